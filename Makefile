@@ -1,0 +1,93 @@
+# Builds psprof into build/, which has the layout of an installed tree. See README.
+
+prefix = /usr/local
+BUILD = build
+CFLAGS ?= -O2 -g
+VERSION := $(shell sed -n 's/.*PSPROF_VERSION "\(.*\)"/\1/p' include/psprof/version.h)
+JOBS := $(shell nproc)
+
+# WERROR=1 turns warnings into errors. SANITIZE=address,undefined instruments the commands;
+# code that runs inside users' programs is built with GUEST_CFLAGS instead.
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
+SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer)
+ALL_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude $(CONFIG_CPPFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS)
+GUEST_CFLAGS = -std=gnu11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS)
+ALL_LDFLAGS = -Wl,--as-needed $(CONFIG_LDFLAGS) $(LDFLAGS)
+LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^)
+Q = $(if $(V),,@)
+SHOW = @mkdir -p $(@D); $(if $(V),:,echo "  $(1) $@")
+
+COMMANDS = psrun psprocess psinv
+GUEST_FOLDERS = psrun/agent lib/pshwpc
+sources = $(filter-out $(GUEST_FOLDERS:%=%/%),$(sort $(shell find $(1) -name '*.c')))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+SHARED_DATA = $(patsubst lib/data/%,$(BUILD)/share/psprof/%,$(shell find lib/data -type f)) \
+	$(patsubst %,$(BUILD)/share/psprof/%,$(wildcard schemas/*.xsd))
+# The rules.mk of each guest folder adds to this.
+PRODUCTS = $(COMMANDS:%=$(BUILD)/bin/%) $(SHARED_DATA)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all:
+
+# The libraries are looked for again, and all is rebuilt, when a setting changes.
+SETTINGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(PKG_CONFIG_PATH) $(PAPI_DIR) $(SANITIZE) $(WERROR)
+ifneq ($(filter-out clean setup dist,$(or $(MAKECMDGOALS),all)),)
+ifeq ($(filter setup,$(MAKECMDGOALS)),)
+ifneq ($(file <$(BUILD)/settings),$(SETTINGS))
+$(shell mkdir -p $(BUILD))
+$(file >$(BUILD)/settings,$(SETTINGS))
+endif
+include $(BUILD)/config.mk
+endif
+endif
+
+export CC CPPFLAGS LDFLAGS PKG_CONFIG_PATH PAPI_DIR
+$(BUILD)/config.mk: lib/build/configure.sh $(BUILD)/settings
+	$(Q)sh lib/build/configure.sh >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/config.mk
+	$(call SHOW,CC)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/guest/%.o: %.c $(BUILD)/config.mk
+	$(call SHOW,CC)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(GUEST_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(call objects,$(shell grep -rl --include='*.c' '^EMBED' lib $(COMMANDS))): \
+	$(wildcard schemas/*.xsd) $(shell find psprocess -name '*.js' -o -name '*.css' -o -name '*.html')
+
+LIBS_lib = $(PAPI_LIBS) $(HWLOC_LIBS) $(XML_LIBS) -ldl -lm
+LIBS_psrun = $(DW_LIBS) $(IBERTY_LIBS) $(LIBS_lib)
+LIBS_psprocess = $(BFD_LIBS) $(DW_LIBS) $(LIBS_lib)
+LIBS_psinv = $(BFD_LIBS) $(LIBS_lib)
+
+# Each part but its main is an archive, so that tests can link it.
+define PART
+$(BUILD)/obj/$(1).a: $(call objects,$(filter-out $(1)/main.c,$(call sources,$(1))))
+	$$(call SHOW,AR)
+	$(Q)rm -f $$@ && $(AR) qcsTP $$@ $$^
+endef
+$(foreach part,lib $(COMMANDS),$(eval $(call PART,$(part))))
+
+$(COMMANDS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/%/main.o $(BUILD)/obj/%.a $(BUILD)/obj/lib.a
+	$(call SHOW,LD)
+	$(Q)$(LINK) $(LIBS_$*)
+
+$(BUILD)/share/psprof/schemas/%: schemas/%
+	$(Q)install -D -m 644 $< $@
+$(BUILD)/share/psprof/%: lib/data/%
+	$(Q)install -D -m 644 $< $@
+
+include $(wildcard $(GUEST_FOLDERS:%=%/rules.mk) tests/rules.mk lib/build/*.mk)
+-include $(shell find $(BUILD)/obj $(BUILD)/guest -name '*.d' 2>/dev/null)
+
+all: $(PRODUCTS)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,68 @@
+/* Events by name, and whether this user can really measure them here. */
+#ifndef PSPROF_EVENT_H
+#define PSPROF_EVENT_H
+
+#include <stdint.h>
+
+#include "psprof/vec.h"
+
+enum sampling_class { CLASS_PAPI, CLASS_PERF, CLASS_ITIMER, CLASS_COUNT };
+enum domain { DOMAIN_USER, DOMAIN_KERNEL, DOMAIN_ALL };
+
+/* "PAPI", "perf", "itimer" and "user", "kernel", "all"; each list ends with NULL. */
+extern const char *const sampling_class_names[];
+extern const char *const domain_names[];
+
+enum event_kind {
+        EVENT_CPU_CLOCK,  /* counts nanoseconds of CPU time */
+        EVENT_WALL_CLOCK, /* counts nanoseconds of elapsed time */
+        EVENT_CYCLES,
+        EVENT_EXACT,  /* the sample is on the instruction that caused it, as with page faults */
+        EVENT_MEMORY, /* a cache or TLB event */
+        EVENT_OTHER,
+};
+
+#define EVENT_PARTS_MAX 8
+#define EVENT_NAME_MAX 128
+
+/* One native event. */
+struct event_part {
+        char papi_name[EVENT_NAME_MAX]; /* "" if PAPI does not know it */
+        uint32_t type;                  /* these four as in perf_event_attr */
+        uint64_t config;
+        uint64_t config1;
+        uint64_t config2;
+        bool subtracted; /* a preset with such a part can be counted but not sampled */
+};
+
+struct event {
+        char name[EVENT_NAME_MAX]; /* in its usual spelling */
+        char description[256];
+        bool preset;
+        enum event_kind kind;
+        size_t part_count; /* the event is the sum of its parts */
+        struct event_part parts[EVENT_PARTS_MAX];
+};
+
+typedef VEC(struct event) event_vec;
+
+/* Looks up a PAPI preset, a native event, one of perf's generic names or an ITIMER_ name, in any
+ * letter case. A misspelt name's error suggests the nearest one. */
+bool event_find(const char *name, struct event *event, struct error *err);
+
+/* Find out by opening the event. An error gives the cause and what can be used instead. */
+bool event_check_sampling(const struct event *event, enum sampling_class class, enum domain domain,
+                          struct error *err);
+bool event_check_counting(const struct event *event, enum domain domain, struct error *err);
+/* Whether the class can sample anything at all; if so, *event is its default event. */
+bool event_check_class(enum sampling_class class, enum domain domain, struct event *event,
+                       struct error *err);
+
+/* Appends the presets and generic events that can really be counted here. */
+void event_list_countable(enum domain domain, event_vec *events);
+/* PAPI's description of a preset, such as "Level 2 load misses", on any machine; or NULL. */
+const char *event_preset_description(const char *name);
+/* "7.0.0.0". */
+const char *event_papi_version(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* Numbers as people type them, read the same way in every locale. */
+#ifndef PSPROF_NUMBER_H
+#define PSPROF_NUMBER_H
+
+#include <stdint.h>
+
+#include "psprof/error.h"
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+#define NS_PER_MS UINT64_C(1000000)
+
+/* A whole number, 0 or more: 1000000, 1,000,000, 1_000_000 or 1e6, with spaces around it. */
+bool number_parse_count(const char *string, uint64_t *value, struct error *err);
+/* A finite number, 0 or more. */
+bool number_parse_real(const char *string, double *value, struct error *err);
+
+#endif

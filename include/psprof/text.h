@@ -1,0 +1,36 @@
+/* A growable string, and the handling of users' text, which may hold any bytes. */
+#ifndef PSPROF_TEXT_H
+#define PSPROF_TEXT_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "psprof/error.h"
+#include "psprof/vec.h"
+
+/* All zeroes is the empty string. Release it with vec_deinit or AUTO_VEC. */
+typedef VEC(char) text_buffer;
+
+void text_append(text_buffer *text, const char *bytes, size_t size);
+PRINTF_LIKE(2) void text_printf(text_buffer *text, const char *format, ...);
+/* The contents with a closing NUL; valid until the buffer changes. */
+const char *text_string(text_buffer *text);
+
+/* The length of the well-formed UTF-8 character at bytes, with its value in *code; else 0. */
+size_t utf8_decode(const char *bytes, size_t size, uint32_t *code);
+
+/* Appends string as valid UTF-8 that is safe on a terminal: each byte of a control character,
+ * of a change of writing direction, or of invalid UTF-8 becomes \xNN. */
+void text_append_printable(text_buffer *text, const char *string);
+void text_put_printable(FILE *stream, const char *string);
+
+/* What follows the last slash. */
+const char *text_base_name(const char *path);
+bool text_starts_with(const char *string, const char *prefix);
+bool text_ends_with(const char *string, const char *suffix);
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *string);
+/* The edits that turn a into b, ignoring letter case: for "did you mean". */
+size_t text_distance(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,36 @@
+/* The growable array. */
+#ifndef PSPROF_VEC_H
+#define PSPROF_VEC_H
+
+#include <stddef.h>
+
+#include "psprof/alloc.h"
+
+/* An array of type; all zeroes is the empty one. Name it with a typedef to pass it around. */
+#define VEC(type)                                                                                  \
+        struct {                                                                                   \
+                __typeof__(type) *items;                                                           \
+                size_t count;                                                                      \
+                size_t capacity;                                                                   \
+        }
+
+#define vec_item_size(vec) sizeof(__typeof__((vec)->items[0]))
+/* Appends n zeroed items and gives the first. Pointers to earlier items become invalid. */
+#define vec_extend(vec, n) ((__typeof__((vec)->items))vec_grow((vec), vec_item_size(vec), (n)))
+#define vec_push(vec) vec_extend(vec, 1)
+#define vec_sort(vec, compare) vec_sort_items((vec), vec_item_size(vec), (compare))
+/* vec_each(row, &rows) declares row as a pointer to each item. The body must not grow the array. */
+#define vec_each(item, vec)                                                                        \
+        for (__typeof__((vec)->items)(item) = (vec)->items;                                        \
+             (item) && (item) < (vec)->items + (vec)->count; (item)++)
+#define AUTO_VEC GUARD(vec_deinit)
+
+/* Frees the items of any VEC, and leaves it empty. */
+void vec_deinit(void *vec);
+
+__attribute__((returns_nonnull)) void *vec_grow(void *vec, size_t item_size, size_t added);
+void vec_sort_items(void *vec, size_t item_size, int (*compare)(const void *, const void *));
+
+typedef VEC(const char *) string_vec;
+
+#endif

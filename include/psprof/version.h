@@ -1,0 +1,10 @@
+/* The versions of the product and of its documents. */
+#ifndef PSPROF_VERSION_H
+#define PSPROF_VERSION_H
+
+#define PSPROF_VERSION "0.1.0"
+/* The ps:format of the documents that we write, and the newest that we read. */
+#define PSPROF_FORMAT_VERSION 1
+#define PSPROF_NAMESPACE "urn:psprof"
+
+#endif

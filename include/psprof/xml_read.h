@@ -1,0 +1,45 @@
+/* Reading XML as a stream, validated in the same pass against a schema that is compiled in. */
+#ifndef PSPROF_XML_READ_H
+#define PSPROF_XML_READ_H
+
+#include <stddef.h>
+
+#include "psprof/error.h"
+
+enum xml_schema {
+        XML_SCHEMA_DOCUMENT,      /* schemas/document.xsd: all reports, and psinv's inventory */
+        XML_SCHEMA_CONFIGURATION, /* schemas/configuration.xsd */
+        XML_SCHEMA_METRICS,       /* schemas/metrics.xsd */
+        XML_SCHEMA_NONE,
+};
+
+/* Names in our namespace begin with "ps:", whatever prefix the file uses. Values and text have
+ * the writer's byte escapes undone. All of it is valid during the call only. */
+struct xml_attribute {
+        const char *name;
+        const char *value;
+};
+
+struct xml_tag {
+        const char *name;
+        const struct xml_attribute *attributes;
+        size_t attribute_count;
+};
+
+/* NULL if the tag has no such attribute. */
+const char *xml_tag_attribute(const struct xml_tag *tag, const char *name);
+
+/* Either function may be NULL. One that fails stops the reading, and its error gets the line.
+ * A handler may see content that the schema then refuses, so it trusts nothing. */
+struct xml_handler {
+        bool (*open)(void *context, const struct xml_tag *tag, struct error *err);
+        /* text is what the element held after its last child, without surrounding space. */
+        bool (*close)(void *context, const char *name, const char *text, struct error *err);
+        void *context;
+};
+
+/* Reads from fd's position to its end, gzipped or not. A NULL handler only validates. Errors
+ * read "line N: cause"; the caller adds the file. Nothing that the XML names is ever fetched. */
+bool xml_read(int fd, enum xml_schema schema, const struct xml_handler *handler, struct error *err);
+
+#endif

@@ -1,0 +1,110 @@
+#!/bin/sh
+# Finds the libraries, and prints what the Makefile needs to know of them.
+set -u
+
+scratch=$(mktemp -d) || exit 1
+trap 'rm -rf "$scratch"' EXIT
+pkg_config=${PKG_CONFIG:-pkg-config}
+cppflags=
+ldflags=
+missing=
+
+# links HEADER EXPRESSION LIBS: whether a program that uses EXPRESSION builds.
+links() {
+    printf '#define PACKAGE "psprof"\n#include <%s>\nint main(void) { return !(%s); }\n' "$1" "$2" \
+        >"$scratch/probe.c"
+    # shellcheck disable=SC2086 # these are lists of words
+    ${CC:-cc} $cppflags ${CPPFLAGS-} $ldflags ${LDFLAGS-} -o "$scratch/probe" "$scratch/probe.c" $3 \
+        >"$scratch/log" 2>&1
+}
+
+lacks() {
+    missing="$missing  $1: install $2 (apt) or $3 (dnf)
+"
+}
+
+# A library outside the system's folders gets a run path, so that compute nodes find it.
+add_run_paths() {
+    for word in "$@"; do
+        case $word in
+        -L/usr/lib | -L/usr/lib64 | -L/usr/lib/*-linux-gnu | -L/lib*) ;;
+        -L/*) ldflags="$ldflags $word -Wl,-rpath,${word#-L}" ;;
+        esac
+    done
+}
+
+# library VARIABLE PKG_CONFIG_NAMES LIBS HEADER EXPRESSION APT_PACKAGE DNF_PACKAGE
+# shellcheck disable=SC2046,SC2086 # these are lists of words
+library() {
+    libs=$3
+    if [ -n "$2" ] && $pkg_config --exists $2 2>/dev/null; then
+        cppflags="$cppflags $($pkg_config --cflags $2 | sed 's/\(^\| \)-I/\1-isystem /g')"
+        add_run_paths $($pkg_config --libs-only-L $2)
+    fi
+    links "$4" "$5" "$libs" || lacks "$4" "$6" "$7"
+    echo "$1 = $libs"
+}
+
+if ! links stdio.h 'puts("")' ''; then
+    cat "$scratch/log" >&2
+    echo "The C compiler '${CC:-cc}' cannot build a program. Run 'make setup', or set CC." >&2
+    exit 1
+fi
+
+# shellcheck disable=SC2086 # a list of words
+add_run_paths ${LDFLAGS-}
+
+papi_package=papi
+if [ -n "${PAPI_DIR-}" ]; then
+    if [ ! -f "$PAPI_DIR/include/papi.h" ]; then
+        echo "PAPI_DIR is $PAPI_DIR, which has no include/papi.h. Set it to PAPI's prefix." >&2
+        exit 1
+    fi
+    papi_prefix=$(cd "$PAPI_DIR" && pwd)
+    papi_package=
+    cppflags="-isystem $papi_prefix/include"
+    for folder in "$papi_prefix/lib" "$papi_prefix/lib64"; do
+        [ ! -d "$folder" ] || add_run_paths "-L$folder"
+    done
+fi
+
+library PAPI_LIBS "$papi_package" '-lpapi -lpfm' papi.h 'PAPI_is_initialized()' libpapi-dev papi-devel
+links perfmon/pfmlib_perf_event.h 'pfm_initialize()' -lpfm || lacks perfmon/pfmlib.h libpfm4-dev libpfm-devel
+library XML_LIBS 'libxml-2.0 zlib' '-lxml2 -lz' libxml/xmlschemas.h 'xmlSchemaNewParserCtxt("")' \
+    'libxml2-dev and pkg-config' 'libxml2-devel and pkgconf'
+links zlib.h 'zlibVersion()' -lz || lacks zlib.h zlib1g-dev zlib-devel
+library HWLOC_LIBS hwloc -lhwloc hwloc.h 'hwloc_get_api_version()' libhwloc-dev hwloc-devel
+library DW_LIBS libdw '-ldw -lelf' elfutils/libdw.h 'dwarf_errno()' libdw-dev elfutils-devel
+
+# Distributions put libiberty's headers in a folder of their own, or don't.
+if links libiberty/demangle.h 'cplus_demangle("", 0)' -liberty; then
+    cppflags="$cppflags -DHAVE_LIBIBERTY_FOLDER"
+else
+    links demangle.h 'cplus_demangle("", 0)' -liberty || lacks demangle.h libiberty-dev binutils-devel
+fi
+echo "IBERTY_LIBS = -liberty"
+
+# libbfd's shared library is renamed at every update of binutils, which would break an installed
+# psprocess. So it is linked statically where it can be; what that needs depends on its version.
+bfd_libs=
+static='-l:libopcodes.a -l:libbfd.a'
+for libs in "$static -l:libsframe.a -liberty -lz -lzstd -ldl" "$static -l:libsframe.a -liberty -lz -ldl" \
+    "$static -liberty -lz -ldl" '-lopcodes -lbfd -liberty'; do
+    if links dis-asm.h 'bfd_openr("", 0) && disassembler(0, 0, 0, 0)' "$libs"; then
+        bfd_libs=$libs
+        break
+    fi
+done
+[ -n "$bfd_libs" ] || lacks bfd.h 'binutils-dev and libzstd-dev' 'binutils-devel and libzstd-devel'
+echo "BFD_LIBS = $bfd_libs"
+if links dis-asm.h '(init_disassemble_info(0, 0, 0, 0), 0)' "$bfd_libs"; then
+    cppflags="$cppflags -DHAVE_STYLED_DISASSEMBLER"
+fi
+
+if [ -n "$missing" ]; then
+    printf 'psprof cannot be built without:\n%s' "$missing" >&2
+    echo "Run 'make setup', or point PAPI_DIR, PKG_CONFIG_PATH, CPPFLAGS and LDFLAGS at your own copies." >&2
+    exit 1
+fi
+echo "CONFIG_CPPFLAGS = $cppflags"
+echo "CONFIG_LDFLAGS = $ldflags"

@@ -1,0 +1,35 @@
+/* The output formats. */
+#ifndef PSPROCESS_FORMAT_FORMAT_H
+#define PSPROCESS_FORMAT_FORMAT_H
+
+#include <stdio.h>
+
+#include "psprocess/model/report.h"
+
+/* What a format wants beyond the summaries. */
+enum format_needs {
+        NEEDS_TREE = 1 << 0,
+        NEEDS_INLINE_CHAINS = 1 << 1,
+        NEEDS_BALANCE = 1 << 2,  /* across ranks or threads, even without --by */
+        NEEDS_LISTINGS = 1 << 3, /* of the hottest functions */
+};
+
+struct format {
+        const char *name;
+        unsigned needs;
+        bool takes_counts;
+        bool takes_comparison;
+        /* The caller checks the stream for failed writes. */
+        bool (*write)(const struct report *report, FILE *stream, struct error *err);
+};
+
+extern const struct format text_format;
+extern const struct format json_format;
+extern const struct format csv_format;
+extern const struct format html_format;
+extern const struct format folded_format;
+extern const struct format pprof_format;
+extern const struct format callgrind_format;
+extern const struct format xml_format;
+
+#endif

@@ -1,0 +1,39 @@
+/* Reading documents into a profile. */
+#ifndef PSPROCESS_READ_READ_H
+#define PSPROCESS_READ_READ_H
+
+#include <stdio.h>
+
+#include "psprocess/model/profile.h"
+
+enum filter_key { FILTER_RANK, FILTER_THREAD, FILTER_PROCESS, FILTER_HOST, FILTER_MODULE };
+
+/* A sample is kept if, for each key that is used, it matches one of the filters with that key. */
+struct filter {
+        enum filter_key key;
+        const char *value;
+};
+
+struct read_options {
+        enum split split;
+        bool split_by_workers; /* instead: by rank if there are several, else by thread */
+        VEC(struct filter) filters;
+};
+
+/* Parses --only's KEY=VALUE. The filter points into text. */
+bool filter_parse(const char *text, struct filter *filter, struct error *err);
+
+/* Appends the files that an operand stands for: itself, "-", or a folder's documents by name.
+ * With is_pattern, the operand is expanded first. The strings go into names. */
+bool read_list_files(const char *operand, bool is_pattern, struct names *names, string_vec *files,
+                     struct error *err);
+
+/* Validates and merges the files into an empty profile. The result is the same in any order. */
+bool read_documents(const string_vec *files, const struct read_options *options,
+                    struct profile *profile, struct error *err);
+
+/* Joins whole reports into a multi form; splits multi forms into files in the current folder. */
+bool read_combine(const string_vec *files, FILE *stream, struct error *err);
+bool read_extract(const string_vec *files, struct error *err);
+
+#endif

@@ -1,0 +1,24 @@
+/* What is measured, and how: settled before the program starts. */
+#ifndef PSRUN_RECORD_MEASUREMENT_H
+#define PSRUN_RECORD_MEASUREMENT_H
+
+#include "psprof/event.h"
+
+struct measured_event {
+        struct event event;
+        uint64_t period; /* events, or nanoseconds, a sample; 0 when counting */
+        bool precise;    /* set by a source that got samples without skid */
+};
+
+struct measurement {
+        enum sampling_class class;
+        enum domain domain;
+        VEC(struct measured_event) events;
+        bool counting;
+        bool wall;
+        bool stacks;
+        uint64_t stack_bytes; /* what class perf copies */
+        bool keep_binaries;
+};
+
+#endif

@@ -1,0 +1,55 @@
+# The tests and the static checks.
+
+# tests/unit/PART/NAME.c and tests/fuzz/PART/NAME.c link with that part: lib or a command.
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/*.c))
+FUZZ_TARGETS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*/*.c))
+# Without libFuzzer, a fuzz target replays the files that it is given.
+FUZZ_MAIN = $(if $(findstring fuzzer,$(SANITIZE)),,$(BUILD)/obj/tests/fuzz/replay.o)
+
+define TEST_PART
+$(BUILD)/tests/unit/$(1)/%: $(BUILD)/obj/tests/unit/$(1)/%.o $(BUILD)/obj/$(1).a $(BUILD)/obj/lib.a
+	$$(call SHOW,LD)
+	$(Q)$$(LINK) $$(LIBS_$(1)) -lcmocka
+$(BUILD)/tests/fuzz/$(1)/%: $(BUILD)/obj/tests/fuzz/$(1)/%.o $(FUZZ_MAIN) $(BUILD)/obj/$(1).a \
+		$(BUILD)/obj/lib.a
+	$$(call SHOW,LD)
+	$(Q)$$(LINK) $$(LIBS_$(1)) $(if $(FUZZ_MAIN),,-fsanitize=fuzzer)
+endef
+$(foreach part,lib $(COMMANDS),$(eval $(call TEST_PART,$(part))))
+
+# The system's Python has the packaged pytest, and may not be the first on PATH.
+PYTHON ?= $(firstword $(foreach python,/usr/bin/python3 python3, \
+	$(shell $(python) -c 'import pytest' 2>/dev/null && echo $(python))) python3)
+PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo -n $(JOBS))
+
+.PHONY: check test-programs fuzz fuzz-targets lint lint-text format
+test-programs: all $(UNIT_TESTS) $(FUZZ_TARGETS)
+
+# TESTS='tests/cli/test_psinv.py -k json' runs a part.
+check: test-programs
+	PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SANITIZE=$(SANITIZE) \
+		$(PYTHON) -B -m pytest -c tests/pytest.ini $(PYTEST_JOBS) $(or $(TESTS),tests/cli)
+
+fuzz-targets: $(FUZZ_TARGETS)
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=fuzzer-no-link,address,undefined fuzz-targets
+
+project_files = $(sort $(shell find . -path ./.git -prune -o -path ./build -prune -o \
+	-path ./tests/data -prune -o -type f \( $(1) \) -printf '%P\n'))
+C_FILES = $(call project_files,-name '*.[ch]' -o -name '*.cc')
+JS_FILES = $(call project_files,-name '*.js')
+
+$(BUILD)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	$(call SHOW,TIDY)
+	$(Q)clang-tidy --quiet $< -- -std=gnu11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) >$@ 2>&1 || { cat $@; false; }
+
+lint-text:
+	$(Q)clang-format --dry-run -Werror $(C_FILES)
+	$(PYTHON) -m flake8
+	shellcheck $(call project_files,-name '*.sh' -o -name '*.bash') .ci/run
+	$(if $(JS_FILES),NODE_PATH=/usr/share/nodejs eslint $(JS_FILES))
+
+lint: lint-text $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
+
+format:
+	$(Q)clang-format -i $(C_FILES)
