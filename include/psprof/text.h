@@ -2,6 +2,7 @@
 #ifndef PSPROF_TEXT_H
 #define PSPROF_TEXT_H
 
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -13,14 +14,18 @@ typedef VEC(char) text_buffer;
 
 void text_append(text_buffer *text, const char *bytes, size_t size);
 PRINTF_LIKE(2) void text_printf(text_buffer *text, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void text_vprintf(text_buffer *text, const char *format,
+                                                        va_list arguments);
 /* The contents with a closing NUL; valid until the buffer changes. */
 const char *text_string(text_buffer *text);
 
 /* The length of the well-formed UTF-8 character at bytes, with its value in *code; else 0. */
 size_t utf8_decode(const char *bytes, size_t size, uint32_t *code);
 
-/* Appends string as valid UTF-8 that is safe on a terminal: each byte of a control character,
- * of a change of writing direction, or of invalid UTF-8 becomes \xNN. */
+/* False for control characters and changes of writing direction. */
+bool text_is_printable(uint32_t code);
+/* Appends string as valid UTF-8 that is safe on a terminal: each byte of invalid UTF-8, or of a
+ * character that is not printable, becomes \xNN. */
 void text_append_printable(text_buffer *text, const char *string);
 void text_put_printable(FILE *stream, const char *string);
 

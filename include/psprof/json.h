@@ -1,0 +1,33 @@
+/* Writing JSON in which any bytes stay text. */
+#ifndef PSPROF_JSON_H
+#define PSPROF_JSON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Set stream and indented_depth, and zero the rest. The caller checks the stream for failures. */
+struct json_writer {
+        FILE *stream;
+        unsigned indented_depth; /* members down to this depth get a line each; deeper ones share */
+        unsigned depth;
+        bool has_members;
+};
+
+/* key names a member of an object. It is NULL in an array and for the outermost value. */
+void json_open_object(struct json_writer *json, const char *key);
+void json_close_object(struct json_writer *json);
+void json_open_array(struct json_writer *json, const char *key);
+void json_close_array(struct json_writer *json);
+
+/* NULL is null. A byte of invalid UTF-8 becomes the four characters \xNN. Control characters and
+ * '<' are escaped, so the result is safe on a terminal and inside an HTML script element. */
+void json_string(struct json_writer *json, const char *key, const char *value);
+void json_unsigned(struct json_writer *json, const char *key, uint64_t value);
+void json_signed(struct json_writer *json, const char *key, int64_t value);
+/* To 15 significant digits; null if not finite. */
+void json_real(struct json_writer *json, const char *key, double value);
+void json_bool(struct json_writer *json, const char *key, bool value);
+void json_null(struct json_writer *json, const char *key);
+
+#endif

@@ -1,0 +1,65 @@
+/* Allocation that ends the command when memory runs out. */
+#include "psprof/alloc.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int alloc_failure_status = 1;
+
+static void *checked(void *memory)
+{
+        if (memory)
+                return memory;
+        fprintf(stderr, "%s: out of memory; raise the limit (ulimit -v), or use less input\n",
+                program_invocation_short_name);
+        _exit(alloc_failure_status);
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+        return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *alloc_resize(void *memory, size_t count, size_t size)
+{
+        return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+}
+
+char *alloc_string(const char *string)
+{
+        return checked(strdup(string));
+}
+
+char *alloc_printf(const char *format, ...)
+{
+        va_list arguments;
+        char *string;
+
+        va_start(arguments, format);
+        if (vasprintf(&string, format, arguments) < 0)
+                string = NULL;
+        va_end(arguments);
+        return checked(string);
+}
+
+void release_memory(void *pointer_to_pointer)
+{
+        void *memory;
+
+        memcpy(&memory, pointer_to_pointer, sizeof(memory));
+        free(memory);
+}
+
+void release_descriptor(int *fd)
+{
+        int saved_errno = errno;
+
+        if (*fd >= 0)
+                close(*fd);
+        *fd = -1;
+        errno = saved_errno;
+}

@@ -1,0 +1,145 @@
+/* The hash table: linear probing over slots that hold an entry's index plus one. */
+#include "psprof/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "psprof/alloc.h"
+
+static inline uint64_t mix(uint64_t hash, uint64_t word)
+{
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        return hash ^ (hash >> 32);
+}
+
+uint64_t hash_bytes(const void *bytes, size_t size)
+{
+        const unsigned char *next = bytes;
+        uint64_t hash = size;
+        uint64_t word;
+
+        for (; size >= sizeof(word); size -= sizeof(word), next += sizeof(word)) {
+                memcpy(&word, next, sizeof(word));
+                hash = mix(hash, word);
+        }
+        for (word = 0; size > 0; size--)
+                word = word << 8 | *next++;
+        return mix(mix(hash, word), 0);
+}
+
+void table_init(struct table *table, size_t key_size, size_t entry_size)
+{
+        *table = (struct table){.key_size = key_size, .entry_size = entry_size};
+}
+
+void table_deinit(struct table *table)
+{
+        free(table->entries);
+        free(table->slots);
+        table_init(table, table->key_size, table->entry_size);
+}
+
+static size_t home_slot(const struct table *table, const void *key)
+{
+        return hash_bytes(key, table->key_size) & (table->slot_count - 1);
+}
+
+static size_t next_slot(const struct table *table, size_t slot)
+{
+        return (slot + 1) & (table->slot_count - 1);
+}
+
+/* The slot of key, or the empty one where it would go. */
+static size_t find_slot(const struct table *table, const void *key)
+{
+        size_t slot = home_slot(table, key);
+
+        while (table->slots[slot] &&
+               memcmp(table_at(table, table->slots[slot] - 1), key, table->key_size) != 0)
+                slot = next_slot(table, slot);
+        return slot;
+}
+
+static void grow(struct table *table)
+{
+        /* Past what a slot can index, ask for the impossible. */
+        table->capacity = table->capacity > UINT32_MAX / 2 ? SIZE_MAX
+                          : table->capacity                ? table->capacity * 2
+                                                           : 4;
+        table->entries = alloc_resize(table->entries, table->capacity, table->entry_size);
+        free(table->slots);
+        table->slot_count = table->capacity * 2;
+        table->slots = alloc_zeroed(table->slot_count, sizeof(*table->slots));
+        for (size_t i = 0; i < table->count; i++) {
+                size_t slot = home_slot(table, table_at(table, i));
+
+                while (table->slots[slot])
+                        slot = next_slot(table, slot);
+                table->slots[slot] = (uint32_t)i + 1;
+        }
+}
+
+void *table_find(const struct table *table, const void *key)
+{
+        uint32_t number = table->count ? table->slots[find_slot(table, key)] : 0;
+
+        return number ? table_at(table, number - 1) : NULL;
+}
+
+void *table_insert(struct table *table, const void *key, bool *added)
+{
+        if (!table->slots)
+                grow(table);
+        size_t slot = find_slot(table, key);
+
+        if (added)
+                *added = !table->slots[slot];
+        if (table->slots[slot])
+                return table_at(table, table->slots[slot] - 1);
+        if (table->count == table->capacity) {
+                grow(table);
+                slot = find_slot(table, key);
+        }
+        unsigned char *entry = table_at(table, table->count++);
+
+        table->slots[slot] = (uint32_t)table->count;
+        memset(entry + table->key_size, 0, table->entry_size - table->key_size);
+        return memcpy(entry, key, table->key_size);
+}
+
+/* Moves back the later slots of the run that could no longer be reached across the hole. */
+static void empty_slot(struct table *table, size_t hole)
+{
+        size_t mask = table->slot_count - 1;
+
+        for (size_t slot = next_slot(table, hole); table->slots[slot];
+             slot = next_slot(table, slot)) {
+                size_t home = home_slot(table, table_at(table, table->slots[slot] - 1));
+
+                if (((slot - home) & mask) >= ((slot - hole) & mask)) {
+                        table->slots[hole] = table->slots[slot];
+                        hole = slot;
+                }
+        }
+        table->slots[hole] = 0;
+}
+
+bool table_remove(struct table *table, const void *key)
+{
+        if (!table->count)
+                return false;
+        size_t slot = find_slot(table, key);
+        uint32_t number = table->slots[slot];
+
+        if (!number)
+                return false;
+        empty_slot(table, slot);
+        if (number != table->count) {
+                const void *last = table_at(table, table->count - 1);
+
+                table->slots[find_slot(table, last)] = number;
+                memcpy(table_at(table, number - 1), last, table->entry_size);
+        }
+        table->count--;
+        return true;
+}

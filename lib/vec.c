@@ -1,0 +1,46 @@
+/* The growable array's untyped half. */
+#include "psprof/vec.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The layout of every VEC. */
+struct __attribute__((may_alias)) any_vec {
+        unsigned char *items;
+        size_t count;
+        size_t capacity;
+};
+
+void vec_deinit(void *vec)
+{
+        struct any_vec *any = vec;
+
+        free(any->items);
+        *any = (struct any_vec){0};
+}
+
+void *vec_grow(void *vec, size_t item_size, size_t added)
+{
+        struct any_vec *any = vec;
+
+        if (!any->items || added > any->capacity - any->count) {
+                size_t needed = added > SIZE_MAX - any->count ? SIZE_MAX : any->count + added;
+                size_t grown = any->capacity + any->capacity / 2 + 4;
+
+                any->capacity = needed > grown ? needed : grown;
+                any->items = alloc_resize(any->items, any->capacity, item_size);
+        }
+        unsigned char *first = any->items + any->count * item_size;
+
+        any->count += added;
+        return memset(first, 0, added * item_size);
+}
+
+void vec_sort_items(void *vec, size_t item_size, int (*compare)(const void *, const void *))
+{
+        struct any_vec *any = vec;
+
+        if (any->count > 1)
+                qsort(any->items, any->count, item_size, compare);
+}
