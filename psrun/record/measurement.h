@@ -19,6 +19,8 @@ struct measurement {
         bool stacks;
         uint64_t stack_bytes; /* what class perf copies */
         bool keep_binaries;
+        /* The recorder takes no more samples than this, over all events, between resets; or 0. */
+        uint64_t sample_limit;
 };
 
 #endif

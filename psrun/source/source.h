@@ -22,8 +22,9 @@ struct source {
         string_vec environment;
 };
 
-/* The order of calls: create; the child is forked and held; start; the child is let go;
- * drain and set_enabled, again and again; finish; destroy. */
+/* The order of calls: the child is forked and held; create; start; the child is let go; drain and
+ * set_enabled, again and again; finish; destroy. So the child inherits no descriptor or limit from
+ * a source. psrun has signals blocked meanwhile, and reaps the child only after finish. */
 struct source_type {
         /* Fails, with the cause and the remedy, if this source cannot measure the target here.
          * Nothing has started by then, so another class can be tried. */
