@@ -1,0 +1,76 @@
+"""Gives the tests a copy of the built tree, and each test an empty folder to work in."""
+import functools
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+import harness  # noqa: E402
+
+# What would make a test look like a rank of a job, or change a command's defaults.
+FOREIGN_SETTINGS = r"PS_HWPC|OMPI_|PMI|SLURM_|DEBUGINFOD_|LD_PRELOAD$|MAKE|MFLAGS$"
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        return
+    # pytest's own folders, and perhaps the checkout, are closed to an unprivileged user.
+    os.umask(0o022)
+    scratch = Path(tempfile.mkdtemp(prefix="psprof-tests-")).resolve()
+    scratch.chmod(0o755)
+    config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+    for name in [name for name in os.environ if re.match(FOREIGN_SETTINGS, name)]:
+        del os.environ[name]
+    os.environ["PSPROF_TEST_SCRATCH"] = str(scratch)
+    os.environ["PATH"] = f"{harness.prefix() / 'bin'}:{os.environ['PATH']}"
+    # A sanitizer's finding must not pass for a command's own status 1.
+    os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+    for part in ("bin", "lib", "include", "share"):
+        if (harness.BUILD / part).exists():
+            shutil.copytree(harness.BUILD / part, harness.prefix() / part, symlinks=True)
+
+
+@pytest.fixture(autouse=True)
+def folder(monkeypatch):
+    """The test's current folder: empty, and writable by any user, as is its XDG_CACHE_HOME."""
+    home = Path(tempfile.mkdtemp(dir=harness.scratch()))
+    for path in (home, home / "work", home / "cache"):
+        path.mkdir(exist_ok=True)
+        path.chmod(0o777)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.chdir(home / "work")
+    yield home / "work"
+    shutil.rmtree(home, ignore_errors=True)
+
+
+@functools.cache
+def refusal(arguments, unprivileged):
+    """Why psrun cannot do this on this machine, or None. Any other failure is not a skip."""
+    with tempfile.TemporaryDirectory(dir=harness.scratch()) as path:
+        os.chmod(path, 0o777)
+        result = harness.run("psrun", *arguments, "true", status=None, cwd=path,
+                             unprivileged=unprivileged)
+    assert result.returncode in (0, 125), result.stderr
+    return result.stderr.strip() if result.returncode else None
+
+
+@pytest.fixture
+def needs():
+    """needs("--class", "perf", "-e", "cycles") skips the test if psrun refuses that here."""
+    def check(*arguments, unprivileged=False):
+        reason = refusal(arguments, unprivileged)
+        if reason:
+            pytest.skip(reason)
+    return check
+
+
+@pytest.fixture(params=harness.CLASSES)
+def sampler(request, needs):
+    """Each class's name in turn. Class itimer needs nothing of the machine, so it never skips."""
+    if request.param != "itimer":
+        needs("--class", request.param)
+    return request.param
