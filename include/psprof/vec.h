@@ -21,7 +21,7 @@
 #define vec_sort(vec, compare) vec_sort_items((vec), vec_item_size(vec), (compare))
 /* vec_each(row, &rows) declares row as a pointer to each item. The body must not grow the array. */
 #define vec_each(item, vec)                                                                        \
-        for (__typeof__ (&(vec)->items[0])(item) = (vec)->items;                                   \
+        for (__typeof__((vec)->items[0]) *(item) = (vec)->items;                                   \
              (item) && (item) < (vec)->items + (vec)->count; (item)++)
 #define AUTO_VEC GUARD(vec_deinit)
 
