@@ -12,6 +12,7 @@ enum format_needs {
         NEEDS_INLINE_CHAINS = 1 << 1,
         NEEDS_BALANCE = 1 << 2,  /* across ranks or threads, even without --by */
         NEEDS_LISTINGS = 1 << 3, /* of the hottest functions */
+        NEEDS_FINDINGS = 1 << 4,
 };
 
 struct format {
@@ -31,5 +32,8 @@ extern const struct format folded_format;
 extern const struct format pprof_format;
 extern const struct format callgrind_format;
 extern const struct format xml_format;
+
+/* By name, in any letter case; else NULL and an error that lists the names. */
+const struct format *format_find(const char *name, struct error *err);
 
 #endif

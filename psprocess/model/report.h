@@ -2,11 +2,17 @@
 #ifndef PSPROCESS_MODEL_REPORT_H
 #define PSPROCESS_MODEL_REPORT_H
 
+#include "psprocess/model/findings.h"
 #include "psprocess/model/listing.h"
 #include "psprocess/model/profile.h"
+#include "psprocess/model/request.h"
 
 /* Every array of weights has one for each of the profile's events. Labels are raw bytes, which a
  * format escapes in its own way. */
+
+#define OTHER_LABEL "(other)"
+
+typedef VEC(uint32_t) index_vec;
 
 enum summary_kind { SUMMARY_MODULE, SUMMARY_FILE, SUMMARY_FUNCTION, SUMMARY_LINE, SUMMARY_COUNT };
 
@@ -18,21 +24,44 @@ struct row {
         uint32_t line;
         bool is_other; /* stands for the rows that --top and -t hid */
         struct weight *self;
-        struct weight *inclusive; /* NULL without stacks; recursion counts once */
+        struct weight *inclusive; /* of a module or function, with stacks; recursion counts once */
 };
 
 /* Rows in their final order. Their self weights add up to each event's total. */
 typedef VEC(struct row) row_vec;
 
-/* The call tree by function, with inlined calls as nodes, depth first and heaviest first. */
+/* A further table, whose rows have self weights only. */
+struct breakdown {
+        const char *kind; /* a fixed word for scripts: "state", "callers" */
+        const char *title;
+        const char *column;         /* what the labels are */
+        const struct weight *whole; /* what its shares are of */
+        row_vec rows;
+};
+
+typedef VEC(struct breakdown) breakdown_vec;
+
+/* The amount of one event over that of another, times scale. */
+struct ratio {
+        const char *label;
+        const char *description;
+        uint32_t numerator;
+        uint32_t denominator;
+        double scale;
+};
+
+/* The call tree by function, with inlined calls as nodes, depth first and heaviest first. Stacks
+ * that were cut short hang under a function of their own. */
 struct tree_node {
         uint32_t parent; /* NO_INDEX at a root */
         uint32_t depth;
-        uint32_t function;
+        uint32_t function; /* in a pruned tree, NO_INDEX stands for the hidden siblings */
         bool inlined;
         struct weight *self;
         struct weight *inclusive;
 };
+
+typedef VEC(struct tree_node) tree_vec;
 
 /* How one function's amount of the first event spreads over the profile's groups. */
 struct spread {
@@ -45,8 +74,9 @@ struct spread {
 
 struct balance {
         struct weight *group_totals; /* of the first event, one for each group */
+        index_vec heaviest_groups;   /* all of them */
         struct spread whole;
-        VEC(struct spread) functions;
+        VEC(struct spread) functions; /* all, by what balance would save: max less mean */
 };
 
 /* One row of a comparison: amounts a run, of one event. */
@@ -55,20 +85,27 @@ struct change {
         double base;
         double current;
         bool real; /* beyond sampling noise */
+        bool is_other;
 };
+
+typedef VEC(struct change) change_vec;
 
 struct comparison {
         const struct report *base;
         uint32_t event; /* in the current profile */
         uint32_t base_event;
+        uint32_t runs; /* that sampled the event: amounts are divided by these */
+        uint32_t base_runs;
         struct change total;
-        VEC(struct change) changes[SUMMARY_COUNT];
-        string_vec machine_differences;
+        change_vec changes[SUMMARY_COUNT]; /* the largest first */
+        change_vec regressions;            /* what tripped --fail-above */
+        string_vec machine_differences;    /* in the first comparison only */
+        struct comparison *next;           /* of the next event that both sides have */
 };
 
 struct field {
         const char *label;
-        const char *value;
+        const char *value; /* NULL: the label opens a part of the section, such as "Level 1" */
 };
 
 /* "Execution Information" and its like. */
@@ -81,19 +118,66 @@ struct count_summary;
 
 struct report {
         struct profile *profile;
+        const struct request *request;
         bool show_amounts;
         bool innermost;               /* --inline */
         const char **function_labels; /* one for each function, told apart where names are equal */
+        /* For each function, the one that stands for it in rows and trees: itself, unless nothing
+         * tells it from another. */
+        uint32_t *representatives;
+        const char **event_labels; /* the name, with the domain where names are equal */
+        struct weight *totals;
+        VEC(struct ratio) ratios;
+        struct section header;
         VEC(struct section) sections;
         row_vec summaries[SUMMARY_COUNT];
+        row_vec inclusive; /* with stacks: functions by inclusive weight, mere callers too */
+        /* Of wall-clock events: the weights of each activity, at [activity * event count]. */
+        struct weight *activity_weights;
+        breakdown_vec breakdowns; /* thread states, --callers and --unknown */
         /* The rest is there when the view or the format needs it: */
-        VEC(struct tree_node) tree; /* without stacks, a root for each function */
+        tree_vec tree;        /* whole; without stacks, a root for each function */
+        tree_vec pruned_tree; /* --tree, after --top and -t */
         struct balance *balance;
+        breakdown_vec group_summaries; /* --by */
         struct comparison *comparison;
         listing_vec listings;
         struct count_summary *counts;
+        finding_vec findings;
+
+        VEC(struct weight *) weight_blocks;
 };
 
+/* The profile and the request must outlive the report. */
+void report_init(struct report *report, struct profile *profile, const struct request *request);
 void report_deinit(struct report *report);
+
+/* count zeroed arrays of weights, side by side. Valid until report_deinit. */
+struct weight *report_new_weights(struct report *report, size_t count);
+void weights_add(const struct report *report, struct weight *sum, const struct weight *added);
+/* Orders the heavier first, by each event in turn. */
+int weights_compare(const struct report *report, const struct weight *a, const struct weight *b);
+bool weights_are_empty(const struct report *report, const struct weight *weights);
+
+static inline void weight_add(struct weight *sum, struct weight added)
+{
+        sum->samples += added.samples;
+        sum->amount += added.amount;
+}
+
+/* 0 if whole is. */
+static inline double percent_of(double part, double whole)
+{
+        return whole > 0 ? 100 * part / whole : 0;
+}
+
+/* False where the divisor is 0. */
+bool ratio_value(const struct ratio *ratio, const struct weight *weights, double *value);
+
+/* The function that a site's samples count for: --inline decides. */
+uint32_t report_function_of(const struct report *report, const struct site *site);
+
+/* "thread", "process", "rank", "host" or "run". */
+const char *split_name(enum split split);
 
 #endif

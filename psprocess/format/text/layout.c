@@ -1,0 +1,206 @@
+/* Headings, fields and the columns of weights. */
+#include "psprocess/format/text/layout.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "psprof/number.h"
+#include "psprof/text.h"
+
+#define RULE_WIDTH 80
+#define MIN_VALUE_WIDTH 8
+#define SHARE_WIDTH 9
+
+void layout_rule(FILE *stream, char mark)
+{
+        for (int i = 0; i < RULE_WIDTH; i++)
+                putc(mark, stream);
+        putc('\n', stream);
+}
+
+__attribute__((format(printf, 2, 0))) static void put_line(FILE *stream, const char *format,
+                                                           va_list arguments)
+{
+        AUTO_VEC text_buffer line = {0};
+
+        text_vprintf(&line, format, arguments);
+        text_put_printable(stream, text_string(&line));
+        putc('\n', stream);
+}
+
+void layout_line(FILE *stream, const char *format, ...)
+{
+        va_list arguments;
+
+        va_start(arguments, format);
+        put_line(stream, format, arguments);
+        va_end(arguments);
+}
+
+void layout_section(FILE *stream, const char *format, ...)
+{
+        va_list arguments;
+
+        putc('\n', stream);
+        va_start(arguments, format);
+        put_line(stream, format, arguments);
+        va_end(arguments);
+        layout_rule(stream, '=');
+}
+
+void layout_table(FILE *stream, const char *format, ...)
+{
+        va_list arguments;
+
+        putc('\n', stream);
+        va_start(arguments, format);
+        put_line(stream, format, arguments);
+        va_end(arguments);
+        layout_rule(stream, '-');
+}
+
+void layout_field(FILE *stream, const char *label, const char *format, ...)
+{
+        AUTO_VEC text_buffer printable = {0};
+        va_list arguments;
+
+        text_append_printable(&printable, label);
+        fprintf(stream, "%-29s: ", text_string(&printable));
+        va_start(arguments, format);
+        put_line(stream, format, arguments);
+        va_end(arguments);
+}
+
+struct cell layout_amount(const struct sampled_event *event, double amount)
+{
+        struct cell cell;
+
+        if (event->is_time)
+                snprintf(cell.text, sizeof(cell.text), "%.3f", amount / NS_PER_SECOND);
+        else
+                snprintf(cell.text, sizeof(cell.text), "%.0f", amount);
+        return cell;
+}
+
+const char *layout_amount_title(const struct sampled_event *event)
+{
+        return event->is_time ? "Seconds" : "Events";
+}
+
+static struct cell value_of(const struct report *report, size_t event, struct weight weight)
+{
+        const struct sampled_event *sampled = &report->profile->events.items[event];
+        struct cell cell;
+
+        if (report->show_amounts && sampled->is_time)
+                return layout_amount(sampled, (double)weight.amount);
+        snprintf(cell.text, sizeof(cell.text), "%" PRIu64,
+                 report->show_amounts ? weight.amount : weight.samples);
+        return cell;
+}
+
+void columns_init(struct columns *columns, const struct report *report, FILE *stream)
+{
+        *columns = (struct columns){.report = report, .stream = stream, .whole = report->totals};
+        for (size_t i = 0; i < report->profile->events.count; i++) {
+                size_t width = strlen(value_of(report, i, report->totals[i]).text);
+                size_t title_width = i ? strlen(report->event_labels[i]) : 0;
+
+                if (width + SHARE_WIDTH < title_width)
+                        width = title_width - SHARE_WIDTH;
+                *vec_push(&columns->widths) =
+                        width < MIN_VALUE_WIDTH ? MIN_VALUE_WIDTH : (int)width;
+        }
+}
+
+void columns_deinit(struct columns *columns)
+{
+        vec_deinit(&columns->widths);
+}
+
+static void put_pair(const struct columns *columns, size_t event, const struct weight *weights)
+{
+        int width = columns->widths.items[event];
+
+        if (!weights || (columns->blank_zeroes && !weights[event].samples)) {
+                fprintf(columns->stream, "%*s", width + SHARE_WIDTH, "");
+                return;
+        }
+        fprintf(columns->stream, "%*s %7.2f%%", width,
+                value_of(columns->report, event, weights[event]).text,
+                percent_of((double)weights[event].amount, (double)columns->whole[event].amount));
+}
+
+static int ratio_width(const struct ratio *ratio)
+{
+        size_t width = strlen(ratio->label);
+
+        return width < MIN_VALUE_WIDTH ? MIN_VALUE_WIDTH : (int)width;
+}
+
+static void put_title(FILE *stream, int width, const char *title)
+{
+        fprintf(stream, "  %*s", width - (int)strlen(title), "");
+        text_put_printable(stream, title);
+}
+
+const char *columns_value_title(const struct columns *columns)
+{
+        const struct report *report = columns->report;
+
+        return report->show_amounts ? layout_amount_title(&report->profile->events.items[0])
+                                    : "Samples";
+}
+
+void columns_put_first_titles(const struct columns *columns, const char *value_title,
+                              const char *share_title)
+{
+        fprintf(columns->stream, "%*s%*s", columns->widths.items[0], value_title, SHARE_WIDTH,
+                share_title);
+}
+
+void columns_put_first(const struct columns *columns, const struct weight *weights)
+{
+        put_pair(columns, 0, weights);
+}
+
+void columns_put_further_titles(const struct columns *columns)
+{
+        for (size_t i = 1; i < columns->widths.count; i++)
+                put_title(columns->stream, columns->widths.items[i] + SHARE_WIDTH,
+                          columns->report->event_labels[i]);
+        vec_each(ratio, &columns->report->ratios)
+                put_title(columns->stream, ratio_width(ratio), ratio->label);
+        fputs("  ", columns->stream);
+}
+
+void columns_put_further(const struct columns *columns, const struct weight *weights)
+{
+        for (size_t i = 1; i < columns->widths.count; i++) {
+                fputs("  ", columns->stream);
+                put_pair(columns, i, weights);
+        }
+        vec_each(ratio, &columns->report->ratios) {
+                double value;
+
+                if (weights && ratio_value(ratio, weights, &value))
+                        fprintf(columns->stream, "  %*.2f", ratio_width(ratio), value);
+                else
+                        fprintf(columns->stream, "  %*s", ratio_width(ratio),
+                                weights && !columns->blank_zeroes ? "-" : "");
+        }
+        fputs("  ", columns->stream);
+}
+
+void columns_put_titles(const struct columns *columns, const char *share_title)
+{
+        columns_put_first_titles(columns, columns_value_title(columns), share_title);
+        columns_put_further_titles(columns);
+}
+
+void columns_put(const struct columns *columns, const struct weight *weights)
+{
+        columns_put_first(columns, weights);
+        columns_put_further(columns, weights);
+}

@@ -1,0 +1,53 @@
+/* The parts of which the text report is laid out. All make users' text printable. */
+#ifndef PSPROCESS_FORMAT_TEXT_LAYOUT_H
+#define PSPROCESS_FORMAT_TEXT_LAYOUT_H
+
+#include <stdio.h>
+
+#include "psprocess/model/report.h"
+
+/* 80 times the mark, and a newline. */
+void layout_rule(FILE *stream, char mark);
+/* A blank line, the title, and a rule: of '=' for a section, of '-' for a table. */
+PRINTF_LIKE(2) void layout_section(FILE *stream, const char *format, ...);
+PRINTF_LIKE(2) void layout_table(FILE *stream, const char *format, ...);
+PRINTF_LIKE(3) void layout_field(FILE *stream, const char *label, const char *format, ...);
+/* The text and a newline. */
+PRINTF_LIKE(2) void layout_line(FILE *stream, const char *format, ...);
+
+struct cell {
+        char text[40];
+};
+
+/* An amount as seconds or as a whole number of events, and the title of a column of those. */
+struct cell layout_amount(const struct sampled_event *event, double amount);
+const char *layout_amount_title(const struct sampled_event *event);
+
+/* The columns of weights that open a row. The first event has a value (samples, or an amount under
+ * --units) and a share. Each further event has the same pair under its name, and ratios follow. */
+struct columns {
+        const struct report *report;
+        FILE *stream;
+        const struct weight *whole; /* what shares are of */
+        bool blank_zeroes;          /* an event with no samples gets spaces */
+        VEC(int) widths;            /* of each event's value */
+};
+
+/* Shares are of the report's totals, until whole is changed. */
+void columns_init(struct columns *columns, const struct report *report, FILE *stream);
+void columns_deinit(struct columns *columns);
+
+/* All of the columns, and the two spaces before the row's label. NULL weights give spaces. */
+void columns_put_titles(const struct columns *columns, const char *share_title);
+void columns_put(const struct columns *columns, const struct weight *weights);
+
+/* The same in two halves, for a table with columns of its own after the first event's. */
+void columns_put_first_titles(const struct columns *columns, const char *value_title,
+                              const char *share_title);
+void columns_put_first(const struct columns *columns, const struct weight *weights);
+void columns_put_further_titles(const struct columns *columns);
+void columns_put_further(const struct columns *columns, const struct weight *weights);
+/* "Samples", "Seconds" or "Events". */
+const char *columns_value_title(const struct columns *columns);
+
+#endif
