@@ -47,6 +47,7 @@ struct mapping_record {
         uint64_t inode;
         unsigned char build_id[BUILD_ID_MAX];
         size_t build_id_size; /* 0: the recorder reads it from the file */
+        uint64_t time_ns;     /* CLOCK_MONOTONIC, when it was seen mapped; 0 for just now */
 };
 
 enum record_kind {
