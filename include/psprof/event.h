@@ -22,7 +22,7 @@ enum event_kind {
         EVENT_OTHER,
 };
 
-#define EVENT_PARTS_MAX 8
+#define EVENT_PARTS_MAX 12
 #define EVENT_NAME_MAX 128
 
 /* One native event. */
@@ -32,7 +32,7 @@ struct event_part {
         uint64_t config;
         uint64_t config1;
         uint64_t config2;
-        bool subtracted; /* a preset with such a part can be counted but not sampled */
+        double factor; /* unless all are 1, the event can be counted but not sampled */
 };
 
 struct event {
@@ -40,17 +40,20 @@ struct event {
         char description[256];
         bool preset;
         enum event_kind kind;
-        size_t part_count; /* the event is the sum of its parts */
+        size_t part_count; /* the event is the sum of its parts times their factors; 0 for ITIMER_
+                            */
         struct event_part parts[EVENT_PARTS_MAX];
 };
 
 typedef VEC(struct event) event_vec;
 
 /* Looks up a PAPI preset, a native event, one of perf's generic names or an ITIMER_ name, in any
- * letter case. A misspelt name's error suggests the nearest one. */
+ * letter case. A misspelt name's error suggests the nearest one. For a real name that this CPU
+ * has no definition of, err->code is ENOTSUP. */
 bool event_find(const char *name, struct event *event, struct error *err);
 
-/* Find out by opening the event. An error gives the cause and what can be used instead. */
+/* Find out by opening the event. An error gives the cause and what can be used instead.
+ * Here and in event_find, PAPI only ever starts in a child process, which is waited for. */
 bool event_check_sampling(const struct event *event, enum sampling_class class, enum domain domain,
                           struct error *err);
 bool event_check_counting(const struct event *event, enum domain domain, struct error *err);

@@ -1,0 +1,32 @@
+/* Opening events in the kernel, and explaining its refusals. */
+#ifndef PSPROF_EVENT_OPEN_H
+#define PSPROF_EVENT_OPEN_H
+
+#include <linux/perf_event.h>
+
+#include "psprof/event.h"
+
+/* As a thread: whatever runs on a CPU. As a CPU: wherever a thread runs. */
+#define EVENT_ANY (-1)
+
+/* The attributes that select part in domain, and nothing else. An event that happens only in the
+ * kernel, such as a context switch, ignores the domain. */
+struct perf_event_attr event_attributes(const struct event_part *part, enum domain domain);
+/* Those of an event that never happens, for carrying a ring or records about threads. */
+struct perf_event_attr event_dummy_attributes(void);
+bool event_part_is_kernel_only(const struct event_part *part);
+/* Whether it needs one of the CPU's counters. */
+bool event_type_is_hardware(uint32_t type);
+
+/* A close-on-exec descriptor; or -1, with the cause and any remedy in err and errno in err->code.
+ * tid 0 is the calling thread. */
+int event_open(const struct perf_event_attr *attr, int32_t tid, int cpu, struct error *err);
+
+/* A hybrid CPU has counters of a different type in each kind of core. Returns how many kinds there
+ * are, with their types; 0 unless there are several. */
+#define CORE_KINDS_MAX 4
+size_t event_core_kinds(uint32_t types[CORE_KINDS_MAX]);
+/* Whether the kernel can give an event of this type its meaning on every kind of core. */
+bool event_type_is_generic_hardware(uint32_t type);
+
+#endif

@@ -1,0 +1,168 @@
+/* Whether this user can really measure an event here, found out by trying it. */
+#include <unistd.h>
+
+#include "lib/event/generic.h"
+#include "lib/event/papi_query.h"
+#include "psprof/clock.h"
+#include "psprof/event_open.h"
+#include "psprof/text.h"
+
+/* Several of the turns in which the kernel shares out counters. */
+#define COUNTER_WAIT_NS (30 * NS_PER_MS)
+#define TRIAL_PERIOD 1000000000
+
+/* An open event may still never get a counter, and some hypervisors offer ones that stand still. */
+static bool check_progress(int fd, bool must_advance, struct error *err)
+{
+        uint64_t deadline_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + COUNTER_WAIT_NS;
+        struct {
+                uint64_t value, running_ns;
+        } reading = {0};
+
+        do {
+                if (read(fd, &reading, sizeof(reading)) < 0)
+                        return error_errno(err, "reading its counter");
+                if (reading.running_ns && (reading.value || !must_advance))
+                        return true;
+        } while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < deadline_ns);
+        if (reading.running_ns)
+                return error_set(err, "its counter stands still, as in some virtual machines");
+        return error_set(err, "it gets no counter, so another tool or the kernel's NMI watchdog "
+                              "holds them");
+}
+
+static bool try_parts(const struct event *event, enum domain domain, uint64_t period,
+                      struct error *err)
+{
+        uint32_t kinds[CORE_KINDS_MAX];
+
+        for (size_t i = 0; i < event->part_count; i++) {
+                struct perf_event_attr attr = event_attributes(&event->parts[i], domain);
+
+                attr.sample_period = period;
+                attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+
+                AUTO_CLOSE int fd = event_open(&attr, 0, EVENT_ANY, err);
+
+                if (fd < 0)
+                        return false;
+                /* On a hybrid CPU, this thread may just be on the other kind of core. */
+                if (event_type_is_hardware(attr.type) && !event_core_kinds(kinds) &&
+                    !check_progress(fd, event->kind == EVENT_CYCLES, err))
+                        return false;
+        }
+        return true;
+}
+
+static bool advise_instead(enum domain domain, bool sampling, struct error *err)
+{
+        struct event clock;
+        struct error ignored;
+
+        generic_find("cpu-clock", &clock);
+        if (try_parts(&clock, domain, 0, &ignored))
+                return error_advise(err, "use cpu-clock, or another event that psinv -p lists");
+        if (try_parts(&clock, DOMAIN_USER, 0, &ignored))
+                return error_advise(err, "-d user works as things are");
+        if (sampling)
+                error_advise(err, "class itimer can sample CPU time without perf events");
+        return false;
+}
+
+static bool check_plain_sum(const struct event *event, struct error *err)
+{
+        AUTO_VEC text_buffer names = {0};
+        bool plain = true;
+
+        for (size_t i = 0; i < event->part_count; i++) {
+                plain &= event->parts[i].factor == 1;
+                text_printf(&names, "%s%s", i ? "," : "", event->parts[i].papi_name);
+        }
+        return plain || error_set(err,
+                                  "on this CPU it is a difference or a weighted sum of events; "
+                                  "count it with --count, or sample its terms with -e %s",
+                                  text_string(&names));
+}
+
+static bool check_timer(const struct event *event, enum domain domain, struct error *err)
+{
+        if (event->kind != EVENT_CPU_CLOCK && event->kind != EVENT_WALL_CLOCK)
+                return error_set(err, "class itimer has only clocks; use -e cpu-clock, or class "
+                                      "perf");
+        if (domain != DOMAIN_USER)
+                return error_set(err, "class itimer cannot see into the kernel; use -d user, or "
+                                      "class perf");
+        return true;
+}
+
+static bool check_papi(const struct event *event, enum domain domain, struct error *err)
+{
+        uint32_t kinds[CORE_KINDS_MAX];
+
+        if (domain != DOMAIN_USER)
+                return error_set(err, "in the kernel, PAPI's signals would interrupt the "
+                                      "program's system calls; use -d user, or class perf");
+        if (event_type_is_hardware(event->parts[0].type) && event_core_kinds(kinds))
+                return error_set(err, "PAPI would see only one of this CPU's kinds of core; use "
+                                      "class perf");
+        return papi_check_overflow(event, err) || error_advise(err, "class perf can sample it");
+}
+
+static bool check_sampling(const struct event *event, enum sampling_class class, enum domain domain,
+                           struct error *err)
+{
+        if (class == CLASS_ITIMER)
+                return check_timer(event, domain, err);
+        if (event->part_count == 0)
+                return error_set(err, "it is a timer of class itimer; use that class, or -e "
+                                      "cpu-clock");
+        if (domain == DOMAIN_USER && event_part_is_kernel_only(&event->parts[0]))
+                return error_set(err, "it happens only in the kernel; add -d all");
+        if (!try_parts(event, domain, TRIAL_PERIOD, err))
+                return advise_instead(domain, true, err);
+        return check_plain_sum(event, err) &&
+               (class != CLASS_PAPI || check_papi(event, domain, err));
+}
+
+bool event_check_sampling(const struct event *event, enum sampling_class class, enum domain domain,
+                          struct error *err)
+{
+        return check_sampling(event, class, domain, err) ||
+               error_wrap(err, "cannot sample %s", event->name);
+}
+
+bool event_check_counting(const struct event *event, enum domain domain, struct error *err)
+{
+        if (event->part_count == 0)
+                error_set(err, "it is a timer for sampling; use cpu-clock");
+        else if (try_parts(event, domain, 0, err))
+                return true;
+        else
+                advise_instead(domain, false, err);
+        return error_wrap(err, "cannot count %s", event->name);
+}
+
+bool event_check_class(enum sampling_class class, enum domain domain, struct event *event,
+                       struct error *err)
+{
+        generic_find_preset("PAPI_TOT_CYC", event);
+        if (check_sampling(event, class, domain, err))
+                return true;
+        generic_find("cpu-clock", event);
+        return check_sampling(event, class, domain, err);
+}
+
+void event_list_countable(enum domain domain, event_vec *events)
+{
+        const struct preset_catalog *catalog = papi_presets();
+        AUTO_VEC event_vec candidates = {0};
+        struct error ignored;
+
+        for (size_t i = 0; i < catalog->count; i++)
+                if (!event_find(catalog->presets[i].name, vec_push(&candidates), &ignored))
+                        candidates.count--;
+        generic_list(&candidates);
+        vec_each(event, &candidates)
+                if (try_parts(event, domain, 0, &ignored))
+                        *vec_push(events) = *event;
+}
