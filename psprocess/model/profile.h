@@ -1,4 +1,5 @@
-/* The profile: documents merged in memory. Reading fills it in, and symbols then names its sites. */
+/* The profile: documents merged in memory. Reading fills it in, and symbols then names its sites.
+ */
 #ifndef PSPROCESS_MODEL_PROFILE_H
 #define PSPROCESS_MODEL_PROFILE_H
 
@@ -33,6 +34,7 @@ struct module {
         uint64_t size_bytes;
         int64_t modified_ns;
         bool is_executable; /* a run's own command, which -e stands in for */
+        bool is_mapped;     /* from a mapped profile: its sites are given, and have no address */
         const char *binary; /* set by symbols: the matching file that it found */
 };
 
@@ -72,9 +74,10 @@ enum stack_cut { CUT_NONE, CUT_COPY, CUT_DEPTH, CUT_RULES, CUT_REGISTERS, CUT_CO
 
 /* A distinct place in the code: a sampled instruction, or a call on the way to one. */
 struct site {
-        uint32_t module;    /* NO_INDEX only where cut is set */
-        uint64_t address;   /* as the ELF file states it; for a call, inside the call instruction */
-        enum stack_cut cut; /* not a place, but the mark at the root of a stack that was cut short */
+        uint32_t module;  /* NO_INDEX only where cut is set */
+        uint64_t address; /* as the ELF file states it; for a call, inside the call instruction */
+        enum stack_cut
+                cut; /* not a place, but the mark at the root of a stack that was cut short */
         /* What the document itself says: of the vDSO, the kernel, JIT code and mapped profiles. */
         const char *given_function;
         const char *given_file;
@@ -111,7 +114,15 @@ struct tally {
 };
 
 /* Tallies are kept apart by one thing only, so that memory follows the distinct addresses. */
-enum split { SPLIT_NONE, SPLIT_THREAD, SPLIT_PROCESS, SPLIT_RANK, SPLIT_HOST, SPLIT_RUN };
+enum split {
+        SPLIT_NONE,
+        SPLIT_THREAD,
+        SPLIT_PROCESS,
+        SPLIT_RANK,
+        SPLIT_HOST,
+        SPLIT_RUN,      /* a group's index is its run's */
+        SPLIT_DOCUMENT, /* a group's index is its document's */
+};
 
 /* One thread, process, rank, host or run, in their natural order; a single one if not split. */
 struct group {
@@ -139,7 +150,7 @@ struct sampled_event {
         uint64_t min_period;
         uint64_t max_period;
         struct weight total;    /* of the tallies */
-        struct weight left_out; /* by --only */
+        struct weight left_out; /* by --only, which the next three ignore */
         uint64_t interrupts;    /* fewer than the samples when a timer overran */
         uint64_t lost;
         double cpu_seconds; /* of the documents that sampled it */
@@ -167,6 +178,16 @@ struct resources {
         double peak_load;
 };
 
+/* How one document sampled one event. */
+struct sampling {
+        uint32_t event;
+        const char *class_name;
+        const char *class_version;
+        uint64_t period;
+        uint64_t interrupts;
+        uint64_t lost;
+};
+
 /* One report; a multi form holds several. */
 struct document {
         const char *source;      /* the file's name, as given */
@@ -180,13 +201,15 @@ struct document {
         const char *user;
         const char *command;      /* the command element */
         const char *command_line; /* with its arguments, quoted as for a shell */
+        string_vec arguments;     /* the same, word by word */
         const char *executable;
         const char *md5;
         const char *annotation;
         int64_t pid;
         int64_t thread;
         uint32_t run;
-        int32_t rank; /* -1 if none */
+        int32_t rank;       /* -1 if none */
+        const char *target; /* "command", "processes", "machine" or "region" */
         enum ending ending;
         int status;
         double wall_seconds;
@@ -194,6 +217,7 @@ struct document {
         double system_seconds;
         uint32_t machine;
         struct resources resources;
+        VEC(struct sampling) samplings;
         /* A counting document's: */
         VEC(struct counted_event) counts;
         const char *count_class;
@@ -234,12 +258,20 @@ struct profile {
         /* Set by symbols: */
         VEC(struct function) functions;
         VEC(struct frame) frames;
-        /* What limits the report, each a sentence or two with its remedy. Any stage adds to them. */
+        /* What limits the report, each a sentence or two with its remedy. Any stage adds to them.
+         */
         string_vec notes;
 };
 
 /* All zeroes is the empty profile. */
 void profile_deinit(struct profile *profile);
+void document_deinit(struct document *document);
+
+/* The documents' words for these enumerations. Each list ends with NULL. */
+extern const char *const module_kind_words[];
+extern const char *const unknown_cause_words[];
+extern const char *const event_skid_words[];
+extern const char *const ending_words[];
 
 /* Adds a note, unless it is there already. */
 PRINTF_LIKE(2) void profile_note(struct profile *profile, const char *format, ...);

@@ -32,6 +32,9 @@ bool read_list_files(const char *operand, bool is_pattern, struct names *names, 
 bool read_documents(const string_vec *files, const struct read_options *options,
                     struct profile *profile, struct error *err);
 
+/* Checks one file, or "-", against the schemas, and that its indexes and totals hold. */
+bool read_validate(const char *file, struct error *err);
+
 /* Joins whole reports into a multi form; splits multi forms into files in the current folder. */
 bool read_combine(const string_vec *files, FILE *stream, struct error *err);
 bool read_extract(const string_vec *files, struct error *err);

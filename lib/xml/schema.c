@@ -1,0 +1,74 @@
+/* The schemas that are compiled in, each parsed when it is first needed. */
+#include "lib/xml/schema.h"
+
+#include <libxml/parserInternals.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "psprof/alloc.h"
+#include "psprof/embed.h"
+
+EMBED(document_xsd, "schemas/document.xsd");
+EMBED(psprof_xsd, "schemas/psprof.xsd");
+EMBED(machine_xsd, "schemas/machine.xsd");
+EMBED(psprof_machine_xsd, "schemas/psprof-machine.xsd");
+EMBED(configuration_xsd, "schemas/configuration.xsd");
+EMBED(metrics_xsd, "schemas/metrics.xsd");
+
+/* A row for each enum xml_schema, then the files that those include. */
+static const struct {
+        const char *name;
+        const char *text;
+        const char *subject;
+} files[] = {
+        [XML_SCHEMA_DOCUMENT] = {"document.xsd", document_xsd, "a psprof or PerfSuite report"},
+        [XML_SCHEMA_CONFIGURATION] = {"configuration.xsd", configuration_xsd,
+                                      "a configuration (ps_hwpc_profile or ps_hwpc_eventlist)"},
+        [XML_SCHEMA_METRICS] = {"metrics.xsd", metrics_xsd, "a metrics file (psmetrics)"},
+        {"psprof.xsd", psprof_xsd},
+        {"machine.xsd", machine_xsd},
+        {"psprof-machine.xsd", psprof_machine_xsd},
+};
+
+static xmlParserInput *open_embedded(const char *url, const char *id, xmlParserCtxt *parser)
+{
+        (void)id;
+        for (size_t i = 0; url && i < ARRAY_COUNT(files); i++)
+                if (strcmp(url, files[i].name) == 0)
+                        return xmlNewStringInputStream(parser, BAD_CAST files[i].text);
+        return NULL;
+}
+
+static xmlSchema *parse_schema(const char *name)
+{
+        /* The loader is global, and a program that links libpshwpc may have its own. */
+        xmlExternalEntityLoader previous = xmlGetExternalEntityLoader();
+
+        xmlSetExternalEntityLoader(open_embedded);
+        xmlSchemaParserCtxt *parser = xmlSchemaNewParserCtxt(name);
+        xmlSchema *schema = xmlSchemaParse(parser);
+        xmlSchemaFreeParserCtxt(parser);
+        xmlSetExternalEntityLoader(previous);
+        return schema;
+}
+
+bool xml_schema_load(enum xml_schema which, xmlSchema **schema, struct error *err)
+{
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        static xmlSchema *parsed[XML_SCHEMA_NONE + 1];
+
+        pthread_mutex_lock(&lock);
+        xmlInitParser();
+        if (which != XML_SCHEMA_NONE && !parsed[which])
+                parsed[which] = parse_schema(files[which].name);
+        *schema = parsed[which];
+        pthread_mutex_unlock(&lock);
+        if (which != XML_SCHEMA_NONE && !*schema)
+                return error_set(err, "libxml2 cannot load the schema %s", files[which].name);
+        return true;
+}
+
+const char *xml_schema_subject(enum xml_schema which)
+{
+        return files[which].subject;
+}

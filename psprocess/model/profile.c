@@ -1,0 +1,65 @@
+/* The profile's lifetime, its notes and the words for its enumerations. */
+#include "psprocess/model/profile.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *const module_kind_words[] = {
+        "file", "vdso", "kernel", "jit", "anonymous", "unmapped", "hidden-kernel", "outside", NULL,
+};
+const char *const unknown_cause_words[] = {
+        "",          "anonymous",    "binary-missing", "binary-changed", "binary-unreadable",
+        "no-symbol", "mapping-lost", "kernel-hidden",  "outside",        NULL,
+};
+const char *const event_skid_words[] = {"next", "memory", "none", NULL};
+const char *const ending_words[] = {"", "partial", "exited", "signaled", "detached", NULL};
+
+void document_deinit(struct document *document)
+{
+        vec_deinit(&document->arguments);
+        vec_deinit(&document->samplings);
+        vec_deinit(&document->counts);
+}
+
+void profile_deinit(struct profile *profile)
+{
+        vec_each(document, &profile->documents)
+                document_deinit(document);
+        vec_each(machine, &profile->machines)
+                machine_deinit(machine);
+        vec_deinit(&profile->documents);
+        vec_deinit(&profile->runs);
+        vec_deinit(&profile->machines);
+        vec_deinit(&profile->remarks);
+        vec_deinit(&profile->events);
+        vec_deinit(&profile->modules);
+        vec_deinit(&profile->sites);
+        vec_deinit(&profile->calls);
+        vec_deinit(&profile->activities);
+        vec_deinit(&profile->groups);
+        vec_deinit(&profile->tallies);
+        vec_deinit(&profile->functions);
+        vec_deinit(&profile->frames);
+        vec_deinit(&profile->notes);
+        names_deinit(&profile->names);
+        *profile = (struct profile){0};
+}
+
+void profile_note(struct profile *profile, const char *format, ...)
+{
+        va_list arguments;
+        char *text;
+
+        va_start(arguments, format);
+        int size = vasprintf(&text, format, arguments);
+        va_end(arguments);
+        const char *note = names_intern(&profile->names, size < 0 ? format : text);
+        if (size >= 0)
+                free(text);
+
+        vec_each(earlier, &profile->notes)
+                if (*earlier == note)
+                        return;
+        *vec_push(&profile->notes) = note;
+}
