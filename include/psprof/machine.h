@@ -6,6 +6,7 @@
 
 #include "psprof/vec.h"
 
+struct json_writer;
 struct xml_tag;
 struct xml_writer;
 
@@ -81,6 +82,7 @@ void machine_deinit(struct machine *machine);
 
 /* Writes the machineinfo element. */
 void machine_write(const struct machine *machine, struct xml_writer *writer);
+void machine_write_json(const struct machine *machine, struct json_writer *json, const char *key);
 /* The clock rate that machine_write states, by which wallclock ticks become seconds: where the
  * real one is unknown, a nominal 1000 that is marked as such and reads back as unknown. */
 double machine_tick_mhz(const struct machine *machine);
