@@ -1,0 +1,185 @@
+/* CSV after RFC 4180: every table of the report in one, with a record for each row and event. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "psprocess/format/format.h"
+#include "psprocess/format/keywords.h"
+#include "psprocess/model/counts.h"
+#include "psprof/text.h"
+
+#define END_OF_RECORD "\r\n"
+
+/* Always quoted, since some spreadsheets split at semicolons too. An apostrophe keeps them from
+ * running a formula; text that begins with one gets another, so that it can be taken off. */
+static void put_text(FILE *stream, const char *string)
+{
+        AUTO_VEC text_buffer printable = {0};
+
+        if (!string)
+                return;
+        text_append_printable(&printable, string);
+
+        const char *text = text_string(&printable);
+        char first = text[strspn(text, " ")];
+
+        fputs(first && strchr("=+-@'", first) ? "\"'" : "\"", stream);
+        for (; *text; text++) {
+                if (*text == '"')
+                        putc('"', stream);
+                putc(*text, stream);
+        }
+        putc('"', stream);
+}
+
+/* The functions named add_ write a field that follows another. */
+static void add_text(FILE *stream, const char *string)
+{
+        putc(',', stream);
+        put_text(stream, string);
+}
+
+static void add_real(FILE *stream, double value)
+{
+        putc(',', stream);
+        if (isfinite(value))
+                fprintf(stream, "%.15g", value);
+}
+
+static void add_weight(FILE *stream, const struct weight *weights, size_t event,
+                       const struct weight *whole)
+{
+        if (weights)
+                fprintf(stream, ",%" PRIu64 ",%" PRIu64 ",%.4f", weights[event].samples,
+                        weights[event].amount,
+                        percent_of((double)weights[event].amount, (double)whole[event].amount));
+        else
+                fputs(",,,", stream);
+}
+
+static void add_event(FILE *stream, const struct report *report, size_t event)
+{
+        add_text(stream, report->event_labels[event]);
+        add_text(stream, unit_keyword(&report->profile->events.items[event]));
+}
+
+static void put_rows(FILE *stream, const struct report *report, const struct breakdown *table)
+{
+        const struct profile *profile = report->profile;
+
+        vec_each(row, &table->rows) {
+                for (size_t event = 0; event < profile->events.count; event++) {
+                        put_text(stream, table->kind);
+                        add_text(stream, row->label);
+                        add_event(stream, report, event);
+                        add_weight(stream, row->self, event, table->whole);
+                        add_weight(stream, row->inclusive, event, table->whole);
+                        add_text(stream, row->module == NO_INDEX
+                                                 ? NULL
+                                                 : profile->modules.items[row->module].path);
+                        add_text(stream, row->file);
+                        add_real(stream, row->line ? (double)row->line : NAN);
+                        add_text(stream, table->title);
+                        fputs(END_OF_RECORD, stream);
+                }
+        }
+}
+
+static void put_profile(FILE *stream, const struct report *report)
+{
+        fputs("table,name,event,unit,samples,amount,percent,inclusive_samples,inclusive_amount,"
+              "inclusive_percent,module,file,line,title" END_OF_RECORD,
+              stream);
+        for (int kind = 0; kind < SUMMARY_COUNT; kind++)
+                put_rows(stream, report,
+                         &(struct breakdown){.kind = summary_keyword(kind),
+                                             .whole = report->totals,
+                                             .rows = report->summaries[kind]});
+        put_rows(stream, report,
+                 &(struct breakdown){
+                         .kind = "inclusive", .whole = report->totals, .rows = report->inclusive});
+        vec_each(table, &report->breakdowns)
+                put_rows(stream, report, table);
+        vec_each(table, &report->group_summaries)
+                put_rows(stream, report, table);
+}
+
+static void put_change(FILE *stream, const struct report *report, uint32_t event, const char *table,
+                       const struct change *change)
+{
+        put_text(stream, table);
+        add_text(stream, change->label);
+        add_event(stream, report, event);
+        add_real(stream, change->base);
+        add_real(stream, change->current);
+        add_real(stream, change->current - change->base);
+        putc(',', stream);
+        if (change->base > 0)
+                fprintf(stream, "%.4f", percent_of(change->current - change->base, change->base));
+        fputs(change->real ? ",true" END_OF_RECORD : ",false" END_OF_RECORD, stream);
+}
+
+static void put_comparisons(FILE *stream, const struct report *report)
+{
+        fputs("table,name,event,unit,base,new,change,change_percent,real" END_OF_RECORD, stream);
+        for (const struct comparison *each = report->comparison; each; each = each->next) {
+                put_change(stream, report, each->event, "total", &each->total);
+                for (int kind = 0; kind < SUMMARY_COUNT; kind++)
+                        vec_each(change, &each->changes[kind])
+                                put_change(stream, report, each->event, summary_keyword(kind),
+                                           change);
+        }
+}
+
+static void add_statistic(FILE *stream, const struct statistic *value)
+{
+        fprintf(stream, ",%" PRIu32, value->document_count);
+        add_real(stream, value->document_count ? value->min : NAN);
+        add_real(stream, value->document_count ? value->mean : NAN);
+        add_real(stream, value->document_count ? value->max : NAN);
+        add_real(stream, value->document_count ? value->deviation : NAN);
+}
+
+static void put_counts(FILE *stream, const struct count_summary *counts)
+{
+        fputs("table,name,description,documents,min,mean,max,deviation,total,"
+              "min_counted_share" END_OF_RECORD,
+              stream);
+        vec_each(row, &counts->events) {
+                put_text(stream, "event");
+                add_text(stream, row->name);
+                add_text(stream, row->description);
+                add_statistic(stream, &row->value);
+                putc(',', stream);
+                if (row->value.document_count)
+                        fprintf(stream, "%" PRIu64, row->total);
+                add_real(stream, row->min_share < 0 ? NAN : row->min_share);
+                fputs(END_OF_RECORD, stream);
+        }
+        vec_each(row, &counts->metrics) {
+                put_text(stream, "metric");
+                add_text(stream, row->name);
+                add_text(stream, row->description);
+                add_statistic(stream, &row->value);
+                fputs(",," END_OF_RECORD, stream);
+        }
+}
+
+static bool write_csv(const struct report *report, FILE *stream, struct error *err)
+{
+        (void)err;
+        if (report->counts)
+                put_counts(stream, report->counts);
+        else if (report->comparison)
+                put_comparisons(stream, report);
+        else
+                put_profile(stream, report);
+        return true;
+}
+
+const struct format csv_format = {
+        .name = "csv",
+        .takes_counts = true,
+        .takes_comparison = true,
+        .write = write_csv,
+};

@@ -1,0 +1,144 @@
+/* The JSON report: its outline, its findings and its comparisons. */
+#include "psprocess/format/format.h"
+#include "psprocess/format/json/parts.h"
+#include "psprocess/format/keywords.h"
+#include "psprof/version.h"
+
+/* Raised when a member is removed or changes its meaning; not when one is added. */
+#define JSON_REPORT_VERSION 1
+/* Deep enough to give each row of a summary a line. */
+#define INDENTED_DEPTH 3
+
+void json_report_index(const struct json_report *out, const char *key, uint32_t index)
+{
+        if (index == NO_INDEX)
+                json_null(out->json, key);
+        else
+                json_unsigned(out->json, key, index);
+}
+
+void json_report_function(const struct json_report *out, uint32_t function)
+{
+        json_report_index(out, "function", number_of(&out->numbers.functions, function));
+}
+
+void json_report_strings(const struct json_report *out, const char *key, const string_vec *strings)
+{
+        json_open_array(out->json, key);
+        vec_each(string, strings)
+                json_string(out->json, NULL, *string);
+        json_close_array(out->json);
+}
+
+static void write_findings(const struct json_report *out)
+{
+        json_open_array(out->json, "findings");
+        vec_each(finding, &out->report->findings) {
+                json_open_object(out->json, NULL);
+                json_string(out->json, "kind", finding->kind);
+                json_string(out->json, "headline", finding->headline);
+                json_string(out->json, "detail", finding->detail);
+                json_real(out->json, "value", finding->value);
+                json_report_function(out, finding->function);
+                json_close_object(out->json);
+        }
+        json_close_array(out->json);
+}
+
+static void write_change(struct json_writer *json, const char *key, const struct change *change)
+{
+        json_open_object(json, key);
+        json_string(json, "label", change->label);
+        json_real(json, "base", change->base);
+        json_real(json, "new", change->current);
+        json_bool(json, "real", change->real);
+        if (change->is_other)
+                json_bool(json, "other", true);
+        json_close_object(json);
+}
+
+static void write_changes(struct json_writer *json, const char *key, const change_vec *changes)
+{
+        json_open_array(json, key);
+        vec_each(change, changes)
+                write_change(json, NULL, change);
+        json_close_array(json);
+}
+
+static void write_comparison(struct json_writer *json, const struct comparison *comparison)
+{
+        json_open_object(json, NULL);
+        json_unsigned(json, "event", comparison->event);
+        json_unsigned(json, "base_event", comparison->base_event);
+        json_unsigned(json, "runs", comparison->runs);
+        json_unsigned(json, "base_runs", comparison->base_runs);
+        write_change(json, "total", &comparison->total);
+        json_open_object(json, "changes");
+        for (int kind = 0; kind < SUMMARY_COUNT; kind++)
+                write_changes(json, summary_keyword(kind), &comparison->changes[kind]);
+        json_close_object(json);
+        write_changes(json, "regressions", &comparison->regressions);
+        json_close_object(json);
+}
+
+static void write_comparisons(const struct json_report *out)
+{
+        const struct comparison *first = out->report->comparison;
+
+        json_open_array(out->json, "comparisons");
+        for (const struct comparison *each = first; each; each = each->next)
+                write_comparison(out->json, each);
+        json_close_array(out->json);
+        json_report_strings(out, "machine_differences", &first->machine_differences);
+}
+
+static void write_members(struct json_writer *json, const struct report *report)
+{
+        struct json_report out = {json, report};
+
+        json_report_run(&out);
+        if (report->counts) {
+                json_report_counts(&out);
+                return;
+        }
+        numberings_init(&out.numbers, report);
+        write_findings(&out);
+        json_report_tables(&out);
+        json_report_tree(&out);
+        json_report_balance(&out);
+        json_report_listings(&out);
+        if (report->comparison)
+                write_comparisons(&out);
+        numberings_deinit(&out.numbers);
+}
+
+static bool write_json(const struct report *report, FILE *stream, struct error *err)
+{
+        struct json_writer json = {.stream = stream, .indented_depth = INDENTED_DEPTH};
+
+        (void)err;
+        json_open_object(&json, NULL);
+        json_string(&json, "format", "psprof-report");
+        json_unsigned(&json, "version", JSON_REPORT_VERSION);
+        json_string(&json, "generator", "psprocess " PSPROF_VERSION);
+        json_string(&json, "kind",
+                    report->counts       ? "counts"
+                    : report->comparison ? "comparison"
+                                         : "profile");
+        write_members(&json, report);
+        if (report->comparison) {
+                json_open_object(&json, "base");
+                write_members(&json, report->comparison->base);
+                json_close_object(&json);
+        }
+        json_close_object(&json);
+        return true;
+}
+
+const struct format json_format = {
+        .name = "json",
+        .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS | NEEDS_FINDINGS,
+        .takes_counts = true,
+        .takes_comparison = true,
+        .write = write_json,
+};

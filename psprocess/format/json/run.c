@@ -1,0 +1,118 @@
+/* JSON: what was run and where, and what was counted. */
+#include <math.h>
+
+#include "psprocess/format/json/parts.h"
+#include "psprocess/model/counts.h"
+
+/* The model's negative numbers are unknown ones. */
+static void write_if_known(struct json_writer *json, const char *key, double value)
+{
+        json_real(json, key, value < 0 ? NAN : value);
+}
+
+static void write_section(struct json_writer *json, const char *key, const struct section *section)
+{
+        json_open_object(json, key);
+        json_string(json, "title", section->title);
+        json_open_array(json, "fields");
+        vec_each(field, &section->fields) {
+                json_open_object(json, NULL);
+                json_string(json, "label", field->label);
+                json_string(json, "value", field->value);
+                json_close_object(json);
+        }
+        json_close_array(json);
+        json_close_object(json);
+}
+
+static void write_document(struct json_writer *json, const struct profile *profile,
+                           const struct document *document)
+{
+        static const char *const endings[] = {[ENDING_PARTIAL] = "partial",
+                                              [ENDING_EXITED] = "exited",
+                                              [ENDING_SIGNALED] = "signaled",
+                                              [ENDING_DETACHED] = "detached"};
+        bool has_status = document->ending == ENDING_EXITED || document->ending == ENDING_SIGNALED;
+
+        json_open_object(json, NULL);
+        json_string(json, "source", document->source);
+        json_string(json, "job", profile->runs.items[document->run].job);
+        write_if_known(json, "rank", document->rank);
+        json_string(json, "host", document->host);
+        json_signed(json, "pid", document->pid);
+        json_string(json, "date", document->date);
+        json_string(json, "executable",
+                    document->executable ? document->executable : document->command);
+        json_string(json, "command_line", document->command_line);
+        json_string(json, "annotation", document->annotation);
+        json_string(json, "ending", endings[document->ending]);
+        write_if_known(json, "status", has_status ? document->status : -1);
+        write_if_known(json, "wall_seconds", document->wall_seconds);
+        write_if_known(json, "user_seconds", document->user_seconds);
+        write_if_known(json, "system_seconds", document->system_seconds);
+        json_close_object(json);
+}
+
+void json_report_run(const struct json_report *out)
+{
+        const struct report *report = out->report;
+
+        write_section(out->json, "header", &report->header);
+        json_open_array(out->json, "sections");
+        vec_each(section, &report->sections)
+                write_section(out->json, NULL, section);
+        json_close_array(out->json);
+        json_report_strings(out, "notes", &report->profile->notes);
+        json_unsigned(out->json, "runs", report->profile->runs.count);
+        json_open_array(out->json, "documents");
+        vec_each(document, &report->profile->documents)
+                write_document(out->json, report->profile, document);
+        json_close_array(out->json);
+}
+
+static void write_statistic(struct json_writer *json, const struct statistic *value)
+{
+        json_unsigned(json, "documents", value->document_count);
+        json_real(json, "min", value->document_count ? value->min : NAN);
+        json_real(json, "mean", value->document_count ? value->mean : NAN);
+        json_real(json, "max", value->document_count ? value->max : NAN);
+        json_real(json, "deviation", value->document_count ? value->deviation : NAN);
+}
+
+static void write_count(struct json_writer *json, const struct count_row *row)
+{
+        json_open_object(json, NULL);
+        json_string(json, "name", row->name);
+        json_string(json, "description", row->description);
+        write_statistic(json, &row->value);
+        if (row->value.document_count)
+                json_unsigned(json, "total", row->total);
+        else
+                json_null(json, "total");
+        write_if_known(json, "min_counted_share", row->min_share);
+        json_close_object(json);
+}
+
+void json_report_counts(const struct json_report *out)
+{
+        const struct count_summary *counts = out->report->counts;
+        struct json_writer *json = out->json;
+
+        json_open_object(json, "counts");
+        json_string(json, "domain", counts->domain);
+        json_bool(json, "multiplexed", counts->multiplexed);
+        json_open_array(json, "events");
+        vec_each(row, &counts->events)
+                write_count(json, row);
+        json_close_array(json);
+        json_open_array(json, "metrics");
+        vec_each(row, &counts->metrics) {
+                json_open_object(json, NULL);
+                json_string(json, "name", row->name);
+                json_string(json, "description", row->description);
+                write_statistic(json, &row->value);
+                json_close_object(json);
+        }
+        json_close_array(json);
+        json_close_object(json);
+}

@@ -1,0 +1,245 @@
+/* JSON: the events, modules and functions, and the tables, tree and balance that refer to them. */
+#include "psprocess/format/json/parts.h"
+#include "psprocess/format/keywords.h"
+
+static void write_weights(const struct json_report *out, const char *samples_key,
+                          const char *amount_key, const struct weight *weights)
+{
+        size_t count = out->report->profile->events.count;
+
+        json_open_array(out->json, samples_key);
+        for (size_t i = 0; i < count; i++)
+                json_unsigned(out->json, NULL, weights[i].samples);
+        json_close_array(out->json);
+        json_open_array(out->json, amount_key);
+        for (size_t i = 0; i < count; i++)
+                json_unsigned(out->json, NULL, weights[i].amount);
+        json_close_array(out->json);
+}
+
+void json_report_weights(const struct json_report *out, const struct weight *weights)
+{
+        write_weights(out, "samples", "amount", weights);
+}
+
+static void write_events(const struct json_report *out)
+{
+        const struct profile *profile = out->report->profile;
+        struct json_writer *json = out->json;
+
+        json_open_array(json, "events");
+        vec_each(event, &profile->events) {
+                json_open_object(json, NULL);
+                json_string(json, "label",
+                            out->report->event_labels[event - profile->events.items]);
+                json_string(json, "name", event->name);
+                json_string(json, "description", event->description);
+                json_string(json, "class", event->class_name);
+                json_string(json, "domain", event->domain);
+                json_string(json, "unit", unit_keyword(event));
+                json_bool(json, "wall_clock", event->is_wall);
+                json_unsigned(json, "min_period", event->min_period);
+                json_unsigned(json, "max_period", event->max_period);
+                json_unsigned(json, "samples", event->total.samples);
+                json_unsigned(json, "amount", event->total.amount);
+                json_unsigned(json, "lost_samples", event->lost);
+                json_unsigned(json, "left_out_samples", event->left_out.samples);
+                json_close_object(json);
+        }
+        json_close_array(json);
+}
+
+static void write_ratios(const struct json_report *out)
+{
+        json_open_array(out->json, "ratios");
+        vec_each(ratio, &out->report->ratios) {
+                json_open_object(out->json, NULL);
+                json_string(out->json, "label", ratio->label);
+                json_string(out->json, "description", ratio->description);
+                json_unsigned(out->json, "numerator", ratio->numerator);
+                json_unsigned(out->json, "denominator", ratio->denominator);
+                json_real(out->json, "scale", ratio->scale);
+                json_close_object(out->json);
+        }
+        json_close_array(out->json);
+}
+
+static void write_modules(const struct json_report *out)
+{
+        const struct numbering *modules = &out->numbers.modules;
+
+        json_open_array(out->json, "modules");
+        for (uint32_t i = 0; i < modules->count; i++) {
+                const struct module *module =
+                        &out->report->profile->modules.items[modules->index_of[i]];
+
+                json_open_object(out->json, NULL);
+                json_string(out->json, "path", module->path);
+                json_string(out->json, "build_id", module->build_id);
+                json_close_object(out->json);
+        }
+        json_close_array(out->json);
+}
+
+static void write_functions(const struct json_report *out)
+{
+        const struct numbering *functions = &out->numbers.functions;
+
+        json_open_array(out->json, "functions");
+        for (uint32_t i = 0; i < functions->count; i++) {
+                uint32_t index = functions->index_of[i];
+                const struct function *function = &out->report->profile->functions.items[index];
+
+                json_open_object(out->json, NULL);
+                json_string(out->json, "label", out->report->function_labels[index]);
+                json_string(out->json, "symbol", function->symbol);
+                json_report_index(out, "module",
+                                  number_of(&out->numbers.modules, function->module));
+                json_string(out->json, "file", function->file);
+                json_unsigned(out->json, "line", function->line);
+                json_close_object(out->json);
+        }
+        json_close_array(out->json);
+}
+
+static void write_row(const struct json_report *out, const struct row *row)
+{
+        json_open_object(out->json, NULL);
+        json_string(out->json, "label", row->label);
+        json_report_weights(out, row->self);
+        if (row->inclusive)
+                write_weights(out, "inclusive_samples", "inclusive_amount", row->inclusive);
+        if (row->module != NO_INDEX)
+                json_unsigned(out->json, "module", number_of(&out->numbers.modules, row->module));
+        if (row->function != NO_INDEX)
+                json_report_function(out, row->function);
+        if (row->file)
+                json_string(out->json, "file", row->file);
+        if (row->line)
+                json_unsigned(out->json, "line", row->line);
+        if (row->is_other)
+                json_bool(out->json, "other", true);
+        json_close_object(out->json);
+}
+
+static void write_rows(const struct json_report *out, const char *key, const row_vec *rows)
+{
+        json_open_array(out->json, key);
+        vec_each(row, rows)
+                write_row(out, row);
+        json_close_array(out->json);
+}
+
+static void write_breakdown(const struct json_report *out, const struct breakdown *breakdown)
+{
+        json_open_object(out->json, NULL);
+        json_string(out->json, "kind", breakdown->kind);
+        json_string(out->json, "title", breakdown->title);
+        json_string(out->json, "column", breakdown->column);
+        json_report_weights(out, breakdown->whole);
+        write_rows(out, "rows", &breakdown->rows);
+        json_close_object(out->json);
+}
+
+void json_report_tables(const struct json_report *out)
+{
+        const struct report *report = out->report;
+
+        json_bool(out->json, "has_stacks", report->profile->has_stacks);
+        write_events(out);
+        write_ratios(out);
+        write_modules(out);
+        write_functions(out);
+        json_open_object(out->json, "summaries");
+        for (int kind = 0; kind < SUMMARY_COUNT; kind++)
+                write_rows(out, summary_keyword(kind), &report->summaries[kind]);
+        write_rows(out, "inclusive", &report->inclusive);
+        json_close_object(out->json);
+        json_open_array(out->json, "breakdowns");
+        vec_each(breakdown, &report->breakdowns)
+                write_breakdown(out, breakdown);
+        vec_each(breakdown, &report->group_summaries)
+                write_breakdown(out, breakdown);
+        json_close_array(out->json);
+}
+
+static void write_tree_weights(const struct json_report *out, const char *key, bool amounts)
+{
+        json_open_array(out->json, key);
+        for (size_t event = 0; event < out->report->profile->events.count; event++) {
+                json_open_array(out->json, NULL);
+                vec_each(node, &out->report->tree)
+                        json_unsigned(out->json, NULL,
+                                      amounts ? node->self[event].amount
+                                              : node->self[event].samples);
+                json_close_array(out->json);
+        }
+        json_close_array(out->json);
+}
+
+/* By column, a line each: an object for each node would take four times the bytes. */
+void json_report_tree(const struct json_report *out)
+{
+        const tree_vec *tree = &out->report->tree;
+        struct json_writer *json = out->json;
+        unsigned indented_depth = json->indented_depth;
+
+        json_open_object(json, "tree");
+        json->indented_depth = json->depth;
+        json_open_array(json, "parent");
+        vec_each(node, tree)
+                json_report_index(out, NULL, node->parent);
+        json_close_array(json);
+        json_open_array(json, "function");
+        vec_each(node, tree)
+                json_unsigned(json, NULL, number_of(&out->numbers.functions, node->function));
+        json_close_array(json);
+        json_open_array(json, "inlined");
+        vec_each(node, tree)
+                json_unsigned(json, NULL, node->inlined);
+        json_close_array(json);
+        write_tree_weights(out, "samples", false);
+        write_tree_weights(out, "amount", true);
+        json_close_object(json);
+        json->indented_depth = indented_depth;
+}
+
+static void write_spread(const struct json_report *out, const char *key,
+                         const struct spread *spread)
+{
+        json_open_object(out->json, key);
+        json_report_function(out, spread->function);
+        json_unsigned(out->json, "min", spread->min);
+        json_real(out->json, "mean", spread->mean);
+        json_unsigned(out->json, "max", spread->max);
+        json_report_index(out, "max_group", spread->max_group);
+        json_close_object(out->json);
+}
+
+void json_report_balance(const struct json_report *out)
+{
+        const struct profile *profile = out->report->profile;
+        const struct balance *balance = out->report->balance;
+        struct json_writer *json = out->json;
+
+        if (!balance)
+                return;
+        json_open_object(json, "balance");
+        json_string(json, "by", split_name(profile->split));
+        json_open_array(json, "groups");
+        for (size_t i = 0; i < profile->groups.count; i++) {
+                json_open_object(json, NULL);
+                json_string(json, "label", profile->groups.items[i].label);
+                json_string(json, "selector", profile->groups.items[i].selector);
+                json_unsigned(json, "samples", balance->group_totals[i].samples);
+                json_unsigned(json, "amount", balance->group_totals[i].amount);
+                json_close_object(json);
+        }
+        json_close_array(json);
+        write_spread(out, "whole", &balance->whole);
+        json_open_array(json, "functions");
+        vec_each(spread, &balance->functions)
+                write_spread(out, NULL, spread);
+        json_close_array(json);
+        json_close_object(json);
+}

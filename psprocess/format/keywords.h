@@ -1,0 +1,32 @@
+/* The fixed words by which the formats for programs name the model's enumerations. */
+#ifndef PSPROCESS_FORMAT_KEYWORDS_H
+#define PSPROCESS_FORMAT_KEYWORDS_H
+
+#include "psprocess/model/report.h"
+
+static inline const char *summary_keyword(enum summary_kind kind)
+{
+        static const char *const words[] = {[SUMMARY_MODULE] = "module",
+                                            [SUMMARY_FILE] = "file",
+                                            [SUMMARY_FUNCTION] = "function",
+                                            [SUMMARY_LINE] = "line"};
+
+        return words[kind];
+}
+
+static inline const char *state_keyword(enum thread_state state)
+{
+        static const char *const words[] = {[THREAD_RUNNING] = "running",
+                                            [THREAD_RUNNABLE] = "runnable",
+                                            [THREAD_BLOCKED] = "blocked"};
+
+        return words[state];
+}
+
+/* What the event's amounts count. */
+static inline const char *unit_keyword(const struct sampled_event *event)
+{
+        return event->is_time ? "nanoseconds" : "events";
+}
+
+#endif

@@ -1,0 +1,353 @@
+/* pprof's format: the message Profile of its profile.proto, gzipped. */
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "psprocess/format/format.h"
+#include "psprocess/format/keywords.h"
+#include "psprocess/format/numbering.h"
+#include "psprocess/format/protobuf.h"
+#include "psprof/number.h"
+
+/* The field numbers of each message. */
+enum {
+        PROFILE_SAMPLE_TYPE = 1,
+        PROFILE_SAMPLE,
+        PROFILE_MAPPING,
+        PROFILE_LOCATION,
+        PROFILE_FUNCTION,
+        PROFILE_STRING,
+        PROFILE_TIME_NS = 9,
+        PROFILE_DURATION_NS,
+        PROFILE_PERIOD_TYPE,
+        PROFILE_PERIOD,
+        PROFILE_COMMENT,
+        PROFILE_DEFAULT_TYPE,
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_VALUE };
+enum {
+        MAPPING_ID = 1,
+        MAPPING_LIMIT = 3,
+        MAPPING_FILE = 5,
+        MAPPING_BUILD_ID,
+        MAPPING_HAS_FUNCTIONS,
+        MAPPING_HAS_FILES,
+        MAPPING_HAS_LINES,
+        MAPPING_HAS_INLINES,
+};
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE };
+
+struct pprof {
+        const struct report *report;
+        const struct profile *profile;
+        struct numberings numbers;
+        struct names names;
+        struct table strings;   /* of pointers into names */
+        struct table functions; /* of struct function_key */
+        /* The profile, and the messages that are being built inside it. */
+        text_buffer whole;
+        text_buffer outer;
+        text_buffer inner;
+};
+
+/* pprof keeps a line's file with its function, so a function with lines in two files is two. */
+struct function_key {
+        uint32_t number;
+        uint32_t file; /* in the string table */
+};
+
+static void pprof_deinit(struct pprof *pprof)
+{
+        numberings_deinit(&pprof->numbers);
+        names_deinit(&pprof->names);
+        table_deinit(&pprof->strings);
+        table_deinit(&pprof->functions);
+        vec_deinit(&pprof->whole);
+        vec_deinit(&pprof->outer);
+        vec_deinit(&pprof->inner);
+}
+
+/* The string's place in the string table. NULL is the empty string. */
+static uint32_t string_id(struct pprof *pprof, const char *string)
+{
+        const char *key = names_intern(&pprof->names, string ? string : "");
+
+        return table_index_of(&pprof->strings, table_insert(&pprof->strings, &key, NULL));
+}
+
+static void put_type(struct pprof *pprof, unsigned field, const char *name, const char *unit)
+{
+        protobuf_integer(&pprof->outer, TYPE_NAME, string_id(pprof, name));
+        protobuf_integer(&pprof->outer, TYPE_UNIT, string_id(pprof, unit));
+        protobuf_nest(&pprof->whole, field, &pprof->outer);
+}
+
+static void put_amount_type(struct pprof *pprof, unsigned field, size_t event)
+{
+        put_type(pprof, field, pprof->report->event_labels[event],
+                 pprof->profile->events.items[event].is_time ? "nanoseconds" : "count");
+}
+
+static void put_types(struct pprof *pprof)
+{
+        const char **labels = pprof->report->event_labels;
+
+        for (size_t i = 0; i < pprof->profile->events.count; i++) {
+                put_type(pprof, PROFILE_SAMPLE_TYPE,
+                         i == 0 ? "samples" : names_printf(&pprof->names, "%s_samples", labels[i]),
+                         "count");
+                put_amount_type(pprof, PROFILE_SAMPLE_TYPE, i);
+        }
+        if (pprof->profile->events.count == 0)
+                return;
+        put_amount_type(pprof, PROFILE_PERIOD_TYPE, 0);
+        protobuf_integer(&pprof->whole, PROFILE_PERIOD, pprof->profile->events.items[0].max_period);
+        protobuf_integer(&pprof->whole, PROFILE_DEFAULT_TYPE, string_id(pprof, labels[0]));
+}
+
+/* The earliest start, the longest run time, and the notes. */
+static void put_run(struct pprof *pprof)
+{
+        int64_t start_epoch = 0;
+        double seconds = 0;
+
+        vec_each(document, &pprof->profile->documents) {
+                if (document->start_epoch > 0 &&
+                    (!start_epoch || document->start_epoch < start_epoch))
+                        start_epoch = document->start_epoch;
+                if (document->wall_seconds > seconds)
+                        seconds = document->wall_seconds;
+        }
+        protobuf_integer(&pprof->whole, PROFILE_TIME_NS, (uint64_t)start_epoch * NS_PER_SECOND);
+        if (seconds * NS_PER_SECOND < (double)INT64_MAX)
+                protobuf_integer(&pprof->whole, PROFILE_DURATION_NS,
+                                 (uint64_t)(seconds * NS_PER_SECOND));
+        vec_each(note, &pprof->profile->notes)
+                protobuf_integer(&pprof->whole, PROFILE_COMMENT, string_id(pprof, *note));
+}
+
+static void put_mappings(struct pprof *pprof)
+{
+        const struct numbering *modules = &pprof->numbers.modules;
+        AUTO_FREE uint64_t *limits = alloc_zeroed(modules->count, sizeof(*limits));
+
+        vec_each(site, &pprof->profile->sites) {
+                uint32_t number = number_of(modules, site->module);
+
+                if (number != NO_INDEX && site->address >= limits[number])
+                        limits[number] = site->address + 1;
+        }
+        for (uint32_t i = 0; i < modules->count; i++) {
+                const struct module *module = &pprof->profile->modules.items[modules->index_of[i]];
+
+                protobuf_integer(&pprof->outer, MAPPING_ID, i + 1);
+                protobuf_integer(&pprof->outer, MAPPING_LIMIT, limits[i]);
+                protobuf_integer(&pprof->outer, MAPPING_FILE, string_id(pprof, module->path));
+                protobuf_integer(&pprof->outer, MAPPING_BUILD_ID,
+                                 string_id(pprof, module->build_id));
+                /* Or pprof would look the names up again, in whatever has that path today. */
+                for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINES; flag++)
+                        protobuf_integer(&pprof->outer, flag, true);
+                protobuf_nest(&pprof->whole, PROFILE_MAPPING, &pprof->outer);
+        }
+}
+
+static void put_line(struct pprof *pprof, const struct frame *frame)
+{
+        struct function_key key = {number_of(&pprof->numbers.functions, frame->function),
+                                   string_id(pprof, frame->file)};
+        const void *entry = table_insert(&pprof->functions, &key, NULL);
+
+        protobuf_integer(&pprof->inner, LINE_FUNCTION,
+                         table_index_of(&pprof->functions, entry) + 1);
+        protobuf_integer(&pprof->inner, LINE_NUMBER, frame->line);
+        protobuf_nest(&pprof->outer, LOCATION_LINE, &pprof->inner);
+}
+
+static void put_locations(struct pprof *pprof)
+{
+        const struct numbering *sites = &pprof->numbers.sites;
+
+        for (uint32_t i = 0; i < sites->count; i++) {
+                const struct site *site = &pprof->profile->sites.items[sites->index_of[i]];
+
+                protobuf_integer(&pprof->outer, LOCATION_ID, i + 1);
+                if (site->module != NO_INDEX)
+                        protobuf_integer(&pprof->outer, LOCATION_MAPPING,
+                                         number_of(&pprof->numbers.modules, site->module) + 1);
+                protobuf_integer(&pprof->outer, LOCATION_ADDRESS, site->address);
+                for (uint32_t frame = 0; frame < site->frame_count; frame++)
+                        put_line(pprof, site_innermost(pprof->profile, site) + frame);
+                protobuf_nest(&pprof->whole, PROFILE_LOCATION, &pprof->outer);
+        }
+}
+
+static void put_functions(struct pprof *pprof)
+{
+        for (size_t i = 0; i < pprof->functions.count; i++) {
+                const struct function_key *key = table_at(&pprof->functions, i);
+                uint32_t index = pprof->numbers.functions.index_of[key->number];
+                const struct function *function = &pprof->profile->functions.items[index];
+
+                protobuf_integer(&pprof->outer, FUNCTION_ID, i + 1);
+                protobuf_integer(&pprof->outer, FUNCTION_NAME,
+                                 string_id(pprof, pprof->report->function_labels[index]));
+                protobuf_integer(&pprof->outer, FUNCTION_SYMBOL,
+                                 string_id(pprof, function->symbol));
+                protobuf_integer(&pprof->outer, FUNCTION_FILE, key->file);
+                if (string_id(pprof, function->file) == key->file)
+                        protobuf_integer(&pprof->outer, FUNCTION_LINE, function->line);
+                protobuf_nest(&pprof->whole, PROFILE_FUNCTION, &pprof->outer);
+        }
+}
+
+static void put_label(struct pprof *pprof, const char *key, const char *value)
+{
+        protobuf_integer(&pprof->inner, LABEL_KEY, string_id(pprof, key));
+        protobuf_integer(&pprof->inner, LABEL_VALUE, string_id(pprof, value));
+        protobuf_nest(&pprof->outer, SAMPLE_LABEL, &pprof->inner);
+}
+
+static void put_labels(struct pprof *pprof, const struct tally *tally)
+{
+
+        const struct profile *profile = pprof->profile;
+
+        if (profile->split != SPLIT_NONE)
+                put_label(pprof, split_name(profile->split),
+                          profile->groups.items[tally->group].label);
+        if (!profile->events.items[tally->event].is_wall)
+                return;
+
+        const struct activity *activity = &profile->activities.items[tally->activity];
+
+        put_label(pprof, "state", state_keyword(activity->state));
+        if (activity->system_call)
+                put_label(pprof, "system_call", activity->system_call);
+}
+
+static void put_sample(struct pprof *pprof, const struct tally *tally)
+{
+        const struct numbering *sites = &pprof->numbers.sites;
+        const struct call *calls = pprof->profile->calls.items;
+
+        protobuf_varint(&pprof->inner, number_of(sites, tally->site) + 1);
+        for (uint32_t call = tally->caller; call != NO_INDEX; call = calls[call].parent)
+                protobuf_varint(&pprof->inner, number_of(sites, calls[call].site) + 1);
+        protobuf_nest(&pprof->outer, SAMPLE_LOCATIONS, &pprof->inner);
+        for (size_t i = 0; i < pprof->profile->events.count; i++) {
+                protobuf_varint(&pprof->inner, i == tally->event ? tally->weight.samples : 0);
+                protobuf_varint(&pprof->inner, i == tally->event ? tally->weight.amount : 0);
+        }
+        protobuf_nest(&pprof->outer, SAMPLE_VALUES, &pprof->inner);
+        put_labels(pprof, tally);
+        protobuf_nest(&pprof->whole, PROFILE_SAMPLE, &pprof->outer);
+}
+
+static int compare_activities(const struct profile *profile, uint16_t left, uint16_t right)
+{
+        if (left == right)
+                return 0;
+
+        const struct activity *a = &profile->activities.items[left];
+        const struct activity *b = &profile->activities.items[right];
+
+        return a->state != b->state ? COMPARE(a->state, b->state)
+                                    : names_compare(a->system_call, b->system_call);
+}
+
+static int compare_tallies(const void *left, const void *right, void *context)
+{
+        const struct pprof *pprof = context;
+        const struct numberings *numbers = &pprof->numbers;
+        const struct tally *a = left, *b = right;
+        int order = COMPARE(number_of(&numbers->calls, a->caller),
+                            number_of(&numbers->calls, b->caller));
+
+        if (!order)
+                order = COMPARE(number_of(&numbers->sites, a->site),
+                                number_of(&numbers->sites, b->site));
+        if (!order)
+                order = COMPARE(a->group, b->group);
+        if (!order)
+                order = COMPARE(a->event, b->event);
+        return order ? order : compare_activities(pprof->profile, a->activity, b->activity);
+}
+
+static void put_samples(struct pprof *pprof)
+{
+        size_t count = pprof->profile->tallies.count;
+        AUTO_FREE struct tally *tallies = alloc_zeroed(count, sizeof(*tallies));
+
+        for (size_t i = 0; i < count; i++)
+                tallies[i] = pprof->profile->tallies.items[i];
+        qsort_r(tallies, count, sizeof(*tallies), compare_tallies, pprof);
+        for (size_t i = 0; i < count; i++) {
+                if (i + 1 < count && compare_tallies(&tallies[i], &tallies[i + 1], pprof) == 0)
+                        weight_add(&tallies[i + 1].weight, tallies[i].weight);
+                else
+                        put_sample(pprof, &tallies[i]);
+        }
+}
+
+static void put_strings(struct pprof *pprof)
+{
+        for (size_t i = 0; i < pprof->strings.count; i++) {
+                text_append_printable(&pprof->outer, *(const char **)table_at(&pprof->strings, i));
+                protobuf_nest(&pprof->whole, PROFILE_STRING, &pprof->outer);
+        }
+}
+
+static bool write_gzipped(const text_buffer *bytes, FILE *stream, struct error *err)
+{
+        enum { GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
+        z_stream zlib = {.next_in = (Bytef *)bytes->items, .avail_in = (uInt)bytes->count};
+        int status = Z_OK;
+
+        if (bytes->count > INT32_MAX)
+                return error_set(err, "the profile is over the 2 GB that pprof's format can hold; "
+                                      "choose a part of it with --only");
+        if (deflateInit2(&zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
+                         MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+                return error_set(err, "compressing the profile: out of memory");
+        while (status == Z_OK) {
+                Bytef chunk[16384];
+
+                zlib.next_out = chunk;
+                zlib.avail_out = sizeof(chunk);
+                status = deflate(&zlib, Z_FINISH);
+                fwrite(chunk, 1, sizeof(chunk) - zlib.avail_out, stream);
+        }
+        deflateEnd(&zlib);
+        return status == Z_STREAM_END ||
+               error_set(err, "compressing the profile: %s", zError(status));
+}
+
+static bool write_pprof(const struct report *report, FILE *stream, struct error *err)
+{
+        GUARD(pprof_deinit) struct pprof pprof = {.report = report, .profile = report->profile};
+
+        numberings_init(&pprof.numbers, report);
+        numberings_add_stacks(&pprof.numbers, report->profile);
+        table_init(&pprof.strings, sizeof(char *), sizeof(char *));
+        table_init(&pprof.functions, sizeof(struct function_key), sizeof(struct function_key));
+        string_id(&pprof, ""); /* the format wants it first */
+
+        put_types(&pprof);
+        put_run(&pprof);
+        put_mappings(&pprof);
+        put_locations(&pprof);
+        put_functions(&pprof);
+        put_samples(&pprof);
+        put_strings(&pprof);
+        return write_gzipped(&pprof.whole, stream, err);
+}
+
+const struct format pprof_format = {
+        .name = "pprof",
+        .needs = NEEDS_INLINE_CHAINS,
+        .write = write_pprof,
+};
