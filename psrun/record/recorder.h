@@ -16,6 +16,8 @@ void recorder_add(struct recorder *recorder, const struct record *record);
 
 /* Adds the threads, names and mappings of a running process from /proc. */
 bool recorder_add_running_process(struct recorder *recorder, int32_t pid, struct error *err);
+/* Adds its mappings alone. */
+bool recorder_refresh_mappings(struct recorder *recorder, int32_t pid, struct error *err);
 
 /* One event's count so far for one thread, or for all of them with pid and tid 0. It replaces the
  * previous one. value is already scaled up; share is the part of the time for which the event had
@@ -58,7 +60,8 @@ struct thread_summary {
 size_t recorder_thread_count(const struct recorder *recorder);
 struct thread_summary recorder_thread(const struct recorder *recorder, size_t index);
 
-/* Starts a new interval: forgets counts, stacks, remarks, and whatever only ended processes used. */
+/* Starts a new interval: forgets counts, stacks, remarks, and whatever only ended processes used.
+ */
 void recorder_reset(struct recorder *recorder);
 
 #endif
