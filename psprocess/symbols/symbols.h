@@ -9,7 +9,8 @@ struct symbol_options {
         const char *executable; /* -e */
         string_vec search_paths;
         bool debuginfod;
-        bool inline_chains; /* false: only each site's innermost line and outermost function matter */
+        bool inline_chains; /* false: only each site's innermost line and outermost function matter
+                             */
 };
 
 /* Gives every site its frames. Trouble with a module becomes a note and an unknown cause;

@@ -1,0 +1,122 @@
+/* The flow of control and the PLT on x86-64, i386 and aarch64. */
+#include "psprocess/symbols/arch.h"
+
+#include <string.h>
+
+#include "psprocess/symbols/libbfd.h"
+#include "psprof/text.h"
+
+#define BLANKS " \t"
+
+/* Whether the first word of text is in the list. A listed word that ends in * is a prefix. */
+static bool is_one_of(const char *text, const char *list)
+{
+        size_t size = strcspn(text, BLANKS);
+
+        while (*list) {
+                size_t listed = strcspn(list, " ");
+
+                if (list[listed - 1] == '*' ? strncmp(text, list, listed - 1) == 0
+                                            : size == listed && memcmp(text, list, size) == 0)
+                        return true;
+                list += listed + (list[listed] == ' ');
+        }
+        return false;
+}
+
+static const char *next_word(const char *text)
+{
+        text += strcspn(text, BLANKS);
+        return text + strspn(text, BLANKS);
+}
+
+static enum flow x86_flow(const char *mnemonic, const char *operands)
+{
+        if (is_one_of(mnemonic, "call* lcall*"))
+                return FLOW_CALL;
+        /* A jump through one fixed slot is a tail call, and not a switch. */
+        if (is_one_of(mnemonic, "jmp* ljmp*"))
+                return *operands != '*' || strstr(operands, "(%rip)") ? FLOW_JUMP
+                                                                      : FLOW_INDIRECT_JUMP;
+        if (is_one_of(mnemonic, "j* loop* xbegin*"))
+                return FLOW_BRANCH;
+        if (is_one_of(mnemonic, "ret* lret* iret* sysret* ud2 hlt int3"))
+                return FLOW_RETURN;
+        return FLOW_NEXT;
+}
+
+/* In AT&T syntax: "8(%rax)", "%fs:0x28", or a number with no $ before it. */
+static bool x86_has_memory_operand(const char *operands)
+{
+        const char *end = operands + strcspn(operands, BLANKS);
+
+        for (const char *at = operands; at < end; at++) {
+                if (*at == ':' || (*at == '(' && (at[1] == '%' || at[1] == ',')))
+                        return !text_starts_with(at, "(%dx)");
+                if (text_starts_with(at, "0x") &&
+                    (at == operands || at[-1] == ',' || at[-1] == '*'))
+                        return true;
+        }
+        return false;
+}
+
+static void x86_classify(const char *text, struct instruction *instruction)
+{
+        while (is_one_of(text, "lock rep repz repnz bnd notrack cs ds es fs gs ss data16 addr32 "
+                               "addr16 rex* xacquire xrelease {*"))
+                text = next_word(text);
+        const char *operands = next_word(text);
+
+        instruction->flow = x86_flow(text, operands);
+        instruction->is_padding = is_one_of(text, "nop* int3") || strstr(operands, "%eiz") ||
+                                  (is_one_of(text, "xchg") && strcmp(operands, "%ax,%ax") == 0);
+        instruction->accesses_memory =
+                is_one_of(text, "push* pop popq popl popw popf* leave* call* ret*") ||
+                (!is_one_of(text, "lea leaw leal leaq nop*") && x86_has_memory_operand(operands));
+}
+
+/* Entries have 16 bytes, or 8 where they are only the jump and a two-byte nop. */
+static uint64_t x86_64_read_stub(const unsigned char *code, uint64_t room, uint64_t address,
+                                 uint64_t *slot)
+{
+        enum { JUMP_BYTES = 6, SHORT_BYTES = 8, LONG_BYTES = 16 };
+        uint64_t size = room < LONG_BYTES ? room : LONG_BYTES;
+
+        if (size >= SHORT_BYTES && memcmp(code + JUMP_BYTES, "\x66\x90", 2) == 0)
+                size = SHORT_BYTES;
+        for (uint64_t at = 0; at + JUMP_BYTES <= size; at++) {
+                if (memcmp(code + at, "\xff\x25", 2) == 0) {
+                        *slot = address + at + JUMP_BYTES + bfd_getl_signed_32(code + at + 2);
+                        break;
+                }
+        }
+        return size;
+}
+
+static void aarch64_classify(const char *text, struct instruction *instruction)
+{
+        instruction->flow = is_one_of(text, "bl blr*")                      ? FLOW_CALL
+                            : is_one_of(text, "b")                          ? FLOW_JUMP
+                            : is_one_of(text, "b.* bc.* cbz cbnz tbz tbnz") ? FLOW_BRANCH
+                            : is_one_of(text, "br braa braaz brab brabz")   ? FLOW_INDIRECT_JUMP
+                            : is_one_of(text, "ret* eret* brk udf hlt")     ? FLOW_RETURN
+                                                                            : FLOW_NEXT;
+        instruction->is_padding = is_one_of(text, "nop udf");
+        instruction->accesses_memory = is_one_of(text, "ld* st* cas* swp* prf* dc");
+}
+
+const struct arch arch_x86_64 = {x86_classify, x86_64_read_stub};
+const struct arch arch_i386 = {x86_classify};
+const struct arch arch_aarch64 = {aarch64_classify};
+
+const struct arch *arch_of(const struct binary *binary)
+{
+        switch (bfd_get_arch(binary->bfd)) {
+        case bfd_arch_i386:
+                return bfd_get_mach(binary->bfd) & bfd_mach_x86_64 ? &arch_x86_64 : &arch_i386;
+        case bfd_arch_aarch64:
+                return &arch_aarch64;
+        default:
+                return NULL;
+        }
+}

@@ -1,0 +1,24 @@
+/* What depends on the CPU that a binary was built for. */
+#ifndef PSPROCESS_SYMBOLS_ARCH_H
+#define PSPROCESS_SYMBOLS_ARCH_H
+
+#include "psprocess/model/listing.h"
+#include "psprocess/symbols/binary.h"
+
+struct arch {
+        /* Sets the flow, accesses_memory and is_padding from libopcodes' text. */
+        void (*classify)(const char *text, struct instruction *instruction);
+        /* Gives the size of the PLT entry that begins at code, and sets *slot to the address that
+         * it jumps through, if any. Only for 64-bit little-endian CPUs; may be NULL. */
+        uint64_t (*read_stub)(const unsigned char *code, uint64_t room, uint64_t address,
+                              uint64_t *slot);
+};
+
+extern const struct arch arch_x86_64;
+extern const struct arch arch_i386;
+extern const struct arch arch_aarch64;
+
+/* NULL for any other CPU. */
+const struct arch *arch_of(const struct binary *binary);
+
+#endif

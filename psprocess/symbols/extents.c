@@ -1,0 +1,235 @@
+/* Sorted symbols, then PLT stubs, then the unwind table, then symbols that state no size. */
+#include "psprocess/symbols/extents.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "psprocess/symbols/symbol_list.h"
+#include "psprocess/symbols/unwind_table.h"
+
+/* Every array is sorted by start, which is the first member of its items. */
+struct extents {
+        const struct binary *binary;
+        struct names *names;
+        symbol_vec sized; /* the best of aliases last */
+        uint64_t *reach;  /* for each of those, the highest end so far */
+        symbol_vec labels;
+        bool has_locals;
+        /* Read when first needed: */
+        bool stubs_read;
+        stub_vec stubs;
+        bool ranges_read;
+        range_vec ranges;
+};
+
+static int compare_starts(const void *a, const void *b)
+{
+        return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* "cfree@GLIBC_2.2.5" is there for old programs; the current version has "@@". */
+static bool is_obsolete(const char *name)
+{
+        const char *version = strchr(name, '@');
+
+        return version && version[1] != '@';
+}
+
+/* Positive if a is the better name. */
+static int compare_aliases(const struct symbol *a, const struct symbol *b)
+{
+        return COMPARE(b->is_indirect, a->is_indirect)                   ?:
+               COMPARE(b->is_local, a->is_local)                         ?:
+               COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))       ?:
+               COMPARE(is_obsolete(b->name), is_obsolete(a->name))       ?:
+               COMPARE(strcspn(b->name, "@"), strcspn(a->name, "@"))     ?:
+               COMPARE(b->is_weak, a->is_weak)                           ?:
+                       strcmp(b->name, a->name);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+        const struct symbol *a = left;
+        const struct symbol *b = right;
+
+        return COMPARE(a->start, b->start) ?: COMPARE(b->size, a->size) ?: compare_aliases(a, b);
+}
+
+static size_t count_up_to(const void *items, size_t count, size_t item_size, uint64_t address)
+{
+        size_t low = 0;
+
+        while (low < count) {
+                size_t middle = low + (count - low) / 2;
+
+                if (compare_starts((const char *)items + middle * item_size, &address) <= 0)
+                        low = middle + 1;
+                else
+                        count = middle;
+        }
+        return low;
+}
+
+/* How many items start at or before the address. */
+#define COUNT_UP_TO(vec, address)                                                                  \
+        count_up_to((vec)->items, (vec)->count, vec_item_size(vec), address)
+
+struct extents *extents_create(const struct binary *binary, const struct binary *debug,
+                               struct names *names)
+{
+        struct extents *extents = alloc_zeroed(1, sizeof(*extents));
+        const struct binary *fullest = debug && binary_has_symbol_table(debug) ? debug : binary;
+        symbol_vec *sized = &extents->sized;
+        size_t kept = 0;
+        uint64_t reach = 0;
+
+        extents->binary = binary;
+        extents->names = names;
+        extents->has_locals = symbol_list_read(fullest, sized);
+        if (!extents->has_locals)
+                symbol_list_read_dynamic(binary, sized);
+        vec_sort(sized, compare_symbols);
+        extents->reach = alloc_zeroed(sized->count, sizeof(reach));
+        vec_each(symbol, sized) {
+                if (symbol->size > 0) {
+                        if (symbol->start + symbol->size > reach)
+                                reach = symbol->start + symbol->size;
+                        extents->reach[kept] = reach;
+                        sized->items[kept++] = *symbol;
+                } else if (symbol->is_code) {
+                        *vec_push(&extents->labels) = *symbol;
+                }
+        }
+        sized->count = kept;
+        return extents;
+}
+
+void extents_destroy(struct extents *extents)
+{
+        if (!extents)
+                return;
+        vec_deinit(&extents->sized);
+        vec_deinit(&extents->labels);
+        vec_deinit(&extents->stubs);
+        vec_deinit(&extents->ranges);
+        free(extents->reach);
+        free(extents);
+}
+
+static const char *without_version(struct extents *extents, const char *name)
+{
+        return names_intern_bytes(extents->names, name, strcspn(name + 1, "@") + 1);
+}
+
+/* The innermost, where symbols nest. */
+static bool find_sized(struct extents *extents, uint64_t address, struct extent *extent)
+{
+        for (size_t i = COUNT_UP_TO(&extents->sized, address);
+             i-- > 0 && extents->reach[i] > address;) {
+                const struct symbol *symbol = &extents->sized.items[i];
+
+                if (address - symbol->start < symbol->size) {
+                        *extent = (struct extent){symbol->start, symbol->size,
+                                                  without_version(extents, symbol->name)};
+                        return true;
+                }
+        }
+        return false;
+}
+
+static const char *name_indirect_function(struct extents *extents, uint64_t resolver)
+{
+        for (size_t i = COUNT_UP_TO(&extents->sized, resolver);
+             i-- > 0 && extents->sized.items[i].start == resolver;) {
+                if (extents->sized.items[i].is_indirect)
+                        return without_version(extents, extents->sized.items[i].name);
+        }
+        return NULL;
+}
+
+static bool find_stub(struct extents *extents, uint64_t address, struct extent *extent)
+{
+        stub_vec *stubs = &extents->stubs;
+
+        if (!symbol_list_is_stub(extents->binary, address))
+                return false;
+        if (!extents->stubs_read) {
+                symbol_list_read_stubs(extents->binary, extents->names, stubs);
+                vec_sort(stubs, compare_starts);
+                extents->stubs_read = true;
+        }
+        size_t next = COUNT_UP_TO(stubs, address);
+
+        if (next == 0)
+                return false;
+        const struct stub *stub = &stubs->items[next - 1];
+        const char *target = stub->target ?: name_indirect_function(extents, stub->resolver);
+
+        *extent = (struct extent){stub->start, stub->size};
+        if (next < stubs->count && stub[1].start - stub->start < stub->size)
+                extent->size = stub[1].start - stub->start;
+        if (target)
+                extent->symbol = names_printf(extents->names, "%s@plt", target);
+        return address - extent->start < extent->size;
+}
+
+static bool find_unwound(struct extents *extents, uint64_t address, struct extent *extent)
+{
+        if (!extents->ranges_read) {
+                unwind_table_read(extents->binary, &extents->ranges);
+                vec_sort(&extents->ranges, compare_starts);
+                extents->ranges_read = true;
+        }
+        size_t next = COUNT_UP_TO(&extents->ranges, address);
+        const struct code_range *range = next ? &extents->ranges.items[next - 1] : NULL;
+
+        if (!range || address - range->start >= range->size)
+                return false;
+        *extent = (struct extent){range->start, range->size};
+        next = COUNT_UP_TO(&extents->labels, range->start);
+        if (next > 0 && extents->labels.items[next - 1].start == range->start)
+                extent->symbol = without_version(extents, extents->labels.items[next - 1].name);
+        return true;
+}
+
+/* Ends an extent where the next item starts. Fails if one starts between it and the address. */
+static bool end_before(const void *items, size_t count, size_t item_size, uint64_t address,
+                       struct extent *extent)
+{
+        size_t next = count_up_to(items, count, item_size, extent->start);
+
+        if (next == count)
+                return true;
+        uint64_t end = *(const uint64_t *)((const char *)items + next * item_size);
+
+        if (end - extent->start < extent->size)
+                extent->size = end - extent->start;
+        return end > address;
+}
+
+#define END_BEFORE(vec, ...) end_before((vec)->items, (vec)->count, vec_item_size(vec), __VA_ARGS__)
+
+/* A symbol with no size reaches to whatever comes next, if the table leaves no function out. */
+static bool find_label(struct extents *extents, uint64_t address, struct extent *extent)
+{
+        size_t next = COUNT_UP_TO(&extents->labels, address);
+
+        if (!extents->has_locals || next == 0)
+                return false;
+        const struct symbol *label = &extents->labels.items[next - 1];
+
+        if (address >= label->section_end || find_sized(extents, label->start, extent) ||
+            find_unwound(extents, label->start, extent))
+                return false;
+        *extent = (struct extent){label->start, label->section_end - label->start,
+                                  without_version(extents, label->name)};
+        return END_BEFORE(&extents->labels, address, extent) &&
+               END_BEFORE(&extents->sized, address, extent) &&
+               END_BEFORE(&extents->ranges, address, extent);
+}
+
+bool extents_find(struct extents *extents, uint64_t address, struct extent *extent)
+{
+        return find_sized(extents, address, extent) || find_stub(extents, address, extent) ||
+               find_unwound(extents, address, extent) || find_label(extents, address, extent);
+}

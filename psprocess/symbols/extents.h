@@ -1,0 +1,25 @@
+/* Which function or variable holds an address. Sizes are respected: a gap is never given to the
+ * symbol before it. */
+#ifndef PSPROCESS_SYMBOLS_EXTENTS_H
+#define PSPROCESS_SYMBOLS_EXTENTS_H
+
+#include "psprocess/symbols/binary.h"
+#include "psprof/names.h"
+
+struct extent {
+        uint64_t start;
+        uint64_t size;
+        const char *symbol; /* pooled; NULL where only the unwind table knows the function */
+};
+
+struct extents;
+
+/* debug may be NULL. The binaries and the pool must outlive the result. */
+struct extents *extents_create(const struct binary *binary, const struct binary *debug,
+                               struct names *names);
+void extents_destroy(struct extents *extents);
+
+/* Among aliases the choice is stable, with the public name first. */
+bool extents_find(struct extents *extents, uint64_t address, struct extent *extent);
+
+#endif

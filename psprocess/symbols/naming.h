@@ -1,0 +1,24 @@
+/* Naming one module's sites: a worker's job, and the taking in of its answer. */
+#ifndef PSPROCESS_SYMBOLS_NAMING_H
+#define PSPROCESS_SYMBOLS_NAMING_H
+
+#include "psprocess/symbols/message.h"
+#include "psprocess/symbols/symbols.h"
+#include "psprocess/symbols/trouble.h"
+
+struct naming {
+        const struct module *module;
+        const struct symbol_options *options;
+        VEC(struct site *) sites; /* by address */
+        bool symbols_only;        /* leave the debug information alone */
+};
+
+/* A job's work, whose input is a naming. */
+void naming_work(const void *input, struct message *answer);
+
+/* Gives the sites their frames, and the module its binary and troubles. With a NULL answer, it
+ * does what it can without one. */
+void naming_take(struct profile *profile, const struct naming *naming, struct message *answer,
+                 struct troubles *troubles);
+
+#endif

@@ -1,0 +1,172 @@
+/* The profile's side of naming a module: functions and frames from a worker's answer. */
+#include <inttypes.h>
+
+#include "psprocess/symbols/naming.h"
+
+/* A function with code of its own is known by its start. One without, by its name and file. */
+struct known_function {
+        struct function_key {
+                uint64_t start;
+                const char *name;
+                const char *file;
+        } key;
+        uint32_t index;
+};
+
+struct taker {
+        struct profile *profile;
+        uint32_t module;
+        struct message *answer;
+        struct table functions;
+};
+
+static const char *take_string(struct taker *taker)
+{
+        return message_take_string(taker->answer, &taker->profile->names);
+}
+
+static struct function take_definition(struct taker *taker)
+{
+        struct function function = {0};
+
+        function.symbol = take_string(taker);
+        function.name = take_string(taker);
+        function.file = take_string(taker);
+        function.line = (uint32_t)message_take(taker->answer);
+        return function;
+}
+
+/* Inlined calls of a function join its own code, whichever is met first. */
+static uint32_t add_function(struct taker *taker, struct function function)
+{
+        struct profile *profile = taker->profile;
+        struct function_key by_start = {.start = function.start};
+        struct function_key by_name = {.name = function.name, .file = function.file};
+        struct known_function *known =
+                table_find(&taker->functions, function.size ? &by_start : &by_name);
+        bool added;
+
+        if (known)
+                return known->index;
+        known = table_insert(&taker->functions, &by_name, &added);
+        uint32_t index = known->index;
+
+        if (added || profile->functions.items[index].size > 0) {
+                index = (uint32_t)profile->functions.count;
+                vec_push(&profile->functions);
+        }
+        if (added)
+                known->index = index;
+        if (function.size) {
+                known = table_insert(&taker->functions, &by_start, NULL);
+                known->index = index;
+        }
+        function.module = taker->module;
+        profile->functions.items[index] = function;
+        return index;
+}
+
+static const char *offset_name(struct taker *taker, uint64_t address)
+{
+        const char *path = taker->profile->modules.items[taker->module].path;
+
+        return names_printf(&taker->profile->names, "%s+0x%" PRIx64, text_base_name(path), address);
+}
+
+static void take_place(struct taker *taker, struct site *site)
+{
+        uint64_t start = message_take(taker->answer);
+        uint64_t size = message_take(taker->answer);
+        struct function outermost = take_definition(taker);
+        struct frame frame = {.file = take_string(taker)};
+
+        frame.line = (uint32_t)message_take(taker->answer);
+        for (uint64_t depth = message_take(taker->answer); depth > 0; depth--) {
+                struct function inlined = take_definition(taker);
+
+                if (inlined.name) {
+                        frame.function = add_function(taker, inlined);
+                        *vec_push(&taker->profile->frames) = frame;
+                }
+                frame.file = take_string(taker);
+                frame.line = (uint32_t)message_take(taker->answer);
+        }
+        outermost.start = start;
+        outermost.size = size;
+        if (!outermost.name && size == 0)
+                site->unknown = UNKNOWN_NO_SYMBOL;
+        if (!outermost.name)
+                outermost.name = offset_name(taker, size ? start : site->address);
+        frame.function = add_function(taker, outermost);
+        *vec_push(&taker->profile->frames) = frame;
+}
+
+static enum unknown_cause cause_of(const struct module *module, const struct troubles *troubles)
+{
+        static const enum unknown_cause by_kind[] = {
+                [MODULE_FILE] = UNKNOWN_BINARY_UNREADABLE,
+                [MODULE_VDSO] = UNKNOWN_NO_SYMBOL,
+                [MODULE_KERNEL] = UNKNOWN_NO_SYMBOL,
+                [MODULE_JIT] = UNKNOWN_ANONYMOUS,
+                [MODULE_ANONYMOUS] = UNKNOWN_ANONYMOUS,
+                [MODULE_UNMAPPED] = UNKNOWN_MAPPING_LOST,
+                [MODULE_HIDDEN_KERNEL] = UNKNOWN_KERNEL_HIDDEN,
+                [MODULE_OUTSIDE] = UNKNOWN_OUTSIDE,
+        };
+
+        return troubles->details[TROUBLE_MISSING] || troubles->details[TROUBLE_NOT_RECORDED]
+                       ? UNKNOWN_BINARY_MISSING
+               : troubles->details[TROUBLE_CHANGED] ? UNKNOWN_BINARY_CHANGED
+                                                    : by_kind[module->kind];
+}
+
+static void take_given(struct taker *taker, struct site *site)
+{
+        struct function given = {.symbol = site->given_function};
+        struct frame frame = {UNKNOWN_FUNCTION, site->given_file, site->given_line};
+
+        given.name = taker->answer ? take_string(taker) : given.symbol;
+        if (taker->profile->modules.items[taker->module].is_mapped)
+                given.name = given.symbol;
+        frame.function = add_function(taker, given);
+        *vec_push(&taker->profile->frames) = frame;
+}
+
+/* An offset means something only in a module whose layout is the same at each run. */
+static void give_up(struct taker *taker, struct site *site, const struct troubles *troubles)
+{
+        const struct module *module = &taker->profile->modules.items[taker->module];
+        struct frame frame = {UNKNOWN_FUNCTION, site->given_file, site->given_line};
+
+        if (!module->is_mapped)
+                site->unknown = cause_of(module, troubles);
+        if (!module->is_mapped && (module->kind == MODULE_FILE || module->kind == MODULE_VDSO))
+                frame.function = add_function(
+                        taker, (struct function){.name = offset_name(taker, site->address)});
+        *vec_push(&taker->profile->frames) = frame;
+}
+
+void naming_take(struct profile *profile, const struct naming *naming, struct message *answer,
+                 struct troubles *troubles)
+{
+        struct taker taker = {profile, (uint32_t)(naming->module - profile->modules.items), answer};
+        struct module *module = &profile->modules.items[taker.module];
+
+        table_init(&taker.functions, sizeof(struct function_key), sizeof(struct known_function));
+        module->binary = answer ? take_string(&taker) : NULL;
+        for (int kind = 0; answer && kind < TROUBLE_COUNT; kind++)
+                troubles->details[kind] = take_string(&taker) ?: troubles->details[kind];
+        vec_each(pointer, &naming->sites) {
+                struct site *site = *pointer;
+
+                site->first_frame = (uint32_t)profile->frames.count;
+                if (site->given_function)
+                        take_given(&taker, site);
+                else if (module->binary)
+                        take_place(&taker, site);
+                else
+                        give_up(&taker, site, troubles);
+                site->frame_count = (uint32_t)profile->frames.count - site->first_frame;
+        }
+        table_deinit(&taker.functions);
+}

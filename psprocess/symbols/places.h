@@ -1,0 +1,41 @@
+/* Where in the source a module's addresses lie, according to its DWARF.
+ *
+ * This is libdw's work. BFD 2.40 gives the wrong file for the start of many DWARF 5 line sequences,
+ * misses clang's inlined calls, knows no split DWARF, and takes three times the time and memory. */
+#ifndef PSPROCESS_SYMBOLS_PLACES_H
+#define PSPROCESS_SYMBOLS_PLACES_H
+
+#include "psprocess/symbols/locate.h"
+
+/* A function's own code, or one inlined call of it. */
+struct scope {
+        uint32_t parent;    /* NO_INDEX for a function's own code */
+        const char *symbol; /* the linkage name, or else the plain one */
+        const char *file;   /* of its definition */
+        uint32_t line;
+        const char *call_file;
+        uint32_t call_line;
+};
+
+struct place {
+        uint64_t address;
+        const char *file;
+        uint32_t line;
+        uint32_t scope; /* the innermost, or NO_INDEX */
+};
+
+enum place_detail { PLACE_LINES, PLACE_FUNCTIONS, PLACE_INLINED_CALLS };
+
+struct places {
+        VEC(struct place) list; /* ascending */
+        VEC(struct scope) scopes;
+};
+
+void places_deinit(struct places *places);
+void places_add(struct places *places, uint64_t address);
+
+/* Fills in what debug tells of the places, with strings in the search's pool. */
+void places_find(struct places *places, const struct search *search, const struct binary *debug,
+                 enum place_detail detail);
+
+#endif

@@ -1,0 +1,155 @@
+/* Naming a profile's sites: one job for each module that has any. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "psprocess/symbols/debuginfod.h"
+#include "psprocess/symbols/naming.h"
+#include "psprocess/symbols/workers.h"
+#include "psprof/file.h"
+
+typedef VEC(struct naming) naming_vec;
+
+static bool check_options(const struct symbol_options *options, struct error *err)
+{
+        if (options->executable) {
+                AUTO_CLOSE int fd = file_open_regular(options->executable, err);
+
+                if (fd < 0)
+                        return error_wrap(err, "-e");
+        }
+        vec_each(folder, &options->search_paths) {
+                struct stat status;
+
+                if (stat(*folder, &status) != 0)
+                        return error_errno(err, "--search-path %s", *folder);
+                if (!S_ISDIR(status.st_mode))
+                        return error_set(err, "--search-path %s is not a folder", *folder);
+        }
+        return !options->debuginfod || downloads_enable(err);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+        const struct site *a = *(struct site *const *)left;
+        const struct site *b = *(struct site *const *)right;
+
+        return COMPARE(a->address, b->address)                     ?:
+               names_compare(a->given_function, b->given_function) ?:
+               names_compare(a->given_file, b->given_file)         ?:
+                       COMPARE(a->given_line, b->given_line);
+}
+
+/* The longest jobs start first. The order also numbers the functions, so it breaks every tie. */
+static int compare_namings(const void *left, const void *right)
+{
+        const struct naming *a = left;
+        const struct naming *b = right;
+
+        return COMPARE(b->sites.count, a->sites.count) ?: module_compare(a->module, b->module);
+}
+
+static void namings_deinit(naming_vec *namings)
+{
+        vec_each(naming, namings)
+                vec_deinit(&naming->sites);
+        vec_deinit(namings);
+}
+
+static void list_namings(struct profile *profile, const struct symbol_options *options,
+                         naming_vec *namings)
+{
+        vec_each(module, &profile->modules)
+                *vec_push(namings) = (struct naming){module, options};
+        vec_each(site, &profile->sites) {
+                if (site->module != NO_INDEX)
+                        *vec_push(&namings->items[site->module].sites) = site;
+        }
+        vec_each(naming, namings)
+                vec_sort(&naming->sites, compare_sites);
+        vec_sort(namings, compare_namings);
+        while (namings->count > 0 && namings->items[namings->count - 1].sites.count == 0)
+                namings->count--;
+}
+
+static void name_cuts(struct profile *profile)
+{
+        uint32_t frame = NO_INDEX;
+
+        vec_each(site, &profile->sites) {
+                if (site->module != NO_INDEX)
+                        continue;
+                if (frame == NO_INDEX) {
+                        frame = (uint32_t)profile->frames.count;
+                        vec_push(&profile->frames)->function = (uint32_t)profile->functions.count;
+                        *vec_push(&profile->functions) = (struct function){
+                                .name = names_intern(&profile->names, "(stack cut short)"),
+                                .module = NO_INDEX};
+                }
+                site->first_frame = frame;
+                site->frame_count = 1;
+        }
+}
+
+/* Debug information is where most damage lies, so what failed is tried again without it. */
+static bool retry_failures(naming_vec *namings, job_vec *jobs, struct error *err)
+{
+        GUARD(jobs_deinit) job_vec retries = {0};
+
+        for (size_t i = 0; i < jobs->count; i++) {
+                namings->items[i].symbols_only = jobs->items[i].failure != NULL;
+                if (namings->items[i].symbols_only)
+                        *vec_push(&retries) = (struct job){naming_work, &namings->items[i]};
+        }
+        if (!workers_run(&retries, WORKER_PATIENCE_MS, err))
+                return false;
+        vec_each(retry, &retries) {
+                struct job *job =
+                        &jobs->items[(const struct naming *)retry->input - namings->items];
+                struct job failed = *job;
+
+                *job = *retry;
+                *retry = failed;
+        }
+        return true;
+}
+
+static void take_answers(struct profile *profile, job_vec *jobs)
+{
+        AUTO_FREE struct troubles *all = alloc_zeroed(profile->modules.count, sizeof(*all));
+
+        profile->functions.count = 0;
+        profile->frames.count = 0;
+        *vec_push(&profile->functions) =
+                (struct function){.name = names_intern(&profile->names, "??"), .module = NO_INDEX};
+        name_cuts(profile);
+        vec_each(job, jobs) {
+                const struct naming *naming = job->input;
+                struct troubles *troubles = &all[naming->module - profile->modules.items];
+
+                if (job->failure && naming->module->kind == MODULE_FILE)
+                        troubles->details[TROUBLE_UNREADABLE] =
+                                names_printf(&profile->names, "its reader %s", job->failure);
+                else if (naming->symbols_only && !job->failure)
+                        troubles->details[TROUBLE_DWARF_UNREADABLE] = "its reader crashed or hung";
+                naming_take(profile, naming, job->failure ? NULL : &job->answer, troubles);
+                message_deinit(&job->answer);
+        }
+        troubles_note(profile, all);
+}
+
+bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
+                     struct error *err)
+{
+        GUARD(namings_deinit) naming_vec namings = {0};
+        GUARD(jobs_deinit) job_vec jobs = {0};
+
+        if (!check_options(options, err))
+                return false;
+        list_namings(profile, options, &namings);
+        vec_each(naming, &namings)
+                *vec_push(&jobs) = (struct job){naming_work, naming};
+        if (!workers_run(&jobs, WORKER_PATIENCE_MS, err) || !retry_failures(&namings, &jobs, err))
+                return false;
+        take_answers(profile, &jobs);
+        return true;
+}
