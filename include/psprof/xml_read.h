@@ -22,6 +22,9 @@ enum xml_schema {
         XML_SCHEMA_NONE,
 };
 
+/* Begins a name in any other namespace. */
+#define XML_FOREIGN_PREFIX "?:"
+
 /* Names in our namespace begin with "ps:", whatever prefix the file uses. Values and text have
  * the writer's byte escapes undone. All of it is valid during the call only. */
 struct xml_attribute {

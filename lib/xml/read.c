@@ -102,14 +102,14 @@ static size_t name_room(const xmlChar *name, const xmlChar *uri)
         return uri ? strlen((const char *)name) + sizeof("ps:") : 0;
 }
 
-/* The name as handlers know it, built at *next if need be. Other namespaces show as "?:". */
+/* The name as handlers know it, built at *next if need be. */
 static const char *qualify(const xmlChar *name, const xmlChar *uri, char **next)
 {
         if (!uri)
                 return (const char *)name;
         char *start = *next;
         bool ours = strcmp((const char *)uri, PSPROF_NAMESPACE) == 0;
-        *next = stpcpy(stpcpy(start, ours ? "ps:" : "?:"), (const char *)name) + 1;
+        *next = stpcpy(stpcpy(start, ours ? "ps:" : XML_FOREIGN_PREFIX), (const char *)name) + 1;
         return start;
 }
 

@@ -6,6 +6,13 @@
 
 #include "psprocess/model/profile.h"
 
+/* Beside those of xml_read.h. */
+#define READ_STACK_DEPTH_MAX 100000
+#define READ_CALLS_MAX 20000000 /* in one report */
+#define READ_SAMPLED_EVENTS_MAX 64
+#define READ_COUNTED_EVENTS_MAX 4096
+#define READ_ACTIVITIES_MAX 4096
+
 enum filter_key { FILTER_RANK, FILTER_THREAD, FILTER_PROCESS, FILTER_HOST, FILTER_MODULE };
 
 /* A sample is kept if, for each key that is used, it matches one of the filters with that key. */

@@ -1,0 +1,161 @@
+/* Parsing --only, and matching it. */
+#include "psprocess/read/filter.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "psprocess/read/ranks.h"
+#include "psprof/cli.h"
+
+static const char *const key_names[] = {"rank", "thread", "process", "host", "module", NULL};
+
+bool filter_parse(const char *text, struct filter *filter, struct error *err)
+{
+        const char *equals = strchr(text, '=');
+        AUTO_VEC rank_set ranks = {0};
+
+        if (!equals || !equals[1])
+                return error_set(err, "'%s' is not KEY=VALUE, such as rank=3 or module=libm", text);
+        AUTO_FREE char *name = alloc_printf("%.*s", (int)(equals - text), text);
+        int key = cli_choose(name, key_names, err);
+        if (key < 0)
+                return false;
+        *filter = (struct filter){key, equals + 1};
+        return key != FILTER_RANK || ranks_parse(filter->value, &ranks, err);
+}
+
+void selection_init(struct selection *selection, const struct read_options *options)
+{
+        selection->options = options;
+        selection->matched = alloc_zeroed(options->filters.count + 1, sizeof(bool));
+}
+
+void selection_deinit(struct selection *selection)
+{
+        free(selection->matched);
+        selection->matched = NULL;
+}
+
+static bool matches_rank(const char *value, int32_t rank)
+{
+        AUTO_VEC rank_set ranks = {0};
+        struct error ignored;
+
+        return ranks_parse(value, &ranks, &ignored) && ranks_hold(&ranks, rank);
+}
+
+/* Whether value is all of name, or what comes before one of the separators in it. */
+static bool is_stem(const char *value, const char *name, const char *separators)
+{
+        return text_starts_with(name, value) && strchr(separators, name[strlen(value)]);
+}
+
+/* Whether value is word or word@host. */
+static bool matches_word(const char *value, const char *word, const char *host)
+{
+        if (!word || !text_starts_with(value, word))
+                return false;
+        value += strlen(word);
+        return !*value || (*value == '@' && strcmp(value + 1, host) == 0);
+}
+
+static bool matches_process(const char *value, const struct parsed_task *task, const char *host)
+{
+        char pid[16];
+
+        snprintf(pid, sizeof(pid), "%" PRIu32, task->pid);
+        return matches_word(value, pid, host) || matches_word(value, task->program, host);
+}
+
+static bool matches_thread(const char *value, const struct parsed_task *task, const char *host)
+{
+        char tid[16];
+        char pid_and_number[40];
+
+        snprintf(tid, sizeof(tid), "%" PRIu32, task->tid);
+        snprintf(pid_and_number, sizeof(pid_and_number), "%" PRIu32 ".%" PRIu64, task->pid,
+                 task->number);
+        return matches_word(value, pid_and_number, host) ||
+               matches_word(value, strchr(pid_and_number, '.') + 1, host) ||
+               (task->tid && matches_word(value, tid, host)) ||
+               matches_word(value, task->name, host);
+}
+
+static bool matches_task(const struct filter *filter, const struct document *document,
+                         const struct parsed_task *task)
+{
+        switch (filter->key) {
+        case FILTER_RANK:
+                return matches_rank(filter->value, document->rank);
+        case FILTER_HOST:
+                return is_stem(filter->value, document->host, ".");
+        case FILTER_PROCESS:
+                return matches_process(filter->value, task, document->host);
+        default:
+                return matches_thread(filter->value, task, document->host);
+        }
+}
+
+bool selection_keeps_task(struct selection *selection, const struct document *document,
+                          const struct parsed_task *task)
+{
+        unsigned used = 0;
+        unsigned satisfied = 0;
+
+        for (size_t i = 0; i < selection->options->filters.count; i++) {
+                const struct filter *filter = &selection->options->filters.items[i];
+
+                if (filter->key == FILTER_MODULE)
+                        continue;
+                used |= 1U << filter->key;
+                if (matches_task(filter, document, task)) {
+                        satisfied |= 1U << filter->key;
+                        selection->matched[i] = true;
+                }
+        }
+        return satisfied == used;
+}
+
+bool selection_keeps_module(struct selection *selection, const char *path)
+{
+        bool used = false;
+        bool satisfied = false;
+
+        for (size_t i = 0; i < selection->options->filters.count; i++) {
+                const struct filter *filter = &selection->options->filters.items[i];
+
+                if (filter->key != FILTER_MODULE)
+                        continue;
+                used = true;
+                if (strcmp(filter->value, path) == 0 ||
+                    is_stem(filter->value, text_base_name(path), "."))
+                        satisfied = selection->matched[i] = true;
+        }
+        return satisfied || !used;
+}
+
+bool selection_check(const struct selection *selection, struct error *err)
+{
+        for (size_t i = 0; i < selection->options->filters.count; i++) {
+                const struct filter *filter = &selection->options->filters.items[i];
+                const char *key = key_names[filter->key];
+
+                if (selection->matched[i])
+                        continue;
+                error_set(err, "--only %s=%s matches no %s in these documents", key, filter->value,
+                          key);
+                return filter->key == FILTER_MODULE
+                               ? error_advise(err, "the Module Summary lists them")
+                               : error_advise(err, "--by %s lists them", key);
+        }
+        return true;
+}
+
+void selection_print(const struct selection *selection, text_buffer *text)
+{
+        vec_each(filter, &selection->options->filters)
+                text_printf(text, "%s--only %s=%s",
+                            filter == selection->options->filters.items ? "" : " ",
+                            key_names[filter->key], filter->value);
+}

@@ -1,0 +1,27 @@
+/* Deciding what --only keeps. */
+#ifndef PSPROCESS_READ_FILTER_H
+#define PSPROCESS_READ_FILTER_H
+
+#include "psprocess/read/parsed.h"
+#include "psprocess/read/read.h"
+#include "psprof/text.h"
+
+struct selection {
+        const struct read_options *options;
+        bool *matched; /* for each filter, whether it has matched anything */
+};
+
+void selection_init(struct selection *selection, const struct read_options *options);
+void selection_deinit(struct selection *selection);
+
+/* By rank, host, process and thread. */
+bool selection_keeps_task(struct selection *selection, const struct document *document,
+                          const struct parsed_task *task);
+bool selection_keeps_module(struct selection *selection, const char *path);
+
+/* Fails if a filter matched nothing. */
+bool selection_check(const struct selection *selection, struct error *err);
+/* Appends "--only rank=3 --only module=libm". */
+void selection_print(const struct selection *selection, text_buffer *text);
+
+#endif

@@ -1,0 +1,150 @@
+/* The document parser: which report is open, and which table reads each element. */
+#include <string.h>
+
+#include "psprocess/read/parser.h"
+#include "psprof/text.h"
+
+bool parser_flush(struct parser *parser, bool is_last)
+{
+        struct parsed_report *report = &parser->report;
+        bool taken =
+                !parser->sink || parser->sink(parser->sink_context, report, is_last, parser->err);
+
+        report->batches.count = report->samples.count = 0;
+        parser->batch_started = false;
+        return taken;
+}
+
+static bool open_report(struct parser *parser, const struct xml_tag *tag)
+{
+        static const char *const modes[] = {"profile", "count", NULL};
+        struct parsed_report *report = &parser->report;
+
+        parsed_report_deinit(report);
+        report->document = (struct document){
+                .format_version = attribute_count(tag, "ps:format", 0),
+                .collector = attribute_string(parser, tag, "generator"),
+                .rank = -1,
+                .user_seconds = -1,
+                .system_seconds = -1,
+        };
+        report->is_counting = attribute_choice(parser, tag, "mode", modes, 0);
+        report->is_mapped = strcmp(tag->name, "hwpcprofilereport") == 0;
+        *vec_push(&report->tasks) = (struct parsed_task){.merged_group = NO_INDEX};
+        parser->listed_images = 0;
+        return true;
+}
+
+static bool close_report(struct parser *parser, const char *text)
+{
+        (void)text;
+        return parser_flush(parser, true);
+}
+
+static bool open_machine(struct parser *parser, const struct xml_tag *tag)
+{
+        (void)tag;
+        parser->in_machine = true;
+        return true;
+}
+
+static bool close_machine(struct parser *parser, const char *text)
+{
+        struct parsed_report *report = &parser->report;
+
+        (void)text;
+        parser->in_machine = false;
+        report->document.wall_seconds =
+                (double)parser->wall_ticks / (machine_tick_mhz(&report->machine) * 1e6);
+        return true;
+}
+
+static const struct element_reader report_elements[] = {
+        {"hwpcreport", open_report, close_report},
+        {"hwpcprofilereport", open_report, close_report},
+        {"machineinfo", open_machine, close_machine},
+        {0},
+};
+
+static const struct element_reader *find_reader(const char *name)
+{
+        static const struct element_reader *const tables[] = {sample_elements, code_elements,
+                                                              run_elements, report_elements};
+        static const struct element_reader ignored;
+        bool is_ours = name[0] == 'p' && name[1] == 's';
+
+        for (size_t i = is_ours; i < ARRAY_COUNT(tables); i++)
+                for (const struct element_reader *row = tables[i]; row->name; row++)
+                        if (row->name[0] == name[0] && strcmp(row->name, name) == 0)
+                                return row;
+        return &ignored;
+}
+
+/* To the schema, any element that others refer to could be a root. */
+static bool check_root(struct parser *parser, const char *name)
+{
+        parser->past_root = true;
+        if (text_ends_with(name, "report"))
+                return true;
+        if (strcmp(name, "psinv") != 0)
+                return error_set(parser->err, "<%s> is only a part of a report", name);
+        return (!parser->sink && !parser->observer) ||
+               error_set(parser->err, "this is psinv's inventory, with no samples or counts");
+}
+
+static bool on_open(void *context, const struct xml_tag *tag, struct error *err)
+{
+        struct parser *parser = context;
+
+        if (!parser->past_root && !check_root(parser, tag->name))
+                return false;
+        if (parser->in_machine) {
+                machine_read_open(&parser->report.machine, tag);
+        } else {
+                const struct element_reader *reader = find_reader(tag->name);
+
+                if (reader->open && !reader->open(parser, tag))
+                        return false;
+        }
+        return !parser->observer || parser->observer->open(parser->observer->context, tag, err);
+}
+
+static bool on_close(void *context, const char *name, const char *text, struct error *err)
+{
+        struct parser *parser = context;
+
+        if (parser->in_machine && strcmp(name, "machineinfo") != 0) {
+                machine_read_close(&parser->report.machine, name, text);
+        } else {
+                const struct element_reader *reader = find_reader(name);
+
+                if (reader->close && !reader->close(parser, text))
+                        return false;
+        }
+        return !parser->observer ||
+               parser->observer->close(parser->observer->context, name, text, err);
+}
+
+static bool vouches(void *context, const struct xml_tag *tag)
+{
+        return parser_checks_sample(context, tag);
+}
+
+static bool parse(int fd, struct parser *parser)
+{
+        const struct xml_handler handler = {on_open, on_close, parser, vouches};
+        bool parsed = xml_read(fd, XML_SCHEMA_DOCUMENT, &handler, parser->err);
+
+        parsed_report_deinit(&parser->report);
+        return parsed;
+}
+
+bool parse_document(int fd, report_sink *sink, void *context, struct error *err)
+{
+        return parse(fd, &(struct parser){.sink = sink, .sink_context = context, .err = err});
+}
+
+bool parse_document_with(int fd, const struct xml_handler *observer, struct error *err)
+{
+        return parse(fd, &(struct parser){.observer = observer, .err = err});
+}

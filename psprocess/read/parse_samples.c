@@ -1,0 +1,303 @@
+/* Parsing a report's measurements: counts, raw samples and mapped ones. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "psprocess/read/parser.h"
+#include "psprocess/read/read.h"
+#include "psprof/text.h"
+
+/* The sink gets samples in parts of this many, so that memory follows the distinct addresses. */
+#define PART_SAMPLES 16384
+#define NS_PER_MICROSECOND 1000
+
+static const char *const no_yes[] = {"no", "yes", NULL};
+static const char *const native_preset[] = {"native", "preset", NULL};
+
+static struct parsed_series *current_series(struct parser *parser)
+{
+        return &parser->report.series.items[parser->batch.series];
+}
+
+static bool check_event_count(struct parser *parser, size_t count, int limit)
+{
+        return count < (size_t)limit ||
+               error_set(parser->err, "the report is past the limit of %d events", limit);
+}
+
+static bool open_counts(struct parser *parser, const struct xml_tag *tag)
+{
+        struct document *document = &parser->report.document;
+
+        document->count_class = attribute_token(parser, tag, "class");
+        document->count_domain = attribute_token(parser, tag, "domain");
+        document->multiplexed = attribute_choice(parser, tag, "multiplexed", no_yes, 0);
+        return parser->report.is_counting ||
+               error_set(parser->err, "the report's mode is profile, but it holds counts");
+}
+
+static bool open_count(struct parser *parser, const struct xml_tag *tag)
+{
+        struct document *document = &parser->report.document;
+        const char *name = attribute_token(parser, tag, "name");
+        double share = attribute_real(tag, "ps:share", -1);
+
+        if (!check_event_count(parser, document->counts.count, READ_COUNTED_EVENTS_MAX))
+                return false;
+        *vec_push(&document->counts) = (struct counted_event){
+                .name = name,
+                .description = attribute_string(parser, tag, "ps:description"),
+                .preset = attribute_choice(parser, tag, "type", native_preset, 0),
+                .derived = attribute_choice(parser, tag, "derived", no_yes, 0),
+                .counted = share != 0,
+                .share = share,
+        };
+        return true;
+}
+
+static void read_class(struct parser *parser, const struct xml_tag *tag)
+{
+        struct sampling *sampling = &current_series(parser)->sampling;
+
+        sampling->class_name = attribute_token(parser, tag, "class");
+        sampling->class_version = attribute_token(parser, tag, "version");
+}
+
+static bool open_series(struct parser *parser, const struct xml_tag *tag)
+{
+        struct parsed_report *report = &parser->report;
+
+        if (report->is_counting)
+                return error_set(parser->err, "the report's mode is count, but it holds samples");
+        if (!check_event_count(parser, report->series.count, READ_SAMPLED_EVENTS_MAX))
+                return false;
+        parser->batch.series = (uint32_t)report->series.count;
+        parser->series_total = 0;
+        vec_push(&report->series)->merged_event = NO_INDEX;
+        read_class(parser, tag);
+        return true;
+}
+
+static bool close_series(struct parser *parser, const char *text)
+{
+        const struct parsed_series *series = current_series(parser);
+
+        (void)text;
+        return parser->series_total == series->stated_total ||
+               error_set(parser->err,
+                         "the samples of %s add up to %" PRIu64 ", but totalsamples is %" PRIu64,
+                         series->event.name, parser->series_total, series->stated_total);
+}
+
+static bool open_sampled_event(struct parser *parser, const struct xml_tag *tag)
+{
+        enum { UNIT_EVENTS, UNIT_CPU, UNIT_WALL, UNIT_UNSTATED };
+        static const char *const units[] = {"events", "cpu-ns", "wall-ns", NULL};
+        struct parsed_series *series = current_series(parser);
+        const char *name = attribute_token(parser, tag, "name");
+        int unit = attribute_choice(parser, tag, "ps:unit", units, UNIT_UNSTATED);
+
+        /* PerfSuite's timers state their period in microseconds. */
+        parser->period_scale = 1;
+        if (unit == UNIT_UNSTATED && text_starts_with(name, "ITIMER_")) {
+                unit = strcmp(name, "ITIMER_REAL") == 0 ? UNIT_WALL : UNIT_CPU;
+                parser->period_scale = NS_PER_MICROSECOND;
+        }
+        series->event = (struct sampled_event){
+                .name = name,
+                .description = attribute_string(parser, tag, "ps:description"),
+                .domain = attribute_token(parser, tag, "domain"),
+                .preset = attribute_choice(parser, tag, "type", native_preset, 0),
+                .is_time = unit == UNIT_CPU || unit == UNIT_WALL,
+                .is_wall = unit == UNIT_WALL,
+                .skid = attribute_choice(parser, tag, "ps:skid", event_skid_words, SKID_NEXT),
+        };
+        series->sampling.lost = attribute_count(tag, "ps:lost", 0);
+        series->sampling.interrupts = attribute_count(tag, "ps:interrupts", UINT64_MAX);
+        return true;
+}
+
+/* hwpcevent is a count, or in a mapped profile the sampled event. */
+static bool open_event(struct parser *parser, const struct xml_tag *tag)
+{
+        if (!parser->report.is_mapped)
+                return open_count(parser, tag);
+        read_class(parser, tag);
+        return open_sampled_event(parser, tag);
+}
+
+static bool close_event(struct parser *parser, const char *text)
+{
+        struct document *document = &parser->report.document;
+
+        return parser->report.is_mapped ||
+               parse_count(parser, "the count", text,
+                           &document->counts.items[document->counts.count - 1].value);
+}
+
+static bool close_period(struct parser *parser, const char *text)
+{
+        uint64_t *period = &current_series(parser)->sampling.period;
+
+        if (!parse_count(parser, "the period", text + (*text == '+'), period))
+                return false;
+        return !__builtin_mul_overflow(*period, parser->period_scale, period) ||
+               error_set(parser->err, "the period overflows 64 bits in nanoseconds");
+}
+
+static bool close_total(struct parser *parser, const char *text)
+{
+        struct parsed_series *series = current_series(parser);
+        uint64_t amount;
+
+        if (!parse_count(parser, "totalsamples", text, &series->stated_total))
+                return false;
+        if (series->sampling.interrupts == UINT64_MAX)
+                series->sampling.interrupts = series->stated_total;
+        return !__builtin_mul_overflow(series->stated_total, series->sampling.period, &amount) ||
+               error_set(parser->err, "totalsamples times the period overflows 64 bits");
+}
+
+static void start_batch(struct parser *parser, uint32_t task, struct activity activity)
+{
+        parser->batch.task = task;
+        parser->batch.activity = activity;
+        parser->batch_started = false;
+}
+
+static bool open_module(struct parser *parser, const struct xml_tag *tag)
+{
+        struct parsed_report *report = &parser->report;
+        const char *offset = xml_tag_attribute(tag, "offset");
+
+        parser->module_offset = 0;
+        if ((offset && !parse_address(parser, "offset", offset, &parser->module_offset)) ||
+            !parse_index(parser, "image", xml_tag_attribute(tag, "ps:image"), parser->listed_images,
+                         &parser->batch.image))
+                return false;
+        if (parser->batch.image == NO_INDEX) {
+                struct module module = {
+                        .path = attribute_string(parser, tag, report->is_mapped ? "name" : "file"),
+                        .build_id = attribute_build_id(parser, tag, "ps:buildid"),
+                        .kind = attribute_choice(parser, tag, "ps:kind", module_kind_words, 0),
+                        .is_mapped = report->is_mapped,
+                };
+
+                parser->batch.image = (uint32_t)report->images.count;
+                *vec_push(&report->images) =
+                        (struct parsed_image){.module = module, .merged_module = NO_INDEX};
+        }
+        parser->sample =
+                (struct parsed_sample){.site.module = parser->batch.image, .caller = NO_INDEX};
+        start_batch(parser, WHOLE_TASK, (struct activity){0});
+        return true;
+}
+
+static bool open_samples(struct parser *parser, const struct xml_tag *tag)
+{
+        static const char *const states[] = {"", "runnable", "blocked", NULL};
+        struct activity activity = {attribute_choice(parser, tag, "ps:state", states, 0),
+                                    attribute_token(parser, tag, "ps:syscall")};
+        uint32_t task;
+
+        if (!parse_index(parser, "task", xml_tag_attribute(tag, "ps:task"),
+                         parser->report.tasks.count - 1, &task))
+                return false;
+        start_batch(parser, task == NO_INDEX ? WHOLE_TASK : task + 1, activity);
+        parser->in_samples = true;
+        return true;
+}
+
+static bool close_samples(struct parser *parser, const char *text)
+{
+        (void)text;
+        parser->in_samples = false;
+        return true;
+}
+
+bool parser_checks_sample(const struct parser *parser, const struct xml_tag *tag)
+{
+        return parser->in_samples && strcmp(tag->name, "sample") == 0 &&
+               xml_tag_attribute(tag, "pc") &&
+               (tag->attribute_count == 1 ||
+                (tag->attribute_count == 2 && xml_tag_attribute(tag, "ps:caller")));
+}
+
+static bool open_sample(struct parser *parser, const struct xml_tag *tag)
+{
+        struct parsed_sample *sample = &parser->sample;
+        const char *pc = xml_tag_attribute(tag, "pc");
+
+        if (!parse_address(parser, "pc", pc, &sample->site.address))
+                return false;
+        if (sample->site.address < parser->module_offset)
+                return error_set(parser->err, "pc %.40s lies below its module's offset", pc);
+        sample->site.address -= parser->module_offset;
+        return parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
+                           parser->report.calls.count, &sample->caller);
+}
+
+static bool close_sample(struct parser *parser, const char *text)
+{
+        struct parsed_report *report = &parser->report;
+        uint64_t *count = &parser->sample.count;
+
+        if (!parse_count(parser, "the count", text, count))
+                return false;
+        if (__builtin_add_overflow(parser->series_total, *count, &parser->series_total))
+                return error_set(parser->err, "the sum of the samples overflows 64 bits");
+        /* Past the stated total, the report is refused when its series closes. */
+        if (!*count || parser->series_total > current_series(parser)->stated_total)
+                return true;
+        if (!parser->batch_started)
+                *vec_push(&report->batches) = parser->batch;
+        parser->batch_started = true;
+        report->batches.items[report->batches.count - 1].sample_count++;
+        *vec_push(&report->samples) = parser->sample;
+        return report->samples.count < PART_SAMPLES || parser_flush(parser, false);
+}
+
+static const char *known(const char *name)
+{
+        return *name && strcmp(name, "??") != 0 ? name : NULL;
+}
+
+static bool open_file(struct parser *parser, const struct xml_tag *tag)
+{
+        parser->sample.site.given_file = known(attribute_string(parser, tag, "name"));
+        return true;
+}
+
+static bool open_function(struct parser *parser, const struct xml_tag *tag)
+{
+        struct site *site = &parser->sample.site;
+
+        site->given_function = known(attribute_string(parser, tag, "ps:plain")
+                                             ?: attribute_string(parser, tag, "name"));
+        site->unknown = attribute_choice(parser, tag, "ps:unknown", unknown_cause_words,
+                                         site->given_function ? UNKNOWN_NONE : UNKNOWN_NO_SYMBOL);
+        return true;
+}
+
+static bool open_line(struct parser *parser, const struct xml_tag *tag)
+{
+        parser->sample.site.given_line = attribute_count(tag, "lineno", 0);
+        return true;
+}
+
+const struct element_reader sample_elements[] = {
+        {"sample", open_sample, close_sample},
+        {"line", open_line, close_sample},
+        {"samples", open_samples, close_samples},
+        {"function", open_function},
+        {"file", open_file},
+        {"module", open_module},
+        {"hwpcevent", open_event, close_event},
+        {"hwpceventdata", open_counts},
+        {"hwpcprofiledata", open_series, close_series},
+        {"hwpcprofile", open_series, close_series},
+        {"profileevent", open_sampled_event},
+        {"threshold", NULL, close_period},
+        {"period", NULL, close_period},
+        {"totalsamples", NULL, close_total},
+        {0},
+};

@@ -1,0 +1,64 @@
+/* What the parts of the document parser share. Each part is a table of the elements it reads. */
+#ifndef PSPROCESS_READ_PARSER_H
+#define PSPROCESS_READ_PARSER_H
+
+#include "psprocess/read/parsed.h"
+
+struct parser {
+        report_sink *sink;
+        void *sink_context;
+        const struct xml_handler *observer;
+        struct error *err;
+        struct parsed_report report;
+        bool past_root;
+        bool in_machine;
+        bool in_samples;
+
+        bool has_thread_index; /* which outranks the thread element */
+        uint64_t wall_ticks;
+        size_t listed_images; /* a module that refers to none adds one of its own */
+        uint32_t chain_parent;
+        uint64_t period_scale;
+        uint64_t series_total;
+        uint64_t module_offset;
+        struct parsed_batch batch; /* what the next sample belongs to */
+        bool batch_started;
+        struct parsed_sample sample; /* the next one */
+};
+
+/* The schema has passed a tag before open sees it, and an element's text before close does.
+ * Either may be NULL. A failure sets parser->err. A row of zeroes ends a table. */
+struct element_reader {
+        const char *name;
+        bool (*open)(struct parser *parser, const struct xml_tag *tag);
+        bool (*close)(struct parser *parser, const char *text);
+};
+
+extern const struct element_reader run_elements[];
+extern const struct element_reader code_elements[];
+extern const struct element_reader sample_elements[];
+
+/* Gives the samples so far to the sink. */
+bool parser_flush(struct parser *parser, bool is_last);
+/* Whether a tag is a sample that sample_elements checks as strictly as the schema would. */
+bool parser_checks_sample(const struct parser *parser, const struct xml_tag *tag);
+
+/* An attribute's value in the report's pool, or NULL; a token loses its surrounding space. */
+const char *attribute_string(struct parser *parser, const struct xml_tag *tag, const char *name);
+const char *attribute_token(struct parser *parser, const struct xml_tag *tag, const char *name);
+/* In lower case. */
+const char *attribute_build_id(struct parser *parser, const struct xml_tag *tag, const char *name);
+/* These are for values that the schema has checked. Each gives absent if there is no such one. */
+uint64_t attribute_count(const struct xml_tag *tag, const char *name, uint64_t absent);
+double attribute_real(const struct xml_tag *tag, const char *name, double absent);
+int attribute_choice(struct parser *parser, const struct xml_tag *tag, const char *name,
+                     const char *const *words, int absent);
+
+/* These check the value. Space around it is allowed. */
+bool parse_count(struct parser *parser, const char *what, const char *text, uint64_t *value);
+bool parse_address(struct parser *parser, const char *what, const char *text, uint64_t *value);
+/* One of count things that came earlier; NO_INDEX if text is NULL. */
+bool parse_index(struct parser *parser, const char *what, const char *text, size_t count,
+                 uint32_t *index);
+
+#endif

@@ -1,0 +1,155 @@
+/* Reading on every core. Files are parsed side by side and merged in turn, so the profile and the
+ * first error are those that one thread would give. */
+#include "psprocess/read/read.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "psprocess/read/files.h"
+#include "psprocess/read/merge.h"
+#include "psprof/progress.h"
+
+/* Merging is about a tenth of the work, so more would only wait. */
+#define THREADS_MAX 16
+
+struct reading {
+        string_vec files;
+        struct merge merge; /* belongs to the thread whose file has the turn */
+        struct error *err;
+
+        pthread_mutex_t lock;
+        pthread_cond_t turn_passed;
+        size_t next_file;
+        size_t turn;
+        bool failed;
+};
+
+struct file_task {
+        struct reading *reading;
+        size_t file;
+};
+
+/* False if an earlier file has failed. */
+static bool await_turn(struct reading *reading, size_t file)
+{
+        pthread_mutex_lock(&reading->lock);
+        while (reading->turn != file && !reading->failed)
+                pthread_cond_wait(&reading->turn_passed, &reading->lock);
+        bool has_turn = !reading->failed;
+        pthread_mutex_unlock(&reading->lock);
+        return has_turn;
+}
+
+static void pass_turn(struct reading *reading, const struct error *failure)
+{
+        pthread_mutex_lock(&reading->lock);
+        if (failure) {
+                *reading->err = *failure;
+                reading->failed = true;
+        }
+        reading->turn++;
+        pthread_mutex_unlock(&reading->lock);
+        pthread_cond_broadcast(&reading->turn_passed);
+}
+
+static bool take_file(struct reading *reading, size_t *file)
+{
+        pthread_mutex_lock(&reading->lock);
+        *file = reading->next_file++;
+        bool taken = *file < reading->files.count && !reading->failed;
+        pthread_mutex_unlock(&reading->lock);
+        return taken;
+}
+
+static bool merge_in_turn(void *context, struct parsed_report *report, bool is_last,
+                          struct error *err)
+{
+        const struct file_task *task = context;
+        struct reading *reading = task->reading;
+
+        if (!await_turn(reading, task->file))
+                return error_set(err, "an earlier file failed");
+        return merge_report(&reading->merge, reading->files.items[task->file], report, is_last,
+                            err);
+}
+
+static bool parse_file(const char *file, report_sink *sink, void *context, struct error *err)
+{
+        AUTO_CLOSE int fd = files_open(file, err);
+
+        return (fd >= 0 && parse_document(fd, sink, context, err)) ||
+               error_wrap(err, "reading %s", files_name(file));
+}
+
+static void read_files(struct reading *reading, bool shows_progress)
+{
+        struct file_task task = {reading};
+        struct error err;
+
+        while (take_file(reading, &task.file)) {
+                if (shows_progress)
+                        progress_show("reading document %zu of %zu", task.file + 1,
+                                      reading->files.count);
+                bool parsed =
+                        parse_file(reading->files.items[task.file], merge_in_turn, &task, &err);
+                if (await_turn(reading, task.file))
+                        pass_turn(reading, parsed ? NULL : &err);
+        }
+}
+
+static void *help(void *reading)
+{
+        read_files(reading, false);
+        return NULL;
+}
+
+static size_t thread_count(size_t file_count)
+{
+        cpu_set_t allowed;
+        size_t count = THREADS_MAX;
+
+        /* The call fails on a machine with more CPUs than the set holds. */
+        if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0 &&
+            CPU_COUNT(&allowed) < THREADS_MAX)
+                count = (size_t)CPU_COUNT(&allowed);
+        return count < file_count ? count : file_count;
+}
+
+static void read_on_every_core(struct reading *reading)
+{
+        pthread_t helpers[THREADS_MAX];
+        size_t wanted = thread_count(reading->files.count);
+        size_t started = 0;
+
+        while (started + 1 < wanted && pthread_create(&helpers[started], NULL, help, reading) == 0)
+                started++;
+        read_files(reading, true);
+        while (started)
+                pthread_join(helpers[--started], NULL);
+        progress_clear();
+}
+
+bool read_documents(const string_vec *files, const struct read_options *options,
+                    struct profile *profile, struct error *err)
+{
+        struct reading reading = {.err = err,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .turn_passed = PTHREAD_COND_INITIALIZER};
+        const char *repeated = files_distinct(files, &reading.files);
+
+        if (repeated)
+                profile_note(profile, "%s%s given more than once, and counted once.",
+                             files_name(repeated),
+                             files->count - reading.files.count > 1 ? " and others were" : " was");
+        merge_init(&reading.merge, options, profile);
+        read_on_every_core(&reading);
+        bool done = !reading.failed && merge_finish(&reading.merge, err);
+        merge_deinit(&reading.merge);
+        vec_deinit(&reading.files);
+        return done;
+}
+
+bool read_validate(const char *file, struct error *err)
+{
+        return parse_file(file, NULL, NULL, err);
+}
