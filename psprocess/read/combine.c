@@ -5,6 +5,7 @@
 #include "psprocess/read/files.h"
 #include "psprocess/read/parsed.h"
 #include "psprof/output.h"
+#include "psprof/text.h"
 #include "psprof/version.h"
 #include "psprof/xml_read.h"
 #include "psprof/xml_write.h"
