@@ -65,7 +65,7 @@ $(call objects,$(shell grep -rl --include='*.c' '^EMBED' lib $(COMMANDS))): \
 LIBS_lib = $(PAPI_LIBS) $(HWLOC_LIBS) $(XML_LIBS) -ldl -lm
 LIBS_psrun = $(DW_LIBS) $(IBERTY_LIBS) $(LIBS_lib)
 LIBS_psprocess = $(BFD_LIBS) $(DW_LIBS) $(LIBS_lib)
-LIBS_psinv = $(BFD_LIBS) $(LIBS_lib)
+LIBS_psinv = $(LIBS_lib)
 
 # Each part but its main is an archive, so that tests can link it.
 define PART

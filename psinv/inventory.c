@@ -1,6 +1,7 @@
 /* Gathering the parts of the inventory. */
 #include "psinv/inventory.h"
 
+#include <ctype.h>
 #include <gnu/libc-version.h>
 #include <hwloc/autogen/config.h>
 #include <libxml/parser.h>
@@ -10,12 +11,8 @@
 #include "psprof/text.h"
 #include "psprof/version.h"
 
-/* libbfd has no call that gives its version, and not every distribution installs this header. */
-#if __has_include(<bfdver.h>)
-#include <bfdver.h>
-#else
-#define BFD_VERSION_STRING ""
-#endif
+#define QUOTE(words) #words
+#define EXPAND_AND_QUOTE(macro) QUOTE(macro)
 
 static void add_component(struct inventory *inventory, const char *name, const char *version)
 {
@@ -31,11 +28,12 @@ static void take_software(struct inventory *inventory)
         AUTO_FREE char *xml_version =
                 alloc_printf("%ld.%ld.%ld", xml / 10000, xml / 100 % 100, xml % 100);
         AUTO_FREE char *libc_version = alloc_printf("glibc %s", gnu_get_libc_version());
+        const char *bfd_version = EXPAND_AND_QUOTE(BFD_VERSION_FOUND);
         struct utsname system = {0};
 
         uname(&system);
         add_component(inventory, "psprof", PSPROF_VERSION);
-        add_component(inventory, "BFD", BFD_VERSION_STRING);
+        add_component(inventory, "BFD", isdigit(bfd_version[0]) ? bfd_version : "");
         add_component(inventory, "PAPI", event_papi_version());
         add_component(inventory, "libxml2", xml_version);
         add_component(inventory, "hwloc", HWLOC_VERSION);

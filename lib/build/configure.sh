@@ -101,6 +101,15 @@ if links dis-asm.h '(init_disassemble_info(0, 0, 0, 0), 0)' "$bfd_libs"; then
     cppflags="$cppflags -DHAVE_STYLED_DISASSEMBLER"
 fi
 
+# libbfd has no call or header that gives its version; the name of its shared library does.
+bfd_version=
+if links bfd.h 'bfd_openr("", 0)' "-Wl,--trace $bfd_libs"; then
+    bfd_folder=$(dirname "$(grep -o -m 1 '/[^ ()]*/libbfd[^/ ()]*' "$scratch/log")")
+    bfd_version=$({ readlink "$bfd_folder/libbfd.so" || ls "$bfd_folder"; } |
+        sed -n 's/.*libbfd-\([0-9.]*[0-9]\).*/\1/p' | tail -n 1)
+fi
+cppflags="$cppflags -DBFD_VERSION_FOUND=${bfd_version:-unknown}"
+
 if [ -n "$missing" ]; then
     printf 'psprof cannot be built without:\n%s' "$missing" >&2
     echo "Run 'make setup', or point PAPI_DIR, PKG_CONFIG_PATH, CPPFLAGS and LDFLAGS at your own copies." >&2
