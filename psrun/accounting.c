@@ -1,0 +1,133 @@
+/* The remarks that psrun itself makes on what a profile lacks. */
+#include "psrun/accounting.h"
+
+#include <sys/param.h>
+
+#include "psprof/number.h"
+
+/* Less than this is the cost of starting any process, or the rounding of the kernel's clocks. */
+#define NEGLIGIBLE_NS (30 * NS_PER_MS)
+#define BACKGROUND_NAMES_MAX 8
+
+static void note_system_time(const struct plan *plan, uint64_t unsampled_ns)
+{
+        if (unsampled_ns >= NEGLIGIBLE_NS)
+                recorder_remark(plan->recorder, unsampled_ns,
+                                "Time in the kernel, in system calls and page faults, is outside "
+                                "domain user. Use psrun -d all to sample it.");
+}
+
+static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
+{
+        if (unsampled_ns >= NEGLIGIBLE_NS)
+                recorder_remark(plan->recorder, unsampled_ns,
+                                "Time in the program's own code is outside domain kernel. Use "
+                                "psrun -d all to sample it.");
+}
+
+static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
+{
+        bool perf = plan->measurement.class == CLASS_PERF;
+
+        if (unsampled_ns >= NEGLIGIBLE_NS)
+                recorder_remark(plan->recorder, unsampled_ns,
+                                "No sample falls in a thread's last, unfinished period, so short "
+                                "threads and processes are missed%s. Raise --rate%s.",
+                                perf ? "" : ", as is what runs before psrun's agent is loaded",
+                                perf ? "" : ", or use --class perf");
+}
+
+static void compare_clock(const struct plan *plan, uint32_t event, struct cpu_time charged)
+{
+        const struct measurement *measurement = &plan->measurement;
+        struct event_totals totals = recorder_totals(plan->recorder, event);
+        uint64_t charged_ns = charged.user_ns + charged.system_ns;
+        uint64_t explained_ns =
+                (totals.samples + totals.lost) * measurement->events.items[event].period +
+                recorder_unsampled_ns(plan->recorder);
+        uint64_t missing_ns = charged_ns - MIN(explained_ns, charged_ns);
+        uint64_t outside_ns = 0;
+
+        if (measurement->domain == DOMAIN_USER) {
+                outside_ns = MIN(missing_ns, charged.system_ns);
+                note_system_time(plan, outside_ns);
+        } else if (measurement->domain == DOMAIN_KERNEL) {
+                outside_ns = MIN(missing_ns, charged.user_ns);
+                note_user_time(plan, outside_ns);
+        }
+        note_rest(plan, missing_ns - outside_ns);
+}
+
+void accounting_compare(const struct plan *plan, struct cpu_time charged)
+{
+        const struct measurement *measurement = &plan->measurement;
+        bool cycles = false;
+
+        if (measurement->counting || measurement->wall)
+                return;
+        for (uint32_t i = 0; i < measurement->events.count; i++) {
+                enum event_kind kind = measurement->events.items[i].event.kind;
+
+                if (kind == EVENT_CPU_CLOCK) {
+                        compare_clock(plan, i, charged);
+                        return;
+                }
+                cycles = cycles || kind == EVENT_CYCLES;
+        }
+        /* The clock rate varies, so cycles cannot be compared with seconds. */
+        if (cycles && measurement->domain == DOMAIN_USER)
+                note_system_time(plan, charged.system_ns);
+        else if (cycles && measurement->domain == DOMAIN_KERNEL)
+                note_user_time(plan, charged.user_ns);
+}
+
+void accounting_note_class(const struct plan *plan)
+{
+        if (plan->measurement.class != CLASS_ITIMER)
+                return;
+        if (plan->fallback_cause)
+                recorder_remark(plan->recorder, 0, "Class itimer was used, because: %s.",
+                                plan->fallback_cause);
+        recorder_remark(plan->recorder, 0,
+                        "Class itimer samples on the kernel's tick, so work that repeats in step "
+                        "with it, such as every 1, 4 or 10 ms, gets wrong shares. Classes PAPI and "
+                        "perf do not have this limit.");
+}
+
+void accounting_note_crowding(const struct plan *plan)
+{
+        recorder_remark(plan->recorder, 0,
+                        "Busy threads were crowded onto fewer CPUs than they needed, while the "
+                        "machine has more. Widen their affinity: see mpirun --bind-to, srun "
+                        "--cpus-per-task, taskset and OMP_PLACES.");
+}
+
+void accounting_note_background(const struct plan *plan, int32_t command_pid)
+{
+        GUARD(names_deinit) struct names pool = {0};
+        AUTO_VEC string_vec names = {0};
+        AUTO_VEC text_buffer list = {0};
+        struct task_stat stat;
+
+        for (size_t i = 0; i < recorder_thread_count(plan->recorder); i++) {
+                struct thread_summary thread = recorder_thread(plan->recorder, i);
+
+                if (thread.ended || thread.pid == command_pid || thread.tid != thread.pid ||
+                    !task_stat_read(thread.pid, 0, &stat) || stat.state == 'Z')
+                        continue;
+                const char *name = names_intern(&pool, thread.name ? thread.name : "?");
+                bool known = false;
+
+                vec_each(other, &names)
+                        known = known || *other == name;
+                if (!known && names.count < BACKGROUND_NAMES_MAX) {
+                        text_printf(&list, "%s%s", names.count ? ", " : "", name);
+                        *vec_push(&names) = name;
+                }
+        }
+        if (names.count)
+                recorder_remark(plan->recorder, 0,
+                                "Background processes (%s) outlived the command, and were measured "
+                                "only until it ended. Have the command wait for them.",
+                                text_string(&list));
+}

@@ -1,0 +1,17 @@
+/* The remarks that psrun itself makes on what a profile lacks. */
+#ifndef PSRUN_ACCOUNTING_H
+#define PSRUN_ACCOUNTING_H
+
+#include "psrun/plan.h"
+#include "psrun/task_stat.h"
+
+/* Compares the CPU time that was sampled with what the kernel charged over the same interval.
+ * Call it once an interval, after the source has made its own remarks. */
+void accounting_compare(const struct plan *plan, struct cpu_time charged);
+/* The limits of the class that was chosen. */
+void accounting_note_class(const struct plan *plan);
+void accounting_note_crowding(const struct plan *plan);
+/* Names the processes, other than the command's own, that are still running. */
+void accounting_note_background(const struct plan *plan, int32_t command_pid);
+
+#endif

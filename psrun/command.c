@@ -1,0 +1,188 @@
+/* Measuring a command that psrun launches. */
+#include "psrun/command.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "psrun/announce.h"
+#include "psrun/descriptors.h"
+#include "psrun/launch.h"
+#include "psrun/relay.h"
+#include "psrun/status.h"
+
+struct command {
+        struct launch launch;
+        struct relay relay;
+        struct session session;
+};
+
+static void command_deinit(struct command *command)
+{
+        relay_deinit(&command->relay);
+        launch_deinit(&command->launch);
+        session_deinit(&command->session);
+}
+
+static struct ending fail(int status, const struct error *err)
+{
+        say("%s", err->message);
+        return (struct ending){.status = status};
+}
+
+static struct ending fail_to_exec(const char *name, int code)
+{
+        struct error err;
+
+        errno = code;
+        error_errno(&err, "cannot run %s", name);
+        /* The file itself was there when psrun looked. */
+        if (code == ENOENT)
+                error_advise(&err, "its interpreter or loader is missing");
+        return fail(status_of_exec_error(code), &err);
+}
+
+/* Leaves the child to be reaped, so that its pid cannot be given to another meanwhile. */
+static bool has_ended(pid_t child)
+{
+        siginfo_t info = {0};
+
+        return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+/* After these, SIGKILL tends to follow. */
+static bool is_warning(int signal_number)
+{
+        return signal_number == SIGTERM || signal_number == SIGXCPU || signal_number == SIGHUP;
+}
+
+/* False once the program has ended. */
+static bool handle_signals(struct command *command)
+{
+        struct signalfd_siginfo info;
+
+        while (signals_next(command->relay.fd, &info)) {
+                int number = (int)info.ssi_signo;
+
+                if (is_warning(number) ||
+                    sigismember(&command->session.options->write_signals, number) == 1)
+                        session_request_checkpoint(&command->session);
+                relay_pass_on(&command->relay, &info);
+        }
+        relay_follow_stop(&command->relay);
+        return !has_ended(command->launch.pid);
+}
+
+/* False if the program ended first. */
+static bool measure(struct command *command)
+{
+        do {
+                if (session_wait(&command->session, command->relay.fd) && !handle_signals(command))
+                        return false;
+        } while (session_advance(&command->session));
+        return true;
+}
+
+static void let_run_on(struct command *command)
+{
+        while (handle_signals(command))
+                poll(&(struct pollfd){command->relay.fd, POLLIN}, 1, -1);
+}
+
+static struct session_outcome reap(struct launch *launch)
+{
+        struct session_outcome outcome = {0};
+        int status = 0;
+
+        wait4(launch->pid, &status, 0, &outcome.usage);
+        launch->pid = 0;
+        outcome.ending = WIFSIGNALED(status) ? ENDING_SIGNALED : ENDING_EXITED;
+        outcome.status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+        return outcome;
+}
+
+static bool finish(struct session *session, const struct session_outcome *outcome)
+{
+        struct error err = {0};
+
+        if (!session_finish(session, outcome, &err)) {
+                say("%s", err.message);
+                return false;
+        }
+        announce_end(session);
+        return true;
+}
+
+static struct ending supervise(struct command *command)
+{
+        struct session *session = &command->session;
+        bool runs_on = measure(command);
+        int exec_error = launch_exec_error(&command->launch);
+        bool written = false;
+
+        if (exec_error) {
+                reap(&command->launch);
+                return fail_to_exec(session->executable->path, exec_error);
+        }
+        session_stop(session);
+        if (runs_on) {
+                written = finish(session, &(struct session_outcome){.ending = ENDING_DETACHED});
+                let_run_on(command);
+        }
+        struct session_outcome outcome = reap(&command->launch);
+
+        if (!runs_on)
+                written = finish(session, &outcome);
+        if (!written)
+                return (struct ending){.status = STATUS_FAILED};
+        return outcome.ending == ENDING_SIGNALED ? (struct ending){.signal_number = outcome.status}
+                                                 : (struct ending){.status = outcome.status};
+}
+
+static struct ending run_measured(const struct options *options,
+                                  const struct executable *executable)
+{
+        GUARD(command_deinit) struct command command = {.relay = {.fd = -1, .witness.channel = -1}};
+        struct session *session = &command.session;
+        const struct session_subject subject = {TARGET_COMMAND, executable, executable->full_path,
+                                                options->command};
+        struct error err = {0};
+
+        if (!launch_hold(&command.launch, executable->path, options->command, &err))
+                return fail(STATUS_FAILED, &err);
+        descriptors_drop_inherited(command.launch.channel);
+        if (!relay_init(&command.relay, command.launch.pid, options->command, &err) ||
+            !session_init(session, options, &subject, &err) ||
+            !session_start(session, command.launch.pid, &err))
+                return fail(STATUS_FAILED, &err);
+        announce_start(session);
+        launch_release(&command.launch, session->plan.source ? &session->plan.source->environment
+                                                             : &(string_vec){0});
+        return supervise(&command);
+}
+
+static bool is_measured(const struct options *options)
+{
+        struct job job;
+        struct error unused;
+        bool held = true;
+
+        if (options->ranks) {
+                job_identify(&job);
+                job_ranks_hold(options->ranks, job.rank < 0 ? 0 : job.rank, &held, &unused);
+        }
+        return held && !options->off;
+}
+
+struct ending command_run(const struct options *options)
+{
+        GUARD(executable_deinit) struct executable executable = {0};
+        struct error err = {0};
+
+        if (!executable_find(&executable, options->command[0], &err))
+                return fail(status_of_exec_error(err.code), &err);
+        if (is_measured(options))
+                return run_measured(options, &executable);
+        execvp(executable.path, options->command);
+        return fail_to_exec(executable.path, errno);
+}

@@ -1,0 +1,25 @@
+/* Finding the command's file, and what about it limits the choice of class. */
+#ifndef PSRUN_EXECUTABLE_H
+#define PSRUN_EXECUTABLE_H
+
+#include "psprof/error.h"
+
+#define MD5_TEXT_SIZE 33
+
+/* For a script, the traits are those of its interpreter. */
+struct executable {
+        char *path;      /* as the shell would run it */
+        char *full_path; /* absolute, without links */
+        /* Why the agent cannot be loaded into it, such as "is statically linked"; or NULL. */
+        const char *agent_obstacle;
+        bool uses_papi;
+        bool gains_privileges; /* the kernel lets nothing watch it */
+};
+
+/* Searches PATH as the shell does. On failure, err->code is what exec would give. */
+bool executable_find(struct executable *executable, const char *name, struct error *err);
+void executable_deinit(struct executable *executable);
+
+bool executable_md5(const char *path, char text[MD5_TEXT_SIZE], struct error *err);
+
+#endif

@@ -1,0 +1,134 @@
+/* This process's place in a parallel job, as the launcher's variables tell it. */
+#include "psrun/job.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "psprof/clock.h"
+#include "psprof/text.h"
+
+/* An MPI library's own launcher comes before the batch system that it may run under. */
+static const char *const rank_variables[] = {
+        "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
+        "PALS_RANKID",          "FLUX_TASK_RANK",      NULL,
+};
+static const char *const size_variables[] = {
+        "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE", NULL,
+};
+static const char *const slurm_rank_variables[] = {"SLURM_PROCID", NULL};
+static const char *const slurm_size_variables[] = {"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS", NULL};
+static const char *const slurm_step_variables[] = {"SLURM_STEP_ID", "SLURM_STEPID", NULL};
+static const char *const launch_id_variables[] = {
+        "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PALS_APID", "FLUX_JOB_ID", NULL,
+};
+static const char *const batch_id_variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL};
+
+static const char *first_set(const char *const *variables)
+{
+        for (; *variables; variables++) {
+                const char *value = getenv(*variables);
+
+                if (value && *value)
+                        return value;
+        }
+        return NULL;
+}
+
+/* Moves *text past a number. -1 if there is none that a rank could be. */
+static int32_t take_number(const char **text)
+{
+        char *end;
+
+        if (!isdigit((unsigned char)**text))
+                return -1;
+        unsigned long long value = strtoull(*text, &end, 10);
+
+        *text = end;
+        return value <= INT32_MAX ? (int32_t)value : -1;
+}
+
+static int32_t first_number(const char *const *variables)
+{
+        const char *text = first_set(variables);
+        int32_t value = text ? take_number(&text) : -1;
+
+        return value >= 0 && !*text ? value : -1;
+}
+
+/* Slurm gives a batch script and an interactive shell rank 0 of all the job's tasks. They have no
+ * step, or one with a number near 2^32. */
+static bool is_slurm_script(void)
+{
+        return getenv("SLURM_JOB_NODELIST") && first_number(slurm_step_variables) < 0;
+}
+
+static void find_rank(struct job *job)
+{
+        int32_t slurm_rank = is_slurm_script() ? -1 : first_number(slurm_rank_variables);
+        int32_t count = first_number(size_variables);
+
+        job->rank = first_number(rank_variables);
+        if (job->rank < 0)
+                job->rank = slurm_rank;
+        if (count < 0 && job->rank == slurm_rank)
+                count = first_number(slurm_size_variables);
+        job->rank_count = job->rank >= 0 && count > job->rank ? count : 0;
+}
+
+static void find_id(struct job *job)
+{
+        const char *launch = first_set(launch_id_variables);
+        const char *batch = first_set(batch_id_variables);
+        const char *step = first_set(slurm_step_variables);
+        const char *given = getenv("PSPROF_JOB");
+
+        if (given && *given)
+                snprintf(job->id, sizeof(job->id), "%s", given);
+        else if (job->rank < 0 || (job->rank_count == 1 && !launch))
+                snprintf(job->id, sizeof(job->id), "%.200s-%d-%" PRIx64, job->host, (int)getpid(),
+                         clock_read_ns(CLOCK_REALTIME));
+        else if (launch)
+                snprintf(job->id, sizeof(job->id), "%s%s%s", batch ? batch : "", batch ? "/" : "",
+                         launch);
+        else if (batch)
+                snprintf(job->id, sizeof(job->id), "%s%s%s", batch, step ? "." : "",
+                         step ? step : "");
+        else /* The launcher names no job, and the ranks must still agree. */
+                snprintf(job->id, sizeof(job->id), "unnamed-%d-ranks", job->rank_count);
+}
+
+void job_identify(struct job *job)
+{
+        *job = (struct job){0};
+        if (gethostname(job->host, sizeof(job->host) - 1) != 0 || !job->host[0])
+                strcpy(job->host, "localhost");
+        find_rank(job);
+        find_id(job);
+}
+
+bool job_may_have_other_ranks(const struct job *job)
+{
+        return job->rank >= 0 && job->rank_count != 1;
+}
+
+bool job_ranks_hold(const char *list, int32_t rank, bool *held, struct error *err)
+{
+        *held = false;
+        for (const char *at = list;; at++) {
+                int32_t first = take_number(&at);
+                int32_t last = first;
+
+                if (*at == '-') {
+                        at++;
+                        last = take_number(&at);
+                }
+                if (first < 0 || last < first || (*at && *at != ','))
+                        return error_set(err, "'%s' is not a list of ranks such as 0-3,64", list);
+                *held = *held || (first <= rank && rank <= last);
+                if (!*at)
+                        return true;
+        }
+}

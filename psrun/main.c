@@ -1,0 +1,38 @@
+/* psrun: measures a program and writes an XML document. */
+#include "psrun/attach.h"
+#include "psrun/command.h"
+#include "psrun/descriptors.h"
+#include "psrun/launch.h"
+#include "psrun/settings.h"
+#include "psrun/status.h"
+
+static struct ending run(int argc, char **argv)
+{
+        GUARD(options_deinit) struct options options;
+        struct error err = {0};
+
+        options_init(&options);
+        enum cli_result parsed = options_parse(&options, argc, argv, &err);
+
+        if (parsed == CLI_ANSWERED)
+                return (struct ending){0};
+        descriptors_reserve_standard();
+        if (parsed == CLI_PROCEED && settings_complete(&options, &err)) {
+                if (options.command)
+                        return command_run(&options);
+                if (options.off || attach_run(&options, argv, &err))
+                        return (struct ending){0};
+        }
+        say("%s", err.message);
+        return (struct ending){.status = STATUS_FAILED};
+}
+
+int main(int argc, char **argv)
+{
+        alloc_failure_status = STATUS_FAILED;
+        struct ending ending = run(argc, argv);
+
+        if (ending.signal_number)
+                launch_die_of(ending.signal_number);
+        return ending.status;
+}

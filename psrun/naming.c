@@ -1,0 +1,135 @@
+/* The names of the documents. */
+#include "psrun/naming.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "psprof/text.h"
+
+static bool has_field(const char *stem, char letter)
+{
+        for (const char *at = stem; (at = strchr(at, '%')) && at[1]; at += 2)
+                if (at[1] == letter)
+                        return true;
+        return false;
+}
+
+static bool is_folder(const char *path)
+{
+        struct stat status;
+
+        return text_ends_with(path, "/") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+static char *stem_of_prefix(const struct options *options, const char *default_prefix)
+{
+        const char *output = options->output;
+        AUTO_VEC text_buffer stem = {0};
+
+        if (output)
+                text_printf(&stem, "%s", output);
+        if (!output || is_folder(output)) {
+                if (output && !text_ends_with(output, "/"))
+                        text_printf(&stem, "/");
+                for (const char *at = default_prefix; *at; at++)
+                        text_printf(&stem, "%s%c", *at == '%' ? "%" : "", *at);
+        }
+        return alloc_printf("%s%s.%%p.%%h", text_string(&stem), options->per_thread ? ".%t" : "");
+}
+
+/* With --ranks 3, only one rank writes. */
+static bool ranks_compete(const struct options *options, const struct job *job)
+{
+        return job_may_have_other_ranks(job) && (!options->ranks || strpbrk(options->ranks, ",-"));
+}
+
+static bool check_distinct(const struct naming *naming, const struct options *options,
+                           struct error *err)
+{
+        const char *stem = naming->stem;
+
+        if (ranks_compete(options, naming->job) && !has_field(stem, 'r') &&
+            !(has_field(stem, 'p') && has_field(stem, 'h')))
+                return error_set(err,
+                                 "the ranks of this job would overwrite each other's %s; put %%r "
+                                 "in the name, or give a prefix without %s",
+                                 options->output, naming->ending);
+        if (options->per_thread && !(has_field(stem, 'p') && has_field(stem, 't')))
+                return error_set(err, "-p writes several documents; put %%p and %%t in the name %s",
+                                 options->output);
+        if (options->per_process && !has_field(stem, 'p'))
+                return error_set(err, "-f writes several documents; put %%p in the name %s",
+                                 options->output);
+        return true;
+}
+
+bool naming_init(struct naming *naming, const struct options *options, const char *default_prefix,
+                 const struct job *job, struct error *err)
+{
+        const char *output = options->output;
+
+        *naming = (struct naming){.job = job,
+                                  .ending = options->format == FORMAT_TEXT ? ".txt" : ".xml"};
+        if (output && options->format == FORMAT_TEXT && text_ends_with(output, ".xml"))
+                return error_set(err,
+                                 "-F text would put a text report in %s; end the name with .txt",
+                                 output);
+        if (!output || !text_ends_with(output, naming->ending)) {
+                naming->stem = stem_of_prefix(options, default_prefix);
+                return true;
+        }
+        naming->stem = alloc_printf("%.*s", (int)(strlen(output) - strlen(naming->ending)), output);
+        naming->replaces = !has_field(naming->stem, 'p') && !options->every_ns;
+        return check_distinct(naming, options, err);
+}
+
+void naming_deinit(struct naming *naming)
+{
+        free(naming->stem);
+        naming->stem = NULL;
+}
+
+/* False if the letter names no field. */
+static bool append_field(text_buffer *path, char letter, const struct job *job,
+                         struct name_parts parts)
+{
+        switch (letter) {
+        case 'p':
+                text_printf(path, "%d", parts.pid);
+                return true;
+        case 'r':
+                text_printf(path, "%d", job->rank < 0 ? 0 : job->rank);
+                return true;
+        case 't':
+                text_printf(path, "%u", parts.thread);
+                return true;
+        case 'h':
+                for (const char *at = job->host; *at; at++)
+                        text_append(path, *at == '/' ? "_" : at, 1);
+                return true;
+        case '%':
+                text_append(path, "%", 1);
+                return true;
+        default:
+                return false;
+        }
+}
+
+char *naming_path(const struct naming *naming, struct name_parts parts)
+{
+        AUTO_VEC text_buffer path = {0};
+
+        for (const char *at = naming->stem; *at; at++) {
+                if (*at == '%' && append_field(&path, at[1], naming->job, parts))
+                        at++;
+                else
+                        text_append(&path, at, 1);
+        }
+        if (parts.interval)
+                text_printf(&path, ".%06" PRIu64, parts.interval);
+        if (parts.attempt > 1)
+                text_printf(&path, ".%u", parts.attempt);
+        return alloc_printf("%s%s", text_string(&path), naming->ending);
+}

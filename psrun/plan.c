@@ -1,0 +1,260 @@
+/* Settling the events, their periods and the class, by trying each class in turn. */
+#include "psrun/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "psrun/period.h"
+
+#define DEFAULT_STACK_BYTES 32768
+
+static const struct source_type *const class_sources[CLASS_COUNT] = {
+        [CLASS_PAPI] = &papi_source,
+        [CLASS_PERF] = &perf_source,
+        [CLASS_ITIMER] = &itimer_source,
+};
+
+static const struct event wall_clock = {
+        .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};
+
+void plan_drop_source(struct plan *plan)
+{
+        if (plan->source)
+                plan->source->type->destroy(plan->source);
+        plan->source = NULL;
+}
+
+static void drop_attempt(struct plan *plan)
+{
+        plan_drop_source(plan);
+        if (plan->recorder)
+                recorder_destroy(plan->recorder);
+        plan->recorder = NULL;
+        vec_deinit(&plan->measurement.events);
+}
+
+void plan_deinit(struct plan *plan)
+{
+        drop_attempt(plan);
+        free(plan->fallback_cause);
+        plan->fallback_cause = NULL;
+}
+
+static bool start_source(struct plan *plan, const struct source_type *type,
+                         const struct plan_request *request, struct error *err)
+{
+        plan->recorder = recorder_create(&plan->measurement);
+        plan->source = type->create(&plan->measurement, request->target, plan->recorder, err);
+        return plan->source &&
+               type->start(plan->source, request->child, !request->options->delay_ns, err);
+}
+
+static bool holds_event(const event_vec *events, const char *name)
+{
+        vec_each(event, events)
+                if (strcmp(event->name, name) == 0)
+                        return true;
+        return false;
+}
+
+static bool find_events(const struct options *options, event_vec *events, struct error *err)
+{
+        vec_each(name, &options->events.words) {
+                struct event event;
+
+                if (!event_find(*name, &event, err))
+                        return false;
+                if (holds_event(events, event.name))
+                        return error_set(err, "%s is named twice", event.name);
+                *vec_push(events) = event;
+        }
+        return true;
+}
+
+/* Keeps the named events that can be counted. If there is none, err tells of the first. */
+static void find_countable(const struct options *options, enum domain domain, event_vec *events,
+                           text_buffer *lacking, struct error *err)
+{
+        vec_each(name, &options->events.words) {
+                struct event event;
+                struct error cause;
+
+                if (event_find(*name, &event, &cause) &&
+                    event_check_counting(&event, domain, &cause)) {
+                        if (!holds_event(events, event.name))
+                                *vec_push(events) = event;
+                        continue;
+                }
+                if (!lacking->count)
+                        *err = cause;
+                text_printf(lacking, "%s%s", lacking->count ? ", " : "", *name);
+        }
+}
+
+static bool start_counting(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+        const struct options *options = request->options;
+        struct measurement *measurement = &plan->measurement;
+        AUTO_VEC event_vec events = {0};
+        AUTO_VEC text_buffer lacking = {0};
+        struct event clock;
+
+        measurement->class = CLASS_PERF;
+        if (options->no_events) {
+                plan->recorder = recorder_create(measurement);
+                return true;
+        }
+        if (!event_check_class(CLASS_PERF, measurement->domain, &clock, err))
+                return error_wrap(err, "cannot count events");
+        if (options->events.words.count)
+                find_countable(options, measurement->domain, &events, &lacking, err);
+        else
+                event_list_countable(measurement->domain, &events);
+        if (!events.count)
+                return lacking.count ? false : error_set(err, "no event can be counted here");
+        vec_each(event, &events)
+                vec_push(&measurement->events)->event = *event;
+        if (!start_source(plan, &count_source, request, err))
+                return false;
+        if (lacking.count)
+                recorder_remark(plan->recorder, 0,
+                                "These events cannot be counted on this machine, and were left "
+                                "out: %s. psinv -p lists those that can.",
+                                text_string(&lacking));
+        return true;
+}
+
+/* Whether the class suits the target, before anything is opened. */
+static bool check_fit(enum sampling_class class, const struct plan_request *request,
+                      enum domain domain, struct error *err)
+{
+        const struct executable *executable = request->executable;
+
+        if (class == CLASS_PERF)
+                return true;
+        if (request->target->kind == TARGET_PROCESSES || request->target->kind == TARGET_MACHINE)
+                return error_set(err, "it cannot attach to running processes");
+        if (domain != DOMAIN_USER)
+                return error_set(err, "it cannot sample domain %s", domain_names[domain]);
+        if (executable && executable->agent_obstacle)
+                return error_set(err, "%s %s", executable->path, executable->agent_obstacle);
+        if (executable && executable->uses_papi && class == CLASS_PAPI)
+                return error_set(err, "%s uses PAPI itself", executable->path);
+        return true;
+}
+
+static bool choose_events(struct measurement *measurement, const event_vec *named,
+                          struct error *err)
+{
+        enum sampling_class class = measurement->class;
+
+        /* Its source checks the clock that it needs for the running threads. */
+        if (measurement->wall) {
+                *vec_push(&measurement->events) =
+                        (struct measured_event){named->count ? named->items[0] : wall_clock};
+                return true;
+        }
+        if (!named->count)
+                return event_check_class(class, measurement->domain,
+                                         &vec_push(&measurement->events)->event, err);
+        vec_each(event, named) {
+                if (!event_check_sampling(event, class, measurement->domain, err))
+                        return false;
+                vec_push(&measurement->events)->event = *event;
+        }
+        return true;
+}
+
+enum attempt { ATTEMPT_STARTED, ATTEMPT_UNFIT, ATTEMPT_FAILED, ATTEMPT_WRONG_USAGE };
+
+static enum attempt try_class(struct plan *plan, enum sampling_class class, const event_vec *named,
+                              const struct plan_request *request, struct error *err)
+{
+        struct measurement *measurement = &plan->measurement;
+
+        drop_attempt(plan);
+        measurement->class = class;
+        if (!check_fit(class, request, measurement->domain, err))
+                return ATTEMPT_UNFIT;
+        if (!choose_events(measurement, named, err))
+                return ATTEMPT_FAILED;
+        if (!period_settle(measurement, request->options, request->machine->clock_mhz, err))
+                return ATTEMPT_WRONG_USAGE;
+        return start_source(plan, measurement->wall ? &wall_source : class_sources[class], request,
+                            err)
+                       ? ATTEMPT_STARTED
+                       : ATTEMPT_FAILED;
+}
+
+static bool start_named_class(struct plan *plan, enum sampling_class class, const event_vec *named,
+                              const struct plan_request *request, struct error *err)
+{
+        enum attempt attempt = try_class(plan, class, named, request, err);
+
+        if (attempt == ATTEMPT_UNFIT)
+                error_advise(err, "use --class perf");
+        if (attempt == ATTEMPT_UNFIT || attempt == ATTEMPT_FAILED)
+                error_wrap(err, "class %s", sampling_class_names[class]);
+        return attempt == ATTEMPT_STARTED;
+}
+
+/* Class perf can do the most, so its refusal is the one to act on. */
+static bool start_any_class(struct plan *plan, const event_vec *named,
+                            const struct plan_request *request, struct error *err)
+{
+        struct error perf_refusal = {0};
+        enum attempt attempt = ATTEMPT_FAILED;
+
+        for (enum sampling_class class = 0; class < CLASS_COUNT; class ++) {
+                attempt = try_class(plan, class, named, request, err);
+                if (attempt == ATTEMPT_STARTED && class == CLASS_ITIMER)
+                        plan->fallback_cause = alloc_string(perf_refusal.message);
+                if (attempt == ATTEMPT_STARTED || attempt == ATTEMPT_WRONG_USAGE)
+                        return attempt == ATTEMPT_STARTED;
+                if (class == CLASS_PERF)
+                        perf_refusal = *err;
+        }
+        if (!named->count || attempt == ATTEMPT_UNFIT)
+                error_advise(&perf_refusal, "class itimer cannot stand in: %s", err->message);
+        *err = perf_refusal;
+        return false;
+}
+
+static bool start_sampling(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+        const struct options *options = request->options;
+        AUTO_VEC event_vec named = {0};
+        int class = options->class;
+
+        if (!find_events(options, &named, err))
+                return false;
+        vec_each(event, &named) {
+                if (event->kind == EVENT_WALL_CLOCK && named.count > 1)
+                        return error_set(err, "%s cannot be sampled beside other events",
+                                         event->name);
+                if (event->kind == EVENT_WALL_CLOCK)
+                        plan->measurement.wall = true;
+                else if (class == NOT_CHOSEN && text_starts_with(event->name, "ITIMER_"))
+                        class = CLASS_ITIMER;
+        }
+        if (class != NOT_CHOSEN)
+                return start_named_class(plan, (enum sampling_class) class, &named, request, err);
+        return start_any_class(plan, &named, request, err);
+}
+
+bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+        const struct options *options = request->options;
+
+        plan->measurement = (struct measurement){
+                .domain = options->domain == NOT_CHOSEN ? DOMAIN_USER : options->domain,
+                .counting = options->count,
+                .wall = options->wall,
+                .stacks = options->stacks,
+                .stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES,
+                .keep_binaries = !options->no_keep_binaries,
+                .sample_limit = options->max_samples,
+        };
+        return options->count ? start_counting(plan, request, err)
+                              : start_sampling(plan, request, err);
+}

@@ -1,0 +1,42 @@
+/* Putting a run's documents in place: checkpoints, the documents that close each interval, and
+ * the pruning of old ones. No name is ever given to less than a whole, valid document. */
+#ifndef PSRUN_PUBLISH_H
+#define PSRUN_PUBLISH_H
+
+#include <sys/types.h>
+
+#include "psrun/naming.h"
+#include "psrun/record/document.h"
+
+struct published_file {
+        char *path;
+        uint64_t interval;
+};
+
+struct publisher {
+        const struct options *options;
+        struct naming naming;
+        uint64_t interval;                /* from 1 with --every, else 0 */
+        char *checkpoint_path;            /* this interval's, once it has one */
+        pid_t checkpoint_writer;          /* or 0 */
+        bool checkpoint_failed;           /* and the user has been told */
+        VEC(struct published_file) files; /* the last interval's, and those that --keep may prune */
+        uint64_t document_count;
+};
+
+/* options and job must outlive the publisher. */
+bool publish_init(struct publisher *publisher, const struct options *options,
+                  const char *default_prefix, const struct job *job, struct error *err);
+void publish_deinit(struct publisher *publisher);
+
+/* Whether the documents of process pid could be written. */
+bool publish_check(const struct publisher *publisher, int32_t pid, struct error *err);
+/* Writes the interval so far as one document, mostly in the background. Says so if that fails.
+ * False if the one before is still being written. */
+bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
+                        const struct run_description *run);
+/* Writes the interval's documents in place of its checkpoint, and moves on to the next. */
+bool publish_interval(struct publisher *publisher, struct recorder *recorder,
+                      const struct run_description *run, struct error *err);
+
+#endif

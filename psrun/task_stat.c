@@ -1,0 +1,104 @@
+/* What /proc tells of a process or thread. */
+#include "psrun/task_stat.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "psprof/alloc.h"
+#include "psprof/number.h"
+
+/* The fields of /proc/PID/stat, numbered as in proc(5). */
+enum {
+        FIELD_PARENT = 4,
+        FIELD_MINOR_FAULTS = 10,
+        FIELD_CHILD_MINOR_FAULTS,
+        FIELD_MAJOR_FAULTS,
+        FIELD_CHILD_MAJOR_FAULTS,
+        FIELD_USER,
+        FIELD_SYSTEM,
+        FIELD_CHILD_USER,
+        FIELD_CHILD_SYSTEM,
+        FIELD_VIRTUAL_BYTES = 23,
+        FIELD_RESIDENT_PAGES,
+        FIELD_COUNT
+};
+
+/* The columns of the first line of /proc/stat. */
+enum { CPU_USER, CPU_NICE, CPU_SYSTEM, CPU_IDLE, CPU_IO_WAIT, CPU_IRQ, CPU_SOFT_IRQ, CPU_COLUMNS };
+
+static bool read_start(const char *path, char *text, size_t size)
+{
+        AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+        ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+
+        if (length <= 0)
+                return false;
+        text[length] = '\0';
+        return true;
+}
+
+static void parse_numbers(char *text, uint64_t *numbers, size_t count)
+{
+        for (size_t i = 0; i < count; i++)
+                numbers[i] = strtoull(text, &text, 10);
+}
+
+static struct cpu_time from_ticks(uint64_t user, uint64_t system)
+{
+        uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+
+        return (struct cpu_time){user * tick_ns, system * tick_ns};
+}
+
+bool task_stat_read(int32_t pid, int32_t tid, struct task_stat *stat)
+{
+        AUTO_FREE char *path = tid ? alloc_printf("/proc/%d/task/%d/stat", pid, tid)
+                                   : alloc_printf("/proc/%d/stat", pid);
+        char text[1024];
+        uint64_t field[FIELD_COUNT];
+        /* The name before it may hold any bytes. */
+        char *state = read_start(path, text, sizeof(text)) ? strrchr(text, ')') : NULL;
+
+        if (!state || strlen(state) < 3)
+                return false;
+        parse_numbers(state + 3, &field[FIELD_PARENT], FIELD_COUNT - FIELD_PARENT);
+        *stat = (struct task_stat){
+                .state = state[2],
+                .cpu = from_ticks(field[FIELD_USER] + field[FIELD_CHILD_USER],
+                                  field[FIELD_SYSTEM] + field[FIELD_CHILD_SYSTEM]),
+                .minor_faults = field[FIELD_MINOR_FAULTS] + field[FIELD_CHILD_MINOR_FAULTS],
+                .major_faults = field[FIELD_MAJOR_FAULTS] + field[FIELD_CHILD_MAJOR_FAULTS],
+                .own_cpu = from_ticks(field[FIELD_USER], field[FIELD_SYSTEM]),
+                .virtual_kb = field[FIELD_VIRTUAL_BYTES] / 1024,
+                .resident_kb = field[FIELD_RESIDENT_PAGES] * (uint64_t)(getpagesize() / 1024),
+        };
+        return true;
+}
+
+bool task_is_stopped(int32_t pid)
+{
+        struct task_stat stat;
+
+        return task_stat_read(pid, 0, &stat) && stat.state == 'T';
+}
+
+uint64_t task_exact_cpu_ns(int32_t pid, int32_t tid)
+{
+        AUTO_FREE char *path = alloc_printf("/proc/%d/task/%d/schedstat", pid, tid);
+        char text[64];
+
+        return read_start(path, text, sizeof(text)) ? strtoull(text, NULL, 10) : 0;
+}
+
+struct cpu_time task_machine_cpu(void)
+{
+        char text[256];
+        uint64_t ticks[CPU_COLUMNS] = {0};
+
+        if (read_start("/proc/stat", text, sizeof(text)))
+                parse_numbers(text + strcspn(text, " "), ticks, CPU_COLUMNS);
+        return from_ticks(ticks[CPU_USER] + ticks[CPU_NICE],
+                          ticks[CPU_SYSTEM] + ticks[CPU_IRQ] + ticks[CPU_SOFT_IRQ]);
+}
