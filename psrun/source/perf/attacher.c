@@ -1,0 +1,170 @@
+/* Gets the probes onto processes that are running already, or onto the whole machine.
+ *
+ * Threads start while others are being attached to, and may inherit all, some or none of the
+ * events. So every thread that is not certain to have them all gets its own, until no such thread
+ * is left, and the follower accepts a thread's samples from one attachment only. */
+#include "psrun/source/perf/attacher.h"
+
+#include <errno.h>
+
+#include "psprof/clock.h"
+#include "psrun/source/perf/processes.h"
+
+#define SETTLING_INTERVAL_NS (5 * NS_PER_MS)
+#define SETTLING_TIME_NS (30 * NS_PER_MS)
+#define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
+
+void attacher_deinit(struct attacher *attacher)
+{
+        vec_deinit(&attacher->unsettled);
+}
+
+static bool attach_threads(struct attacher *attacher, struct unsettled_process *process,
+                           struct error *err)
+{
+        AUTO_VEC id_vec tids = {0};
+
+        process_list_threads(process->pid, &tids);
+        attacher->read_rings(attacher->context);
+        vec_each(tid, &tids) {
+                struct followed_thread *thread = follower_find(attacher->follower, *tid);
+
+                if (thread && thread->covered)
+                        continue;
+                if (!probes_attach(attacher->probes, *tid, false, err)) {
+                        if (err->code == ESRCH)
+                                continue;
+                        return false;
+                }
+                thread = follower_want(attacher->follower, process->pid, *tid, process->by_name);
+                thread->root = *tid;
+                thread->root_complete_ns = process->attached_ns = clock_now_ns();
+                thread->covered = true;
+        }
+        return true;
+}
+
+static void want_threads(struct attacher *attacher, int32_t pid, bool by_name)
+{
+        AUTO_VEC id_vec tids = {0};
+
+        process_list_threads(pid, &tids);
+        vec_each(tid, &tids)
+                follower_want(attacher->follower, pid, *tid, by_name);
+}
+
+/* /proc is read after the tracker has started, so that no mapping falls between the two. */
+static bool adopt(struct attacher *attacher, int32_t pid, bool by_name, struct error *err)
+{
+        struct unsettled_process process = {.pid = pid, .by_name = by_name};
+
+        if (!attacher->follower->machine_wide) {
+                if (!attach_threads(attacher, &process, err))
+                        return false;
+                *vec_push(&attacher->unsettled) = process;
+        }
+        want_threads(attacher, pid, by_name);
+        return recorder_add_running_process(attacher->follower->recorder, pid, err);
+}
+
+static void adopt_all(struct attacher *attacher)
+{
+        AUTO_VEC id_vec pids = {0};
+        struct error err;
+
+        process_list(&pids);
+        vec_each(pid, &pids)
+                if (!adopt(attacher, *pid, false, &err) &&
+                    (err.code == EACCES || err.code == EPERM))
+                        recorder_remark(attacher->follower->recorder, 0,
+                                        "The mappings of other users' processes that were running "
+                                        "already could not be read, so their samples are unknown. "
+                                        "Run psrun as root, or with CAP_SYS_PTRACE.");
+}
+
+static bool is_followed(const struct attacher *attacher, int32_t pid)
+{
+        AUTO_VEC id_vec tids = {0};
+
+        process_list_threads(pid, &tids);
+        vec_each(tid, &tids) {
+                const struct followed_thread *thread = follower_find(attacher->follower, *tid);
+
+                if (thread && thread->wanted)
+                        return true;
+        }
+        return false;
+}
+
+static void adopt_named(struct attacher *attacher)
+{
+        const struct follower *follower = attacher->follower;
+        uint64_t began_ns = clock_now_ns();
+        AUTO_VEC id_vec pids = {0};
+        struct error err;
+
+        process_list(&pids);
+        vec_each(pid, &pids)
+                if (process_is_named(*pid, &follower->target->names) &&
+                    !is_followed(attacher, *pid) && !adopt(attacher, *pid, true, &err) &&
+                    err.code != ENOENT && err.code != ESRCH)
+                        recorder_remark(follower->recorder, 0,
+                                        "A process with a wanted name was not measured: %s.",
+                                        err.message);
+        attacher->next_search_ns = process_next_search_ns(began_ns);
+}
+
+bool attacher_start(struct attacher *attacher, struct error *err)
+{
+        struct follower *follower = attacher->follower;
+        const struct target *target = follower->target;
+
+        /* Only by watching every CPU can a name be caught from the moment of its exec. */
+        if (target->kind == TARGET_MACHINE || target->names.count)
+                follower->machine_wide = probes_attach(attacher->probes, EVENT_ANY, false, err);
+        if (target->kind == TARGET_MACHINE) {
+                if (follower->machine_wide)
+                        adopt_all(attacher);
+                return follower->machine_wide;
+        }
+        vec_each(pid, &target->pids)
+                if (!adopt(attacher, *pid, false, err))
+                        return error_wrap(err, "cannot attach to process %d", *pid);
+        if (target->names.count)
+                adopt_named(attacher);
+        return true;
+}
+
+static void settle(struct attacher *attacher)
+{
+        size_t kept = 0;
+
+        vec_each(process, &attacher->unsettled) {
+                bool last_look = clock_now_ns() > process->attached_ns + SETTLING_TIME_NS;
+                uint64_t attached_ns = process->attached_ns;
+                struct error err;
+
+                if (!attach_threads(attacher, process, &err))
+                        recorder_remark(attacher->follower->recorder, 0,
+                                        "Some threads were not measured: %s.", err.message);
+                else if (!last_look || process->attached_ns != attached_ns)
+                        attacher->unsettled.items[kept++] = *process;
+        }
+        attacher->unsettled.count = kept;
+}
+
+uint64_t attacher_update(struct attacher *attacher)
+{
+        const struct follower *follower = attacher->follower;
+
+        settle(attacher);
+        if (follower->target->names.count && !follower->machine_wide) {
+                if (clock_now_ns() >= attacher->next_search_ns)
+                        adopt_named(attacher);
+                recorder_remark(follower->recorder, 0,
+                                "New processes were found by searching /proc, so their first "
+                                "moments, and very short ones, were missed. To catch them all, run "
+                                "psrun as root or with CAP_PERFMON.");
+        }
+        return attacher->unsettled.count ? SETTLING_INTERVAL_NS : WATCHING_INTERVAL_NS;
+}

@@ -1,0 +1,270 @@
+/* The layout of the kernel's records, as perf_event_open(2) describes it. */
+#include "psrun/source/perf/decode.h"
+
+#include <string.h>
+#include <sys/sysmacros.h>
+
+#include "psrun/source/perf/arch.h"
+
+/* Named by the headers of Linux 5.12 and later. */
+#define MISC_HAS_BUILD_ID (1 << 14)
+
+struct sample_start {
+        uint64_t id;
+        uint64_t address;
+        int32_t pid, tid;
+        uint64_t time_ns;
+};
+
+/* Ends every record but a sample. */
+struct trailer {
+        int32_t pid, tid;
+        uint64_t time_ns;
+        uint64_t id;
+};
+
+struct mapping_start {
+        int32_t pid, tid;
+        uint64_t start, size, file_offset;
+        union {
+                struct {
+                        uint32_t major, minor;
+                        uint64_t inode, generation;
+                };
+                struct {
+                        uint8_t build_id_size, reserved[3], build_id[20];
+                };
+        };
+        uint32_t protection, flags;
+};
+
+struct task_change {
+        int32_t pid, parent_pid, tid, parent_tid;
+};
+
+void decode_request(struct sample_layout layout, struct perf_event_attr *attr)
+{
+        attr->sample_type =
+                PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+        attr->sample_id_all = 1;
+        if (layout.kernel_callers) {
+                attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+                attr->exclude_callchain_user = 1;
+        }
+        if (layout.stack_bytes) {
+                attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+                attr->sample_regs_user = arch_sampled_registers;
+                attr->sample_stack_user = layout.stack_bytes;
+        }
+}
+
+static size_t register_count(void)
+{
+        return (size_t)__builtin_popcountll(arch_sampled_registers);
+}
+
+size_t decode_sample_size(struct sample_layout layout)
+{
+        size_t size = sizeof(struct perf_event_header) + sizeof(struct sample_start);
+
+        if (layout.stack_bytes)
+                size += (register_count() + 3) * sizeof(uint64_t) + layout.stack_bytes;
+        return size;
+}
+
+size_t decode_time_offset(const struct perf_event_header *header)
+{
+        if (header->type == PERF_RECORD_SAMPLE)
+                return sizeof(*header) + offsetof(struct sample_start, time_ns);
+        return header->size - sizeof(struct trailer) + offsetof(struct trailer, time_ns);
+}
+
+struct cursor {
+        const unsigned char *at;
+        const unsigned char *end;
+};
+
+/* The next count items, or NULL if the record ends first. */
+static const void *take(struct cursor *cursor, uint64_t count, size_t size)
+{
+        const void *items = cursor->at;
+
+        if (count > (size_t)(cursor->end - cursor->at) / size)
+                return NULL;
+        cursor->at += count * size;
+        return items;
+}
+
+static uint64_t take_word(struct cursor *cursor)
+{
+        const uint64_t *word = take(cursor, 1, sizeof(*word));
+
+        return word ? *word : 0;
+}
+
+static const char *take_string(const struct cursor *cursor)
+{
+        return memchr(cursor->at, 0, (size_t)(cursor->end - cursor->at)) ? (const char *)cursor->at
+                                                                         : NULL;
+}
+
+static bool decode_kernel_callers(struct cursor *cursor, struct sample_record *sample)
+{
+        uint64_t count = take_word(cursor);
+        const uint64_t *chain = take(cursor, count, sizeof(*chain));
+
+        /* It opens with a marker and the sampled address. */
+        if (chain && count > 2 && chain[0] == (uint64_t)PERF_CONTEXT_KERNEL) {
+                sample->kernel_callers = chain + 2;
+                sample->kernel_caller_count = count - 2;
+        }
+        return chain != NULL;
+}
+
+/* False for a thread of the kernel, which has no user-mode state. */
+static bool decode_context(struct cursor *cursor, struct user_context *context)
+{
+        uint64_t abi = take_word(cursor);
+        const uint64_t *values = take(cursor, register_count(), sizeof(*values));
+
+        if (abi == PERF_SAMPLE_REGS_ABI_NONE || !values)
+                return false;
+        *context = (struct user_context){.is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32};
+        arch_load_registers(context, values);
+
+        uint64_t room = take_word(cursor);
+
+        context->stack = take(cursor, room, 1);
+
+        uint64_t copied = take_word(cursor);
+
+        context->stack_size = context->stack && copied <= room ? copied : 0;
+        return true;
+}
+
+static bool decode_sample(struct cursor *cursor, uint16_t misc, struct sample_layout layout,
+                          struct decoded *decoded)
+{
+        const struct sample_start *start = take(cursor, 1, sizeof(*start));
+        struct record *record = &decoded->record;
+
+        if (!start)
+                return false;
+        decoded->id = start->id;
+        decoded->time_ns = start->time_ns;
+        record->kind = RECORD_SAMPLE;
+        record->pid = start->pid;
+        record->tid = start->tid;
+        record->sample = (struct sample_record){
+                .weight = 1,
+                .address = start->address,
+                .in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
+        if (layout.kernel_callers && !decode_kernel_callers(cursor, &record->sample))
+                return false;
+        if (layout.stack_bytes && decode_context(cursor, &decoded->context))
+                record->sample.context = &decoded->context;
+        return true;
+}
+
+static bool decode_mapping(struct cursor *cursor, uint16_t misc, struct decoded *decoded)
+{
+        const struct mapping_start *start = take(cursor, 1, sizeof(*start));
+        const char *path = take_string(cursor);
+        struct mapping_record *mapping = &decoded->record.mapping;
+
+        if (!start || !path)
+                return false;
+        decoded->record = (struct record){RECORD_MAPPING, start->pid, start->tid};
+        *mapping = (struct mapping_record){.start = start->start,
+                                           .size = start->size,
+                                           .file_offset = start->file_offset,
+                                           .path = path,
+                                           .time_ns = decoded->time_ns};
+        if (!(misc & MISC_HAS_BUILD_ID)) {
+                mapping->device = makedev(start->major, start->minor);
+                mapping->inode = start->inode;
+        } else if (start->build_id_size <= sizeof(start->build_id)) {
+                mapping->build_id_size = start->build_id_size;
+                memcpy(mapping->build_id, start->build_id, start->build_id_size);
+        }
+        return true;
+}
+
+static bool decode_name(struct cursor *cursor, uint16_t misc, struct record *record)
+{
+        const int32_t *ids = take(cursor, 2, sizeof(*ids));
+        const char *name = take_string(cursor);
+
+        if (!ids || !name)
+                return false;
+        *record = (struct record){misc & PERF_RECORD_MISC_COMM_EXEC ? RECORD_EXEC
+                                                                    : RECORD_THREAD_NAME,
+                                  ids[0], ids[1], .name = name};
+        return true;
+}
+
+static bool decode_task(struct cursor *cursor, enum record_kind kind, struct record *record)
+{
+        const struct task_change *task = take(cursor, 1, sizeof(*task));
+
+        if (task)
+                *record = (struct record){kind, task->pid, task->tid,
+                                          .start = {task->parent_pid, task->parent_tid}};
+        return task != NULL;
+}
+
+static bool decode_loss(struct cursor *cursor, struct record *record)
+{
+        const uint64_t *id_and_count = take(cursor, 2, sizeof(*id_and_count));
+
+        if (id_and_count)
+                *record = (struct record){
+                        RECORD_LOSS, .loss = {.samples = id_and_count[1], .mappings_too = true}};
+        return id_and_count != NULL;
+}
+
+static bool decode_other(const struct perf_event_header *header, struct cursor *cursor,
+                         struct decoded *decoded)
+{
+        switch (header->type) {
+        case PERF_RECORD_MMAP2:
+                return decode_mapping(cursor, header->misc, decoded);
+        case PERF_RECORD_COMM:
+                return decode_name(cursor, header->misc, &decoded->record);
+        case PERF_RECORD_FORK:
+                return decode_task(cursor, RECORD_THREAD_START, &decoded->record);
+        case PERF_RECORD_EXIT:
+                return decode_task(cursor, RECORD_THREAD_END, &decoded->record);
+        case PERF_RECORD_LOST:
+                return decode_loss(cursor, &decoded->record);
+        case PERF_RECORD_LOST_SAMPLES: /* dropped by the hardware */
+                decoded->record = (struct record){RECORD_LOSS, .loss.samples = take_word(cursor)};
+                return true;
+        default:
+                return false;
+        }
+}
+
+enum decoded_kind decode(const struct perf_event_header *header, struct sample_layout layout,
+                         struct decoded *decoded)
+{
+        struct cursor cursor = {(const void *)(header + 1),
+                                (const unsigned char *)header + header->size};
+
+        if (header->size < sizeof(*header) + sizeof(struct trailer))
+                return DECODED_NOTHING;
+        if (header->type == PERF_RECORD_SAMPLE)
+                return decode_sample(&cursor, header->misc, layout, decoded) ? DECODED_RECORD
+                                                                             : DECODED_NOTHING;
+        cursor.end -= sizeof(struct trailer);
+
+        const struct trailer *trailer = (const void *)cursor.end;
+
+        decoded->id = trailer->id;
+        decoded->time_ns = trailer->time_ns;
+        if (header->type == PERF_RECORD_THROTTLE)
+                return DECODED_THROTTLE;
+        if (header->type == PERF_RECORD_UNTHROTTLE)
+                return DECODED_UNTHROTTLE;
+        return decode_other(header, &cursor, decoded) ? DECODED_RECORD : DECODED_NOTHING;
+}

@@ -1,0 +1,35 @@
+/* The layout of the kernel's records: asking for it, and reading it. */
+#ifndef PSRUN_SOURCE_PERF_DECODE_H
+#define PSRUN_SOURCE_PERF_DECODE_H
+
+#include <linux/perf_event.h>
+
+#include "psrun/record/record.h"
+
+/* What samples carry beside their event, address, thread and time. */
+struct sample_layout {
+        uint32_t stack_bytes; /* registers and this much of the stack; a multiple of 8, or 0 */
+        bool kernel_callers;
+};
+
+/* Makes an event write what decode reads. An event that takes no samples passes a zeroed layout. */
+void decode_request(struct sample_layout layout, struct perf_event_attr *attr);
+size_t decode_sample_size(struct sample_layout layout);
+/* Where in a record its time is. Reads the header only. */
+size_t decode_time_offset(const struct perf_event_header *header);
+
+enum decoded_kind { DECODED_NOTHING, DECODED_RECORD, DECODED_THROTTLE, DECODED_UNTHROTTLE };
+
+struct decoded {
+        uint64_t id; /* of the event that wrote it, or from which that one was inherited */
+        uint64_t time_ns;
+        struct record record; /* a sample's or loss's event is left 0 */
+        struct user_context context;
+};
+
+/* The result points into the record and into itself. Records that are of no use, or too short
+ * for their kind, give DECODED_NOTHING. */
+enum decoded_kind decode(const struct perf_event_header *header, struct sample_layout layout,
+                         struct decoded *decoded);
+
+#endif

@@ -1,0 +1,230 @@
+/* Follows threads through the kernel's records, and gives the recorder those that are wanted. */
+#include "psrun/source/perf/follower.h"
+
+#include <errno.h>
+#include <sched.h>
+
+#include "psprof/number.h"
+#include "psrun/source/perf/cpus.h"
+#include "psrun/source/perf/processes.h"
+
+/* A new thread takes its events some time before the kernel reports it. */
+#define FORK_DURATION_NS (10 * NS_PER_MS)
+
+void follower_init(struct follower *follower, struct recorder *recorder,
+                   const struct target *target)
+{
+        *follower = (struct follower){.recorder = recorder,
+                                      .target = target,
+                                      .others_hidden = process_others_are_hidden()};
+        table_init(&follower->threads, sizeof(int32_t), sizeof(struct followed_thread));
+}
+
+void follower_deinit(struct follower *follower)
+{
+        table_deinit(&follower->threads);
+}
+
+struct followed_thread *follower_find(const struct follower *follower, int32_t tid)
+{
+        return table_find(&follower->threads, &tid);
+}
+
+static struct followed_thread *meet(struct follower *follower, int32_t pid, int32_t tid)
+{
+        bool added;
+        struct followed_thread *thread = table_insert(&follower->threads, &tid, &added);
+
+        if (added) {
+                thread->pid = pid;
+                thread->wanted = follower->target->names.count == 0;
+                vec_each(listed, &follower->target->pids)
+                        thread->wanted |= *listed == pid;
+        }
+        return thread;
+}
+
+struct followed_thread *follower_want(struct follower *follower, int32_t pid, int32_t tid,
+                                      bool by_name)
+{
+        struct followed_thread *thread = meet(follower, pid, tid);
+
+        if (!thread->wanted) {
+                thread->wanted = true;
+                thread->by_name = by_name;
+        }
+        return thread;
+}
+
+static void tell(const struct follower *follower, const struct followed_thread *thread,
+                 struct record record)
+{
+        record.pid = thread->pid;
+        record.tid = thread->tid;
+        if (thread->wanted)
+                recorder_add(follower->recorder, &record);
+}
+
+static void add_start(struct follower *follower, const struct record *record, uint64_t time_ns)
+{
+        const struct followed_thread *known = follower_find(follower, record->tid);
+        const struct followed_thread *found = follower_find(follower, record->start.parent_tid);
+        struct followed_thread parent = found ? *found : (struct followed_thread){0};
+
+        if (known && known->pid != record->pid) {
+                table_remove(&follower->threads, &record->tid);
+                known = NULL;
+        }
+
+        struct followed_thread *thread = meet(follower, record->pid, record->tid);
+
+        if (!known) {
+                thread->root = parent.root;
+                thread->root_complete_ns = parent.root_complete_ns;
+                thread->covered =
+                        parent.covered && time_ns > parent.root_complete_ns + FORK_DURATION_NS;
+                thread->wanted |= parent.wanted;
+                thread->by_name = parent.by_name;
+                thread->start_ns = time_ns;
+        }
+        tell(follower, thread, *record);
+}
+
+static void add_end(struct follower *follower, struct followed_thread *thread, uint64_t time_ns)
+{
+        int32_t tid = thread->tid;
+
+        /* The kernel takes a thread's events away, and reports that as its end, when an exec makes
+         * it privileged. That is just before the program would be mapped. */
+        if (thread->awaits_mapping && follower->machine_wide)
+                return;
+        if (thread->awaits_mapping && thread->wanted)
+                recorder_remark(follower->recorder, 0,
+                                "%s was not measured, nor was anything that it started: the kernel "
+                                "hides a program that is setuid, setgid or unreadable. Run psrun "
+                                "as the user that the program becomes.",
+                                thread->name);
+        if (thread->wanted && thread->start_ns) {
+                uint64_t most_ns = thread->samples ? follower->period_ns / 2 : follower->period_ns;
+                uint64_t life_ns = time_ns - thread->start_ns;
+
+                follower->remainders_ns += life_ns < most_ns ? life_ns : most_ns;
+        }
+        tell(follower, thread, (struct record){RECORD_THREAD_END});
+        table_remove(&follower->threads, &tid);
+}
+
+static void want_by_name(struct follower *follower, struct followed_thread *thread,
+                         const char *path)
+{
+        if (thread->wanted || !name_is_listed(&follower->target->names, path))
+                return;
+        thread->wanted = thread->by_name = true;
+        tell(follower, thread, (struct record){RECORD_THREAD_START});
+        tell(follower, thread, (struct record){RECORD_EXEC, .name = thread->name});
+}
+
+static void add_exec(struct follower *follower, struct followed_thread *thread,
+                     const struct record *record)
+{
+        snprintf(thread->name, sizeof(thread->name), "%s", record->name);
+        thread->awaits_mapping = true;
+        if (thread->by_name && !name_is_listed(&follower->target->names, record->name)) {
+                tell(follower, thread, (struct record){RECORD_PROCESS_END});
+                thread->wanted = false;
+        }
+        tell(follower, thread, *record);
+        want_by_name(follower, thread, record->name);
+}
+
+static void add_mapping(struct follower *follower, struct followed_thread *thread,
+                        const struct record *record)
+{
+        /* The first file is the executable, whose name the kernel's own may be a stub of. */
+        if (thread->awaits_mapping && record->mapping.path[0] == '/') {
+                thread->awaits_mapping = false;
+                want_by_name(follower, thread, record->mapping.path);
+        }
+        tell(follower, thread, *record);
+}
+
+static void add_sample(struct follower *follower, const struct record *record, int32_t root)
+{
+        /* A thread is still sampled for a moment after its end, when it must not be met again. */
+        struct followed_thread *thread = follower_find(follower, record->tid);
+
+        if (!thread) {
+                if (follower->target->names.count == 0)
+                        recorder_add(follower->recorder, record);
+        } else if (thread->wanted && (!thread->root || thread->root == root)) {
+                thread->samples++;
+                recorder_add(follower->recorder, record);
+        }
+}
+
+/* With no ID here: the idle task, a thread in its last moments, or one of another namespace. */
+static void add_nameless(struct follower *follower, struct record *record)
+{
+        if (record->kind != RECORD_SAMPLE || follower->target->kind != TARGET_MACHINE)
+                return;
+        record->sample.outside = follower->others_hidden && record->pid == 0;
+        record->pid = record->tid = 0;
+        recorder_add(follower->recorder, record);
+}
+
+void follower_add(struct follower *follower, struct record *record, int32_t root, uint64_t time_ns)
+{
+        if (record->pid <= 0 || record->tid <= 0) {
+                add_nameless(follower, record);
+        } else if (record->kind == RECORD_SAMPLE) {
+                add_sample(follower, record, root);
+        } else if (record->kind == RECORD_THREAD_START) {
+                add_start(follower, record, time_ns);
+        } else {
+                struct followed_thread *thread = meet(follower, record->pid, record->tid);
+
+                if (record->kind == RECORD_THREAD_END)
+                        add_end(follower, thread, time_ns);
+                else if (record->kind == RECORD_EXEC)
+                        add_exec(follower, thread, record);
+                else if (record->kind == RECORD_MAPPING)
+                        add_mapping(follower, thread, record);
+                else
+                        tell(follower, thread, *record);
+        }
+}
+
+void follower_describe_threads(struct follower *follower)
+{
+        for (size_t i = 0; i < follower->threads.count; i++) {
+                struct followed_thread *thread = table_at(&follower->threads, i);
+                AUTO_VEC text_buffer affinity = {0};
+
+                /* Doubling keeps the cost small however many threads run for however long. */
+                if (thread->samples <= 2 * thread->described_samples ||
+                    !cpus_describe_affinity(thread->tid, &affinity))
+                        continue;
+                thread->described_samples = thread->samples;
+                tell(follower, thread,
+                     (struct record){RECORD_THREAD_USAGE,
+                                     .usage.affinity = text_string(&affinity)});
+        }
+}
+
+void follower_recover(struct follower *follower)
+{
+        struct error ignored;
+
+        for (size_t i = follower->threads.count; i-- > 0;) {
+                struct followed_thread *thread = table_at(&follower->threads, i);
+                int32_t tid = thread->tid;
+
+                thread->awaits_mapping = false;
+                if (sched_getscheduler(tid) < 0 && errno == ESRCH) {
+                        tell(follower, thread, (struct record){RECORD_THREAD_END});
+                        table_remove(&follower->threads, &tid);
+                } else if (thread->wanted && tid == thread->pid) {
+                        recorder_refresh_mappings(follower->recorder, tid, &ignored);
+                }
+        }
+}

@@ -1,0 +1,55 @@
+/* Follows threads through the kernel's records, and gives the recorder those that are wanted. */
+#ifndef PSRUN_SOURCE_PERF_FOLLOWER_H
+#define PSRUN_SOURCE_PERF_FOLLOWER_H
+
+#include "psprof/table.h"
+#include "psrun/source/source.h"
+
+#define THREAD_NAME_SIZE 16
+
+struct followed_thread {
+        int32_t tid;
+        int32_t pid;
+        /* A thread may have inherited events and been attached to as well. Only the samples of the
+         * attachment to this thread, itself or an ancestor, count. 0 accepts any. */
+        int32_t root;
+        uint64_t root_complete_ns; /* when all of that attachment's events were open */
+        bool covered;              /* certain to have all of them */
+        bool wanted;
+        bool by_name;                /* wanted only until it runs another program */
+        bool awaits_mapping;         /* it has begun an exec */
+        char name[THREAD_NAME_SIZE]; /* of that exec */
+        uint64_t start_ns;           /* 0 if it was running already */
+        uint64_t samples;
+        uint64_t described_samples; /* as of its last usage record */
+};
+
+struct follower {
+        struct recorder *recorder;
+        const struct target *target;
+        struct table threads;
+        bool machine_wide;
+        bool others_hidden;
+        uint64_t period_ns; /* roughly the CPU time between samples, or 0 */
+        /* Estimated: what ended threads ran after their last sample. */
+        uint64_t remainders_ns;
+};
+
+void follower_init(struct follower *follower, struct recorder *recorder,
+                   const struct target *target);
+void follower_deinit(struct follower *follower);
+
+/* These pointers are valid until the next call that takes the follower. */
+struct followed_thread *follower_find(const struct follower *follower, int32_t tid);
+/* Wants a thread that is running already. */
+struct followed_thread *follower_want(struct follower *follower, int32_t pid, int32_t tid,
+                                      bool by_name);
+
+/* root is the thread of the attachment that wrote the record. */
+void follower_add(struct follower *follower, struct record *record, int32_t root, uint64_t time_ns);
+/* Gives the recorder the affinities of the threads that have been busy. */
+void follower_describe_threads(struct follower *follower);
+/* After records were lost: forgets the threads that are gone, and rereads the others' mappings. */
+void follower_recover(struct follower *follower);
+
+#endif

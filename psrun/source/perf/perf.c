@@ -1,0 +1,191 @@
+/* Class perf: samples from the kernel's rings, read from outside the program. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "psprof/clock.h"
+#include "psrun/source/perf/attacher.h"
+#include "psrun/source/perf/processes.h"
+#include "psrun/source/perf/shortfall.h"
+
+/* The kernel's limits. It lengthens a shorter period without saying so. */
+#define STACK_BYTES_MAX 65528
+#define CLOCK_PERIOD_MIN_NS 10000
+
+/* A new program's files should be seen before they can be rebuilt, and its threads while they
+ * live; so drains start often, and become rare. */
+#define FIRST_INTERVAL_NS (20 * NS_PER_MS)
+#define LAST_INTERVAL_NS (500 * NS_PER_MS)
+#define UPKEEP_INTERVAL_NS NS_PER_SECOND
+
+struct perf {
+        struct source source;
+        const struct target *target;
+        struct buffers buffers;
+        struct probes probes;
+        struct follower follower;
+        struct attacher attacher;
+        struct shortfall shortfall;
+        uint64_t next_upkeep_ns;
+};
+
+static void read_record(void *context, size_t ring, const struct perf_event_header *header)
+{
+        struct perf *perf = context;
+        struct decoded decoded;
+        struct record *record = &decoded.record;
+        enum decoded_kind kind = decode(header, perf->probes.layout, &decoded);
+
+        if (kind == DECODED_THROTTLE || kind == DECODED_UNTHROTTLE)
+                shortfall_add_throttling(&perf->shortfall, ring, kind == DECODED_THROTTLE,
+                                         decoded.time_ns);
+        if (kind != DECODED_RECORD)
+                return;
+
+        const struct probe_origin *origin = probes_origin(&perf->probes, decoded.id);
+
+        if (record->kind == RECORD_LOSS) {
+                record->loss.event = origin ? origin->event : PROBE_TRACKER;
+                shortfall_add_loss(&perf->shortfall, record);
+        } else if (origin) {
+                if (record->kind == RECORD_SAMPLE)
+                        record->sample.event = origin->event;
+                follower_add(&perf->follower, record, origin->root, decoded.time_ns);
+        }
+}
+
+static void read_rings(void *context)
+{
+        struct perf *perf = context;
+
+        shortfall_notice_full_rings(&perf->shortfall);
+        ring_merge(perf->buffers.rings.items, perf->buffers.rings.count, read_record, perf);
+}
+
+static bool check_events(const struct measurement *measurement, struct error *err)
+{
+        vec_each(measured, &measurement->events) {
+                if (!event_check_sampling(&measured->event, CLASS_PERF, measurement->domain, err))
+                        return false;
+                if (measured->event.kind == EVENT_CPU_CLOCK &&
+                    measured->period < CLOCK_PERIOD_MIN_NS)
+                        return error_set(err,
+                                         "the kernel cannot sample %s every %" PRIu64
+                                         " ns; use a threshold of %d or more, or --rate",
+                                         measured->event.name, measured->period,
+                                         CLOCK_PERIOD_MIN_NS);
+        }
+        return true;
+}
+
+static struct sample_layout layout_for(const struct measurement *measurement)
+{
+        uint64_t bytes = measurement->stack_bytes;
+
+        if (!measurement->stacks)
+                return (struct sample_layout){0};
+        return (struct sample_layout){.stack_bytes = bytes < STACK_BYTES_MAX ? (bytes + 7) / 8 * 8
+                                                                             : STACK_BYTES_MAX,
+                                      .kernel_callers = measurement->domain != DOMAIN_USER};
+}
+
+static void perf_destroy(struct source *source)
+{
+        struct perf *perf = (struct perf *)source;
+
+        shortfall_deinit(&perf->shortfall);
+        attacher_deinit(&perf->attacher);
+        follower_deinit(&perf->follower);
+        probes_deinit(&perf->probes);
+        buffers_deinit(&perf->buffers);
+        free(perf);
+}
+
+static struct source *perf_create(struct measurement *measurement, const struct target *target,
+                                  struct recorder *recorder, struct error *err)
+{
+        struct sample_layout layout = layout_for(measurement);
+
+        if ((!measurement->counting && !check_events(measurement, err)) ||
+            (target->kind != TARGET_COMMAND && !process_check_target(target, err)))
+                return NULL;
+        process_allow_many_descriptors();
+
+        struct perf *perf = alloc_zeroed(1, sizeof(*perf));
+
+        if (!buffers_init(&perf->buffers, measurement, decode_sample_size(layout), err)) {
+                buffers_deinit(&perf->buffers);
+                free(perf);
+                return NULL;
+        }
+        perf->source = (struct source){.type = &perf_source,
+                                       .wake_fd = perf->buffers.wake_fd,
+                                       .interval_ns = FIRST_INTERVAL_NS};
+        perf->target = target;
+        probes_init(&perf->probes, &perf->buffers, layout, measurement);
+        follower_init(&perf->follower, recorder, target);
+        if (measurement->events.count && measurement->events.items[0].event.kind == EVENT_CPU_CLOCK)
+                perf->follower.period_ns = measurement->events.items[0].period;
+        perf->attacher = (struct attacher){&perf->probes, &perf->follower, read_rings, perf};
+        shortfall_init(&perf->shortfall, measurement, &perf->probes, &perf->follower);
+        return &perf->source;
+}
+
+static bool perf_start(struct source *source, int32_t child, bool enabled, struct error *err)
+{
+        struct perf *perf = (struct perf *)source;
+
+        if (child) {
+                probes_set_enabled(&perf->probes, enabled);
+                return probes_attach(&perf->probes, child, true, err);
+        }
+        /* Attaching to many threads takes a while, and they should all start at once. */
+        if (!attacher_start(&perf->attacher, err))
+                return false;
+        read_rings(perf);
+        probes_set_enabled(&perf->probes, enabled);
+        source->interval_ns = attacher_update(&perf->attacher);
+        return true;
+}
+
+static void perf_set_enabled(struct source *source, bool enabled)
+{
+        probes_set_enabled(&((struct perf *)source)->probes, enabled);
+}
+
+static bool perf_drain(struct source *source)
+{
+        struct perf *perf = (struct perf *)source;
+
+        read_rings(perf);
+        follower_describe_threads(&perf->follower);
+        if (clock_now_ns() >= perf->next_upkeep_ns) {
+                shortfall_report(&perf->shortfall, false);
+                if (perf->target->kind == TARGET_PROCESSES)
+                        probes_close_ended(&perf->probes);
+                perf->next_upkeep_ns = clock_now_ns() + UPKEEP_INTERVAL_NS;
+        }
+        if (perf->target->kind == TARGET_PROCESSES)
+                source->interval_ns = attacher_update(&perf->attacher);
+        else if (2 * source->interval_ns < LAST_INTERVAL_NS)
+                source->interval_ns *= 2;
+        return !process_target_is_gone(perf->target);
+}
+
+static void perf_finish(struct source *source)
+{
+        struct perf *perf = (struct perf *)source;
+
+        probes_set_enabled(&perf->probes, false);
+        read_rings(perf);
+        follower_describe_threads(&perf->follower);
+        shortfall_report(&perf->shortfall, true);
+}
+
+const struct source_type perf_source = {
+        .create = perf_create,
+        .start = perf_start,
+        .set_enabled = perf_set_enabled,
+        .drain = perf_drain,
+        .finish = perf_finish,
+        .destroy = perf_destroy,
+};

@@ -1,0 +1,262 @@
+/* The events opened on threads or on the whole machine, each once for every CPU. */
+#include "psrun/source/perf/probes.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Named by the headers of Linux 6.0 and later. */
+#define FORMAT_LOST (1U << 4)
+
+struct opened {
+        int fd;
+        size_t probe;
+        uint64_t id;
+};
+
+struct attachment {
+        int32_t tid;
+        bool ended;
+        VEC(struct opened) events; /* by probe, then by CPU */
+};
+
+static bool kernel_accepts(struct perf_event_attr attr, int cpu)
+{
+        struct error ignored;
+
+        attr.disabled = 1;
+
+        AUTO_CLOSE int fd = event_open(&attr, 0, cpu, &ignored);
+
+        return fd >= 0;
+}
+
+static void complete(const struct probes *probes, struct sample_layout layout,
+                     struct perf_event_attr *attr)
+{
+        decode_request(layout, attr);
+        ring_adapt(attr);
+        attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+                            (probes->counts_losses ? FORMAT_LOST : 0);
+}
+
+/* Level 2 asks for no skid and level 3 demands it. Every kind of core has to agree. */
+static bool make_precise(const struct probes *probes, struct perf_event_attr *attr)
+{
+        for (unsigned level = 3; level >= 2; level--) {
+                struct perf_event_attr precise = *attr;
+                bool accepted = true;
+
+                precise.precise_ip = level;
+                vec_each(cpu, &probes->buffers->cpus)
+                        accepted = accepted &&
+                                   (kernel_accepts(precise, *cpu) || !kernel_accepts(*attr, *cpu));
+                if (accepted) {
+                        *attr = precise;
+                        return true;
+                }
+        }
+        return false;
+}
+
+static void add_event(struct probes *probes, struct measurement *measurement, uint32_t index)
+{
+        struct measured_event *measured = &measurement->events.items[index];
+        const struct event *event = &measured->event;
+        /* For precise cycles, CPUs substitute another event. */
+        bool tries_precise =
+                event_type_is_hardware(event->parts[0].type) && event->kind != EVENT_CYCLES;
+
+        measured->precise = tries_precise;
+        for (size_t i = 0; i < event->part_count; i++) {
+                struct probe *probe = vec_push(&probes->list);
+
+                probe->event = index;
+                probe->attr = event_attributes(&event->parts[i], measurement->domain);
+                probe->attr.sample_period = measured->period;
+                complete(probes, probes->layout, &probe->attr);
+                if (tries_precise)
+                        measured->precise &= make_precise(probes, &probe->attr);
+        }
+}
+
+static void add_tracker(struct probes *probes)
+{
+        struct probe *probe = vec_push(&probes->list);
+        struct perf_event_attr *attr = &probe->attr;
+
+        probe->event = PROBE_TRACKER;
+        *attr = event_dummy_attributes();
+        attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
+        complete(probes, (struct sample_layout){0}, attr);
+#ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
+        attr->build_id = 1;
+        attr->build_id = kernel_accepts(*attr, EVENT_ANY);
+#endif
+}
+
+void probes_init(struct probes *probes, const struct buffers *buffers, struct sample_layout layout,
+                 struct measurement *measurement)
+{
+        struct perf_event_attr trial = event_dummy_attributes();
+
+        trial.read_format = FORMAT_LOST;
+        *probes = (struct probes){.buffers = buffers,
+                                  .layout = layout,
+                                  .counts_losses = kernel_accepts(trial, EVENT_ANY)};
+        table_init(&probes->origins, sizeof(uint64_t), sizeof(struct probe_origin));
+        for (uint32_t i = 0; !measurement->counting && i < measurement->events.count; i++)
+                add_event(probes, measurement, i);
+        add_tracker(probes);
+}
+
+static void close_attachment(struct probes *probes, struct attachment *attachment)
+{
+        vec_each(opened, &attachment->events) {
+                table_remove(&probes->origins, &opened->id);
+                close(opened->fd);
+        }
+        vec_deinit(&attachment->events);
+}
+
+void probes_deinit(struct probes *probes)
+{
+        vec_each(attachment, &probes->attachments)
+                close_attachment(probes, attachment);
+        vec_deinit(&probes->attachments);
+        vec_deinit(&probes->list);
+        table_deinit(&probes->origins);
+}
+
+static struct perf_event_attr attributes_for(const struct probe *probe, int32_t tid)
+{
+        struct perf_event_attr attr = probe->attr;
+
+        attr.inherit = tid != EVENT_ANY;
+        if (tid == EVENT_ANY && attr.type == PERF_TYPE_SOFTWARE &&
+            attr.config == PERF_COUNT_SW_TASK_CLOCK) {
+                attr.config = PERF_COUNT_SW_CPU_CLOCK;
+                attr.exclude_idle = 1;
+        }
+        return attr;
+}
+
+static bool open_probe(struct probes *probes, struct attachment *attachment, size_t index,
+                       bool from_exec, struct error *err)
+{
+        const struct probe *probe = &probes->list.items[index];
+        const struct buffers *buffers = probes->buffers;
+        struct perf_event_attr attr = attributes_for(probe, attachment->tid);
+        bool enabled = probes->enabled || probe->event == PROBE_TRACKER;
+        size_t before = attachment->events.count;
+
+        attr.disabled = 1;
+        attr.enable_on_exec = enabled && from_exec;
+        for (size_t i = 0; i < buffers->cpus.count; i++) {
+                int fd = event_open(&attr, attachment->tid, buffers->cpus.items[i], err);
+
+                /* The CPU is offline, or is a kind of core that lacks the event. */
+                if (fd < 0 && (err->code == ENODEV || err->code == ENOENT))
+                        continue;
+                if (fd < 0)
+                        return false;
+
+                struct opened *opened = vec_push(&attachment->events);
+
+                *opened = (struct opened){.fd = fd, .probe = index};
+                ioctl(fd, PERF_EVENT_IOC_ID, &opened->id);
+                *(struct probe_origin *)table_insert(&probes->origins, &opened->id, NULL) =
+                        (struct probe_origin){opened->id, probe->event, attachment->tid};
+                if (!ring_connect(&buffers->rings.items[i], fd, err))
+                        return false;
+                if (enabled && !from_exec)
+                        ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+        }
+        return attachment->events.count > before;
+}
+
+bool probes_attach(struct probes *probes, int32_t tid, bool from_exec, struct error *err)
+{
+        struct attachment attachment = {.tid = tid};
+
+        /* The tracker comes first, so that no sample precedes the news of its mapping. */
+        for (size_t i = probes->list.count; i-- > 0;) {
+                if (!open_probe(probes, &attachment, i, from_exec, err)) {
+                        close_attachment(probes, &attachment);
+                        return false;
+                }
+        }
+        *vec_push(&probes->attachments) = attachment;
+        return true;
+}
+
+void probes_set_enabled(struct probes *probes, bool enabled)
+{
+        probes->enabled = enabled;
+        vec_each(attachment, &probes->attachments)
+                vec_each(opened, &attachment->events)
+                        if (probes->list.items[opened->probe].event != PROBE_TRACKER)
+                                ioctl(opened->fd,
+                                      enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+const struct probe_origin *probes_origin(const struct probes *probes, uint64_t id)
+{
+        return table_find(&probes->origins, &id);
+}
+
+static void add_readings(const struct attachment *attachment, size_t probe,
+                         struct probe_totals *totals)
+{
+        uint64_t enabled_ns = 0;
+
+        vec_each(opened, &attachment->events) {
+                struct probe_totals reading = {0};
+
+                if (opened->probe != probe || read(opened->fd, &reading, sizeof(reading)) <= 0)
+                        continue;
+                totals->value += reading.value;
+                totals->running_ns += reading.running_ns;
+                totals->lost += reading.lost;
+                /* A thread's event for one CPU counts as enabled while it runs on any. */
+                if (attachment->tid == EVENT_ANY)
+                        enabled_ns += reading.enabled_ns;
+                else if (reading.enabled_ns > enabled_ns)
+                        enabled_ns = reading.enabled_ns;
+        }
+        totals->enabled_ns += enabled_ns;
+}
+
+struct probe_totals probes_read(const struct probes *probes, size_t probe)
+{
+        struct probe_totals totals = probes->list.items[probe].closed;
+
+        vec_each(attachment, &probes->attachments)
+                add_readings(attachment, probe, &totals);
+        return totals;
+}
+
+static bool has_ended(const struct attachment *attachment)
+{
+        struct pollfd tracker = {.fd = attachment->events.items[0].fd};
+
+        return poll(&tracker, 1, 0) > 0 && (tracker.revents & POLLHUP);
+}
+
+void probes_close_ended(struct probes *probes)
+{
+        size_t kept = 0;
+
+        vec_each(attachment, &probes->attachments) {
+                if (!attachment->ended) {
+                        attachment->ended = has_ended(attachment);
+                        probes->attachments.items[kept++] = *attachment;
+                        continue;
+                }
+                for (size_t i = 0; i < probes->list.count; i++)
+                        add_readings(attachment, i, &probes->list.items[i].closed);
+                close_attachment(probes, attachment);
+        }
+        probes->attachments.count = kept;
+}

@@ -1,0 +1,64 @@
+/* The events opened on threads or on the whole machine, each once for every CPU. */
+#ifndef PSRUN_SOURCE_PERF_PROBES_H
+#define PSRUN_SOURCE_PERF_PROBES_H
+
+#include "psprof/table.h"
+#include "psrun/source/perf/buffers.h"
+#include "psrun/source/perf/decode.h"
+
+#define PROBE_TRACKER UINT32_MAX
+
+struct probe_totals {
+        uint64_t value;
+        uint64_t enabled_ns;
+        uint64_t running_ns; /* with a counter */
+        uint64_t lost;       /* records that found their ring full, if counts_losses */
+};
+
+/* One part of a sampled event; or the tracker, which reports mappings, names, starts and ends. */
+struct probe {
+        uint32_t event; /* an index into the measurement's events, or PROBE_TRACKER */
+        struct perf_event_attr attr;
+        struct probe_totals closed; /* of the attachments that are over */
+};
+
+/* Where a record came from. */
+struct probe_origin {
+        uint64_t id;
+        uint32_t event;
+        int32_t root; /* the thread attached to */
+};
+
+struct attachment;
+
+struct probes {
+        const struct buffers *buffers;
+        struct sample_layout layout;
+        VEC(struct probe) list; /* the tracker is last */
+        VEC(struct attachment) attachments;
+        struct table origins;
+        bool counts_losses; /* Linux 6.0 and later */
+        bool enabled;
+};
+
+/* Settles the attributes, and marks the events that can be sampled without skid. A counting
+ * measurement gets only the tracker. */
+void probes_init(struct probes *probes, const struct buffers *buffers, struct sample_layout layout,
+                 struct measurement *measurement);
+void probes_deinit(struct probes *probes);
+
+/* Measures a thread and all that it starts from now on, or from its next exec; with EVENT_ANY, the
+ * whole machine. err->code is ESRCH if the thread has ended. */
+bool probes_attach(struct probes *probes, int32_t tid, bool from_exec, struct error *err);
+/* Closes the attachments of which nothing runs any more. Their records must have been read before
+ * the next call. */
+void probes_close_ended(struct probes *probes);
+/* The tracker goes on regardless. */
+void probes_set_enabled(struct probes *probes, bool enabled);
+
+/* NULL if the id is not ours. */
+const struct probe_origin *probes_origin(const struct probes *probes, uint64_t id);
+/* Since the start. Reading interrupts the CPUs that are being measured, so do it rarely. */
+struct probe_totals probes_read(const struct probes *probes, size_t probe);
+
+#endif
