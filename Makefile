@@ -1,10 +1,21 @@
 # Builds psprof into build/, which has the layout of an installed tree. See README.
 
-prefix = /usr/local
 BUILD = build
 CFLAGS ?= -O2 -g
 VERSION := $(shell sed -n 's/.*PSPROF_VERSION "\(.*\)"/\1/p' include/psprof/version.h)
 JOBS := $(shell nproc)
+export CC CPPFLAGS LDFLAGS PKG_CONFIG_PATH PAPI_DIR
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+# The libraries can be looked for only once they are installed, so the other goals get a new make.
+LATER_GOALS = $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS)
+.NOTPARALLEL:
+setup:
+	@sh lib/build/setup.sh $(or $(LATER_GOALS),check)
+$(LATER_GOALS): setup
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) $@
+else
 
 # WERROR=1 turns warnings into errors. SANITIZE=address,undefined instruments the commands;
 # code that runs inside users' programs is built with GUEST_CFLAGS instead.
@@ -30,25 +41,31 @@ SHARED_DATA = $(patsubst lib/data/%,$(BUILD)/share/psprof/%,$(shell find lib/dat
 # The rules.mk of each guest folder adds to this.
 PRODUCTS = $(COMMANDS:%=$(BUILD)/bin/%) $(SHARED_DATA)
 
-.PHONY: all clean
+.PHONY: all demo clean distclean
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
 
-# The libraries are looked for again, and all is rebuilt, when a setting changes.
-SETTINGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(PKG_CONFIG_PATH) $(PAPI_DIR) $(SANITIZE) $(WERROR)
-ifneq ($(filter-out clean setup dist,$(or $(MAKECMDGOALS),all)),)
-ifeq ($(filter setup,$(MAKECMDGOALS)),)
-ifneq ($(file <$(BUILD)/settings),$(SETTINGS))
-$(shell mkdir -p $(BUILD))
-$(file >$(BUILD)/settings,$(SETTINGS))
+# All is rebuilt when a setting changes. Installing, which sudo may do without the user's
+# environment, keeps the settings of the build unless it is given others.
+SETTINGS = CC CPPFLAGS CFLAGS LDFLAGS PKG_CONFIG_PATH PAPI_DIR SANITIZE WERROR
+define REMEMBER
+ifneq ($(and $(filter install%,$(MAKECMDGOALS)),$(wildcard $(BUILD)/set/$(1))),)
+ifneq ($(filter undefined default file,$(origin $(1))),)
+$(1) := $$(file <$(BUILD)/set/$(1))
 endif
+endif
+ifneq ($(wildcard $(BUILD)/set/$(1)) $$(file <$(BUILD)/set/$(1)),$(BUILD)/set/$(1) $$($(1)))
+$$(shell mkdir -p $(BUILD)/set)
+$$(file >$(BUILD)/set/$(1),$$($(1)))
+endif
+endef
+ifneq ($(filter-out clean distclean dist uninstall,$(or $(MAKECMDGOALS),all)),)
+$(foreach setting,$(SETTINGS),$(eval $(call REMEMBER,$(setting))))
 include $(BUILD)/config.mk
 endif
-endif
 
-export CC CPPFLAGS LDFLAGS PKG_CONFIG_PATH PAPI_DIR
-$(BUILD)/config.mk: lib/build/configure.sh $(BUILD)/settings
+$(BUILD)/config.mk: lib/build/configure.sh $(SETTINGS:%=$(BUILD)/set/%)
 	$(Q)sh lib/build/configure.sh >$@
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/config.mk
@@ -84,10 +101,17 @@ $(BUILD)/share/psprof/schemas/%: schemas/%
 $(BUILD)/share/psprof/%: lib/data/%
 	$(Q)install -D -m 644 $< $@
 
-include $(wildcard $(GUEST_FOLDERS:%=%/rules.mk) tests/rules.mk lib/build/*.mk)
+include $(wildcard $(GUEST_FOLDERS:%=%/rules.mk) tests/rules.mk bench/rules.mk) lib/build/install.mk
 -include $(shell find $(BUILD)/obj $(BUILD)/guest -name '*.d' 2>/dev/null)
 
 all: $(PRODUCTS)
 
-clean:
+demo: all
+	@mkdir -p $(BUILD)/demo
+	$(CC) -O2 -g -o $(BUILD)/demo/heat docs/examples/heat.c -lm
+	$(BUILD)/bin/psrun -o $(BUILD)/demo/heat.xml $(BUILD)/demo/heat
+	$(BUILD)/bin/psprocess --brief --top 5 $(BUILD)/demo/heat.xml
+
+clean distclean:
 	rm -rf $(BUILD)
+endif
