@@ -1,0 +1,87 @@
+"""Parallel jobs: ranks from the launchers' variables, real MPI, and OpenMP."""
+import pytest
+from harness import build, profile, report, require, run
+from recorded import Recorded, files
+
+OPEN_MPI = {"OMPI_COMM_WORLD_RANK": "3", "OMPI_COMM_WORLD_SIZE": "8", "PMIX_NAMESPACE": "99"}
+SLURM_SCRIPT = {"SLURM_JOB_ID": "41", "SLURM_JOB_NODELIST": "n[1-2]", "SLURM_PROCID": "0",
+                "SLURM_NTASKS": "16"}
+SLURM_STEP = {**SLURM_SCRIPT, "SLURM_STEP_ID": "2", "SLURM_PROCID": "5",
+              "SLURM_STEP_NUM_TASKS": "6"}
+
+
+@pytest.mark.parametrize("env, rank, ranks, job", [
+    (OPEN_MPI, "3", "8", "99"),
+    ({"PMI_RANK": "1", "PMI_SIZE": "2"}, "1", "2", "unnamed-2-ranks"),
+    ({"PMI_RANK": "1", "PMI_SIZE": "2", "PSPROF_JOB": "mine"}, "1", "2", "mine"),
+    ({"PMIX_RANK": "7", "PMIX_NAMESPACE": "space"}, "7", None, "space"),
+    (SLURM_STEP, "5", "6", "41.2"),
+    ({**SLURM_STEP, **OPEN_MPI}, "3", "8", "41/99"),
+    (SLURM_SCRIPT, None, None, None),
+    ({"PMI_RANK": "-1", "PMI_SIZE": "x"}, None, None, None)])
+def test_the_launchers_variables(env, rank, ranks, job):
+    run("psrun", "--class", "itimer", "-o", "%r.xml", "true", env=env)
+    recorded = Recorded(f"{rank or 0}.xml").run
+    assert (recorded.get("rank"), recorded.get("ranks")) == (rank, ranks)
+    assert job in (None, recorded["job"])
+
+
+@pytest.mark.parametrize("name", ["a.xml", "%h.xml", "%p.xml", "%%r.xml"])
+def test_a_name_that_ranks_would_share_is_refused(name):
+    result = run("psrun", "-o", name, "echo", "ran", env=OPEN_MPI, status=125)
+    assert result.stdout == "" and "put %r in the name" in result.stderr
+
+
+def test_other_ranks_just_run_the_command():
+    result = run("psrun", "--ranks", "0-2,4", "sh", "-c", "echo $LD_PRELOAD; exit 3", env=OPEN_MPI,
+                 status=3)
+    assert (result.stdout, result.stderr, files()) == ("\n", "", [])
+    run("psrun", "--ranks", "3", "-o", "a.xml", "true", env=OPEN_MPI)
+    assert Recorded("a.xml").run["sampledranks"] == "3"
+
+
+@pytest.fixture
+def mpirun(monkeypatch):
+    """Two ranks that talk through shared memory only."""
+    require("mpirun", "mpicc")
+    for name, value in dict(ALLOW_RUN_AS_ROOT="1", ALLOW_RUN_AS_ROOT_CONFIRM="1", MCA_pml="ob1",
+                            MCA_btl="self,vader", MCA_rmaps_base_oversubscribe="1",
+                            MCA_mpi_yield_when_idle="1", MCA_plm_rsh_agent="false",
+                            MCA_hwloc_base_binding_policy="none").items():
+        monkeypatch.setenv(f"OMPI_{name}", value)
+    return "mpirun", "-np", 2
+
+
+def test_each_rank_writes_a_document_of_one_job(sampler, mpirun):
+    result = run(*mpirun, "psrun", "--class", sampler, "-o", "%r.xml",
+                 build("mpi_ranks.c", compiler="mpicc"))
+    assert result.stdout == "sum 1\n"
+    first, second = (Recorded(name).run for name in files())
+    assert (first["rank"], second["rank"], first["ranks"]) == ("0", "1", "2")
+    assert first["job"] == second["job"]
+    merged = report(".")
+    assert merged.functions["lead"] >= 40 and merged.functions["follow"] >= 40
+    assert "lead" not in report("1.xml").functions
+    assert "missing" in report("1.xml").text.lower()
+
+
+def test_mpi_abort_leaves_every_ranks_samples(mpirun):
+    run(*mpirun, "psrun", "-o", "%r.xml", build("mpi_ranks.c", compiler="mpicc"), "abort", status=7)
+    assert report("0.xml").functions["lead"] >= 40
+    assert Recorded("1.xml").run["status"] == "7"
+
+
+def test_psrun_around_mpirun(mpirun):
+    result = profile(*mpirun, build("mpi_ranks.c", compiler="mpicc"))
+    assert result.run.stdout == "sum 1\n"
+    assert result.functions["lead"] >= 40 and result.functions["follow"] >= 40
+
+
+def test_fortran_with_openmp(sampler):
+    result = profile("--class", sampler, build("openmp_sum.f90", "-fopenmp"),
+                     env={"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"})
+    assert result.run.stdout == "1.6449\n"
+    assert "_omp_fn" in result.rows("Function")[0].name
+    threads = {samples.get("{urn:psprof}task")
+               for samples in Recorded("profile.xml").root.iter("samples")}
+    assert len(threads) == 3

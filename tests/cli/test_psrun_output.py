@@ -1,0 +1,136 @@
+"""The documents' names, and what happens when they cannot be written."""
+import os
+import shutil
+import signal
+import socket
+from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+from harness import build, finish, report, run, start, validate
+from recorded import PS, Recorded, files, paused, resume, wait_until
+
+HOST = socket.gethostname()
+
+
+def in_namespaces(*flags):
+    """The words that run a command in new namespaces, or a skip."""
+    words = ["unshare", "--user", "--map-root-user", *flags]
+    probe = run(*words, "true", status=None)
+    if probe.returncode:
+        pytest.skip(probe.stderr.strip())
+    return words
+
+
+@pytest.mark.parametrize("output, expected", [
+    ("run", "run.{pid}.{host}.xml"), ("out", "out/true.{pid}.{host}.xml"),
+    ("out/", "out/true.{pid}.{host}.xml"), ("out/run.xml", "out/run.xml"),
+    ("%h-%p-%r-100%%.xml", "{host}-{pid}-0-100%.xml"), ("50%.xml", "50%.xml")])
+def test_names(output, expected):
+    os.mkdir("out")
+    run("psrun", "-o", output, "true")
+    [name] = files("**/*.xml")
+    assert name == expected.format(pid=Recorded(name).pid, host=HOST)
+
+
+@pytest.mark.parametrize("output, words", [
+    ("missing/a.xml", "No such file"), ("missing/", "No such file"),
+    ("closed/run", "Permission denied"), ("fifo.xml", "not a regular file"),
+    ("x" * 300, "too long")])
+def test_a_place_that_cannot_be_written_is_refused_before_the_start(output, words):
+    os.mkdir("closed", 0o555)
+    os.mkfifo("fifo.xml")
+    result = run("psrun", "-o", output, "echo", "ran", status=125, unprivileged=True)
+    assert result.stdout == "" and words in result.stderr
+
+
+def test_a_full_disk_leaves_the_last_good_document(sampler):
+    os.mkdir("disk")
+    steps = build("steps.c")
+    fill = "until test -e disk/a.xml; do sleep 0.02; done; cat /dev/zero >disk/fill 2>/dev/null"
+    result = run(*in_namespaces("--mount"), "sh", "-c", f"""
+        mount -t tmpfs -o size=256k none disk || exit
+        psrun --class {sampler} -o disk/a.xml sh -c '{fill}; {steps} work=10'
+        echo $?; ls -A disk; cp disk/a.xml .""")
+    assert result.stdout.split() == ["125", "a.xml", "fill"]
+    assert "No space left" in result.stderr and "last checkpoint is in disk/a.xml" in result.stderr
+    validate("a.xml")
+
+
+def test_a_limit_on_file_size_leaves_an_earlier_document(needs):
+    needs("--class", "perf")
+    Path("a.xml").write_text("earlier")
+    result = run("prlimit", "--fsize=600", "psrun", "--class", "perf", "-o", "a.xml", "true",
+                 status=125)
+    assert "File too large" in result.stderr
+    assert files() == ["a.xml"] and Path("a.xml").read_text() == "earlier"
+
+
+def test_64_copies_with_equal_pids_write_64_documents():
+    own_pids = in_namespaces("--pid", "--fork", "--mount-proc")
+    for copy in [start(*own_pids, "psrun", "--class", "itimer", "true") for _ in range(64)]:
+        finish(copy)
+    assert len(files()) == 64
+    assert len({Recorded(name).pid for name in files()}) == 1
+    assert len({Recorded(name).run["job"] for name in files()}) == 64
+
+
+def test_64_copies_without_locked_memory_are_all_sampled():
+    copies = [start("prlimit", "--memlock=0", "psrun", build("steps.c"), "pause", "work=16",
+                    stdin=PIPE, unprivileged=True) for _ in range(64)]
+    for copy in copies:
+        paused(copy)
+    for copy in copies:
+        finish(copy, input="")
+    assert len(files()) == 64
+    assert all(Recorded(name).samples for name in files())
+
+
+def test_any_bytes_in_paths_and_arguments(sampler):
+    odd = b'<&"\x01\xff%p]]>'
+    os.mkdir(odd)
+    program = shutil.copy(bytes(build("steps.c")), odd + b"/" + odd)
+    result = run("psrun", "--class", sampler, "-a", odd, program, "work=40", odd, "")
+    [name] = files("*.xml")
+    assert os.fsencode(name).startswith(odd + b".")
+    assert "\x01" not in result.stderr
+    os.rename(name, "a.xml")
+    validate("a.xml")
+    assert len(list(Recorded("a.xml").root.iter(f"{PS}arg"))) == 4
+    assert report("a.xml").functions["work"] >= 15
+
+
+def test_a_signal_writes_the_document_so_far():
+    script = f"trap '' USR1; exec {build('steps.c')} pause work=50 pause"
+    process = start("psrun", "-o", "a.xml", "-S", "usr1,12", "sh", "-c", script, stdin=PIPE)
+    paused(process)
+    wait_until(Path("a.xml").exists)
+    before = Recorded("a.xml").samples
+    resume(process)
+    paused(process)
+    process.send_signal(signal.SIGUSR1)
+    wait_until(lambda: Recorded("a.xml").samples >= before + 20)
+    assert Recorded("a.xml").run["ending"] == "partial"
+    finish(process, input="")
+    assert files() == ["a.xml"] and Recorded("a.xml").run["ending"] == "exited"
+
+
+def test_intervals_add_up_to_the_run(sampler):
+    result = run("psrun", "--class", sampler, "--every", 0.05, "-o", "a.xml", build("steps.c"),
+                 "work=200")
+    documents = [Recorded(name) for name in files()]
+    assert files()[:3] == ["a.000001.xml", "a.000002.xml", "a.000003.xml"]
+    assert [document.run["ending"] for document in documents[-2:]] == ["detached", "exited"]
+    total = sum(document.samples for document in documents)
+    assert f" {total} samples" in result.stderr
+    assert report(".").samples == total >= 100
+
+
+def test_keep_prunes_only_this_runs_documents():
+    Path("a.000001.xml").write_text("another's")
+    process = start("psrun", "--every", 0.03, "--keep", 2, "-o", "a.xml", "cat", stdin=PIPE)
+    wait_until(lambda: files() and files()[-1] > "a.000004.xml")
+    finish(process, input="")
+    assert len(files()) == 3
+    assert Path("a.000001.xml").read_text() == "another's"
+    validate(*files()[1:])
