@@ -249,6 +249,7 @@ static uint64_t end(struct session *session, uint64_t now_ns)
 
 static uint64_t next_interval(struct session *session, uint64_t now_ns)
 {
+        struct source *source = session->plan.source;
         uint64_t every_ns = session->options->every_ns;
         uint64_t late_ns = now_ns - session->due_ns[CHORE_INTERVAL];
         struct event_totals totals = session_totals(session);
@@ -265,6 +266,8 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
                         session->plan.measurement.sample_limit =
                                 session->options->max_samples - totals.samples;
                 recorder_reset(session->plan.recorder);
+                if (source && source->type->reset)
+                        source->type->reset(source);
                 open_interval(session, cpu);
                 session->run.start_epoch_ns -= session->interval_start_ns - boundary_ns;
                 session->interval_start_ns = boundary_ns;

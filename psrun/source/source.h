@@ -37,6 +37,8 @@ struct source_type {
         void (*set_enabled)(struct source *source, bool enabled);
         /* Gives the recorder what has arrived. False once the processes attached to are all gone. */
         bool (*drain)(struct source *source);
+        /* Called after recorder_reset, when a new interval begins. May be NULL. */
+        void (*reset)(struct source *source);
         /* Stops, and gives the recorder the rest with any remarks. What still runs is unharmed. */
         void (*finish)(struct source *source);
         void (*destroy)(struct source *source);
