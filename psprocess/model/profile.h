@@ -217,7 +217,7 @@ struct document {
         double system_seconds;
         uint32_t machine;
         struct resources resources;
-        VEC(struct sampling) samplings;
+        VEC(struct sampling) samplings; /* by event */
         /* A counting document's: */
         VEC(struct counted_event) counts;
         const char *count_class;

@@ -104,6 +104,12 @@ static int order_groups(const struct merge *merge, uint32_t left, uint32_t right
                ?: COMPARE(a->thread, b->thread) ?: names_compare(a->program, b->program);
 }
 
+static int compare_samplings(const void *left, const void *right)
+{
+        return COMPARE(((const struct sampling *)left)->event,
+                       ((const struct sampling *)right)->event);
+}
+
 static int compare_remarks(const void *left, const void *right)
 {
         const struct remark *a = left;
@@ -143,6 +149,7 @@ void merge_order(struct merge *merge)
                 document->run = runs[document->run];
                 vec_each(sampling, &document->samplings)
                         sampling->event = events[sampling->event];
+                vec_sort(&document->samplings, compare_samplings);
         }
         AUTO_FREE uint32_t *documents = REARRANGE(merge, &profile->documents, order_documents);
         order_machines(profile);

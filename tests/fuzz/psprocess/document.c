@@ -1,0 +1,58 @@
+/* Any bytes as a document: it is refused, or gives a profile whose indexes and totals hold. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "psprocess/read/read.h"
+#include "tests/fuzz/target.h"
+
+static void require(bool condition)
+{
+        if (!condition)
+                abort();
+}
+
+static void check(const struct profile *profile)
+{
+        struct weight sums[READ_SAMPLED_EVENTS_MAX] = {0};
+
+        vec_each(document, &profile->documents)
+                require(document->run < profile->runs.count &&
+                        document->machine < profile->machines.count);
+        vec_each(site, &profile->sites)
+                require(site->cut || site->module < profile->modules.count);
+        vec_each(call, &profile->calls)
+                require(call->site < profile->sites.count &&
+                        (call->parent == NO_INDEX || call->parent < call - profile->calls.items));
+        vec_each(tally, &profile->tallies) {
+                require(tally->site < profile->sites.count &&
+                        tally->group < profile->groups.count &&
+                        tally->event < profile->events.count &&
+                        tally->activity < profile->activities.count &&
+                        (tally->caller == NO_INDEX || tally->caller < profile->calls.count));
+                sums[tally->event].samples += tally->weight.samples;
+                sums[tally->event].amount += tally->weight.amount;
+        }
+        for (size_t i = 0; i < profile->events.count; i++)
+                require(sums[i].samples == profile->events.items[i].total.samples &&
+                        sums[i].amount == profile->events.items[i].total.amount);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+        AUTO_CLOSE int fd = memfd_create("document", 0);
+        AUTO_FREE char *path = alloc_printf("/proc/self/fd/%d", fd);
+        string_vec files = {(const char *[]){path}, 1, 1};
+        struct filter filter = {FILTER_THREAD, "0"};
+        /* The size chooses the options, so that every input is still a plain document. */
+        struct read_options options = {.split = size % (SPLIT_DOCUMENT + 1),
+                                       .split_by_workers = size % 5 == 0,
+                                       .filters = {&filter, size % 3 == 0, 1}};
+        GUARD(profile_deinit) struct profile profile = {0};
+        struct error err;
+
+        require(write(fd, data, size) == (ssize_t)size);
+        if (read_documents(&files, &options, &profile, &err))
+                check(&profile);
+        return 0;
+}
