@@ -31,6 +31,8 @@ const struct abi abi_aarch64 = {
         .has_link_register = true,
         .preserved = BITS(19, 29),
         .code_mask = BITS(0, 47),
+        .signal_return = {0xd2801168, 0xd4000001}, /* mov x8, #139; svc #0 */
+        .signal_registers_offset = 128 + 176 + 8,  /* siginfo, ucontext's head, fault address */
 };
 
 static int32_t read_32(const unsigned char *code)

@@ -15,6 +15,10 @@ struct abi {
         bool has_link_register;  /* a call leaves the return address there, and not on the stack */
         uint64_t preserved;      /* bit N: a function gives register N back as it found it */
         uint64_t code_mask;      /* clears the signature of an authenticated pointer */
+        /* Where the kernel's return from a signal handler has no rules: its instructions, and how
+         * far above the stack pointer it keeps the registers, in order and followed by the pc. */
+        uint32_t signal_return[2];
+        unsigned signal_registers_offset;
 };
 
 extern const struct abi abi_x86_64;

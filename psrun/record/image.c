@@ -9,6 +9,7 @@
 #include "psprof/file.h"
 #include "psrun/record/naming/jit.h"
 #include "psrun/record/naming/vdso.h"
+#include "psrun/record/unwind/rules.h"
 
 #define OPEN_FILES_MAX 512
 
@@ -37,6 +38,7 @@ static void destroy_image(struct image *image)
         close_file(image);
         mapped_file_deinit(&image->file);
         jit_destroy(image->jit);
+        rules_destroy(image->unwinding);
         free(image->path);
         free(image);
 }

@@ -8,6 +8,8 @@
 #include "psrun/record/naming/vdso.h"
 
 #define LEFT_OUT UINT32_MAX
+/* Stands for time in the kernel whose address was not sampled. */
+#define SOMEWHERE_IN_KERNEL (DOCUMENT_ADDRESS_MAX - 1)
 
 /* One distinct place of the recorder's, and what the document calls it. */
 struct located {
@@ -142,8 +144,8 @@ static void locate_in_kernel(struct builder *builder, struct image *image)
                 kernel_name_addresses(kallsyms, &addresses, &builder->layout->names);
                 fclose(kallsyms);
         }
-        /* 0 stands for time in the kernel at no known address. */
-        vec_push(&addresses);
+        *vec_push(&addresses) = (struct kernel_address){
+                0, image->path, SOMEWHERE_IN_KERNEL, {image->path, SOMEWHERE_IN_KERNEL, 1}};
         vec_each(address, &addresses) {
                 struct located *located =
                         table_find(&builder->places, &(struct place){image, address->run_address});

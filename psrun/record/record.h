@@ -23,9 +23,9 @@ struct user_context {
 enum thread_state { THREAD_RUNNING, THREAD_RUNNABLE, THREAD_BLOCKED };
 
 struct sample_record {
-        uint32_t event;  /* an index into the measurement's events */
-        uint32_t weight; /* the periods that it stands for: 1, and a timer's overruns */
-        uint64_t address;
+        uint32_t event;   /* an index into the measurement's events */
+        uint32_t weight;  /* the periods that it stands for: 1, and a timer's overruns */
+        uint64_t address; /* 0 in the kernel: somewhere in it */
         bool in_kernel;
         bool outside; /* in another PID namespace: nothing more is known or read */
         enum thread_state state;

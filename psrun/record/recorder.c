@@ -1,4 +1,4 @@
-/* The recorder: takes each record to its place, and counts the samples. */
+/* The recorder: takes each record to its place. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,73 +68,17 @@ void recorder_finish_keeping(struct recorder *recorder)
                                 err.message);
 }
 
-static struct event_totals *totals_of(struct recorder *recorder, uint32_t event)
+struct event_totals *recorder_event_totals(struct recorder *recorder, uint32_t event)
 {
         if (event >= recorder->totals.count)
                 vec_extend(&recorder->totals, event + 1 - recorder->totals.count);
         return &recorder->totals.items[event];
 }
 
-static void note_first_sample(struct recorder *recorder, struct image *image)
-{
-        image->sampled = true;
-        if (image->kind == IMAGE_FILE && recorder->measurement->keep_binaries)
-                keeper_add(&recorder->keeper, image);
-        if (image->kind == IMAGE_LOST_FILE)
-                recorder_remark(recorder, 0,
-                                "psrun could not open some files that were mapped: those marked "
-                                "(deleted) were gone or replaced by then, and those marked "
-                                "(unreadable) lack read permission. Their addresses are file "
-                                "offsets. Leave them in place and readable during the run.");
-}
-
-static void count_samples(struct recorder *recorder, struct thread *thread,
-                          const struct tally_key *key, uint64_t weight)
-{
-        uint64_t limit = recorder->measurement->sample_limit;
-
-        if (limit != 0 && weight > limit - recorder->sample_count)
-                weight = limit - recorder->sample_count;
-        if (weight == 0)
-                return;
-
-        struct tally *tally = table_insert(&recorder->tallies, key, NULL);
-        struct event_totals *totals = totals_of(recorder, key->event);
-
-        tally->samples += weight;
-        thread->samples += weight;
-        thread->last_tally = table_index_of(&recorder->tallies, tally);
-        totals->samples += weight;
-        totals->interrupts++;
-        recorder->sample_count += weight;
-        if (!key->place.image->sampled)
-                note_first_sample(recorder, key->place.image);
-}
-
-static void add_sample(struct recorder *recorder, struct thread *thread,
-                       const struct sample_record *sample)
-{
-        struct tally_key key = {.thread = thread->index, .caller = NO_CALL, .event = sample->event};
-
-        if (sample->event >= recorder->measurement->events.count)
-                return;
-        if (sample->outside)
-                key.place = (struct place){recorder->images.outside};
-        else if (sample->in_kernel)
-                key.place = (struct place){recorder->images.kernel, sample->address};
-        else
-                key.place = tasks_place(&recorder->tasks, thread->process, sample->address);
-        if (sample->state == THREAD_RUNNABLE || sample->state == THREAD_BLOCKED)
-                key.state = sample->state;
-        if (sample->state == THREAD_BLOCKED)
-                key.system_call = names_intern(&recorder->names, sample->system_call);
-        count_samples(recorder, thread, &key, sample->weight);
-}
-
 static void add_loss(struct recorder *recorder, const struct record *record)
 {
         if (record->loss.event < recorder->measurement->events.count)
-                totals_of(recorder, record->loss.event)->lost += record->loss.samples;
+                recorder_event_totals(recorder, record->loss.event)->lost += record->loss.samples;
         if (record->loss.mappings_too)
                 recorder_remark(recorder, 0,
                                 "Records of mappings may be among those that were lost, so some "
@@ -153,7 +97,7 @@ void recorder_add(struct recorder *recorder, const struct record *record)
 
         switch (record->kind) {
         case RECORD_SAMPLE:
-                add_sample(recorder, tasks_thread(tasks, pid, tid), &record->sample);
+                recorder_add_sample(recorder, tasks_thread(tasks, pid, tid), &record->sample);
                 break;
         case RECORD_MAPPING:
                 tasks_map(tasks, pid, &record->mapping);

@@ -43,6 +43,9 @@ struct recorder {
         uint64_t sample_count;
 };
 
+struct event_totals *recorder_event_totals(struct recorder *recorder, uint32_t event);
+void recorder_add_sample(struct recorder *recorder, struct thread *thread,
+                         const struct sample_record *sample);
 /* Waits for the binaries that are being kept, and remarks on those that could not be. */
 void recorder_finish_keeping(struct recorder *recorder);
 

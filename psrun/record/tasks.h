@@ -15,6 +15,7 @@ struct process {
         range_vec mappings;      /* of images; the owner of anonymous code is NULL */
         struct image *anonymous; /* made when first needed */
         VEC(struct thread *) live_threads;
+        bool polled; /* recorder_take_new_processes has given it */
         uint32_t next_number;
         size_t thread_count; /* ended ones too */
 };
@@ -28,8 +29,10 @@ struct thread {
         char *affinity;
         uint64_t samples;
         uint64_t cpu_ns;
-        uint64_t earlier_cpu_ns; /* the part that belongs to earlier intervals */
-        size_t last_tally;       /* of its latest sample, if it has samples */
+        uint64_t earlier_cpu_ns;  /* the part that belongs to earlier intervals */
+        uint64_t running_samples; /* over all intervals */
+        size_t last_tally; /* counted from 1, or 0: that of its latest sample at a known address */
+        size_t last_blocked_tally;
         bool ended;
         bool active; /* it had a record in this interval */
 };

@@ -1,0 +1,42 @@
+/* Turning one thread's elapsed time into samples. */
+#ifndef PSRUN_SOURCE_WALL_WATCH_H
+#define PSRUN_SOURCE_WALL_WATCH_H
+
+#include "psrun/record/recorder.h"
+#include "psrun/source/wall/probe.h"
+
+/* What the watches of all threads share. */
+struct watcher {
+        struct recorder *recorder;
+        uint64_t period_ns;
+        bool stacks;
+        text_buffer stack; /* room for a copy */
+};
+
+struct watch {
+        int32_t pid;
+        int32_t tid;
+        bool begun;
+        bool ended;
+        uint64_t looked_ns;
+        struct schedule schedule;
+        bool still_blocked; /* it has not run since its latest blocked sample */
+        size_t stack_bytes; /* enough for its stack so far */
+        /* Time that is yet to become samples: */
+        int64_t blocked_ns;
+        uint64_t runnable_ns;
+        /* For the time in the kernel that the CPU clock's source leaves out: */
+        uint64_t settled_ns;
+        uint64_t settled_running_ns;
+        uint64_t earlier_running_ns;
+        uint64_t earlier_samples;
+        uint64_t counted_system_ns;
+};
+
+/* Gives the recorder the time that the thread has spent off the CPU since the last look. The first
+ * look only begins the account. */
+void watch_look(struct watcher *watcher, struct watch *watch);
+/* Gives it the rest, once the CPU clock's source has given all of its own samples. */
+void watch_settle(struct watcher *watcher, struct watch *watch);
+
+#endif
