@@ -63,6 +63,8 @@ bool event_check_class(enum sampling_class class, enum domain domain, struct eve
 
 /* Appends the presets and generic events that can really be counted here. */
 void event_list_countable(enum domain domain, event_vec *events);
+/* Appends what to count when the user names nothing: those of the usual events that work here. */
+void event_list_usual(enum domain domain, event_vec *events);
 /* PAPI's description of a preset, such as "Level 2 load misses", on any machine; or NULL. */
 const char *event_preset_description(const char *name);
 /* "7.0.0.0". */

@@ -21,6 +21,9 @@ bool event_type_is_hardware(uint32_t type);
 /* A close-on-exec descriptor; or -1, with the cause and any remedy in err and errno in err->code.
  * tid 0 is the calling thread. */
 int event_open(const struct perf_event_attr *attr, int32_t tid, int cpu, struct error *err);
+/* The same, for an event that has a counter exactly when the event leader_fd has one. */
+int event_open_beside(const struct perf_event_attr *attr, int32_t tid, int cpu, int leader_fd,
+                      struct error *err);
 
 /* A hybrid CPU has counters of a different type in each kind of core. Returns how many kinds there
  * are, with their types; 0 unless there are several. */

@@ -166,3 +166,51 @@ void event_list_countable(enum domain domain, event_vec *events)
                 if (try_parts(event, domain, 0, &ignored))
                         *vec_push(events) = *event;
 }
+
+static bool add_if_countable(const char *name, enum domain domain, event_vec *events)
+{
+        struct event event;
+        struct error ignored;
+
+        if (!name || !event_find(name, &event, &ignored) || !try_parts(&event, domain, 0, &ignored))
+                return false;
+        *vec_push(events) = event;
+        return true;
+}
+
+/* Each event takes time on the counters from the others, so these are just the ones that the stock
+ * metrics use. A second name stands in where the first is not available. */
+void event_list_usual(enum domain domain, event_vec *events)
+{
+        static const char *const usual[][2] = {
+                {"PAPI_TOT_CYC"},
+                {"PAPI_TOT_INS"},
+                {"PAPI_TOT_IIS"},
+                {"PAPI_LST_INS"},
+                {"PAPI_FP_INS"},
+                {"PAPI_FP_OPS", "PAPI_DP_OPS"},
+                {"PAPI_BR_PRC", "PAPI_BR_INS"},
+                {"PAPI_BR_MSP", "branch-misses"},
+                {"PAPI_L1_DCM", "L1-dcache-load-misses"},
+                {"PAPI_L1_TCM"},
+                {"PAPI_L1_TCA"},
+                {"PAPI_L2_DCM"},
+                {"PAPI_L2_TCM"},
+                {"PAPI_L2_TCA"},
+                {"PAPI_L3_TCM", "cache-misses"},
+                {"PAPI_L3_TCA", "cache-references"},
+                {"PAPI_TLB_DM", "dTLB-load-misses"},
+                {"PAPI_STL_ICY"},
+                {"PAPI_RES_STL"},
+                {"PAPI_MEM_SCY"},
+                {"cpu-clock"},
+                {"page-faults"},
+                {"major-faults"},
+                {"context-switches"},
+                {"cpu-migrations"},
+        };
+
+        for (size_t i = 0; i < ARRAY_COUNT(usual); i++)
+                if (!add_if_countable(usual[i][0], domain, events))
+                        add_if_countable(usual[i][1], domain, events);
+}

@@ -82,16 +82,16 @@ size_t event_core_kinds(uint32_t types[CORE_KINDS_MAX])
         return count > 1 ? count : 0;
 }
 
-static int call_kernel(const struct perf_event_attr *attr, int32_t tid, int cpu)
+static int call_kernel(const struct perf_event_attr *attr, int32_t tid, int cpu, int leader_fd)
 {
         struct perf_event_attr copy = *attr; /* the kernel may write its own size into it */
 
-        return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+        return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
 }
 
 static bool opens(struct perf_event_attr attr)
 {
-        AUTO_CLOSE int fd = call_kernel(&attr, 0, EVENT_ANY);
+        AUTO_CLOSE int fd = call_kernel(&attr, 0, EVENT_ANY, -1);
 
         return fd >= 0;
 }
@@ -187,7 +187,8 @@ static void explain(const struct perf_event_attr *attr, int32_t tid, int code, s
         err->code = code;
 }
 
-int event_open(const struct perf_event_attr *attr, int32_t tid, int cpu, struct error *err)
+int event_open_beside(const struct perf_event_attr *attr, int32_t tid, int cpu, int leader_fd,
+                      struct error *err)
 {
         if (seccomp_forbids()) {
                 error_set(err, "a seccomp filter forbids perf_event_open, as in most containers "
@@ -196,9 +197,14 @@ int event_open(const struct perf_event_attr *attr, int32_t tid, int cpu, struct 
                 return -1;
         }
 
-        int fd = call_kernel(attr, tid, cpu);
+        int fd = call_kernel(attr, tid, cpu, leader_fd);
 
         if (fd < 0)
                 explain(attr, tid, errno, err);
         return fd;
+}
+
+int event_open(const struct perf_event_attr *attr, int32_t tid, int cpu, struct error *err)
+{
+        return event_open_beside(attr, tid, cpu, -1, err);
 }

@@ -38,26 +38,3 @@ void cpus_list_online(cpu_vec *cpus)
                 if (CPU_ISSET_S(cpu, sizeof(mask), mask))
                         *vec_push(cpus) = cpu;
 }
-
-bool cpus_describe_affinity(int32_t tid, text_buffer *text)
-{
-        cpu_mask mask;
-        const char *separator = "";
-
-        if (sched_getaffinity(tid, sizeof(mask), mask) != 0)
-                return false;
-        for (int cpu = 0, left = CPU_COUNT_S(sizeof(mask), mask); left > 0; cpu++) {
-                int first = cpu;
-
-                while (CPU_ISSET_S(cpu, sizeof(mask), mask))
-                        cpu++;
-                if (cpu == first)
-                        continue;
-                text_printf(text, "%s%d", separator, first);
-                if (cpu - 1 > first)
-                        text_printf(text, "-%d", cpu - 1);
-                separator = ",";
-                left -= cpu - first;
-        }
-        return true;
-}

@@ -5,7 +5,6 @@
 #include <sched.h>
 
 #include "psprof/number.h"
-#include "psrun/source/perf/cpus.h"
 #include "psrun/source/perf/processes.h"
 
 /* A new thread takes its events some time before the kernel reports it. */
@@ -85,12 +84,11 @@ static void add_start(struct follower *follower, const struct record *record, ui
                         parent.covered && time_ns > parent.root_complete_ns + FORK_DURATION_NS;
                 thread->wanted |= parent.wanted;
                 thread->by_name = parent.by_name;
-                thread->start_ns = time_ns;
         }
         tell(follower, thread, *record);
 }
 
-static void add_end(struct follower *follower, struct followed_thread *thread, uint64_t time_ns)
+static void add_end(struct follower *follower, struct followed_thread *thread)
 {
         int32_t tid = thread->tid;
 
@@ -104,12 +102,6 @@ static void add_end(struct follower *follower, struct followed_thread *thread, u
                                 "hides a program that is setuid, setgid or unreadable. Run psrun "
                                 "as the user that the program becomes.",
                                 thread->name);
-        if (thread->wanted && thread->start_ns) {
-                uint64_t most_ns = thread->samples ? follower->period_ns / 2 : follower->period_ns;
-                uint64_t life_ns = time_ns - thread->start_ns;
-
-                follower->remainders_ns += life_ns < most_ns ? life_ns : most_ns;
-        }
         tell(follower, thread, (struct record){RECORD_THREAD_END});
         table_remove(&follower->threads, &tid);
 }
@@ -157,7 +149,6 @@ static void add_sample(struct follower *follower, const struct record *record, i
                 if (follower->target->names.count == 0)
                         recorder_add(follower->recorder, record);
         } else if (thread->wanted && (!thread->root || thread->root == root)) {
-                thread->samples++;
                 recorder_add(follower->recorder, record);
         }
 }
@@ -184,30 +175,13 @@ void follower_add(struct follower *follower, struct record *record, int32_t root
                 struct followed_thread *thread = meet(follower, record->pid, record->tid);
 
                 if (record->kind == RECORD_THREAD_END)
-                        add_end(follower, thread, time_ns);
+                        add_end(follower, thread);
                 else if (record->kind == RECORD_EXEC)
                         add_exec(follower, thread, record);
                 else if (record->kind == RECORD_MAPPING)
                         add_mapping(follower, thread, record);
                 else
                         tell(follower, thread, *record);
-        }
-}
-
-void follower_describe_threads(struct follower *follower)
-{
-        for (size_t i = 0; i < follower->threads.count; i++) {
-                struct followed_thread *thread = table_at(&follower->threads, i);
-                AUTO_VEC text_buffer affinity = {0};
-
-                /* Doubling keeps the cost small however many threads run for however long. */
-                if (thread->samples <= 2 * thread->described_samples ||
-                    !cpus_describe_affinity(thread->tid, &affinity))
-                        continue;
-                thread->described_samples = thread->samples;
-                tell(follower, thread,
-                     (struct record){RECORD_THREAD_USAGE,
-                                     .usage.affinity = text_string(&affinity)});
         }
 }
 

@@ -19,9 +19,6 @@ struct followed_thread {
         bool by_name;                /* wanted only until it runs another program */
         bool awaits_mapping;         /* it has begun an exec */
         char name[THREAD_NAME_SIZE]; /* of that exec */
-        uint64_t start_ns;           /* 0 if it was running already */
-        uint64_t samples;
-        uint64_t described_samples; /* as of its last usage record */
 };
 
 struct follower {
@@ -30,9 +27,6 @@ struct follower {
         struct table threads;
         bool machine_wide;
         bool others_hidden;
-        uint64_t period_ns; /* roughly the CPU time between samples, or 0 */
-        /* Estimated: what ended threads ran after their last sample. */
-        uint64_t remainders_ns;
 };
 
 void follower_init(struct follower *follower, struct recorder *recorder,
@@ -47,8 +41,6 @@ struct followed_thread *follower_want(struct follower *follower, int32_t pid, in
 
 /* root is the thread of the attachment that wrote the record. */
 void follower_add(struct follower *follower, struct record *record, int32_t root, uint64_t time_ns);
-/* Gives the recorder the affinities of the threads that have been busy. */
-void follower_describe_threads(struct follower *follower);
 /* After records were lost: forgets the threads that are gone, and rereads the others' mappings. */
 void follower_recover(struct follower *follower);
 

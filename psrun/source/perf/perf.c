@@ -11,10 +11,8 @@
 #define STACK_BYTES_MAX 65528
 #define CLOCK_PERIOD_MIN_NS 10000
 
-/* A new program's files should be seen before they can be rebuilt, and its threads while they
- * live; so drains start often, and become rare. */
-#define FIRST_INTERVAL_NS (20 * NS_PER_MS)
-#define LAST_INTERVAL_NS (500 * NS_PER_MS)
+/* A short-lived program's files should be opened before they are deleted or rebuilt. */
+#define DRAIN_INTERVAL_NS (250 * NS_PER_MS)
 #define UPKEEP_INTERVAL_NS NS_PER_SECOND
 
 struct perf {
@@ -119,12 +117,10 @@ static struct source *perf_create(struct measurement *measurement, const struct 
         }
         perf->source = (struct source){.type = &perf_source,
                                        .wake_fd = perf->buffers.wake_fd,
-                                       .interval_ns = FIRST_INTERVAL_NS};
+                                       .interval_ns = DRAIN_INTERVAL_NS};
         perf->target = target;
         probes_init(&perf->probes, &perf->buffers, layout, measurement);
         follower_init(&perf->follower, recorder, target);
-        if (measurement->events.count && measurement->events.items[0].event.kind == EVENT_CPU_CLOCK)
-                perf->follower.period_ns = measurement->events.items[0].period;
         perf->attacher = (struct attacher){&perf->probes, &perf->follower, read_rings, perf};
         shortfall_init(&perf->shortfall, measurement, &perf->probes, &perf->follower);
         return &perf->source;
@@ -157,7 +153,6 @@ static bool perf_drain(struct source *source)
         struct perf *perf = (struct perf *)source;
 
         read_rings(perf);
-        follower_describe_threads(&perf->follower);
         if (clock_now_ns() >= perf->next_upkeep_ns) {
                 shortfall_report(&perf->shortfall, false);
                 if (perf->target->kind == TARGET_PROCESSES)
@@ -166,8 +161,6 @@ static bool perf_drain(struct source *source)
         }
         if (perf->target->kind == TARGET_PROCESSES)
                 source->interval_ns = attacher_update(&perf->attacher);
-        else if (2 * source->interval_ns < LAST_INTERVAL_NS)
-                source->interval_ns *= 2;
         return !process_target_is_gone(perf->target);
 }
 
@@ -177,7 +170,6 @@ static void perf_finish(struct source *source)
 
         probes_set_enabled(&perf->probes, false);
         read_rings(perf);
-        follower_describe_threads(&perf->follower);
         shortfall_report(&perf->shortfall, true);
 }
 

@@ -191,14 +191,21 @@ bool probes_attach(struct probes *probes, int32_t tid, bool from_exec, struct er
         return true;
 }
 
-void probes_set_enabled(struct probes *probes, bool enabled)
+static void switch_samplers(const struct probes *probes, unsigned long request)
 {
-        probes->enabled = enabled;
         vec_each(attachment, &probes->attachments)
                 vec_each(opened, &attachment->events)
                         if (probes->list.items[opened->probe].event != PROBE_TRACKER)
-                                ioctl(opened->fd,
-                                      enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+                                ioctl(opened->fd, request, 0);
+}
+
+void probes_set_enabled(struct probes *probes, bool enabled)
+{
+        probes->enabled = enabled;
+        /* Twice, since a thread that is being created can take the old state and miss the change.
+         */
+        for (int pass = 0; pass < 2; pass++)
+                switch_samplers(probes, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
 }
 
 const struct probe_origin *probes_origin(const struct probes *probes, uint64_t id)

@@ -20,9 +20,9 @@ static int compare_ids(const void *a, const void *b)
         return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
 }
 
-static void list_numbers(const char *path, id_vec *ids)
+void process_list(id_vec *ids)
 {
-        DIR *folder = opendir(path);
+        DIR *folder = opendir("/proc");
 
         ids->count = 0;
         if (!folder)
@@ -37,16 +37,13 @@ static void list_numbers(const char *path, id_vec *ids)
         vec_sort(ids, compare_ids);
 }
 
-void process_list(id_vec *ids)
-{
-        list_numbers("/proc", ids);
-}
-
 void process_list_threads(int32_t pid, id_vec *ids)
 {
-        AUTO_FREE char *path = alloc_printf("/proc/%d/task", pid);
+        struct error gone;
 
-        list_numbers(path, ids);
+        ids->count = 0;
+        proc_list_threads(pid, ids, &gone);
+        vec_sort(ids, compare_ids);
 }
 
 bool id_is_listed(const id_vec *ids, int32_t id)

@@ -2,9 +2,8 @@
 #ifndef PSRUN_SOURCE_PERF_PROCESSES_H
 #define PSRUN_SOURCE_PERF_PROCESSES_H
 
+#include "psrun/record/proc_tasks.h"
 #include "psrun/source/source.h"
-
-typedef VEC(int32_t) id_vec;
 
 /* These replace the contents of ids, in ascending order. psrun itself is among the processes. */
 void process_list(id_vec *ids);

@@ -110,28 +110,6 @@ static void report_overflow(const struct shortfall *shortfall, bool final)
                                 "Linux 6.0 do not count what is lost then. Sample less often.");
 }
 
-/* Each thread starts a period afresh, so the last part of one goes unsampled when it ends. */
-static void report_short_threads(struct shortfall *shortfall)
-{
-        const struct follower *follower = shortfall->follower;
-        uint64_t missed_ns = follower->remainders_ns;
-
-        if (follower->machine_wide || missed_ns < 20 * follower->period_ns || !follower->period_ns)
-                return;
-
-        struct probe_totals first = probes_read(shortfall->probes, 0);
-        struct event_totals taken = recorder_totals(follower->recorder, 0);
-        uint64_t sampled_ns = (taken.samples + taken.lost) * follower->period_ns;
-        uint64_t gap_ns = first.running_ns > sampled_ns ? first.running_ns - sampled_ns : 0;
-
-        if (missed_ns > gap_ns)
-                missed_ns = gap_ns;
-        if ((double)missed_ns > NOTABLE_SHARE * (double)first.running_ns)
-                recorder_remark(follower->recorder, missed_ns,
-                                "Many threads or processes were short, and what each ran after its "
-                                "last full period was not sampled. Raise --rate.");
-}
-
 void shortfall_report(struct shortfall *shortfall, bool final)
 {
         const struct probes *probes = shortfall->probes;
@@ -155,8 +133,6 @@ void shortfall_report(struct shortfall *shortfall, bool final)
                 recorder_remark(shortfall->follower->recorder, shortfall->throttled_ns,
                                 "The kernel paused the sampling because it was faster than "
                                 "kernel.perf_event_max_sample_rate. Sample less often.");
-        if (final)
-                report_short_threads(shortfall);
         shortfall->throttled_ns = 0;
         shortfall->overflowed = shortfall->tracking_lost = false;
 }

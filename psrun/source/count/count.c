@@ -1,0 +1,257 @@
+/* Counting events through the kernel, for a command, for running processes or for the machine. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+
+#include "psprof/clock.h"
+#include "psrun/source/count/tally.h"
+#include "psrun/source/perf/cpus.h"
+#include "psrun/source/perf/processes.h"
+
+#define ATTACH_ATTEMPTS 20
+#define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
+#define IDLE_INTERVAL_NS (2 * NS_PER_SECOND)
+
+struct count {
+        struct source source;
+        const struct target *target;
+        struct count_tally tally;
+        struct source *tracker; /* class perf with no events, for the threads' names and order */
+        id_vec named;           /* the processes attached to for their names */
+        uint64_t next_search_ns;
+        bool has_counted;
+};
+
+static void count_destroy(struct source *source)
+{
+        struct count *count = (struct count *)source;
+
+        if (count->tracker)
+                perf_source.destroy(count->tracker);
+        tally_deinit(&count->tally);
+        vec_deinit(&count->named);
+        free(count);
+}
+
+static bool add_tracker(struct count *count, struct measurement *measurement, struct error *err)
+{
+        struct epoll_event filling = {.events = EPOLLIN};
+
+        if (count->target->kind == TARGET_MACHINE)
+                return error_set(err, "the whole machine is counted by CPU, not by thread or "
+                                      "process; use --pid or --name, or sample instead");
+        count->tracker = perf_source.create(measurement, count->target, count->tally.recorder, err);
+        return count->tracker && (epoll_ctl(count->tally.wake_fd, EPOLL_CTL_ADD,
+                                            count->tracker->wake_fd, &filling) == 0 ||
+                                  error_errno(err, "epoll_ctl"));
+}
+
+static struct source *count_create(struct measurement *measurement, const struct target *target,
+                                   struct recorder *recorder, struct error *err)
+{
+        if (target->kind == TARGET_PROCESSES && !process_check_target(target, err))
+                return NULL;
+        process_allow_many_descriptors();
+
+        struct count *count = alloc_zeroed(1, sizeof(*count));
+
+        count->target = target;
+        if (!tally_init(&count->tally, measurement, recorder, target->per_thread, err) ||
+            (target->per_thread && !add_tracker(count, measurement, err))) {
+                count_destroy(&count->source);
+                return NULL;
+        }
+        count->source = (struct source){.type = &count_source,
+                                        .wake_fd = count->tally.wake_fd,
+                                        .interval_ns = target->kind == TARGET_PROCESSES
+                                                               ? WATCHING_INTERVAL_NS
+                                                               : IDLE_INTERVAL_NS};
+        return &count->source;
+}
+
+/* A child may have a wanted name too, and must not be counted both by itself and with its parent.
+ */
+static bool attach_threads(struct count *count, int32_t pid, const id_vec *tids, struct error *err)
+{
+        enum counters_reach reach = count->target->names.count ? REACH_THREADS : REACH_DESCENDANTS;
+
+        vec_each(tid, tids)
+                if (!tally_add_root(&count->tally, pid,
+                                    (struct counters_request){*tid, EVENT_ANY, reach}, err) &&
+                    err->code != ESRCH)
+                        return false;
+        return true;
+}
+
+static bool has_new_threads(int32_t pid, const id_vec *before)
+{
+        AUTO_VEC id_vec now = {0};
+
+        process_list_threads(pid, &now);
+        vec_each(tid, &now)
+                if (!id_is_listed(before, *tid))
+                        return true;
+        return false;
+}
+
+/* Nothing tells whether a thread that began meanwhile has inherited counters. Closing them takes
+ * away the inherited ones too, so the attaching is repeated until it meets no such thread. */
+static bool attach_process(struct count *count, int32_t pid, struct error *err)
+{
+        AUTO_VEC id_vec tids = {0};
+        struct error ignored;
+
+        for (int attempt = 1;; attempt++) {
+                process_list_threads(pid, &tids);
+                if (!attach_threads(count, pid, &tids, err)) {
+                        tally_close_process(&count->tally, pid);
+                        return false;
+                }
+                if (!has_new_threads(pid, &tids))
+                        break;
+                if (attempt == ATTACH_ATTEMPTS) {
+                        recorder_remark(count->tally.recorder, 0,
+                                        "Threads kept starting while psrun attached, and a few may "
+                                        "not be counted. Start the program under psrun instead.");
+                        break;
+                }
+                tally_close_process(&count->tally, pid);
+        }
+        if (!count->tracker)
+                recorder_add_running_process(count->tally.recorder, pid, &ignored);
+        return true;
+}
+
+static void follow_names(struct count *count)
+{
+        const string_vec *names = &count->target->names;
+        uint64_t began_ns = clock_now_ns();
+        AUTO_VEC id_vec pids = {0};
+        size_t kept = 0;
+        struct error err;
+
+        vec_each(pid, &count->named) {
+                if (process_is_named(*pid, names))
+                        count->named.items[kept++] = *pid;
+                else
+                        tally_close_process(&count->tally, *pid);
+        }
+        count->named.count = kept;
+        process_list(&pids);
+        vec_each(pid, &pids) {
+                if (!process_is_named(*pid, names) || tally_has_root(&count->tally, *pid, 0))
+                        continue;
+                if (attach_process(count, *pid, &err))
+                        *vec_push(&count->named) = *pid;
+                else
+                        recorder_remark(count->tally.recorder, 0,
+                                        "A process with a wanted name was not counted: %s.",
+                                        err.message);
+        }
+        if (count->named.count > kept)
+                tally_set_enabled(&count->tally, count->tally.enabled);
+        recorder_remark(count->tally.recorder, 0,
+                        "New processes were found by searching /proc, so their first moments, and "
+                        "very short ones, were not counted. Start the command under psrun to count "
+                        "everything.");
+        count->next_search_ns = process_next_search_ns(began_ns);
+}
+
+static bool attach(struct count *count, struct error *err)
+{
+        AUTO_VEC cpu_vec cpus = {0};
+
+        if (count->target->kind == TARGET_MACHINE)
+                cpus_list_online(&cpus);
+        vec_each(cpu, &cpus)
+                if (!tally_add_root(&count->tally, 0, (struct counters_request){EVENT_ANY, *cpu},
+                                    err))
+                        return false;
+        vec_each(pid, &count->target->pids)
+                if (!tally_has_root(&count->tally, *pid, 0) && !attach_process(count, *pid, err))
+                        return error_wrap(err, "cannot attach to process %d", *pid);
+        if (count->target->names.count)
+                follow_names(count);
+        return true;
+}
+
+static void count_set_enabled(struct source *source, bool enabled)
+{
+        struct count *count = (struct count *)source;
+
+        count->has_counted |= enabled;
+        tally_set_enabled(&count->tally, enabled);
+}
+
+static bool count_start(struct source *source, int32_t child, bool enabled, struct error *err)
+{
+        struct count *count = (struct count *)source;
+        struct counters_request command = {child, EVENT_ANY, REACH_DESCENDANTS,
+                                           .start_at_exec = enabled};
+
+        if (count->tracker && !perf_source.start(count->tracker, child, enabled, err))
+                return false;
+        count->has_counted = enabled;
+        if (child)
+                return tally_add_root(&count->tally, child, command, err);
+        if (!attach(count, err))
+                return false;
+        count_set_enabled(source, enabled);
+        return true;
+}
+
+static bool count_drain(struct source *source)
+{
+        struct count *count = (struct count *)source;
+
+        if (count->tracker)
+                perf_source.drain(count->tracker);
+        if (count->target->names.count && clock_now_ns() >= count->next_search_ns)
+                follow_names(count);
+        if (count->has_counted)
+                tally_record(&count->tally);
+        return !process_target_is_gone(count->target);
+}
+
+static void count_reset(struct source *source)
+{
+        tally_reset(&((struct count *)source)->tally);
+}
+
+static bool has_unreported_threads(const struct count *count)
+{
+        for (size_t i = 0; i < recorder_thread_count(count->tally.recorder); i++) {
+                struct thread_summary thread = recorder_thread(count->tally.recorder, i);
+
+                if (!thread.ended && !tally_has_root(&count->tally, thread.pid, thread.tid))
+                        return true;
+        }
+        return false;
+}
+
+static void count_finish(struct source *source)
+{
+        struct count *count = (struct count *)source;
+
+        tally_set_enabled(&count->tally, false);
+        if (count->tracker)
+                perf_source.finish(count->tracker);
+        if (count->has_counted)
+                tally_record(&count->tally);
+        if (count->tracker && has_unreported_threads(count))
+                recorder_remark(
+                        count->tally.recorder, 0,
+                        "Some threads began during the counting and outlived it. The "
+                        "kernel separates a thread's counts only when it ends, so theirs "
+                        "are with the thread that they descend from. Count until they end.");
+}
+
+const struct source_type count_source = {
+        .create = count_create,
+        .start = count_start,
+        .set_enabled = count_set_enabled,
+        .drain = count_drain,
+        .reset = count_reset,
+        .finish = count_finish,
+        .destroy = count_destroy,
+};
