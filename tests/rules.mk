@@ -46,6 +46,7 @@ $(BUILD)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 lint-text:
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) -m flake8
+	mypy --strict --cache-dir=$(BUILD)/lint/mypy bench
 	shellcheck $(call project_files,-name '*.sh' -o -name '*.bash') .ci/run
 	$(if $(JS_FILES),NODE_PATH=/usr/share/nodejs eslint $(JS_FILES))
 
