@@ -20,4 +20,20 @@ bool listings_add_stalls(struct report *report, struct error *err);
  * two side by side. */
 void listings_pair(struct report *report);
 
+/* What those steps share: */
+
+/* Whether a site lies in the function's own code. Its inlined calls count if they are asked for,
+ * or if it has no code of its own. */
+bool listing_holds_site(const struct profile *profile, uint32_t function, const struct site *site,
+                        bool inlined_too);
+
+/* A row is hot from this amount of this event: a tenth of the whole, or else the most that any has,
+ * of the first event with samples. rows are arrays of weights side by side. */
+struct heat {
+        size_t event;
+        uint64_t amount;
+};
+
+struct heat heat_of(const struct report *report, const struct weight *rows, size_t count);
+
 #endif

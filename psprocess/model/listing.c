@@ -17,18 +17,8 @@ static void stalls_destroy(struct stalls *stalls)
 
 static void listing_deinit(struct listing *listing)
 {
-        vec_each(instruction, &listing->instructions)
-                free(instruction->weights);
-        vec_each(block, &listing->blocks)
-                free(block->weights);
-        vec_each(loop, &listing->loops)
-                free(loop->weights);
-        vec_each(excerpt, &listing->sources) {
-                vec_each(line, &excerpt->lines)
-                        free(line->weights);
+        vec_each(excerpt, &listing->sources)
                 vec_deinit(&excerpt->lines);
-        }
-        free(listing->weights);
         stalls_destroy(listing->stalls);
         vec_deinit(&listing->instructions);
         vec_deinit(&listing->blocks);

@@ -4,7 +4,7 @@
 
 #include "psprocess/model/profile.h"
 
-/* Every array of weights has one for each of the profile's events. Strings are in its pool. */
+/* Strings are in the profile's pool. Weights, one for each event, belong to the report. */
 
 #define INSTRUCTION_BYTES_MAX 16
 
@@ -99,7 +99,8 @@ struct listing {
         VEC(struct loop) loops;
         VEC(struct source_excerpt) sources; /* the function's own file first */
         struct stalls *stalls;              /* for --stalls */
-        /* In a comparison: the same function among the base's listings, or NULL. */
+        /* In a comparison: the same function among the base's listings, or NULL. A function that
+         * only the base has gets an empty listing of UNKNOWN_FUNCTION. */
         const struct listing *base;
         VEC(struct instruction_pair) pairs;
 };

@@ -6,7 +6,9 @@
 #include "psprocess/symbols/binary.h"
 
 struct arch {
-        /* Sets the flow, accesses_memory and is_padding from libopcodes' text. */
+        /* Sets the flow, accesses_memory and is_padding from libopcodes' text, less any address
+         * that it gave for naming. That is in target, which is cleared unless control goes there.
+         */
         void (*classify)(const char *text, struct instruction *instruction);
         /* Gives the size of the PLT entry that begins at code, and sets *slot to the address that
          * it jumps through, if any. Only for 64-bit little-endian CPUs; may be NULL. */

@@ -18,6 +18,8 @@ struct extents {
         /* Read when first needed: */
         bool stubs_read;
         stub_vec stubs;
+        bool slots_read;
+        stub_vec slots;
         bool ranges_read;
         range_vec ranges;
 };
@@ -111,6 +113,7 @@ void extents_destroy(struct extents *extents)
         vec_deinit(&extents->sized);
         vec_deinit(&extents->labels);
         vec_deinit(&extents->stubs);
+        vec_deinit(&extents->slots);
         vec_deinit(&extents->ranges);
         free(extents->reach);
         free(extents);
@@ -163,7 +166,7 @@ static bool find_stub(struct extents *extents, uint64_t address, struct extent *
         if (next == 0)
                 return false;
         const struct stub *stub = &stubs->items[next - 1];
-        const char *target = stub->target ?: name_indirect_function(extents, stub->resolver);
+        const char *target = stub->target ?: name_indirect_function(extents, stub->local_target);
 
         *extent = (struct extent){stub->start, stub->size};
         if (next < stubs->count && stub[1].start - stub->start < stub->size)
@@ -232,4 +235,27 @@ bool extents_find(struct extents *extents, uint64_t address, struct extent *exte
 {
         return find_sized(extents, address, extent) || find_stub(extents, address, extent) ||
                find_unwound(extents, address, extent) || find_label(extents, address, extent);
+}
+
+const char *extents_slot_target(struct extents *extents, uint64_t address)
+{
+        struct extent extent;
+
+        if (!symbol_list_is_slot(extents->binary, address))
+                return NULL;
+        if (!extents->slots_read) {
+                symbol_list_read_slots(extents->binary, &extents->slots);
+                vec_sort(&extents->slots, compare_starts);
+                extents->slots_read = true;
+        }
+        size_t next = COUNT_UP_TO(&extents->slots, address);
+        const struct stub *slot = next ? &extents->slots.items[next - 1] : NULL;
+
+        if (!slot || slot->start != address)
+                return NULL;
+        if (slot->target)
+                return without_version(extents, slot->target);
+        if (!find_sized(extents, slot->local_target, &extent) || extent.start != slot->local_target)
+                return NULL;
+        return name_indirect_function(extents, extent.start) ?: extent.symbol;
 }

@@ -21,5 +21,7 @@ void extents_destroy(struct extents *extents);
 
 /* Among aliases the choice is stable, with the public name first. */
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent);
+/* The symbol whose address the loader puts into the GOT at this address, or NULL. */
+const char *extents_slot_target(struct extents *extents, uint64_t address);
 
 #endif

@@ -32,7 +32,7 @@ struct cursor {
         size_t next;
 };
 
-static size_t first_place_from(const struct places *places, uint64_t address)
+size_t places_first_from(const struct places *places, uint64_t address)
 {
         size_t low = 0;
 
@@ -58,7 +58,7 @@ static struct place *next_place(struct places *places, struct cursor *cursor)
                 if (cursor->offset <= 0)
                         return NULL;
                 /* Linkers put the code that they discarded at 0 or 1. */
-                cursor->next = start > 1 ? first_place_from(places, start) : places->list.count;
+                cursor->next = start > 1 ? places_first_from(places, start) : places->list.count;
         }
         return &places->list.items[cursor->next++];
 }

@@ -127,8 +127,7 @@ static void take_answers(struct profile *profile, job_vec *jobs)
                 struct troubles *troubles = &all[naming->module - profile->modules.items];
 
                 if (job->failure && naming->module->kind == MODULE_FILE)
-                        troubles->details[TROUBLE_UNREADABLE] =
-                                names_printf(&profile->names, "its reader %s", job->failure);
+                        troubles->details[TROUBLE_UNREADABLE] = job->failure;
                 else if (naming->symbols_only && !job->failure)
                         troubles->details[TROUBLE_DWARF_UNREADABLE] = "its reader crashed or hung";
                 naming_take(profile, naming, job->failure ? NULL : &job->answer, troubles);

@@ -86,19 +86,34 @@ static bool holds_stubs(const asection *section)
         return text_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0;
 }
 
-bool symbol_list_is_stub(const struct binary *binary, uint64_t address)
+static const asection *section_at(const struct binary *binary, uint64_t address)
 {
         for (asection *section = binary->bfd->sections; section; section = section->next) {
-                if (address - section->vma < section->size && holds_stubs(section))
-                        return true;
+                if (address - section->vma < section->size && (section->flags & SEC_LOAD))
+                        return section;
         }
-        return false;
+        return NULL;
+}
+
+bool symbol_list_is_stub(const struct binary *binary, uint64_t address)
+{
+        const asection *section = section_at(binary, address);
+
+        return section && holds_stubs(section);
+}
+
+bool symbol_list_is_slot(const struct binary *binary, uint64_t address)
+{
+        const asection *section = section_at(binary, address);
+
+        return section && text_starts_with(section->name, ".got");
 }
 
 /* BFD calls them "puts@plt", or "*ABS*+0x9ec70@plt" after an IFUNC's resolver. */
-static void add_synthetic_stubs(bfd *object, asymbol **dynamic, long dynamic_count,
-                                struct names *names, stub_vec *stubs)
+static void add_synthetic_stubs(bfd *object, struct names *names, stub_vec *stubs)
 {
+        AUTO_FREE asymbol **dynamic = NULL;
+        long dynamic_count = read_table(object, true, &dynamic);
         AUTO_FREE asymbol *made = NULL;
         long count = bfd_get_synthetic_symtab(object, 0, NULL, dynamic_count, dynamic, &made);
 
@@ -110,75 +125,79 @@ static void add_synthetic_stubs(bfd *object, asymbol **dynamic, long dynamic_cou
                 stub->start = symbol->section->vma + symbol->value;
                 stub->size = room < STUB_BYTES_MAX ? room : STUB_BYTES_MAX;
                 if (text_starts_with(symbol->name, "*ABS*+"))
-                        stub->resolver = strtoull(symbol->name + strlen("*ABS*+"), NULL, 16);
+                        stub->local_target = strtoull(symbol->name + strlen("*ABS*+"), NULL, 16);
                 else
                         stub->target =
                                 names_intern_bytes(names, symbol->name, strcspn(symbol->name, "@"));
         }
 }
 
-struct slot {
-        uint64_t address;
-        uint64_t symbol; /* in the dynamic table, from 1 */
-        uint64_t addend;
-};
-
-static void read_slots(const struct binary *binary, const char *section, struct table *slots)
+static void add_slots(const struct binary *binary, const char *section, stub_vec *slots)
 {
+        AUTO_FREE asymbol **dynamic = NULL;
+        uint64_t count = (uint64_t)read_table(binary->bfd, true, &dynamic);
         struct section_contents relocations;
 
         binary_read_section(binary, section, &relocations);
         for (size_t at = 0; at + sizeof(Elf64_Rela) <= relocations.size; at += sizeof(Elf64_Rela)) {
                 const unsigned char *entry = relocations.bytes + at;
-                uint64_t address = bfd_getl64(entry + offsetof(Elf64_Rela, r_offset));
-                struct slot *slot = table_insert(slots, &address, NULL);
+                uint64_t address = bfd_get_64(binary->bfd, entry + offsetof(Elf64_Rela, r_offset));
+                uint64_t info = bfd_get_64(binary->bfd, entry + offsetof(Elf64_Rela, r_info));
+                uint64_t addend = bfd_get_64(binary->bfd, entry + offsetof(Elf64_Rela, r_addend));
+                uint64_t symbol = ELF64_R_SYM(info);
 
-                slot->symbol = ELF64_R_SYM(bfd_getl64(entry + offsetof(Elf64_Rela, r_info)));
-                slot->addend = bfd_getl64(entry + offsetof(Elf64_Rela, r_addend));
+                if (symbol <= count && symbol_list_is_slot(binary, address))
+                        *vec_push(slots) =
+                                (struct stub){address, sizeof(Elf64_Addr),
+                                              symbol ? dynamic[symbol - 1]->name : NULL, addend};
         }
         free(relocations.bytes);
 }
 
-/* BFD knows neither the stubs of static programs nor mold's. A stub is what jumps through a slot
- * that a relocation fills. */
-static void add_scanned_stubs(const struct binary *binary, const asection *section,
-                              asymbol **dynamic, long dynamic_count, stub_vec *stubs)
+void symbol_list_read_slots(const struct binary *binary, stub_vec *slots)
+{
+        if (bfd_get_arch_size(binary->bfd) != 64)
+                return;
+        add_slots(binary, ".rela.plt", slots);
+        add_slots(binary, ".rela.dyn", slots);
+}
+
+/* BFD knows neither the stubs of static programs nor mold's. A stub is what jumps through a slot.
+ */
+static void add_scanned_stubs(const struct binary *binary, const asection *section, stub_vec *stubs)
 {
         const struct arch *arch = arch_of(binary);
         AUTO_FREE unsigned char *code = binary_read_code(binary, section->vma, section->size);
-        GUARD(table_deinit) struct table slots;
+        AUTO_VEC stub_vec slots = {0};
+        GUARD(table_deinit) struct table by_address;
 
-        table_init(&slots, sizeof(uint64_t), sizeof(struct slot));
+        table_init(&by_address, sizeof(uint64_t), sizeof(struct stub));
         if (!arch || !arch->read_stub || !code)
                 return;
-        read_slots(binary, ".rela.plt", &slots);
-        read_slots(binary, ".rela.dyn", &slots);
+        symbol_list_read_slots(binary, &slots);
+        vec_each(slot, &slots)
+                *(struct stub *)table_insert(&by_address, &slot->start, NULL) = *slot;
         for (uint64_t at = 0, size; at < section->size; at += size) {
                 uint64_t address = 0;
 
                 size = arch->read_stub(code + at, section->size - at, section->vma + at, &address);
-                const struct slot *slot = table_find(&slots, &address);
+                const struct stub *slot = table_find(&by_address, &address);
 
-                if (slot && slot->symbol <= (uint64_t)dynamic_count)
-                        *vec_push(stubs) =
-                                (struct stub){section->vma + at, size,
-                                              slot->symbol ? dynamic[slot->symbol - 1]->name : NULL,
-                                              slot->addend};
+                if (slot)
+                        *vec_push(stubs) = (struct stub){section->vma + at, size, slot->target,
+                                                         slot->local_target};
         }
 }
 
 void symbol_list_read_stubs(const struct binary *binary, struct names *names, stub_vec *stubs)
 {
-        AUTO_FREE asymbol **dynamic = NULL;
-        long count = read_table(binary->bfd, true, &dynamic);
-
-        add_synthetic_stubs(binary->bfd, dynamic, count, names, stubs);
+        add_synthetic_stubs(binary->bfd, names, stubs);
         for (asection *section = binary->bfd->sections; section; section = section->next) {
                 bool known = !holds_stubs(section);
 
                 vec_each(stub, stubs)
                         known |= stub->start - section->vma < section->size;
                 if (!known)
-                        add_scanned_stubs(binary, section, dynamic, count, stubs);
+                        add_scanned_stubs(binary, section, stubs);
         }
 }

@@ -23,18 +23,21 @@ typedef VEC(struct symbol) symbol_vec;
 bool symbol_list_read(const struct binary *binary, symbol_vec *symbols);
 void symbol_list_read_dynamic(const struct binary *binary, symbol_vec *symbols);
 
-/* A PLT stub, and where it leads: to a name, or else through an IFUNC's resolver. */
+/* A PLT stub or a GOT slot. It leads to a name, or else to an address in the binary itself, which
+ * for a stub is that of an IFUNC's resolver. */
 struct stub {
         uint64_t start;
         uint64_t size;
         const char *target;
-        uint64_t resolver;
+        uint64_t local_target;
 };
 
 typedef VEC(struct stub) stub_vec;
 
 bool symbol_list_is_stub(const struct binary *binary, uint64_t address);
-/* Slow on large libraries, so worth putting off until an address is in a stub. */
+bool symbol_list_is_slot(const struct binary *binary, uint64_t address);
+/* These are slow on large libraries, so worth putting off until an address is in one. */
+void symbol_list_read_slots(const struct binary *binary, stub_vec *slots);
 void symbol_list_read_stubs(const struct binary *binary, struct names *names, stub_vec *stubs);
 
 #endif

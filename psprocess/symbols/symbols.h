@@ -14,7 +14,7 @@ struct symbol_options {
 };
 
 /* Gives every site its frames. Trouble with a module becomes a note and an unknown cause;
- * only an unusable option fails. */
+ * only an unusable option fails. A later call starts afresh, for a profile with new sites. */
 bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
                      struct error *err);
 

@@ -104,7 +104,8 @@ static void dismiss_worker(struct crew *crew, size_t index)
         close(crew->pipes.items[index].fd);
         TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0));
         if (status != 0)
-                worker->job->failure = status == W_EXITCODE(STATUS_HUNG, 0) ? "hung" : "crashed";
+                worker->job->failure = status == W_EXITCODE(STATUS_HUNG, 0) ? "its reader hung"
+                                                                            : "its reader crashed";
         *worker = crew->workers.items[--crew->workers.count];
         crew->pipes.items[index] = crew->pipes.items[--crew->pipes.count];
 }

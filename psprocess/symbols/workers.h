@@ -11,7 +11,7 @@ struct job {
         void (*work)(const void *input, struct message *answer); /* runs in the worker */
         const void *input;
         struct message answer;
-        const char *failure; /* NULL if the answer is whole, else "crashed" or "hung" */
+        const char *failure; /* NULL if the answer is whole, else "its reader crashed" or "hung" */
 };
 
 typedef VEC(struct job) job_vec;

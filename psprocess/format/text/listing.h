@@ -12,4 +12,15 @@ void text_write_stalls(const struct report *report, FILE *stream);
 /* For a comparison: the base and the report side by side. */
 void text_write_disassembly_pairs(const struct report *report, FILE *stream);
 
+/* What those views share: */
+
+/* The two columns that open a row. */
+#define HOT_MARK(hot) ((hot) ? "##" : "  ")
+
+/* Opens a section titled "VIEW FUNCTION", with the fields that tell where the function is. */
+void text_put_listing_heading(const struct report *report, const struct listing *listing,
+                              const char *view, FILE *stream);
+/* "[41]"; "[inlined.h:7]" outside the function's own file; "" with no line. The caller frees it. */
+char *text_line_tag(const struct function *function, const struct instruction *instruction);
+
 #endif

@@ -1,0 +1,11 @@
+/* Decoding machine code with libopcodes. */
+#ifndef PSPROCESS_SYMBOLS_DISASSEMBLER_H
+#define PSPROCESS_SYMBOLS_DISASSEMBLER_H
+
+#include "psprocess/symbols/image.h"
+
+/* Fills in the listing's instructions but for their lines, or else its problem. The strings are in
+ * the image's pool. */
+void disassemble(struct image *image, const struct function *function, struct listing *listing);
+
+#endif
