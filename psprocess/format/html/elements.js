@@ -1,0 +1,156 @@
+// The pieces that views are made of. Text only ever enters the page as text nodes.
+
+/** @typedef {Node | string | false | null | undefined} Content */
+
+/** Spells out control characters and changes of writing direction. @param {string} text */
+function printable(text) {
+  return text.replace(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** @param {Element} parent @param {Content[]} contents */
+function addContents(parent, contents) {
+  for (const content of contents) {
+    if (content) {
+      parent.append(typeof content === 'string' ? printable(content) : content);
+    }
+  }
+}
+
+/** @param {Element} parent @param {Content[]} contents */
+function setContents(parent, contents) {
+  parent.textContent = '';
+  addContents(parent, contents);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string | Record<string, string>} attributes A string is the class.
+ * @param {...(Content | Content[])} contents
+ */
+function make(tag, attributes = '', ...contents) {
+  const element = document.createElement(tag);
+  if (typeof attributes !== 'string') {
+    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+  } else if (attributes) {
+    element.className = attributes;
+  }
+  addContents(element, contents.flat());
+  return element;
+}
+
+/** @param {Content} label @param {() => void} act */
+function button(label, act, className = 'button') {
+  const element = make('button', {type: 'button', class: className}, label);
+  element.addEventListener('click', act);
+  return element;
+}
+
+/**
+ * Buttons of which one is pressed, at first the first.
+ * @param {string} title @param {string[]} labels @param {(choice: number) => void} choose
+ */
+function switcher(title, labels, choose) {
+  const buttons = labels.map((label, choice) => button(label, () => {
+    press(choice);
+    choose(choice);
+  }, ''));
+  const press = (/** @type {number} */ choice) =>
+    buttons.forEach((each, place) => each.setAttribute('aria-pressed', String(place === choice)));
+  press(0);
+  return make('div', {class: 'switcher', role: 'group', 'aria-label': title}, buttons);
+}
+
+/**
+ * @param {string} title
+ * @param {[number, string][]} options Values and their labels.
+ * @param {number} chosen
+ * @param {(value: number) => void} choose
+ */
+function menu(title, options, chosen, choose) {
+  const element = make('select', {'aria-label': title},
+    options.map(([value, label]) => make('option', {value: String(value)}, label)));
+  element.value = String(chosen);
+  element.addEventListener('change', () => choose(Number(element.value)));
+  return element;
+}
+
+/**
+ * @param {string} title
+ * @param {(matches: ?(text: string) => boolean) => void} search Gets null when the box is empty.
+ */
+function searchBox(title, search) {
+  const box = make('input', {type: 'search', placeholder: title, 'aria-label': title,
+    spellcheck: 'false'});
+  box.addEventListener('input', () => {
+    const wanted = box.value.trim().toLowerCase();
+    search(wanted ? (text) => text.toLowerCase().includes(wanted) : null);
+  });
+  return box;
+}
+
+/** @param {Content} title @param {Content[]} tools @param {...(Content | Content[])} contents */
+function card(title, tools, ...contents) {
+  return make('section', 'card', make('header', '', make('h2', '', title), tools), ...contents);
+}
+
+/** @param {string} label @param {string} value @param {Content} [remark] */
+function tile(label, value, remark, tone = '') {
+  return make('div', 'tile', make('dt', '', label),
+    make('dd', '', make('strong', tone, value), make('span', 'faint', remark)));
+}
+
+/** A stretch of a track, between two fractions of its length. @param {number} from */
+function stretch(from, to = from, className = '') {
+  const element = make('i', className);
+  element.style.left = formatPercent(from);
+  element.style.width = formatPercent(to - from);
+  return element;
+}
+
+/** @param {number} share */
+function bar(share, tone = '') {
+  return make('span', 'track', share > 0 && stretch(0, Math.min(share, 1), tone));
+}
+
+/** The span from min to max, with a tick at the mean.
+ * @param {{min: number, mean: number, max: number}} range @param {number} scale */
+function rangeBar({min, mean, max}, scale) {
+  return make('span', 'track', stretch(0, fraction(min, scale)),
+    stretch(fraction(min, scale), fraction(max, scale), 'range'),
+    stretch(fraction(mean, scale), undefined, 'tick'));
+}
+
+/** The heaviest modules have a hue each, in every view. */
+const MODULE_HUES = new Map(
+  (report.summaries ? report.summaries.module : []).slice(0, 7)
+    .map((row, place) => [row.module, [24, 208, 152, 268, 46, 338, 184][place]]));
+
+/** @param {?number | undefined} module */
+function moduleHue(module) {
+  return typeof module === 'number' ? MODULE_HUES.get(module) : undefined;
+}
+
+/** @param {?number | undefined} module */
+function moduleTag(module, text = moduleName(module)) {
+  const swatch = make('i', 'swatch');
+  const hue = moduleHue(module);
+  if (hue !== undefined) {
+    swatch.style.background = `hsl(${hue} 72% 58%)`;
+  }
+  return make('span', 'module', text && swatch, text);
+}
+
+/** A link to a function's code, or plain text if there is no function.
+ * @param {?number | undefined} place @param {string} text */
+function functionLink(place, text) {
+  return typeof place === 'number' ?
+    make('a', {class: 'name', href: `#code/${place}`}, text) : make('span', 'name', text);
+}
+
+/** @param {string} title @param {string[]} lines */
+function listCard(title, lines) {
+  return lines.length > 0 &&
+    card(title, [], make('ul', 'notes', lines.map((line) => make('li', '', line))));
+}

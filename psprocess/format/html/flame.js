@@ -1,0 +1,283 @@
+// The flame graph. It grows downwards, and its canvas holds only the rows that are in view.
+
+/** @typedef {{frame: Frame, left: number, width: number}} Box */
+
+const FLAME_ROW_HEIGHT = 22;
+const FLAME_MIN_WIDTH = 1;
+/** A change within this many standard errors stays grey. */
+const FLAME_NOISE = 3;
+
+/** A number from -1 to 1 that follows the text, to set neighbours apart. @param {string} text */
+function jitter(text) {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) {
+    hash = (hash * 31 + text.charCodeAt(i)) % 1009;
+  }
+  return hash / 504 - 1;
+}
+
+/** How far a frame changed, from -1 (gone) to 1 (new); 0 within noise.
+ * @param {Frame} frame @param {Comparison} comparison @param {ProfileReport} base */
+function changeBeyondNoise(frame, comparison, base) {
+  const period = (/** @type {SampledEvent} */ event) => fraction(event.amount, event.samples);
+  const variance = frame.amount * period(report.events[comparison.event]) / comparison.runs +
+    frame.base * period(base.events[comparison.base_event]) / comparison.base_runs;
+  const change = frame.amount - frame.base;
+  return Math.abs(change) > FLAME_NOISE * Math.sqrt(variance) ?
+    change / Math.max(frame.amount, frame.base) : 0;
+}
+
+class FlameGraph {
+  constructor() {
+    this.forest = new Forest();
+    this.comparison = chosenComparison();
+    /** @type {'amount' | 'base'} What the widths show. */
+    this.measure = 'amount';
+    this.root = this.forest.root();
+    this.zoomed = this.root;
+    this.selected = this.root;
+    /** @type {?boolean[]} For each label, whether the search matches it. */
+    this.wanted = null;
+    /** @type {Box[][]} */
+    this.rows = [];
+    this.canvas = make('canvas');
+    this.sheet = make('div', '', this.canvas);
+    this.viewport = make('div', {class: 'flame', tabindex: '0', role: 'application',
+      'aria-label': 'Flame graph. Arrows move, Enter zooms, Escape resets, C opens the code.'},
+    this.sheet);
+    this.found = make('span', {class: 'found', role: 'status'});
+    this.detail = make('div', {class: 'flame-detail', role: 'status'});
+    this.reset = button('Reset zoom', () => {
+      this.zoom(this.root);
+      this.viewport.focus();
+    });
+    this.listen();
+    this.element = card(this.comparison ? 'Differential flame graph' : 'Flame graph', this.tools(),
+      this.viewport, this.detail, make('footer', '', this.legend(),
+        make('span', 'keys', 'Click or Enter zooms · arrows move · Esc resets · C opens the code')));
+    this.zoom(this.root);
+  }
+
+  tools() {
+    return [
+      this.found,
+      this.reset,
+      this.comparison && switcher('Widths', ['New widths', 'Base widths'], (choice) => {
+        this.measure = choice ? 'base' : 'amount';
+        this.search(this.wanted);
+        this.zoom(this.root);
+      }),
+      report.has_stacks && switcher('Direction', ['Top down', 'Inverted'], (choice) => {
+        this.root = this.forest.root(choice === 1);
+        this.zoom(this.root);
+      }),
+      searchBox('Find a function', (matches) =>
+        this.search(matches && this.forest.labels.map(matches))),
+    ];
+  }
+
+  legend() {
+    const key = (/** @type {string} */ tone, /** @type {string} */ text) =>
+      make('span', 'module', make('i', `swatch ${tone}`), text);
+    return make('span', 'legend', this.comparison ?
+      [key('worse', 'more than the base'), key('better', 'less'), key('', 'within noise')] :
+      [...MODULE_HUES.keys()].slice(0, 5).map((module) => moduleTag(module)));
+  }
+
+  listen() {
+    const {viewport, canvas} = this;
+    new ResizeObserver(() => requestAnimationFrame(() => this.layOut())).observe(viewport);
+    addEventListener('themechange', () => this.draw());
+    viewport.addEventListener('scroll', () => this.draw());
+    viewport.addEventListener('keydown', (event) => this.press(event));
+    canvas.addEventListener('mouseleave', () => this.describe(this.selected));
+    canvas.addEventListener('mousemove', (event) => {
+      const box = this.boxAt(event);
+      canvas.style.cursor = box ? 'pointer' : '';
+      this.describe(box ? box.frame : this.selected);
+    });
+    canvas.addEventListener('click', (event) => {
+      const box = this.boxAt(event);
+      if (box) {
+        this.zoom(box.frame);
+      }
+    });
+  }
+
+  /** @param {MouseEvent} event */
+  boxAt({offsetX: x, offsetY: y}) {
+    const row = this.rows[Math.floor((y + this.viewport.scrollTop) / FLAME_ROW_HEIGHT)] || [];
+    return row.find(({left, width}) => x >= left && x < left + width);
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const {selected} = this;
+    const row = this.rows[selected.depth] || [];
+    const place = row.findIndex(({frame}) => frame === selected);
+    const select = (/** @type {Box | undefined} */ box) => box && this.select(box.frame);
+    /** @type {Record<string, () => void>} */
+    const actions = {
+      ArrowUp: () => this.select(selected.parent || selected),
+      ArrowDown: () =>
+        select((this.rows[selected.depth + 1] || []).find(({frame}) => frame.parent === selected)),
+      ArrowLeft: () => select(row[place - 1]),
+      ArrowRight: () => select(row[place + 1]),
+      Enter: () => this.zoom(selected),
+      Escape: () => this.zoom(this.root),
+      c: () => {
+        if (report.functions[selected.name]) {
+          location.hash = `code/${selected.name}`;
+        }
+      },
+    };
+    const action = actions[event.key === 'C' ? 'c' : event.key];
+    if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
+      event.preventDefault();
+      action();
+    }
+  }
+
+  /** @param {Frame} frame */
+  zoom(frame) {
+    this.zoomed = frame;
+    this.reset.hidden = frame === this.root;
+    this.layOut();
+    this.select(frame);
+  }
+
+  /** @param {Frame} frame */
+  select(frame) {
+    const {viewport} = this;
+    const top = frame.depth * FLAME_ROW_HEIGHT;
+    this.selected = frame;
+    viewport.scrollTop = Math.min(top,
+      Math.max(viewport.scrollTop, top + FLAME_ROW_HEIGHT - viewport.clientHeight));
+    this.describe(frame);
+    this.draw();
+  }
+
+  /** @param {?boolean[]} wanted */
+  search(wanted) {
+    const amount = wanted && this.forest.amountUnder(wanted, this.measure === 'base');
+    this.wanted = wanted;
+    this.found.textContent = amount === null ? '' :
+      `${formatPercent(fraction(amount, this.root[this.measure]))} matches`;
+    this.draw();
+  }
+
+  /** @param {Frame} frame */
+  label(frame) {
+    return frame.parent ? this.forest.labels[frame.name] : 'all';
+  }
+
+  /** @param {Frame} frame */
+  describe(frame) {
+    const routine = report.functions[frame.name];
+    const figures = this.comparison ?
+      [formatGrowth(frame.base, frame.amount),
+        `${formatAmount(frame.base)} → ${formatAmount(frame.amount)}`] :
+      [formatPercent(shareOf(frame.amount)), formatAmount(frame.amount)];
+    setContents(this.detail, [
+      make('strong', '', figures[0]), make('span', '', figures[1]),
+      functionLink(routine && frame.name, this.label(frame)),
+      frame.inlined && make('span', 'badge', 'inlined'),
+      routine && moduleTag(routine.module),
+    ]);
+  }
+
+  layOut() {
+    const width = this.viewport.clientWidth;
+    const scale = fraction(width, this.zoomed[this.measure]);
+    this.rows = [];
+    for (let frame = this.zoomed.parent; frame; frame = frame.parent) {
+      this.rows[frame.depth] = [{frame, left: 0, width}];
+    }
+    for (let row = [{frame: this.zoomed, left: 0, width}]; row.length > 0;) {
+      this.rows.push(row);
+      row = row.flatMap(({frame: parent, left: start}) => {
+        let end = start;
+        return this.forest.children(parent)
+          .filter((frame) => frame[this.measure] * scale >= FLAME_MIN_WIDTH)
+          .map((frame) => {
+            const box = {frame, left: end, width: frame[this.measure] * scale};
+            end += box.width;
+            return box;
+          });
+      });
+    }
+    this.sheet.style.height = `${this.rows.length * FLAME_ROW_HEIGHT}px`;
+    this.draw();
+  }
+
+  /** @param {Frame} frame @param {number} lightness Of the theme's frames, in percent. */
+  colour(frame, lightness) {
+    const isDark = lightness < 50;
+    const paler = (/** @type {number} */ by) => lightness + (isDark ? -by : by);
+    const grey = `hsl(220 8% ${paler(10)}%)`;
+    if (this.wanted) {
+      return this.wanted[frame.name] ? `hsl(292 72% ${paler(0)}%)` : grey;
+    }
+    if (this.comparison && report.base) {
+      const change = changeBeyondNoise(frame, this.comparison, report.base);
+      return change === 0 ? grey :
+        `hsl(${change > 0 ? 6 : 208} ${isDark ? 60 : 88}% ${paler(12 - 20 * Math.abs(change))}%)`;
+    }
+    const routine = report.functions[frame.name];
+    const hue = routine && moduleHue(routine.module);
+    const shift = jitter(this.label(frame));
+    return hue === undefined ? grey : `hsl(${hue + 9 * shift} ${
+      (isDark ? 56 : 86) - (hue > 60 ? 20 : 0)}% ${paler(2 * shift + (frame.inlined ? 8 : 0))}%)`;
+  }
+
+  draw() {
+    const {canvas, viewport} = this;
+    const pen = canvas.getContext('2d');
+    if (!pen || !viewport.isConnected) {
+      return;
+    }
+    const style = getComputedStyle(viewport);
+    const lightness = Number(style.getPropertyValue('--frame-lightness'));
+    const {clientWidth, clientHeight, scrollTop} = viewport;
+    canvas.width = clientWidth * devicePixelRatio;
+    canvas.height = clientHeight * devicePixelRatio;
+    canvas.style.height = `${clientHeight}px`;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.translate(0, -scrollTop);
+    pen.font = `12px ${style.fontFamily}`;
+    pen.textBaseline = 'middle';
+    pen.lineWidth = 2;
+    pen.strokeStyle = style.color;
+    const letterWidth = pen.measureText('m').width;
+    const first = Math.floor(scrollTop / FLAME_ROW_HEIGHT);
+    for (const box of this.rows.slice(first, first + clientHeight / FLAME_ROW_HEIGHT + 2).flat()) {
+      const top = box.frame.depth * FLAME_ROW_HEIGHT;
+      const left = Math.round(box.left);
+      const width = Math.max(1, Math.round(box.left + box.width) - left - 1);
+      pen.globalAlpha = box.frame.depth < this.zoomed.depth ? 0.55 : 1;
+      pen.fillStyle = this.colour(box.frame, lightness);
+      pen.fillRect(left, top, width, FLAME_ROW_HEIGHT - 1);
+      if (box.frame === this.selected && box.frame.parent) {
+        pen.strokeRect(left + 1, top + 1, width - 2, FLAME_ROW_HEIGHT - 3);
+      }
+      const letters = Math.floor((width - 10) / letterWidth);
+      if (letters >= 3) {
+        pen.fillStyle = style.color;
+        pen.fillText(shorten(printable(this.label(box.frame)), letters), left + 5,
+          top + FLAME_ROW_HEIGHT / 2, width - 8);
+      }
+    }
+  }
+}
+
+/**
+ * Fits a name into a frame. Parameters and outer namespaces go first, since they tell the least.
+ * @param {string} name @param {number} letters
+ */
+function shorten(name, letters) {
+  let text = name.length > letters ? name.replace(/([\w>])\(.*/, '$1') : name;
+  while (text.length > letters && /^\w+::.*::/.test(text)) {
+    text = text.slice(text.indexOf('::') + 2);
+  }
+  return text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
+}

@@ -1,0 +1,165 @@
+// The call tree of one event, with the base's beside it in a comparison, as frames of a flame graph.
+
+/**
+ * @typedef {object} Frame The nodes that have one name, and whose parents are in one frame.
+ * @property {number} name A place in the forest's labels, or -1 for the frame that holds all.
+ * @property {boolean} inlined
+ * @property {number} amount
+ * @property {number} base
+ * @property {?Frame} parent
+ * @property {number} depth
+ * @property {number[]} nodes
+ * @property {number[]} leaves When inverted: for each node, the one whose samples it stands for.
+ * @property {Frame[]} [children] Worked out when the frame is first wide enough to draw.
+ */
+
+class Forest {
+  /** Node 0 is a root above both trees. Amounts in a comparison are for one run. */
+  constructor() {
+    const comparison = chosenComparison();
+    const base = comparison && report.base;
+    /** The first of the base's nodes. */
+    this.baseStart = 1 + report.tree.parent.length;
+    const count = this.baseStart + (base ? base.tree.parent.length : 0);
+    /** Begins with report.functions, so that a name below their count is also a function. */
+    this.labels = report.functions.map(({label}) => label);
+    this.parent = new Int32Array(count);
+    this.name = new Int32Array(count).fill(-1);
+    this.inlined = new Uint8Array(count);
+    this.self = new Float64Array(count);
+    this.add(report.tree, 1, chosenEvent, comparison ? comparison.runs : 1, [...this.labels.keys()]);
+    if (comparison && base) {
+      this.add(base.tree, this.baseStart, comparison.base_event, comparison.base_runs,
+        base.functions.map(({label}) => {
+          const place = functionLabelled(label);
+          return place === undefined ? this.labels.push(label) - 1 : place;
+        }));
+    }
+    this.total = this.self.slice();
+    this.firstChild = new Int32Array(count);
+    this.nextSibling = new Int32Array(count);
+    for (let node = count - 1; node > 0; node--) {
+      const parent = this.parent[node];
+      this.total[parent] += this.total[node];
+      this.nextSibling[node] = this.firstChild[parent];
+      this.firstChild[parent] = node;
+    }
+  }
+
+  /**
+   * @param {Tree} tree @param {number} start @param {number} event @param {number} runs
+   * @param {number[]} names For each of the tree's functions.
+   */
+  add(tree, start, event, runs, names) {
+    tree.parent.forEach((parent, place) => {
+      this.parent[start + place] = parent === null ? 0 : start + parent;
+      this.name[start + place] = names[tree.function[place]];
+      this.inlined[start + place] = tree.inlined[place];
+      this.self[start + place] = tree.amount[event][place] / runs;
+    });
+  }
+
+  /** @param {number} name @param {?Frame} parent @returns {Frame} */
+  static frame(name, parent) {
+    return {name, inlined: name >= 0, amount: 0, base: 0, parent,
+      depth: parent ? parent.depth + 1 : 0, nodes: [], leaves: []};
+  }
+
+  /** The frame that holds all. Inverted, its children are the functions that were running. */
+  root(inverted = false) {
+    const root = Forest.frame(-1, null);
+    root.nodes = [0];
+    root.children = inverted ? this.gather(root, (visit) =>
+      this.self.forEach((amount, node) => visit(node, amount, node))) : this.children(root);
+    for (const child of root.children) {
+      root.amount += child.amount;
+      root.base += child.base;
+    }
+    return root;
+  }
+
+  /**
+   * Sorts the nodes that walk visits into frames by their names.
+   * @param {Frame} parent
+   * @param {(visit: (node: number, amount: number, leaf?: number) => void) => void} walk
+   */
+  gather(parent, walk) {
+    /** @type {Map<number, Frame>} */
+    const frames = new Map();
+    walk((node, amount, leaf) => {
+      if (node === 0 || amount === 0) {
+        return;
+      }
+      const name = this.name[node];
+      const frame = frames.get(name) || Forest.frame(name, parent);
+      frames.set(name, frame);
+      frame[node < this.baseStart ? 'amount' : 'base'] += amount;
+      frame.inlined = frame.inlined && this.inlined[node] === 1;
+      frame.nodes.push(node);
+      if (leaf) {
+        frame.leaves.push(leaf);
+      }
+    });
+    return [...frames.values()].sort((a, b) => b.amount - a.amount || b.base - a.base);
+  }
+
+  /** The frame's callees or, in an inverted graph, its callers. @param {Frame} frame */
+  children(frame) {
+    frame.children = frame.children || this.gather(frame, (visit) =>
+      frame.nodes.forEach((node, place) => {
+        const leaf = frame.leaves[place];
+        if (leaf) {
+          visit(this.parent[node], this.self[leaf], leaf);
+          return;
+        }
+        for (let child = this.firstChild[node]; child; child = this.nextSibling[child]) {
+          visit(child, this.total[child]);
+        }
+      }));
+    return frame.children;
+  }
+
+  /**
+   * The amount of the stacks that hold any of the wanted names, each stack once.
+   * @param {boolean[]} wanted For each label.
+   */
+  amountUnder(wanted, ofBase = false) {
+    const under = new Uint8Array(this.name.length);
+    const end = ofBase ? under.length : this.baseStart;
+    let sum = 0;
+    for (let node = ofBase ? this.baseStart : 1; node < end; node++) {
+      under[node] = Number(under[this.parent[node]] || wanted[this.name[node]]);
+      sum += under[node] * this.self[node];
+    }
+    return sum;
+  }
+
+  /**
+   * A function's inclusive share, split by who made the outermost call to it, and by what the
+   * innermost call went on to. So recursion counts once.
+   * @param {number} name
+   */
+  neighbours(name) {
+    const caller = new Int32Array(this.baseStart).fill(-1);
+    const callee = new Int32Array(this.baseStart).fill(-1);
+    const [callers, callees] = [0, 1].map(() => new Float64Array(this.labels.length));
+    let total = 0;
+    for (let node = 1; node < this.baseStart; node++) {
+      const parent = this.parent[node];
+      const isEntry = this.name[node] === name && callee[parent] < 0;
+      const isNear = this.name[node] === name || callee[parent] === name;
+      caller[node] = isEntry ? this.name[parent] : caller[parent];
+      callee[node] = isNear ? this.name[node] : callee[parent];
+      total += this.self[node];
+      if (caller[node] >= 0) {
+        callers[caller[node]] += this.self[node];
+      }
+      if (callee[node] >= 0 && callee[node] !== name) {
+        callees[callee[node]] += this.self[node];
+      }
+    }
+    return [callers, callees].map((amounts) =>
+      Array.from(amounts, (amount, place) => ({place, share: fraction(amount, total)}))
+        .filter(({share}) => share > 0).sort((a, b) => b.share - a.share));
+  }
+}

@@ -1,0 +1,65 @@
+/* The HTML report: one page that holds the JSON report, and the scripts and styles that show it. */
+#include "psprocess/format/format.h"
+#include "psprof/embed.h"
+
+EMBED(html_page_css, "psprocess/format/html/page.css");
+EMBED(html_views_css, "psprocess/format/html/views.css");
+EMBED(html_report_js, "psprocess/format/html/report.js");
+EMBED(html_elements_js, "psprocess/format/html/elements.js");
+EMBED(html_table_js, "psprocess/format/html/table.js");
+EMBED(html_forest_js, "psprocess/format/html/forest.js");
+EMBED(html_flame_js, "psprocess/format/html/flame.js");
+EMBED(html_summaries_js, "psprocess/format/html/summaries.js");
+EMBED(html_overview_js, "psprocess/format/html/overview.js");
+EMBED(html_listing_js, "psprocess/format/html/listing.js");
+EMBED(html_function_js, "psprocess/format/html/function.js");
+EMBED(html_balance_js, "psprocess/format/html/balance.js");
+EMBED(html_counts_js, "psprocess/format/html/counts.js");
+EMBED(html_main_js, "psprocess/format/html/main.js");
+
+/* The policy forbids every request, and any markup made from a string. The nonce is no secret,
+ * since a report has the same bytes every time: it is there to shut out inline event handlers. */
+static const char page_head[] =
+        "<!DOCTYPE html>\n"
+        "<html lang=\"en\">\n"
+        "<meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "script-src 'nonce-psprof'; style-src 'nonce-psprof'; base-uri 'none'; "
+        "form-action 'none'; require-trusted-types-for 'script'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<title>psprof report</title>\n"
+        "<style nonce=\"psprof\">\n";
+
+static const char page_body[] =
+        "</style>\n"
+        "<body>\n"
+        "<noscript>This report needs JavaScript. Without --format html, psprocess prints it as "
+        "text.</noscript>\n"
+        "<script type=\"application/json\" id=\"report\">\n";
+
+static bool write_html(const struct report *report, FILE *stream, struct error *err)
+{
+        /* They share one scope, and main.js starts the page. */
+        const char *const scripts[] = {
+                html_report_js,   html_elements_js,  html_table_js,    html_forest_js,
+                html_flame_js,    html_summaries_js, html_overview_js, html_listing_js,
+                html_function_js, html_balance_js,   html_counts_js,   html_main_js,
+        };
+
+        fprintf(stream, "%s%s%s%s", page_head, html_page_css, html_views_css, page_body);
+        if (!json_format.write(report, stream, err))
+                return false;
+        fputs("</script>\n<script nonce=\"psprof\">\n'use strict';\n", stream);
+        for (size_t i = 0; i < ARRAY_COUNT(scripts); i++)
+                fputs(scripts[i], stream);
+        fputs("</script>\n</body>\n</html>\n", stream);
+        return true;
+}
+
+const struct format html_format = {
+        .name = "html",
+        .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS | NEEDS_BALANCE | NEEDS_LISTINGS | NEEDS_FINDINGS,
+        .takes_counts = true,
+        .takes_comparison = true,
+        .write = write_html,
+};

@@ -1,0 +1,103 @@
+// The first view, with the findings and the main figures, and the view of how the run was made.
+
+/** The longest of the documents' run times, and where they ran. */
+function runTiles() {
+  const {documents} = report;
+  const count = (/** @type {(run: RunDocument) => unknown} */ property) =>
+    new Set(documents.map(property).filter((value) => value !== null)).size;
+  const ranks = count((run) => run.rank);
+  const hosts = count((run) => run.host);
+  const seconds = largest(documents.map((run) => run.wall_seconds || 0));
+  return [
+    seconds > 0 && tile('Run time', formatSeconds(seconds),
+      documents.length > 1 && `longest of ${formatMany(documents.length, 'document')}`),
+    ranks > 1 && tile('Ranks', formatCount(ranks), hosts > 0 && `on ${formatMany(hosts, 'host')}`),
+    report.runs > 1 && tile('Runs', formatCount(report.runs)),
+  ];
+}
+
+function profileTiles() {
+  const event = report.events[chosenEvent];
+  const {balance} = report;
+  return [
+    tile(amountTitle(), formatAmount(event.amount), event.label),
+    tile('Samples', formatCount(event.samples), `${formatCount(event.lost_samples)} lost`),
+    ...runTiles(),
+    balance && balance.groups.length > 1 && balance.whole.mean > 0 &&
+      tile(`Busiest ${balance.by}`, `${(balance.whole.max / balance.whole.mean).toFixed(2)}×`,
+        `the mean of ${formatCount(balance.groups.length)}`),
+  ];
+}
+
+/** @param {Comparison} comparison */
+function comparisonTiles({total, runs, base_runs: baseRuns}) {
+  const over = (/** @type {number} */ count) => count > 1 ? `mean of ${count} runs` : 'one run';
+  return [
+    tile(`${amountTitle()}, base`, formatAmount(total.base), over(baseRuns)),
+    tile(`${amountTitle()}, new`, formatAmount(total.new), over(runs)),
+    tile('Change', formatGrowth(total.base, total.new),
+      total.real ? 'beyond sampling noise' : 'within sampling noise', changeTone(total)),
+  ];
+}
+
+/** @param {Finding} finding */
+function findingItem({kind, headline, detail, function: place}) {
+  const tone = kind === 'growth' ? 'worse' : kind === 'fall' ? 'better' : '';
+  const link = kind === 'imbalance' ? make('a', {href: '#balance'}, 'See the balance') :
+    place !== null && make('a', {href: `#code/${place}`}, 'See the code');
+  return make('li', tone, make('h3', '', headline), make('p', '', detail, ' ', link));
+}
+
+/** One bar, cut into the threads' states. @param {Breakdown} states */
+function statesCard(states) {
+  let end = 0;
+  const parts = states.rows.map((row) => {
+    const start = end;
+    end += fraction(amountOf(row), amountOf(states));
+    const tone = /^running/i.test(row.label) ? 'running' :
+      /^blocked/i.test(row.label) ? 'blocked' : 'runnable';
+    return {start, end, tone, label: row.label, amount: amountOf(row)};
+  });
+  return card(states.title, [],
+    make('div', 'track states', parts.map((part) => stretch(part.start, part.end, part.tone))),
+    make('footer', 'legend', parts.map((part) => make('span', 'module',
+      make('i', `swatch ${part.tone}`), make('strong', '', formatPercent(part.end - part.start)),
+      ` ${part.label}, ${formatAmount(part.amount)}`))));
+}
+
+function overviewView() {
+  const notes = listCard('Notes', report.notes);
+  if (report.events.length === 0 || report.events[chosenEvent].amount === 0 && !report.base) {
+    return [make('p', 'empty', 'There are no samples.'), notes];
+  }
+  const comparison = chosenComparison();
+  const breakdowns = comparison ? [] : report.breakdowns.filter((each) => amountOf(each) > 0);
+  const states = breakdowns.find(({kind}) => kind === 'state');
+  return [
+    report.findings.length > 0 && make('ul', {class: 'findings', 'aria-label': 'Findings'},
+      report.findings.map(findingItem)),
+    make('dl', 'tiles', comparison ? comparisonTiles(comparison) : profileTiles()),
+    states && statesCard(states),
+    new FlameGraph().element,
+    comparison ? changesCard(comparison, 'function', 12) : summaryCard('function', 12),
+    ...breakdowns.filter((each) => each !== states).map(breakdownCard),
+    listCard('Differences between the machines', report.machine_differences || []),
+    notes,
+  ];
+}
+
+/** @param {ProfileReport} side @param {string} prefix */
+function sectionCards(side, prefix) {
+  return make('div', 'columns', [...side.sections, side.header]
+    .filter(({fields}) => fields.length > 0)
+    .map(({title, fields}, place, all) => card(
+      prefix + (place === all.length - 1 ? 'Report' : title), [],
+      make('table', 'fields', fields.map(({label, value}) => value === null ?
+        make('tr', 'part', make('th', {colspan: '2'}, label)) :
+        make('tr', '', make('th', {scope: 'row'}, label), make('td', '', value)))))));
+}
+
+function runView() {
+  return report.base ? [sectionCards(report, 'New: '), sectionCards(report.base, 'Base: ')] :
+    [sectionCards(report, '')];
+}

@@ -1,0 +1,108 @@
+// A table that sorts and searches, and puts only a page of its rows into the document.
+
+/**
+ * @template T
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(row: T) => number | string} key What it sorts by. Strings are searched too.
+ * @property {(row: T) => Content | Content[]} cell
+ * @property {string} [kind] Its cells' class; by default, a number's.
+ */
+
+const TABLE_PAGE_ROWS = 100;
+
+/** @template T */
+class SortedTable {
+  /** @param {Column<T>[]} columns @param {T[]} rows In the order in which they are first shown. */
+  constructor(columns, rows, firstRows = TABLE_PAGE_ROWS) {
+    this.columns = columns;
+    this.rows = rows;
+    this.firstRows = firstRows;
+    this.limit = firstRows;
+    /** @type {?(text: string) => boolean} */
+    this.matches = null;
+    /** @type {T[]} */
+    this.sorted = rows;
+    this.headings = columns.map((column, place) =>
+      make('th', {scope: 'col', class: column.kind || 'number'},
+        button(column.title, () => this.sortBy(place), '')));
+    this.body = make('tbody');
+    this.count = make('span', {role: 'status'});
+    this.more = button('Show more', () => {
+      this.limit += TABLE_PAGE_ROWS;
+      this.fill();
+    });
+    this.footer = make('footer', '', this.count, this.more);
+    this.element = make('div', '',
+      make('div', 'scroller',
+        make('table', 'data', make('thead', '', make('tr', '', this.headings)), this.body)),
+      this.footer);
+    this.fill();
+  }
+
+  /** Numbers sort downwards and text upwards; a second time reverses it. @param {number} place */
+  sortBy(place) {
+    const {key} = this.columns[place];
+    const was = this.headings[place].getAttribute('aria-sort');
+    const ascending = was ? was === 'descending' :
+      this.rows.length > 0 && typeof key(this.rows[0]) === 'string';
+    this.headings.forEach((heading) => heading.removeAttribute('aria-sort'));
+    this.headings[place].setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
+    this.sorted = this.rows.map((row) => ({row, value: key(row)}))
+      .sort((a, b) => (Number(a.value > b.value) - Number(a.value < b.value)) * (ascending ? 1 : -1))
+      .map(({row}) => row);
+    this.fill();
+  }
+
+  searchBox() {
+    return searchBox('Search', (matches) => {
+      this.matches = matches;
+      this.limit = this.firstRows;
+      this.fill();
+    });
+  }
+
+  fill() {
+    const {columns, matches} = this;
+    const found = !matches ? this.sorted : this.sorted.filter((row) => columns.some(({key}) => {
+      const value = key(row);
+      return typeof value === 'string' && matches(value);
+    }));
+    const shown = found.slice(0, this.limit);
+    setContents(this.body, shown.map((row) => make('tr', '',
+      columns.map((column) => make('td', column.kind || 'number', column.cell(row))))));
+    this.count.textContent = found.length === 0 ? 'No rows' :
+      `${formatCount(shown.length)} of ${formatMany(found.length, matches ? 'matching row' : 'row')}`;
+    this.more.hidden = shown.length === found.length;
+    this.footer.hidden = this.more.hidden && !matches && found.length > 0;
+  }
+}
+
+/**
+ * @template T
+ * @param {string} title @param {(row: T) => number} key @param {(value: number) => string} format
+ * @returns {Column<T>}
+ */
+function numberColumn(title, key, format) {
+  return {title, key, cell: (row) => format(key(row))};
+}
+
+/**
+ * A percentage beside its bar.
+ * @template T
+ * @param {string} title @param {(row: T) => number} key
+ * @returns {Column<T>}
+ */
+function shareColumn(title, key, tone = '') {
+  return {title, key, kind: 'number share',
+    cell: (row) => [bar(key(row), tone), make('span', '', formatPercent(key(row)))]};
+}
+
+/**
+ * @template T
+ * @param {string} title @param {Column<T>[]} columns @param {T[]} rows
+ */
+function tableCard(title, columns, rows, firstRows = TABLE_PAGE_ROWS) {
+  const table = new SortedTable(columns, rows, firstRows);
+  return card(title, [rows.length > 1 && table.searchBox()], table.element);
+}
