@@ -23,8 +23,8 @@ struct options {
         char *const *command; /* ends with NULL; NULL if nothing is launched */
         pid_vec pids;
         struct word_list names;
-        bool all;
         const char *ranks;
+        bool all;
         bool off; /* PS_HWPC=off */
 
         struct word_list events;
@@ -33,9 +33,9 @@ struct options {
         int class;  /* an enum sampling_class, or NOT_CHOSEN */
         int domain; /* an enum domain, or NOT_CHOSEN */
         const char *config;
+        uint64_t stack_bytes;
         bool stock_config;
         bool stacks;
-        uint64_t stack_bytes;
         bool wall;
         bool count;
         bool no_events; /* the configuration lists none */
@@ -50,10 +50,10 @@ struct options {
         sigset_t write_signals;
 
         const char *output;
+        const char *annotation;
+        int format; /* an enum document_format, or NOT_CHOSEN */
         bool per_process;
         bool per_thread;
-        int format; /* an enum document_format, or NOT_CHOSEN */
-        const char *annotation;
         bool md5;
         bool no_keep_binaries;
         bool quiet;

@@ -92,7 +92,8 @@ def test_the_checksum():
         hashlib.md5(program.read_bytes()).hexdigest()
 
 
-@pytest.mark.parametrize("flag, mode", [("--resource", "profile"), ("--resourceonly=0.01", "count")])
+@pytest.mark.parametrize("flag, mode", [("--resource", "profile"),
+                                        ("--resourceonly=0.01", "count")])
 def test_resources(flag, mode):
     run("psrun", flag, "-o", "a.xml", build("touch_pages.c"), 10000)
     document = Recorded("a.xml")
