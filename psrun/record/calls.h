@@ -19,24 +19,15 @@ struct call {
 
 typedef VEC(struct place) place_vec;
 
-static inline void calls_init(struct table *calls)
-{
-        table_init(calls, sizeof(struct call), sizeof(struct call));
-}
+struct calls {
+        struct table nodes;
+        VEC(uint32_t) last_path; /* of the latest stack, outermost first */
+};
+
+void calls_init(struct calls *calls);
+void calls_deinit(struct calls *calls);
 
 /* Adds a chain of callers, given innermost first. Gives the innermost's index, or NO_CALL. */
-static inline uint32_t calls_add(struct table *calls, const place_vec *callers, enum stack_cut cut)
-{
-        struct call call = {.parent = NO_CALL, .cut = cut};
-
-        if (cut != CUT_NONE)
-                call.parent = table_index_of(calls, table_insert(calls, &call, NULL));
-        call.cut = CUT_NONE;
-        for (size_t i = callers->count; i-- > 0;) {
-                call.place = callers->items[i];
-                call.parent = table_index_of(calls, table_insert(calls, &call, NULL));
-        }
-        return call.parent;
-}
+uint32_t calls_add(struct calls *calls, const place_vec *callers, enum stack_cut cut);
 
 #endif

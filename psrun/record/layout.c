@@ -52,7 +52,7 @@ static void choose_places(struct builder *builder)
 {
         const struct recorder *recorder = builder->recorder;
 
-        for (size_t i = 0; i < recorder->calls.count; i++)
+        for (size_t i = 0; i < recorder->calls.nodes.count; i++)
                 *vec_push(&builder->call_numbers) = LEFT_OUT;
         for (size_t i = 0; i < recorder->tallies.count; i++) {
                 const struct tally *tally = table_at(&recorder->tallies, i);
@@ -62,7 +62,7 @@ static void choose_places(struct builder *builder)
                         continue;
                 table_insert(&builder->places, &tally->key.place, NULL);
                 while (index != NO_CALL && builder->call_numbers.items[index] == LEFT_OUT) {
-                        const struct call *call = table_at(&recorder->calls, index);
+                        const struct call *call = table_at(&recorder->calls.nodes, index);
 
                         if (call->place.image)
                                 table_insert(&builder->places, &call->place, NULL);
@@ -218,7 +218,7 @@ static void number_calls(struct builder *builder)
         struct layout *layout = builder->layout;
 
         for (size_t i = 0; i < builder->call_numbers.count; i++) {
-                const struct call *call = table_at(&builder->recorder->calls, i);
+                const struct call *call = table_at(&builder->recorder->calls.nodes, i);
                 struct layout_site site = {.module = NO_MODULE, .cut = call->cut};
 
                 if (builder->call_numbers.items[i] == LEFT_OUT)

@@ -21,7 +21,7 @@ static void forget_interval(struct recorder *recorder)
         table_deinit(&recorder->tallies);
         table_deinit(&recorder->counts);
         table_deinit(&recorder->remarks);
-        table_deinit(&recorder->calls);
+        calls_deinit(&recorder->calls);
         names_deinit(&recorder->names);
         vec_deinit(&recorder->totals);
 }

@@ -36,7 +36,7 @@ struct recorder {
         /* Of this interval: */
         struct names names;
         struct table tallies;
-        struct table calls;
+        struct calls calls;
         struct table counts; /* of struct event_count */
         struct table remarks;
         VEC(struct event_totals) totals; /* by event; a source may add events, so it can be short */

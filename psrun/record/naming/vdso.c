@@ -13,6 +13,8 @@
 #include "psrun/record/arch.h"
 
 #define VDSO_BYTES_MAX (1 << 20)
+/* Where a function's rules give its size: after their length, their CIE and its start. */
+#define RULES_SIZE_FIELD 12
 
 static int file_in_memory(const void *bytes, size_t size)
 {
@@ -74,7 +76,7 @@ static void add_exported(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
 
 /* The index of the unwinding rules lists the start of every function, in order. */
 static void add_unexported(const struct binary *binary, int fd, uint64_t index_address,
-                           uint64_t text_end, code_name_vec *functions)
+                           code_name_vec *functions)
 {
         struct {
                 uint8_t version, pointer_form, count_form, entry_form;
@@ -84,14 +86,14 @@ static void add_unexported(const struct binary *binary, int fd, uint64_t index_a
         struct {
                 int32_t start, rules;
         } entry;
-        uint64_t end = text_end;
+        uint32_t size;
 
         if (!binary_read_bytes(binary, fd, (struct elf_address){index_address}, &index,
                                sizeof(index)) ||
             index.count_form != DW_EH_PE_udata4 ||
             index.entry_form != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
                 return;
-        for (size_t i = index.count; i-- > 0;) {
+        for (size_t i = 0; i < index.count; i++) {
                 struct elf_address at = {index_address + sizeof(index) + i * sizeof(entry)};
 
                 if (!binary_read_bytes(binary, fd, at, &entry, sizeof(entry)))
@@ -99,11 +101,10 @@ static void add_unexported(const struct binary *binary, int fd, uint64_t index_a
 
                 uint64_t start = index_address + (uint64_t)entry.start;
 
-                if (start >= end)
-                        continue;
-                if (!function_at(functions, start))
-                        *vec_push(functions) = (struct code_name){NULL, start, end - start};
-                end = start;
+                at.value = index_address + (uint64_t)entry.rules + RULES_SIZE_FIELD;
+                if (binary_read_bytes(binary, fd, at, &size, sizeof(size)) &&
+                    !function_at(functions, start))
+                        *vec_push(functions) = (struct code_name){NULL, start, size};
         }
 }
 
@@ -132,7 +133,6 @@ void vdso_list_functions(const struct binary *binary, int fd, code_name_vec *fun
                          struct names *names)
 {
         Elf *elf = binary_open_elf(fd);
-        uint64_t text_end = 0;
         GElf_Shdr header;
         GElf_Phdr segment;
 
@@ -140,12 +140,10 @@ void vdso_list_functions(const struct binary *binary, int fd, code_name_vec *fun
              (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
                 if (header.sh_type == SHT_DYNSYM)
                         add_exported(elf, section, &header, functions, names);
-                if ((header.sh_flags & SHF_EXECINSTR) && text_end == 0)
-                        text_end = header.sh_addr + header.sh_size;
         }
         for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
                 if (segment.p_type == PT_GNU_EH_FRAME)
-                        add_unexported(binary, fd, segment.p_vaddr, text_end, functions);
+                        add_unexported(binary, fd, segment.p_vaddr, functions);
         }
         elf_end(elf);
         name_unexported(binary, fd, functions, names);

@@ -11,6 +11,7 @@
 
 /* The dynamic loader's first instructions have no rules. */
 #define ENTRY_CODE_BYTES 128
+#define RECENT_COUNT 1024
 
 struct stub_section {
         uint64_t start;
@@ -33,6 +34,8 @@ struct image_rules {
         VEC(struct stub_section) stubs;
         struct table frames; /* of struct frame_rules */
         struct table calls;  /* of struct call_site */
+        uint32_t
+                recent[RECENT_COUNT]; /* guesses at an index into frames, by the low address bits */
         VEC(struct rule) rules;
         VEC(struct operation) operations;
 };
@@ -128,6 +131,8 @@ static struct rule convert(struct image_rules *set, const Dwarf_Op *ops, size_t 
             ops[0].number < REGISTER_COUNT && fits_offset(ops[0].number2))
                 return (struct rule){RULE_REGISTER, .source = (uint8_t)ops[0].number,
                                      .offset = (int32_t)ops[0].number2};
+        if (is_value && count == 1 && ops[0].atom == DW_OP_call_frame_cfa)
+                return (struct rule){RULE_CFA};
         if (!is_value && count == 2 && ops[0].atom == DW_OP_call_frame_cfa &&
             ops[1].atom == DW_OP_plus_uconst && fits_offset(ops[1].number))
                 return (struct rule){RULE_SAVED, .offset = (int32_t)ops[1].number};
@@ -246,11 +251,17 @@ bool rules_find(struct image *image, const struct abi *abi, struct elf_address a
                 return false;
 
         struct image_rules *set = rules_of(image);
-        bool added;
-        struct frame_rules *frame = table_insert(&set->frames, &address, &added);
+        uint32_t *recent = &set->recent[address.value % RECENT_COUNT];
+        struct frame_rules *frame = set->frames.count ? table_at(&set->frames, *recent) : NULL;
 
-        if (added)
-                frame->found = work_out(image, set, abi, frame);
+        if (!frame || frame->address.value != address.value) {
+                bool added;
+
+                frame = table_insert(&set->frames, &address, &added);
+                if (added)
+                        frame->found = work_out(image, set, abi, frame);
+                *recent = table_index_of(&set->frames, frame);
+        }
         *view = (struct rules_view){*frame, set->rules.items, set->operations.items};
         return frame->found;
 }

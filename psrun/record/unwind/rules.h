@@ -8,7 +8,8 @@
 /* The canonical frame address (CFA) is the caller's stack pointer at the call. */
 enum rule_kind {
         RULE_UNDEFINED,
-        RULE_REGISTER,         /* the register source, plus offset */
+        RULE_REGISTER, /* the register source, plus offset */
+        RULE_CFA,
         RULE_SAVED,            /* in memory at the CFA plus offset */
         RULE_SAVED_EXPRESSION, /* in memory where the expression says */
         RULE_VALUE_EXPRESSION,

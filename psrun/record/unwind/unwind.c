@@ -15,6 +15,9 @@ static bool evaluate(const struct rules_view *view, const struct rule *rule, str
                         return false;
                 *value += (uint64_t)rule->offset;
                 return true;
+        case RULE_CFA:
+                *value = cfa;
+                return true;
         case RULE_SAVED:
                 return frame_read(frame, cfa + (uint64_t)rule->offset, value);
         case RULE_SAVED_EXPRESSION:

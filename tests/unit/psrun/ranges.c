@@ -53,13 +53,21 @@ TEST(addresses_follow_their_segment)
                 /* ld: code begins on a page of its own. */
                 {{{0, 0, 0x5f8}, {0x1000, 0x1000, 0x181, true}}, 0x7000, 0x1000, 0x7139, 0x1139},
                 /* gold, not position-independent: code follows the headers. */
-                {{{0, 0x400000, 0x7c0, true}, {0xda8, 0x401da8, 8}}, 0x400000, 0, 0x400610, 0x400610},
+                {{{0, 0x400000, 0x7c0, true}, {0xda8, 0x401da8, 8}},
+                 0x400000,
+                 0,
+                 0x400610,
+                 0x400610},
                 /* lld and mold: code shares the file's first page, and is loaded a page further. */
                 {{{0, 0, 0x634}, {0x640, 0x1640, 0x180, true}}, 0x7000, 0, 0x7729, 0x1729},
                 /* The rest of that page is nothing. */
                 {{{0, 0, 0x634}, {0x640, 0x1640, 0x180, true}}, 0x7000, 0, 0x77c0, 0},
                 /* What is left of a mapping whose start was replaced. */
-                {{{0, 0, 0x10}, {0x1000, 0x201000, 0x9000, true}}, 0x7000, 0x4000, 0x7010, 0x204010},
+                {{{0, 0, 0x10}, {0x1000, 0x201000, 0x9000, true}},
+                 0x7000,
+                 0x4000,
+                 0x7010,
+                 0x204010},
         };
 
         for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
@@ -77,7 +85,8 @@ TEST(lines_of_maps_are_read)
 {
         struct mapping_record mapping;
 
-        assert_true(proc_maps_parse("7f00-8f00 r-xp 00026000 fe:01 42    /a b (deleted)", &mapping));
+        assert_true(
+                proc_maps_parse("7f00-8f00 r-xp 00026000 fe:01 42    /a b (deleted)", &mapping));
         assert_int_equal(mapping.size, 0x1000);
         assert_int_equal(mapping.file_offset, 0x26000);
         assert_int_equal(mapping.device, 0xfe01);

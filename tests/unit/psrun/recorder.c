@@ -63,8 +63,8 @@ static void sample(int32_t pid, int32_t tid, uint64_t address, uint32_t weight)
 
 static void fork_process(int32_t parent, int32_t child)
 {
-        recorder_add(recorder,
-                     &(struct record){RECORD_THREAD_START, child, child, .start = {parent, parent}});
+        recorder_add(recorder, &(struct record){RECORD_THREAD_START, child, child,
+                                                .start = {parent, parent}});
 }
 
 static void tell(enum record_kind kind, int32_t pid, int32_t tid)
@@ -89,7 +89,8 @@ static const char *samples_in(struct document_scope scope)
         return names_intern(&names, text_string(&text));
 }
 
-#define assert_samples(expected) assert_string_equal(samples_in((struct document_scope){0}), expected)
+#define assert_samples(expected)                                                                   \
+        assert_string_equal(samples_in((struct document_scope){0}), expected)
 
 static void assert_written(struct document_scope scope, const char *part)
 {
@@ -342,8 +343,12 @@ TEST(any_records_add_up)
         for (int i = 0; i < 20000; i++) {
                 struct record record = {rand_r(&seed) % 2 ? 0 : rand_r(&seed) % (RECORD_LOSS + 2),
                                         PARENT + rand_r(&seed) % 3, PARENT + rand_r(&seed) % 4};
-                struct user_context context = {random_address(&seed), {0}, (uint64_t)rand_r(&seed),
-                                               rand_r(&seed) % 2, (unsigned char *)stack, START,
+                struct user_context context = {random_address(&seed),
+                                               {0},
+                                               (uint64_t)rand_r(&seed),
+                                               rand_r(&seed) % 2,
+                                               (unsigned char *)stack,
+                                               START,
                                                (size_t)rand_r(&seed) % sizeof(stack)};
 
                 for (size_t j = 0; j < ARRAY_COUNT(stack); j++)
@@ -366,7 +371,8 @@ TEST(any_records_add_up)
                         total = 0;
                 }
         }
-        assert_written((struct document_scope){0}, names_printf(&names, "<totalsamples>%lu<", total));
+        assert_written((struct document_scope){0},
+                       names_printf(&names, "<totalsamples>%lu<", total));
 }
 
 int main(void)

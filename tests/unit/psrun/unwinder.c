@@ -28,10 +28,26 @@ static void emit(const void *bytes, size_t size)
 static void add_function(unsigned function, bool is_signal_frame, const unsigned char *program,
                          size_t size)
 {
-        const unsigned char cie[] = {
-                16, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', is_signal_frame ? 'S' : 'L', 0, 1, 0x78,
-                (unsigned char)abi->return_address, is_signal_frame ? 1 : 2, DW_EH_PE_udata4,
-                is_signal_frame ? DW_CFA_nop : DW_EH_PE_omit, DW_CFA_nop};
+        const unsigned char cie[] = {16,
+                                     0,
+                                     0,
+                                     0,
+                                     0,
+                                     0,
+                                     0,
+                                     0,
+                                     1,
+                                     'z',
+                                     'R',
+                                     is_signal_frame ? 'S' : 'L',
+                                     0,
+                                     1,
+                                     0x78,
+                                     (unsigned char)abi->return_address,
+                                     is_signal_frame ? 1 : 2,
+                                     DW_EH_PE_udata4,
+                                     is_signal_frame ? DW_CFA_nop : DW_EH_PE_omit,
+                                     DW_CFA_nop};
         const uint32_t fde[] = {(uint32_t)(13 + size), sizeof(cie) + 4, AT(function, 0), 0x40};
 
         emit(cie, sizeof(cie));
@@ -137,8 +153,9 @@ static void assert_callers(const struct stopped_thread *thread, const char *expe
 
 TEST(a_call_at_the_end_of_a_function_belongs_to_it)
 {
-        assert_callers(THREAD(AT(X86_PLAIN, 0), .words = 2, {AT(X86_PLAIN, 0x40), AT(X86_START, 5)}),
-                       "1+3f 0+4 ", CUT_NONE);
+        assert_callers(
+                THREAD(AT(X86_PLAIN, 0), .words = 2, {AT(X86_PLAIN, 0x40), AT(X86_START, 5)}),
+                "1+3f 0+4 ", CUT_NONE);
 }
 
 TEST(a_popped_frame_pointer_is_in_its_register)
