@@ -38,6 +38,7 @@ project_files = $(sort $(shell find . -path ./.git -prune -o -path ./build -prun
 	-path ./tests/data -prune -o -type f \( $(1) \) -printf '%P\n'))
 C_FILES = $(call project_files,-name '*.[ch]' -o -name '*.cc')
 JS_FILES = $(call project_files,-name '*.js')
+TIDY_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
 
 $(BUILD)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	$(call SHOW,TIDY)
@@ -48,7 +49,8 @@ lint-text:
 	$(PYTHON) -m flake8
 	mypy --strict --cache-dir=$(BUILD)/lint/mypy bench
 	shellcheck $(call project_files,-name '*.sh' -o -name '*.bash') .ci/run
-	$(if $(JS_FILES),NODE_PATH=/usr/share/nodejs eslint $(JS_FILES))
+	NODE_PATH=/usr/share/nodejs eslint -f unix $(JS_FILES)
+	tsc -p psprocess/format/html
 
 lint: lint-text $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
 

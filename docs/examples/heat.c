@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 #define SIDE 400
+#ifndef STEPS
 #define STEPS 1500
+#endif
 
 static double plate[SIDE][SIDE];
 

@@ -73,12 +73,10 @@ put_tree share "$prefix/share"
 for page in docs/man/*.[1-8]; do
     put "$page" "$mandir/man${page##*.}/${page##*/}"
 done
-for file in lib/completions/*.bash; do
-    put "$file" "$datarootdir/bash-completion/completions/$(basename "$file" .bash)"
+for command in psrun psprocess psinv; do
+    put lib/completions/psprof.bash "$datarootdir/bash-completion/completions/$command"
 done
-for file in lib/completions/_*; do
-    put "$file" "$datarootdir/zsh/site-functions/${file##*/}"
-done
+put lib/completions/_psprof "$datarootdir/zsh/site-functions/_psprof"
 find README ChangeLog docs -type f ! -path 'docs/man/*' | sort | while IFS= read -r file; do
     put "$file" "$docdir/$file"
 done

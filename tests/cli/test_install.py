@@ -1,0 +1,93 @@
+"""Installing, packaging, and what the build says when something is missing."""
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT, SANITIZED, Report, build, require, run
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the plain build tests the installation")
+
+
+def make(*arguments, **options):
+    return run("make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *arguments, **options)
+
+
+def files(root):
+    return {str(path.relative_to(root)) for path in Path(root).rglob("*") if not path.is_dir()}
+
+
+def do_the_main_job(prefix, *options):
+    """As an ordinary user, with nothing but the installed tree to go by."""
+    bare = dict(env={"PATH": "/nonexistent"}, unprivileged=True)
+    run(prefix / "bin/psrun", *options, "-o", "run.xml", build("../../docs/examples/heat.c", "-lm",
+                                                               "-DSTEPS=200"), **bare)
+    result = Report(run(prefix / "bin/psprocess", "run.xml", **bare).stdout)
+    assert result.rows("Function")[0].name == "relax"
+    assert "Processors:" in run(prefix / "bin/psinv", **bare).stdout
+
+
+def test_an_installed_tree_can_be_moved_and_removed(folder, sampler):
+    make("install", "prefix=/opt/psprof", f"DESTDIR={folder}/stage")
+    moved = (folder / "stage/opt/psprof").rename(folder / "moved here")
+    assert files("stage") == set()
+    assert files(moved) >= {
+        "bin/psrun", "include/pshwpc.h", "lib/libpshwpc.so", "share/man/man1/psrun.1",
+        "share/psprof/schemas/document.xsd", "share/bash-completion/completions/psprocess",
+        "share/zsh/site-functions/_psprof", "share/doc/psprof/README"}
+    do_the_main_job(moved, "--class", sampler)
+    (moved / "bin/other").write_text("")
+    make("uninstall", f"prefix={moved}")
+    assert files(moved) == {"bin/other"}
+
+
+def test_other_folders_get_links(folder):
+    make("install", f"prefix={folder}/real", f"bindir={folder}/linked/bin",
+         f"libdir={folder}/linked/lib64", f"mandir={folder}/linked/man")
+    assert files("linked") >= {"bin/psrun", "lib64/libpshwpc.so", "man/man1/psrun.1"}
+    do_the_main_job(folder / "linked")
+    make("uninstall", f"prefix={folder}/real")
+    assert files("linked") == files("real") == set()
+
+
+def test_the_debian_package_works_unpacked(folder):
+    require("dpkg-deb", "dpkg-shlibdeps")
+    make("install-strip", "prefix=/usr", f"DESTDIR={folder}/deb/debian/psprof")
+    run("sh", ROOT / "lib/build/deb.sh", "deb", "1.0")
+    [package] = folder.glob("psprof_1.0_*.deb")
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    assert "libxml2" in depends and "libbinutils" not in depends
+    run("dpkg-deb", "--extract", package, "unpacked")
+    do_the_main_job(folder / "unpacked/usr")
+
+
+def configure(status=0, **env):
+    return run("sh", ROOT / "lib/build/configure.sh", env=env, status=status)
+
+
+def test_a_missing_library_is_named_with_its_packages(folder):
+    (folder / "hwloc.h").write_text("#error not installed\n")
+    error = configure(CPPFLAGS=f"-I{folder}", status=1).stderr
+    assert "hwloc.h: install libhwloc-dev (apt) or hwloc-devel (dnf)" in error
+    assert "papi.h" not in error
+
+
+def test_own_prefixes_become_run_paths(folder):
+    assert "no include/papi.h" in configure(PAPI_DIR=str(folder), status=1).stderr
+    for name in ("lib", "include"):
+        (folder / name).mkdir()
+    (folder / "include/papi.h").write_text("#include_next <papi.h>\n")
+    found = configure(PAPI_DIR=str(folder), LDFLAGS="-L/opt/deps/lib").stdout
+    assert f"-Wl,-rpath,{folder}/lib" in found and "-Wl,-rpath,/opt/deps/lib" in found
+
+
+def test_setup_without_root_lists_what_is_missing():
+    require("apt-get")
+    if os.geteuid() != 0:
+        pytest.skip("this user might be an administrator, for whom it would install")
+    shutil.copytree(ROOT / "lib/build", "lib/build")
+    with open("lib/build/packages", "a") as packages:
+        packages.write("demo absent-one -\nbench absent-two -\n")
+    listed = run("sh", "lib/build/setup.sh", "demo", unprivileged=True).stdout
+    assert "apt-get install" in listed and "absent-one" in listed and "absent-two" not in listed
