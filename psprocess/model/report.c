@@ -68,10 +68,8 @@ void report_deinit(struct report *report)
         balance_destroy(report->balance);
         breakdowns_deinit(&report->group_summaries);
         comparisons_destroy(report->comparison);
-        if (report->listings.items)
-                listings_deinit(&report->listings);
-        if (report->counts)
-                count_summary_destroy(report->counts);
+        listings_deinit(&report->listings);
+        count_summary_destroy(report->counts);
         vec_deinit(&report->findings);
         vec_each(block, &report->weight_blocks)
                 free(*block);
@@ -126,11 +124,20 @@ uint32_t report_function_of(const struct report *report, const struct site *site
         return report->representatives[frame->function];
 }
 
+const char *summary_name(enum summary_kind kind)
+{
+        static const char *const names[] = {"Module", "File", "Function", "Function:File:Line"};
+
+        return names[kind];
+}
+
 const char *split_name(enum split split)
 {
         static const char *const names[] = {
-                [SPLIT_NONE] = "run",  [SPLIT_THREAD] = "thread", [SPLIT_PROCESS] = "process",
-                [SPLIT_RANK] = "rank", [SPLIT_HOST] = "host",     [SPLIT_RUN] = "run",
+                [SPLIT_NONE] = "run",          [SPLIT_THREAD] = "thread",
+                [SPLIT_PROCESS] = "process",   [SPLIT_RANK] = "rank",
+                [SPLIT_HOST] = "host",         [SPLIT_RUN] = "run",
+                [SPLIT_DOCUMENT] = "document",
         };
 
         return names[split];

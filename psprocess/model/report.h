@@ -177,6 +177,8 @@ bool ratio_value(const struct ratio *ratio, const struct weight *weights, double
 /* The function that a site's samples count for: --inline decides. */
 uint32_t report_function_of(const struct report *report, const struct site *site);
 
+/* "Module", "File", "Function" or "Function:File:Line". */
+const char *summary_name(enum summary_kind kind);
 /* "thread", "process", "rank", "host" or "run". */
 const char *split_name(enum split split);
 

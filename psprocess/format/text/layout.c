@@ -12,6 +12,14 @@
 #define MIN_VALUE_WIDTH 8
 #define SHARE_WIDTH 9
 
+void layout_spaces(FILE *stream, int count)
+{
+        static const char spaces[] = "                                ";
+
+        for (int step = sizeof(spaces) - 1; count > 0; count -= step)
+                fwrite(spaces, 1, (size_t)(count < step ? count : step), stream);
+}
+
 void layout_rule(FILE *stream, char mark)
 {
         for (int i = 0; i < RULE_WIDTH; i++)

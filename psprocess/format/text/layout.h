@@ -6,6 +6,7 @@
 
 #include "psprocess/model/report.h"
 
+void layout_spaces(FILE *stream, int count);
 /* 80 times the mark, and a newline. */
 void layout_rule(FILE *stream, char mark);
 /* A blank line, the title, and a rule: of '=' for a section, of '-' for a table. */

@@ -1,0 +1,252 @@
+/* Changes by module, file, function and line, and the gate of --fail-above. */
+#include "psprocess/analysis/compare.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "psprocess/analysis/events.h"
+#include "psprocess/analysis/fields.h"
+#include "psprocess/analysis/groups.h"
+#include "psprocess/analysis/machines.h"
+#include "psprocess/analysis/noise.h"
+#include "psprocess/analysis/pairing.h"
+#include "psprocess/analysis/sections.h"
+
+/* The gate's chance of a false alarm: once for the total, once shared among the functions. */
+#define GATE_LEVEL 0.02
+/* A function is of weight if it has this much of the current total. */
+#define GATE_MIN_PERCENT 2.0
+
+struct comparer {
+        struct report *report;
+        struct comparison *comparison;
+        const struct profile *profiles[SIDE_COUNT];
+        uint32_t events[SIDE_COUNT];
+        uint32_t runs[SIDE_COUNT];
+        double gate_level;
+};
+
+static const struct sampled_event *event_of(const struct comparer *comparer, enum side side)
+{
+        return &comparer->profiles[side]->events.items[comparer->events[side]];
+}
+
+static struct observation observe(const struct comparer *comparer, enum side side,
+                                  const struct dispersion *row)
+{
+        struct observation observation =
+                noise_observe(event_of(comparer, side), row->total.amount, comparer->runs[side]);
+
+        observation.sum_of_squares = row->sum_of_squares;
+        return observation;
+}
+
+static struct change judge(const struct comparer *comparer, const char *label,
+                           const struct dispersion *base_row, const struct dispersion *row,
+                           bool gated)
+{
+        const struct request *request = comparer->report->request;
+        struct observation base = observe(comparer, SIDE_BASE, base_row);
+        struct observation current = observe(comparer, SIDE_CURRENT, row);
+        uint64_t total = event_of(comparer, SIDE_CURRENT)->total.amount;
+        double share =
+                noise_share(&base, &current, event_of(comparer, SIDE_BASE)->total.amount, total);
+        struct change change = {
+                .label = label,
+                .base = base.amount / base.runs,
+                .current = current.amount / current.runs,
+                .real = noise_is_real(&base, &current, share),
+        };
+
+        if (gated && request->has_gate &&
+            percent_of(current.amount, (double)total) >= GATE_MIN_PERCENT &&
+            noise_chance_of_growth(&base, &current, 1 + request->gate_percent / 100) <
+                    share * comparer->gate_level)
+                *vec_push(&comparer->comparison->regressions) = change;
+        return change;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+        const struct change *a = left;
+        const struct change *b = right;
+        int order = COMPARE(fabs(b->current - b->base), fabs(a->current - a->base));
+
+        if (!order)
+                order = COMPARE(b->current, a->current);
+        return order ? order : strcmp(a->label, b->label);
+}
+
+static void limit_changes(const struct request *request, const struct change *total,
+                          change_vec *changes)
+{
+        struct change other = {.label = OTHER_LABEL, .is_other = true};
+        size_t kept = 0;
+
+        vec_each(change, changes) {
+                double percent = fmax(percent_of(change->base, total->base),
+                                      percent_of(change->current, total->current));
+
+                if ((!request->top || kept < request->top) && percent >= request->min_percent) {
+                        changes->items[kept++] = *change;
+                } else {
+                        other.base += change->base;
+                        other.current += change->current;
+                }
+        }
+        if (kept == changes->count)
+                return;
+        changes->items[kept] = other;
+        changes->count = kept + 1;
+}
+
+static void compare_rows(const struct comparer *comparer, const struct pairing *pairing,
+                         enum summary_kind kind)
+{
+        const struct table *labels = &pairing->labels[kind];
+        change_vec *changes = &comparer->comparison->changes[kind];
+        struct dispersion *rows[SIDE_COUNT];
+
+        for (size_t side = 0; side < SIDE_COUNT; side++)
+                rows[side] = groups_disperse(comparer->profiles[side], comparer->events[side],
+                                             pairing->row_of_site[kind][side], labels->count);
+        for (size_t i = 0; i < labels->count; i++)
+                if (rows[SIDE_BASE][i].max || rows[SIDE_CURRENT][i].max)
+                        *vec_push(changes) = judge(comparer, *(const char **)table_at(labels, i),
+                                                   &rows[SIDE_BASE][i], &rows[SIDE_CURRENT][i],
+                                                   kind == SUMMARY_FUNCTION);
+        for (size_t side = 0; side < SIDE_COUNT; side++)
+                free(rows[side]);
+        vec_sort(changes, compare_changes);
+        limit_changes(comparer->report->request, &comparer->comparison->total, changes);
+}
+
+/* Where the runs sampled different events, each event is averaged over its own. */
+static uint32_t count_runs(const struct profile *profile, const struct dispersion *whole)
+{
+        size_t runs = profile->events.count > 1 ? whole->groups_seen : profile->groups.count;
+
+        return runs ? (uint32_t)runs : 1;
+}
+
+static void compare_event(struct report *report, const struct pairing *pairing,
+                          struct comparison *comparison, size_t comparison_count)
+{
+        const struct profile *base = comparison->base->profile;
+        AUTO_FREE struct dispersion *base_whole =
+                groups_disperse(base, comparison->base_event, NULL, 1);
+        AUTO_FREE struct dispersion *whole =
+                groups_disperse(report->profile, comparison->event, NULL, 1);
+
+        comparison->base_runs = count_runs(base, base_whole);
+        comparison->runs = count_runs(report->profile, whole);
+
+        struct comparer comparer = {
+                .report = report,
+                .comparison = comparison,
+                .profiles = {base, report->profile},
+                .events = {comparison->base_event, comparison->event},
+                .runs = {comparison->base_runs, comparison->runs},
+                .gate_level = GATE_LEVEL / (double)comparison_count,
+        };
+
+        comparison->total = judge(&comparer, "(total)", base_whole, whole, true);
+        for (enum summary_kind kind = 0; kind < SUMMARY_COUNT; kind++)
+                compare_rows(&comparer, pairing, kind);
+        vec_sort(&comparison->regressions, compare_changes);
+}
+
+/* The base's event to compare with, one of the same name first; or NO_INDEX. */
+static uint32_t find_counterpart(const struct profile *base, const struct sampled_event *event)
+{
+        uint32_t found = NO_INDEX;
+
+        for (uint32_t i = 0; i < base->events.count; i++)
+                if (events_are_comparable(&base->events.items[i], event) &&
+                    (found == NO_INDEX || strcmp(base->events.items[i].name, event->name) == 0))
+                        found = i;
+        return found;
+}
+
+static size_t pair_events(struct report *report, const struct report *base)
+{
+        struct profile *profile = report->profile;
+        struct comparison **end = &report->comparison;
+        size_t count = 0;
+
+        for (uint32_t i = 0; i < profile->events.count; i++) {
+                uint32_t counterpart = find_counterpart(base->profile, &profile->events.items[i]);
+
+                if (counterpart == NO_INDEX) {
+                        profile_note(profile, "The base did not sample %s, so it is not compared.",
+                                     report->event_labels[i]);
+                        continue;
+                }
+                *end = alloc_zeroed(1, sizeof(**end));
+                **end = (struct comparison){.base = base, .event = i, .base_event = counterpart};
+                end = &(*end)->next;
+                count++;
+        }
+        for (size_t i = 0; i < base->profile->events.count; i++)
+                if (find_counterpart(profile, &base->profile->events.items[i]) == NO_INDEX)
+                        profile_note(profile, "Only the base sampled %s, so it is not compared.",
+                                     base->event_labels[i]);
+        return count;
+}
+
+static void describe(struct report *report, const struct report *base)
+{
+        struct profile *profile = report->profile;
+        const struct comparison *comparison = report->comparison;
+        bool has_spread = comparison->runs > 1 || comparison->base_runs > 1;
+        struct section *section = section_open(report, "Comparison");
+
+        section_add(report, section, "Base", "%s", sections_sources(base->profile));
+        section_add(report, section, "New", "%s", sections_sources(profile));
+        section_add(report, section, "Base Runs", "%" PRIu32, comparison->base_runs);
+        section_add(report, section, "New Runs", "%" PRIu32, comparison->runs);
+        section_add(report, section, "Base Run Time", "%.2f (seconds a run)",
+                    sections_run_seconds(base->profile) / (double)base->profile->runs.count);
+        section_add(report, section, "New Run Time", "%.2f (seconds a run)",
+                    sections_run_seconds(profile) / (double)profile->runs.count);
+        section_add(report, section, "Test", "exact binomial test of the samples%s",
+                    has_spread ? ", and Student's t of the runs" : "");
+        section_add(report, section, "Significance",
+                    "%g%% a table, shared among its rows by weight", 100 * NOISE_LEVEL);
+        machines_differ(base->profile, profile, &report->comparison->machine_differences);
+
+        vec_each(note, &base->profile->notes)
+                profile_note(profile, "In the base: %s", *note);
+        if (!has_spread)
+                profile_note(profile,
+                             "With one run a side, \"real\" means only that sampling cannot "
+                             "explain a change. Runs also vary among themselves; to allow "
+                             "for that, give each side as a folder of three or more runs.");
+}
+
+bool compare_add(struct report *report, const struct report *base, struct error *err)
+{
+        size_t count = pair_events(report, base);
+
+        if (!count) {
+                const struct sampled_event *old = &base->profile->events.items[0];
+                const struct sampled_event *new = &report->profile->events.items[0];
+
+                return error_set(err,
+                                 "the base sampled %s in domain %s, and the new runs %s in "
+                                 "domain %s; record both with the same psrun -e and -d, such "
+                                 "as -e cpu-clock",
+                                 old->name, or_unknown(old->domain), new->name,
+                                 or_unknown(new->domain));
+        }
+
+        GUARD(pairing_deinit) struct pairing pairing;
+
+        pairing_init(&pairing, base, report);
+        for (struct comparison *each = report->comparison; each; each = each->next)
+                compare_event(report, &pairing, each, count);
+        describe(report, base);
+        return true;
+}

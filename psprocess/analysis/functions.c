@@ -1,0 +1,242 @@
+/* Telling functions of one name apart, and finding the one that a user names. */
+#include "psprocess/analysis/functions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "psprof/text.h"
+
+#define SUGGESTIONS 3
+#define BUILD_ID_DIGITS 8
+
+struct labelled {
+        const char *label;
+        uint32_t function;
+};
+
+typedef VEC(struct labelled) labelled_vec;
+
+static int compare_labelled(const void *left, const void *right)
+{
+        const struct labelled *a = left;
+        const struct labelled *b = right;
+        int order = a->label == b->label ? 0 : strcmp(a->label, b->label);
+
+        return order ? order : COMPARE(a->function, b->function);
+}
+
+/* What may follow a name in brackets, from the most readable to the most exact. */
+enum mark {
+        MARK_FILE_NAME,
+        MARK_MODULE_NAME,
+        MARK_FILE_PATH,
+        MARK_MODULE_PATH,
+        MARK_BOTH_NAMES,
+        MARK_BUILD,
+        MARK_START,
+        MARK_EVERYTHING,
+};
+
+/* NULL if the function has no such mark. */
+static const char *marked_name(struct profile *profile, uint32_t index, enum mark mark)
+{
+        const struct function *function = &profile->functions.items[index];
+        struct names *names = &profile->names;
+        const char *name = function->name;
+        const char *file = function->file;
+
+        if (function->module == NO_INDEX)
+                return names_intern(names, name);
+
+        const struct module *module = &profile->modules.items[function->module];
+        const char *module_name = text_base_name(module->path);
+        const char *build = module->build_id ? module->build_id : "?";
+
+        switch (mark) {
+        case MARK_FILE_NAME:
+                return file ? names_printf(names, "%s (%s)", name, text_base_name(file)) : NULL;
+        case MARK_MODULE_NAME:
+                return names_printf(names, "%s (%s)", name, module_name);
+        case MARK_FILE_PATH:
+                return file ? names_printf(names, "%s (%s)", name, file) : NULL;
+        case MARK_MODULE_PATH:
+                return names_printf(names, "%s (%s)", name, module->path);
+        case MARK_BOTH_NAMES:
+                return names_printf(names, "%s (%s, %s)", name, file ? text_base_name(file) : "??",
+                                    module_name);
+        case MARK_BUILD:
+                return names_printf(names, "%s (%s, build %.*s)", name, module_name,
+                                    BUILD_ID_DIGITS, build);
+        case MARK_START:
+                return function->size
+                               ? names_printf(names, "%s (%s+0x%" PRIx64 ")", name, module_name,
+                                              function->start)
+                               : names_printf(names, "%s (inlined from %s:%" PRIu32 ")", name,
+                                              file ? text_base_name(file) : "??", function->line);
+        case MARK_EVERYTHING:
+                break;
+        }
+        return names_printf(names, "%s (%s:%" PRIu32 ", %s+0x%" PRIx64 ", build %.*s)", name,
+                            file ? file : "??", function->line, module->path, function->start,
+                            BUILD_ID_DIGITS, build);
+}
+
+static bool mark_all(struct profile *profile, struct labelled *namesakes, size_t count,
+                     enum mark mark)
+{
+        GUARD(table_deinit) struct table seen;
+        bool distinct = true;
+
+        table_init(&seen, sizeof(const char *), sizeof(const char *));
+        for (size_t i = 0; i < count && (distinct || mark == MARK_EVERYTHING); i++) {
+                bool added;
+
+                namesakes[i].label = marked_name(profile, namesakes[i].function, mark);
+                table_insert(&seen, &namesakes[i].label, &added);
+                distinct = distinct && added && namesakes[i].label;
+        }
+        return distinct;
+}
+
+static void tell_apart(struct profile *profile, labelled_vec *functions)
+{
+        vec_sort(functions, compare_labelled);
+        for (size_t first = 0, end; first < functions->count; first = end) {
+                struct labelled *namesakes = &functions->items[first];
+                enum mark mark = MARK_FILE_NAME;
+
+                for (end = first + 1; end < functions->count; end++)
+                        if (functions->items[end].label != namesakes->label)
+                                break;
+                while (end - first > 1 && !mark_all(profile, namesakes, end - first, mark) &&
+                       mark < MARK_EVERYTHING)
+                        mark++;
+        }
+}
+
+void functions_label(struct report *report)
+{
+        struct profile *profile = report->profile;
+        size_t count = profile->functions.count;
+        AUTO_VEC labelled_vec functions = {0};
+        GUARD(table_deinit) struct table by_label;
+
+        for (uint32_t i = 0; i < count; i++)
+                *vec_push(&functions) = (struct labelled){
+                        names_intern(&profile->names, profile->functions.items[i].name), i};
+        tell_apart(profile, &functions);
+
+        report->function_labels = alloc_zeroed(count, sizeof(*report->function_labels));
+        report->representatives = alloc_zeroed(count, sizeof(*report->representatives));
+        table_init(&by_label, sizeof(const char *), sizeof(struct labelled));
+        vec_each(function, &functions) {
+                bool added;
+                struct labelled *first = table_insert(&by_label, &function->label, &added);
+
+                if (added)
+                        first->function = function->function;
+                report->function_labels[function->function] = function->label;
+                report->representatives[function->function] = first->function;
+        }
+}
+
+/* The length of name before its parameters or a compiler's suffix: "ns::f" of "ns::f(int) const".
+ * The parameters are the last bracketed part, since scopes and operators have brackets too. */
+static size_t bare_length(const char *name)
+{
+        const char *close = strrchr(name, ')');
+        size_t depth = 0;
+
+        if (!close)
+                return strstr(name, "+0x") ? strlen(name) : strcspn(name, ".");
+        for (size_t i = (size_t)(close - name) + 1; i-- > 0;) {
+                depth += name[i] == ')';
+                if (name[i] == '(' && --depth == 0)
+                        return i;
+        }
+        return strlen(name);
+}
+
+enum closeness { MATCH_LABEL, MATCH_NAME, MATCH_BARE, MATCH_UNSCOPED, MATCH_NONE };
+
+static enum closeness match(const struct report *report, uint32_t index, const char *wanted)
+{
+        const struct function *function = &report->profile->functions.items[index];
+        size_t bare = bare_length(function->name);
+        size_t length = strlen(wanted);
+
+        if (strcmp(report->function_labels[index], wanted) == 0)
+                return MATCH_LABEL;
+        if (strcmp(function->name, wanted) == 0 || names_compare(function->symbol, wanted) == 0)
+                return MATCH_NAME;
+        if (length > bare || memcmp(function->name + bare - length, wanted, length) != 0)
+                return MATCH_NONE;
+        if (length == bare)
+                return MATCH_BARE;
+        return strchr(": ", function->name[bare - length - 1]) ? MATCH_UNSCOPED : MATCH_NONE;
+}
+
+struct suggestion {
+        size_t distance;
+        const char *label;
+};
+
+static int compare_suggestions(const void *left, const void *right)
+{
+        const struct suggestion *a = left;
+        const struct suggestion *b = right;
+
+        return a->distance != b->distance ? COMPARE(a->distance, b->distance)
+                                          : strcmp(a->label, b->label);
+}
+
+static size_t distance_to(const char *name, const char *wanted)
+{
+        AUTO_FREE char *bare = alloc_printf("%.*s", (int)bare_length(name), name);
+        const char *colon = strrchr(bare, ':');
+
+        if (strcasestr(bare, wanted))
+                return 1;
+        return text_distance(colon && !strchr(wanted, ':') ? colon + 1 : bare, wanted);
+}
+
+static bool suggest(const struct report *report, const char *wanted, struct error *err)
+{
+        const struct profile *profile = report->profile;
+        AUTO_VEC VEC(struct suggestion) suggestions = {0};
+        AUTO_VEC text_buffer list = {0};
+
+        for (uint32_t i = 0; i < profile->functions.count; i++)
+                if (report->representatives[i] == i &&
+                    profile->functions.items[i].module != NO_INDEX)
+                        *vec_push(&suggestions) = (struct suggestion){
+                                distance_to(profile->functions.items[i].name, wanted),
+                                report->function_labels[i]};
+        vec_sort(&suggestions, compare_suggestions);
+        for (size_t i = 0; i < suggestions.count && i < SUGGESTIONS; i++)
+                text_printf(&list, "%s%s", i ? ", " : "", suggestions.items[i].label);
+        error_set(err, "no sampled function is named %s", wanted);
+        return list.count && error_advise(err, "the nearest names are %s", text_string(&list));
+}
+
+bool functions_find(const struct report *report, const char *name, index_vec *found,
+                    struct error *err)
+{
+        AUTO_VEC labelled_vec matches = {0};
+        enum closeness best = MATCH_UNSCOPED;
+
+        for (uint32_t i = 0; i < report->profile->functions.count; i++) {
+                enum closeness closeness = match(report, i, name);
+
+                if (closeness > best || report->representatives[i] != i)
+                        continue;
+                if (closeness < best)
+                        matches.count = 0;
+                best = closeness;
+                *vec_push(&matches) = (struct labelled){report->function_labels[i], i};
+        }
+        vec_sort(&matches, compare_labelled);
+        vec_each(each, &matches)
+                *vec_push(found) = each->function;
+        return matches.count || suggest(report, name, err);
+}

@@ -1,0 +1,182 @@
+/* Gives the sampled sites of two profiles labels in common. */
+#include "psprocess/analysis/pairing.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "psprof/text.h"
+
+/* Two ways to name a module, file or function: one that outlasts a rebuild, and one that is exact.
+ */
+struct naming {
+        const char *lasting;
+        const char *exact;
+};
+
+struct bearers {
+        const char *lasting;
+        const char *exact[SIDE_COUNT];
+        bool ambiguous;
+};
+
+struct pairer {
+        const struct report *reports[SIDE_COUNT];
+        struct names *names;
+        const char *renamed; /* the base's executable, if the current one has another name */
+        const char *new_name;
+        struct table bearers[SUMMARY_LINE];
+};
+
+/* The base name of the profile's executable, if it has just one. */
+static const char *sole_executable(const struct profile *profile)
+{
+        const char *name = NULL;
+
+        vec_each(module, &profile->modules) {
+                if (!module->is_executable)
+                        continue;
+                if (name && strcmp(name, text_base_name(module->path)) != 0)
+                        return NULL;
+                name = text_base_name(module->path);
+        }
+        return name;
+}
+
+static const char *lasting_module_name(struct pairer *pairer, enum side side, const char *path)
+{
+        const char *name = text_base_name(path);
+        const char *version = strstr(name, ".so.");
+
+        if (side == SIDE_BASE && pairer->new_name && names_compare(name, pairer->renamed) == 0)
+                return names_intern(pairer->names, pairer->new_name);
+        return names_intern_bytes(pairer->names, name,
+                                  version ? (size_t)(version - name) + strlen(".so")
+                                          : strlen(name));
+}
+
+static void name_site(struct pairer *pairer, enum side side, const struct site *site,
+                      struct naming namings[SUMMARY_LINE])
+{
+        const struct report *report = pairer->reports[side];
+        const struct profile *profile = report->profile;
+        const struct function *function =
+                &profile->functions.items[report_function_of(report, site)];
+        const char *path = profile->modules.items[site->module].path;
+        const char *module = lasting_module_name(pairer, side, path);
+        const char *file = site_innermost(profile, site)->file;
+        const char *name = names_intern(pairer->names, function->name);
+        struct names *names = pairer->names;
+
+        file = file ? file : "??";
+        namings[SUMMARY_MODULE] = (struct naming){module, names_intern(names, path)};
+        namings[SUMMARY_FILE] = (struct naming){names_intern(names, text_base_name(file)),
+                                                names_intern(names, file)};
+        namings[SUMMARY_FUNCTION] = (struct naming){name, name};
+        if (function->module != NO_INDEX)
+                namings[SUMMARY_FUNCTION].exact =
+                        names_printf(names, "%s (%s%s%s)", name,
+                                     function->file ? text_base_name(function->file) : "",
+                                     function->file ? ", " : "", module);
+}
+
+/* For each site, a naming of each kind but lines; zeroes for a site without samples. */
+static struct naming *name_sites(struct pairer *pairer, enum side side)
+{
+        const struct profile *profile = pairer->reports[side]->profile;
+        struct naming *all = alloc_zeroed(profile->sites.count * SUMMARY_LINE, sizeof(*all));
+
+        vec_each(tally, &profile->tallies) {
+                struct naming *namings = &all[(size_t)tally->site * SUMMARY_LINE];
+
+                if (namings->lasting)
+                        continue;
+                name_site(pairer, side, &profile->sites.items[tally->site], namings);
+                for (size_t kind = 0; kind < SUMMARY_LINE; kind++) {
+                        struct bearers *bearers =
+                                table_insert(&pairer->bearers[kind], &namings[kind].lasting, NULL);
+
+                        if (bearers->exact[side] && bearers->exact[side] != namings[kind].exact)
+                                bearers->ambiguous = true;
+                        bearers->exact[side] = namings[kind].exact;
+                }
+        }
+        return all;
+}
+
+static const char *common_label(const struct pairer *pairer, enum summary_kind kind,
+                                const struct naming *naming)
+{
+        const struct bearers *bearers = table_find(&pairer->bearers[kind], &naming->lasting);
+
+        if (bearers->ambiguous)
+                return naming->exact;
+        if (kind == SUMMARY_FUNCTION)
+                return naming->lasting;
+        return bearers->exact[bearers->exact[SIDE_CURRENT] ? SIDE_CURRENT : SIDE_BASE];
+}
+
+static void assign_rows(struct pairing *pairing, const struct pairer *pairer, enum side side,
+                        const struct naming *all)
+{
+        const struct profile *profile = pairer->reports[side]->profile;
+
+        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
+                pairing->row_of_site[kind][side] =
+                        alloc_zeroed(profile->sites.count, sizeof(uint32_t));
+        for (size_t site = 0; site < profile->sites.count; site++) {
+                const struct naming *namings = &all[site * SUMMARY_LINE];
+                const char *labels[SUMMARY_COUNT];
+
+                if (!namings->lasting)
+                        continue;
+                for (enum summary_kind kind = 0; kind < SUMMARY_LINE; kind++)
+                        labels[kind] = common_label(pairer, kind, &namings[kind]);
+                labels[SUMMARY_LINE] =
+                        names_printf(pairer->names, "%s:%s:%" PRIu32, labels[SUMMARY_FUNCTION],
+                                     labels[SUMMARY_FILE],
+                                     site_innermost(profile, &profile->sites.items[site])->line);
+                for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
+                        pairing->row_of_site[kind][side][site] = table_index_of(
+                                &pairing->labels[kind],
+                                table_insert(&pairing->labels[kind], &labels[kind], NULL));
+        }
+}
+
+static bool has_module_named(const struct profile *profile, const char *name)
+{
+        vec_each(module, &profile->modules)
+                if (names_compare(text_base_name(module->path), name) == 0)
+                        return true;
+        return false;
+}
+
+void pairing_init(struct pairing *pairing, const struct report *base, const struct report *current)
+{
+        struct pairer pairer = {.reports = {base, current}, .names = &current->profile->names};
+
+        pairer.renamed = sole_executable(base->profile);
+        if (!has_module_named(current->profile, pairer.renamed))
+                pairer.new_name = sole_executable(current->profile);
+        for (size_t kind = 0; kind < SUMMARY_LINE; kind++)
+                table_init(&pairer.bearers[kind], sizeof(const char *), sizeof(struct bearers));
+        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
+                table_init(&pairing->labels[kind], sizeof(const char *), sizeof(const char *));
+
+        AUTO_FREE struct naming *base_namings = name_sites(&pairer, SIDE_BASE);
+        AUTO_FREE struct naming *current_namings = name_sites(&pairer, SIDE_CURRENT);
+
+        assign_rows(pairing, &pairer, SIDE_BASE, base_namings);
+        assign_rows(pairing, &pairer, SIDE_CURRENT, current_namings);
+        for (size_t kind = 0; kind < SUMMARY_LINE; kind++)
+                table_deinit(&pairer.bearers[kind]);
+}
+
+void pairing_deinit(struct pairing *pairing)
+{
+        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++) {
+                table_deinit(&pairing->labels[kind]);
+                for (size_t side = 0; side < SIDE_COUNT; side++)
+                        free(pairing->row_of_site[kind][side]);
+        }
+}

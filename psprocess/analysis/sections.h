@@ -1,0 +1,14 @@
+/* The header and the sections of fields that open a report. */
+#ifndef PSPROCESS_ANALYSIS_SECTIONS_H
+#define PSPROCESS_ANALYSIS_SECTIONS_H
+
+#include "psprocess/model/report.h"
+
+void sections_add(struct report *report);
+
+/* The documents' names, as the header gives them. */
+const char *sections_sources(struct profile *profile);
+/* The elapsed time of all the runs together. Each lasts as long as its longest process. */
+double sections_run_seconds(const struct profile *profile);
+
+#endif

@@ -1,0 +1,111 @@
+/* The imbalance between threads, processes, ranks or hosts, as text. */
+#include <string.h>
+
+#include "psprocess/format/text/layout.h"
+#include "psprocess/format/text/views.h"
+#include "psprof/text.h"
+
+/* Without --top. */
+#define FUNCTIONS_SHOWN 20
+#define MIN_AMOUNT_WIDTH 9
+
+struct balance_table {
+        const struct report *report;
+        const struct sampled_event *event;
+        FILE *stream;
+        int amount_width;
+        int holder_width;
+};
+
+static const char *holder_of(const struct report *report, const struct spread *spread)
+{
+        return report->profile->groups.items[spread->max_group].label;
+}
+
+static void put_amount(const struct balance_table *table, double amount)
+{
+        fprintf(table->stream, "%*s ", table->amount_width,
+                layout_amount(table->event, amount).text);
+}
+
+static void put_spread(const struct balance_table *table, const struct spread *spread,
+                       const char *label)
+{
+        const char *holder = holder_of(table->report, spread);
+        double saving = (double)spread->max - spread->mean;
+
+        put_amount(table, (double)spread->min);
+        put_amount(table, spread->mean);
+        put_amount(table, (double)spread->max);
+        put_amount(table, saving);
+        layout_line(table->stream, "%7.2f%%  %-*s  %s",
+                    percent_of(saving, (double)table->report->balance->whole.max),
+                    table->holder_width, holder, label);
+}
+
+static void put_overview(const struct balance_table *table)
+{
+        const struct profile *profile = table->report->profile;
+        const struct balance *balance = table->report->balance;
+        const struct spread *whole = &balance->whole;
+        const struct group *heaviest = &profile->groups.items[whole->max_group];
+        uint32_t lightest = balance->heaviest_groups.items[profile->groups.count - 1];
+        const char *unit = table->event->is_time ? "seconds" : "events";
+        double saving = (double)whole->max - whole->mean;
+        FILE *stream = table->stream;
+
+        layout_section(stream, "Balance");
+        layout_field(stream, "By", "%s (%zu)", split_name(profile->split), profile->groups.count);
+        layout_field(stream, "Minimum", "%s (%s), in %s",
+                     layout_amount(table->event, (double)whole->min).text, unit,
+                     profile->groups.items[lightest].label);
+        layout_field(stream, "Mean", "%s (%s)", layout_amount(table->event, whole->mean).text,
+                     unit);
+        layout_field(stream, "Maximum", "%s (%s), in %s",
+                     layout_amount(table->event, (double)whole->max).text, unit, heaviest->label);
+        layout_field(stream, "Balance Would Save", "%s (%s), %.2f%% of the maximum",
+                     layout_amount(table->event, saving).text, unit,
+                     percent_of(saving, (double)whole->max));
+        if (heaviest->selector)
+                layout_field(stream, "To See the Heaviest", "--only %s", heaviest->selector);
+}
+
+static void widen(int *width, const char *text)
+{
+        if ((int)strlen(text) > *width)
+                *width = (int)strlen(text);
+}
+
+void text_write_balance(const struct report *report, FILE *stream)
+{
+        const struct balance *balance = report->balance;
+        const struct request *request = report->request;
+        struct balance_table table = {report, &report->profile->events.items[0], stream,
+                                      MIN_AMOUNT_WIDTH, (int)strlen("Max in")};
+        AUTO_VEC VEC(const struct spread *) shown = {0};
+
+        if (!balance)
+                return;
+        widen(&table.amount_width, layout_amount(table.event, (double)balance->whole.max).text);
+        vec_each(spread, &balance->functions) {
+                if (shown.count == (request->top ? request->top : FUNCTIONS_SHOWN))
+                        break;
+                if (percent_of((double)spread->max, (double)balance->whole.max) <
+                    request->min_percent)
+                        continue;
+                *vec_push(&shown) = spread;
+                widen(&table.holder_width, holder_of(report, spread));
+        }
+        put_overview(&table);
+        layout_table(stream, "Function Balance (%s of %s a %s)",
+                     table.event->is_time ? "seconds" : "events", report->event_labels[0],
+                     split_name(report->profile->split));
+        fprintf(stream, "%*s %*s %*s %*s %8s  %-*s  Function\n\n", table.amount_width, "Min",
+                table.amount_width, "Mean", table.amount_width, "Max", table.amount_width, "Saving",
+                "Saving %", table.holder_width, "Max in");
+        vec_each(spread, &shown)
+                put_spread(&table, *spread, report->function_labels[(*spread)->function]);
+        if (shown.count < balance->functions.count)
+                fprintf(stream, "%*s(%zu more)\n", 4 * table.amount_width + 16 + table.holder_width,
+                        "", balance->functions.count - shown.count);
+}

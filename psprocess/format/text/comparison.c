@@ -1,0 +1,84 @@
+/* The comparison of two sets of runs, as text. */
+#include <math.h>
+#include <string.h>
+
+#include "psprocess/format/text/layout.h"
+#include "psprocess/format/text/views.h"
+
+#define MIN_AMOUNT_WIDTH 10
+
+struct change_table {
+        const struct sampled_event *event;
+        const char *event_label;
+        FILE *stream;
+        int width;
+};
+
+static struct cell relative_change(const struct change *change)
+{
+        struct cell cell = {"new"};
+
+        if (change->base > 0 || change->current <= 0)
+                snprintf(cell.text, sizeof(cell.text), "%+.1f%%",
+                         percent_of(change->current - change->base, change->base));
+        return cell;
+}
+
+static void put_change(const struct change_table *table, const struct change *change)
+{
+        double growth = change->current - change->base;
+        struct cell size = layout_amount(table->event, fabs(growth));
+        const char *verdict = change->is_other ? "" : change->real ? "real" : "noise";
+
+        layout_line(table->stream, "%*s %*s %*c%s %9s  %-7s  %s", table->width,
+                    layout_amount(table->event, change->base).text, table->width,
+                    layout_amount(table->event, change->current).text,
+                    table->width - (int)strlen(size.text), growth < 0 ? '-' : '+', size.text,
+                    relative_change(change).text, verdict, change->label);
+}
+
+static void put_titles(const struct change_table *table, const char *title, const char *column)
+{
+        layout_table(table->stream, "%s (%s of %s a run)", title,
+                     table->event->is_time ? "seconds" : "events", table->event_label);
+        fprintf(table->stream, "%*s %*s %*s  Change %%  Verdict  %s\n\n", table->width, "Base",
+                table->width, "New", table->width, "Change", column);
+}
+
+static void put_event(const struct report *report, const struct comparison *comparison, bool brief,
+                      FILE *stream)
+{
+        struct change_table table = {&report->profile->events.items[comparison->event],
+                                     report->event_labels[comparison->event], stream};
+        double most = fmax(comparison->total.base, comparison->total.current);
+
+        table.width = (int)strlen(layout_amount(table.event, most).text) + 1;
+        if (table.width < MIN_AMOUNT_WIDTH)
+                table.width = MIN_AMOUNT_WIDTH;
+        put_titles(&table, "Total Change", "Program");
+        put_change(&table, &comparison->total);
+        if (comparison->regressions.count)
+                put_titles(&table, "Above the Limit", "Function");
+        vec_each(change, &comparison->regressions)
+                put_change(&table, change);
+        for (enum summary_kind kind = 0; kind < SUMMARY_COUNT && !brief; kind++) {
+                AUTO_FREE char *title = alloc_printf("%s Changes", summary_name(kind));
+
+                put_titles(&table, title, summary_name(kind));
+                vec_each(change, &comparison->changes[kind])
+                        put_change(&table, change);
+        }
+}
+
+void text_write_comparison(const struct report *report, bool brief, FILE *stream)
+{
+        const struct comparison *first = report->comparison;
+
+        layout_section(stream, "Machine Differences");
+        if (!first->machine_differences.count)
+                fputs("(none)\n", stream);
+        vec_each(difference, &first->machine_differences)
+                layout_line(stream, "%s", *difference);
+        for (const struct comparison *each = first; each; each = each->next)
+                put_event(report, each, brief, stream);
+}

@@ -1,0 +1,69 @@
+/* The text report: the order of its parts. */
+#include "psprocess/format/format.h"
+#include "psprocess/format/text/counts.h"
+#include "psprocess/format/text/layout.h"
+#include "psprocess/format/text/listing.h"
+#include "psprocess/format/text/views.h"
+
+static void put_fields(const struct section *section, FILE *stream)
+{
+        vec_each(field, &section->fields) {
+                if (field->value) {
+                        layout_field(stream, field->label, "%s", field->value);
+                } else {
+                        fputs("--------------------------------\n", stream);
+                        layout_line(stream, "%s", field->label);
+                }
+        }
+}
+
+static void put_views(const struct report *report, FILE *stream)
+{
+        const struct request *request = report->request;
+
+        if (!request_has_view(request))
+                text_write_summaries(report, stream);
+        text_write_breakdowns(report, &report->breakdowns, stream);
+        if (request->tree)
+                text_write_tree(report, stream);
+        if (request->source)
+                text_write_source(report, stream);
+        if (request->disasm)
+                text_write_disassembly(report, stream);
+        if (request->stalls)
+                text_write_stalls(report, stream);
+        text_write_balance(report, stream);
+        text_write_breakdowns(report, &report->group_summaries, stream);
+}
+
+static bool write_text(const struct report *report, FILE *stream, struct error *err)
+{
+        (void)err;
+        fprintf(stream, "%s\n\n", report->header.title);
+        put_fields(&report->header, stream);
+        vec_each(section, &report->sections) {
+                layout_section(stream, "%s", section->title);
+                put_fields(section, stream);
+        }
+        if (report->counts) {
+                text_write_counts(report, stream);
+        } else if (report->comparison) {
+                text_write_comparison(report, report->request->disasm, stream);
+                if (report->request->disasm)
+                        text_write_disassembly_pairs(report, stream);
+        } else {
+                put_views(report, stream);
+        }
+        if (report->profile->notes.count)
+                layout_section(stream, "Notes");
+        vec_each(note, &report->profile->notes)
+                layout_line(stream, "- %s", *note);
+        return true;
+}
+
+const struct format text_format = {
+        .name = "text",
+        .takes_counts = true,
+        .takes_comparison = true,
+        .write = write_text,
+};

@@ -1,0 +1,273 @@
+/* The table of options, and the rules for combining them. */
+#include "psprocess/options.h"
+
+#include <string.h>
+
+#include "psprof/number.h"
+
+static bool set_format(void *field, const char *value, struct error *err)
+{
+        const struct format **format = field;
+        const struct format *named = value ? format_find(value, err) : &xml_format;
+
+        if (!named)
+                return false;
+        if (*format && *format != named)
+                return error_set(err, "the format is already %s; give one format", (*format)->name);
+        *format = named;
+        return true;
+}
+
+static bool set_units(void *field, const char *value, struct error *err)
+{
+        static const char *const units[] = {"samples", "amount", NULL};
+        int chosen = cli_choose(value, units, err);
+
+        *(bool *)field = chosen == 1;
+        return chosen >= 0;
+}
+
+static bool set_split(void *field, const char *value, struct error *err)
+{
+        static const char *const names[] = {"thread", "process", "rank", "host", NULL};
+        static const enum split splits[] = {SPLIT_THREAD, SPLIT_PROCESS, SPLIT_RANK, SPLIT_HOST};
+        int chosen = cli_choose(value, names, err);
+
+        if (chosen >= 0)
+                *(enum split *)field = splits[chosen];
+        return chosen >= 0;
+}
+
+/* "5" or "5%". */
+static bool parse_percent(const char *value, double *percent, struct error *err)
+{
+        AUTO_FREE char *number = alloc_string(value);
+        size_t length = strlen(number);
+
+        if (length && number[length - 1] == '%')
+                number[length - 1] = '\0';
+        return number_parse_real(number, percent, err);
+}
+
+static bool set_threshold(void *field, const char *value, struct error *err)
+{
+        if (!parse_percent(value, field, err))
+                return false;
+        return *(double *)field <= 100 || error_set(err, "give a percentage from 0 to 100");
+}
+
+static bool set_gate(void *field, const char *value, struct error *err)
+{
+        struct request *request = field;
+
+        request->has_gate = true;
+        return parse_percent(value, &request->gate_percent, err);
+}
+
+static bool add_filter(void *field, const char *value, struct error *err)
+{
+        struct options *options = field;
+
+        *vec_push(&options->request.only) = value;
+        return filter_parse(value, vec_push(&options->reading.filters), err);
+}
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option table[] = {
+        {.help = "Input"},
+        {0, "glob", "PATTERN", cli_add_string, AT(patterns),
+         "read the files that match a quoted pattern"},
+        {0, "only", "KEY=VALUE", add_filter, 0,
+         "keep one rank, thread, process, host or module; may be repeated"},
+        {'e', "executable", "FILE", cli_set_string, AT(symbols.executable),
+         "the executable, if it has moved"},
+        {0, "search-path", "DIR", cli_add_string, AT(symbols.search_paths),
+         "one more place for binaries and debug files"},
+        {0, "source-path", "DIR", cli_add_string, AT(request.source_paths),
+         "one more place for source files"},
+        {0, "debuginfod", NULL, cli_set_flag, AT(symbols.debuginfod),
+         "fetch missing debug files from the servers in DEBUGINFOD_URLS"},
+        {'m', "metrics", "FILE", cli_add_string, AT(metric_files),
+         "add these derived metrics to a counting report"},
+
+        {.help = "Output"},
+        {'o', "output", "FILE", cli_set_string, AT(output),
+         "write to FILE, whole or not at all, instead of standard output"},
+        {0, "format", "FORMAT", set_format, AT(format),
+         "text (the default), json, csv, html, folded, pprof, callgrind or xml"},
+        {'x', "xml", NULL, set_format, AT(format),
+         "--format xml: a mapped profile, which needs no binaries"},
+        {'b', "brief", NULL, cli_set_flag, AT(request.brief), "leave out the machine sections"},
+        {'t', "threshold", "PCT", set_threshold, AT(request.min_percent),
+         "hide the rows under this share"},
+        {0, "top", "N", cli_set_count, AT(request.top), "show at most N rows a table"},
+        {0, "units", "UNITS", set_units, AT(request.show_amounts),
+         "samples (the default), or amount for seconds or events"},
+        {0, "inline", NULL, cli_set_flag, AT(request.innermost),
+         "name the innermost inlined function, not the one that contains it"},
+        {0, "skid", NULL, cli_set_flag, AT(request.skid),
+         "move samples back to the instructions that caused them"},
+
+        {.help = "Views"},
+        {0, "by", "KEY", set_split, AT(request.by),
+         "split by thread, process, rank or host, and show the imbalance"},
+        {0, "tree", NULL, cli_set_flag, AT(request.tree), "the call tree"},
+        {0, "callers", "FUNC", cli_set_string, AT(request.callers),
+         "a function's callers and callees"},
+        {0, "source", "FUNC", cli_set_string, AT(request.source), "its source, with samples"},
+        {0, "disasm", "FUNC", cli_set_string, AT(request.disasm), "its instructions, with samples"},
+        {0, "stalls", "FUNC", cli_set_string, AT(request.stalls), "where its cycles went"},
+        {0, "unknown", NULL, cli_set_flag, AT(request.unknown),
+         "where the unresolved samples are, and why"},
+        {0, "diff", NULL, cli_set_flag, AT(diff),
+         "compare BASE with NEW, each a document or a folder of runs"},
+        {0, "fail-above", "PCT", set_gate, AT(request),
+         "with --diff, exit 3 if the total or a heavy function really grew by more than PCT"},
+
+        {.help = "Instead of a report"},
+        {0, "validate", NULL, cli_set_flag, AT(validate),
+         "only check the documents against the schemas"},
+        {'c', "combine", NULL, cli_set_flag, AT(request.combine), "join the documents into one"},
+        {0, "extract", NULL, cli_set_flag, AT(extract),
+         "split joined documents into files in the current folder"},
+        {0},
+};
+
+static const struct cli cli = {
+        .name = "psprocess",
+        .usage = "[options] FILE...",
+        .summary =
+                "Report on the documents that psrun wrote. A FILE is a document, a gzipped one,\n"
+                "a folder of them, or - for standard input. Several are merged.",
+        .options = table,
+        .closing = "Examples:\n"
+                   "  psprocess solver.*.xml                    the hot functions and lines\n"
+                   "  psprocess --tree -t 1 solver.*.xml        the call tree, after psrun -g\n"
+                   "  psprocess --by rank results/              the balance of an MPI job\n"
+                   "  psprocess --diff old/ new/ --fail-above 5\n"
+                   "  psprocess --format html -o report.html solver.*.xml\n"
+                   "\n"
+                   "Exit status: 0 done, 1 bad input or a failed write, 2 wrong usage,\n"
+                   "3 --fail-above exceeded.\n",
+};
+
+/* Options in groups, between which the conflicts are stated. */
+enum purpose {
+        ONLY_CHECKS = 1 << 0,
+        SPLITS_FILES = 1 << 1,
+        JOINS_FILES = 1 << 2,
+        NAMES_OUTPUT = 1 << 3,
+        SHAPES_REPORT = 1 << 4,
+        COMPARES = 1 << 5,
+        VIEWS_ONE_RUN = 1 << 6,
+        VIEWS_CODE = 1 << 7,
+        EXPORTS = 1 << 8, /* a format that has no views */
+};
+
+struct use {
+        bool used;
+        const char *name;
+        unsigned purpose;
+        unsigned excludes;
+};
+
+static bool check_conflicts(const struct options *options, struct error *err)
+{
+        const struct request *request = &options->request;
+        const struct format *format = options->format;
+        const unsigned views = COMPARES | VIEWS_ONE_RUN | VIEWS_CODE;
+        AUTO_FREE char *format_option = alloc_printf("--format %s", format ? format->name : "");
+        bool shows_views = format == &text_format || format == &json_format ||
+                           format == &csv_format || format == &html_format;
+        const struct use uses[] = {
+                {options->validate, "--validate", ONLY_CHECKS, ~0U},
+                {options->extract, "--extract", SPLITS_FILES, ~0U},
+                {request->combine && format != &xml_format, "-c without -x", JOINS_FILES,
+                 SHAPES_REPORT | views},
+                {options->output, "-o", NAMES_OUTPUT},
+                {format, format_option, SHAPES_REPORT},
+                {format && !shows_views, format_option, EXPORTS, VIEWS_ONE_RUN | VIEWS_CODE},
+                {format && !format->takes_comparison, format_option, EXPORTS, COMPARES},
+                {request->only.count, "--only", SHAPES_REPORT},
+                {request->skid, "--skid", SHAPES_REPORT},
+                {options->metric_files.count, "-m", SHAPES_REPORT, COMPARES},
+                {options->diff, "--diff", COMPARES, VIEWS_ONE_RUN},
+                {options->patterns.count && options->diff, "--glob", 0, COMPARES},
+                {request->by, "--by", VIEWS_ONE_RUN},
+                {request->tree, "--tree", VIEWS_ONE_RUN},
+                {request->callers, "--callers", VIEWS_ONE_RUN},
+                {request->unknown, "--unknown", VIEWS_ONE_RUN},
+                {request->source, "--source", VIEWS_ONE_RUN},
+                {request->stalls, "--stalls", VIEWS_ONE_RUN},
+                {request->disasm, "--disasm", VIEWS_CODE},
+        };
+
+        for (const struct use *a = uses; a < uses + ARRAY_COUNT(uses); a++)
+                for (const struct use *b = uses; b < uses + ARRAY_COUNT(uses); b++)
+                        if (a != b && a->used && b->used && (a->excludes & b->purpose))
+                                return error_set(err, "%s does not go with %s; leave one out",
+                                                 a->name, b->name);
+        return true;
+}
+
+/* The views of code share one set of listings. */
+static bool check_functions(const struct request *request, struct error *err)
+{
+        const char *names[] = {request->source, request->disasm, request->stalls};
+        const char *first = NULL;
+
+        for (size_t i = 0; i < ARRAY_COUNT(names); i++) {
+                if (first && names[i] && strcmp(first, names[i]) != 0)
+                        return error_set(err, "--source, --disasm and --stalls show one function "
+                                              "at a time; give them the same name");
+                first = first ? first : names[i];
+        }
+        return true;
+}
+
+static bool check_operands(const struct options *options, struct error *err)
+{
+        size_t standard_inputs = 0;
+
+        if (options->request.has_gate && !options->diff)
+                return error_set(err, "--fail-above needs a comparison; add --diff BASE NEW");
+        if (options->diff && options->operands.count != 2)
+                return error_set(err, "--diff takes two operands, BASE and NEW; to compare "
+                                      "several runs, put each side's documents in a folder");
+        if (!options->operands.count && !options->patterns.count)
+                return error_set(err, "no document given; name one that psrun wrote, or see "
+                                      "psprocess --help");
+        vec_each(operand, &options->operands)
+                standard_inputs += strcmp(*operand, "-") == 0;
+        return standard_inputs < 2 || error_set(err, "standard input can be read only once");
+}
+
+enum cli_result options_parse(struct options *options, int argc, char **argv, struct error *err)
+{
+        int first_operand;
+        enum cli_result result = cli_parse(&cli, argc, argv, options, &first_operand, err);
+
+        if (result != CLI_PROCEED)
+                return result;
+        for (int i = first_operand; i < argc; i++)
+                *vec_push(&options->operands) = argv[i];
+        if (!check_conflicts(options, err) || !check_functions(&options->request, err) ||
+            !check_operands(options, err))
+                return CLI_WRONG_USAGE;
+        if (!options->format && !options->validate && !options->extract &&
+            !options->request.combine)
+                options->format = &text_format;
+        return CLI_PROCEED;
+}
+
+void options_deinit(struct options *options)
+{
+        vec_deinit(&options->operands);
+        vec_deinit(&options->patterns);
+        vec_deinit(&options->metric_files);
+        vec_deinit(&options->request.source_paths);
+        vec_deinit(&options->request.only);
+        vec_deinit(&options->reading.filters);
+        vec_deinit(&options->symbols.search_paths);
+}
