@@ -1,0 +1,15 @@
+/* An interrupted thread's registers. */
+#ifndef PSRUN_AGENT_ARCH_H
+#define PSRUN_AGENT_ARCH_H
+
+#include <ucontext.h>
+
+#include "psrun/agent/channel.h"
+
+uint64_t arch_pc(const ucontext_t *context);
+/* The lowest address of the stack that may hold something of the thread's. */
+uint64_t arch_stack_start(const ucontext_t *context);
+/* Sets registers and known. */
+void arch_copy_registers(const ucontext_t *context, struct message_context *copy);
+
+#endif

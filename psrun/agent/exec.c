@@ -1,0 +1,257 @@
+/* Following the program into the programs that it starts. These functions run between vfork and
+ * exec too, so they neither allocate nor change the agent's state there. */
+#include <alloca.h>
+#include <errno.h>
+#include <paths.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "psprof/clock.h"
+#include "psrun/agent/agent.h"
+#include "psrun/agent/environment.h"
+#include "psrun/agent/next.h"
+#include "psrun/agent/signals.h"
+#include "psrun/agent/thread.h"
+
+/* A macro, because the copy lives on the caller's stack. */
+#define VARIABLES_FOR(path, variables)                                                             \
+        (should_follow(path, variables)                                                            \
+                 ? environment_with_agent(variables, alloca(environment_bytes(variables)))         \
+                 : (variables))
+
+static void name_skipped(const char *path, enum obstacle obstacle)
+{
+        struct skipped_program program = {obstacle};
+        size_t length = strlen(path);
+        size_t excess = length < sizeof(program.path) ? 0 : length - sizeof(program.path) + 1;
+
+        memcpy(program.path, path + excess, length - excess);
+        uint64_t claim = channel_checksum(&program, sizeof(program));
+
+        for (size_t i = 0; i < CHANNEL_SKIPS_MAX; i++) {
+                struct channel_skip *skip = &agent.channel->skips[i];
+                uint64_t found = 0;
+
+                if (atomic_compare_exchange_strong(&skip->claim, &found, claim))
+                        skip->program = program;
+                if (found == 0 || found == claim)
+                        return;
+        }
+        channel_count_add(&agent.channel->skips_without_room, 1);
+}
+
+static enum obstacle find_obstacle(const char *path, char *const *variables)
+{
+        const char *libraries = environment_find(variables, "LD_PRELOAD");
+        enum obstacle obstacle = obstacle_find(path, agent.settings.loader);
+
+        if (obstacle == OBSTACLE_USES_PAPI && !agent.settings.uses_hardware)
+                obstacle = OBSTACLE_NONE;
+        if (obstacle != OBSTACLE_NONE && obstacle != OBSTACLE_OTHER_LOADER)
+                return obstacle;
+        if (!agent_can_reach_psrun() || access(agent.library, R_OK) != 0)
+                return OBSTACLE_OUT_OF_REACH;
+        return libraries && obstacle_in_preload(libraries) ? OBSTACLE_SANITIZED : obstacle;
+}
+
+static bool should_follow(const char *path, char *const *variables)
+{
+        /* A psrun within this run has its own agent, and ldd would list ours. */
+        if (!agent.channel || agent_is_orphaned() || !path ||
+            environment_find(variables, CHANNEL_VARIABLE) ||
+            environment_find(variables, "LD_TRACE_LOADED_OBJECTS"))
+                return false;
+        int saved_errno = errno;
+        enum obstacle obstacle = find_obstacle(path, variables);
+
+        if (obstacle == OBSTACLE_NONE)
+                agent.channel->last_exec_ns = clock_now_ns();
+        else if (obstacle != OBSTACLE_NOT_RUNNABLE)
+                name_skipped(path, obstacle);
+        errno = saved_errno;
+        return obstacle == OBSTACLE_NONE;
+}
+
+/* The file that execvp will run, or NULL. */
+static const char *search_path(const char *name, char path[PATH_MAX])
+{
+        const char *folder = environment_find(environ, "PATH");
+        size_t name_length = strlen(name);
+
+        if (!agent.channel || strchr(name, '/'))
+                return name;
+        for (folder = folder ? folder : "/bin:/usr/bin";; folder++) {
+                size_t length = strcspn(folder, ":");
+                struct stat file;
+
+                if (length + name_length + 2 <= PATH_MAX) {
+                        stpcpy(stpcpy(mempcpy(path, folder, length), length ? "/" : ""), name);
+                        if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && !access(path, X_OK))
+                                return path;
+                }
+                folder += length;
+                if (!*folder)
+                        return NULL;
+        }
+}
+
+/* The path of name within the folder fd, or with an empty name that of fd itself; or NULL. */
+static const char *path_at(int fd, const char *name, char path[PATH_MAX])
+{
+        if (name[0] == '/' || fd == AT_FDCWD)
+                return name;
+        int length = snprintf(path, PATH_MAX, "/proc/self/fd/%d%s%s", fd, name[0] ? "/" : "", name);
+
+        return length < PATH_MAX ? path : NULL;
+}
+
+/* A signal that outlived exec would find no handler, and kill the new program. */
+static bool before_exec(void)
+{
+        if (!agent_is_active())
+                return false;
+        thread_report_status();
+        thread_pause();
+        signals_before_exec();
+        return true;
+}
+
+static int after_failed_exec(bool paused, int result)
+{
+        int saved_errno = errno;
+
+        if (paused) {
+                signals_after_failed_exec();
+                thread_resume();
+        }
+        errno = saved_errno;
+        return result;
+}
+
+EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
+{
+        char *const *given = VARIABLES_FOR(path, variables);
+        bool paused = before_exec();
+
+        return after_failed_exec(paused, next()->execve(path, arguments, given));
+}
+
+EXPORTED int execvpe(const char *name, char *const arguments[], char *const variables[])
+{
+        char path[PATH_MAX];
+        char *const *given = VARIABLES_FOR(search_path(name, path), variables);
+        bool paused = before_exec();
+
+        return after_failed_exec(paused, next()->execvpe(name, arguments, given));
+}
+
+EXPORTED int fexecve(int fd, char *const arguments[], char *const variables[])
+{
+        char path[PATH_MAX];
+        char *const *given = VARIABLES_FOR(path_at(fd, "", path), variables);
+        bool paused = before_exec();
+
+        return after_failed_exec(paused, next()->fexecve(fd, arguments, given));
+}
+
+#if __GLIBC_PREREQ(2, 34)
+EXPORTED int execveat(int fd, const char *name, char *const arguments[], char *const variables[],
+                      int flags)
+{
+        char path[PATH_MAX];
+        char *const *given = VARIABLES_FOR(path_at(fd, name, path), variables);
+        bool paused = before_exec();
+
+        return after_failed_exec(paused,
+                                 (int)syscall(SYS_execveat, fd, name, arguments, given, flags));
+}
+#endif
+
+EXPORTED int execv(const char *path, char *const arguments[])
+{
+        return execve(path, arguments, environ);
+}
+
+EXPORTED int execvp(const char *name, char *const arguments[])
+{
+        return execvpe(name, arguments, environ);
+}
+
+static int exec_listed(__typeof__(execve) *exec, const char *name, const char *first, va_list rest,
+                       bool variables_follow)
+{
+        size_t count = 0;
+        va_list counted;
+
+        va_copy(counted, rest);
+        for (const char *each = first; each; each = va_arg(counted, const char *))
+                count++;
+        va_end(counted);
+        char **arguments = alloca((count + 1) * sizeof(*arguments));
+
+        arguments[0] = (char *)first;
+        for (size_t i = 1; i <= count; i++)
+                arguments[i] = va_arg(rest, char *);
+        return exec(name, arguments, variables_follow ? va_arg(rest, char **) : environ);
+}
+
+#define DEFINE_LISTED_EXEC(function, exec, variables_follow)                                       \
+        EXPORTED int function(const char *name, const char *first, ...)                            \
+        {                                                                                          \
+                va_list rest;                                                                      \
+                                                                                                   \
+                va_start(rest, first);                                                             \
+                int result = exec_listed(exec, name, first, rest, variables_follow);               \
+                va_end(rest);                                                                      \
+                return result;                                                                     \
+        }
+
+DEFINE_LISTED_EXEC(execl, execve, false)
+DEFINE_LISTED_EXEC(execle, execve, true)
+DEFINE_LISTED_EXEC(execlp, execvpe, false)
+
+EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                         const posix_spawnattr_t *attributes, char *const arguments[],
+                         char *const variables[])
+{
+        char *const *given = VARIABLES_FOR(path, variables);
+
+        return next()->posix_spawn(pid, path, actions, attributes, arguments, given);
+}
+
+EXPORTED int posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_actions_t *actions,
+                          const posix_spawnattr_t *attributes, char *const arguments[],
+                          char *const variables[])
+{
+        char path[PATH_MAX];
+        char *const *given = VARIABLES_FOR(search_path(name, path), variables);
+
+        return next()->posix_spawnp(pid, name, actions, attributes, arguments, given);
+}
+
+/* The C library starts these shells by itself, with environ, which other threads may be reading.
+ * So the shell is told to set the variables and to exec another. */
+static char *wrap_command(const char *command)
+{
+        return command && should_follow(_PATH_BSHELL, environ) ? environment_wrap_command(command)
+                                                               : NULL;
+}
+
+EXPORTED int system(const char *command)
+{
+        char *wrapped = wrap_command(command);
+        int status = next()->system(wrapped ? wrapped : command);
+
+        free(wrapped);
+        return status;
+}
+
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+        char *wrapped = wrap_command(command);
+        FILE *stream = next()->popen(wrapped ? wrapped : command, mode);
+
+        free(wrapped);
+        return stream;
+}

@@ -1,0 +1,19 @@
+/* The functions that the agent stands in front of. */
+#include "psrun/agent/next.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Other libraries' constructors run before the agent's, and may already call its wrappers. */
+const struct next_functions *next(void)
+{
+        static struct next_functions functions;
+        static atomic_bool found;
+
+        if (!found) {
+#define FIND(name) functions.name = dlsym(RTLD_NEXT, #name);
+                NEXT_FUNCTIONS(FIND)
+                found = true;
+        }
+        return &functions;
+}

@@ -1,0 +1,16 @@
+/* Keeping the events' descriptors out of the program's way. Safe in a signal handler. */
+#ifndef PSRUN_AGENT_PAPI_DESCRIPTOR_H
+#define PSRUN_AGENT_PAPI_DESCRIPTOR_H
+
+#include <stdbool.h>
+
+/* Moves an event's descriptor to a high number. Closes fd, and gives the new one or -1. */
+int descriptor_hide(int fd);
+/* Whether a hidden descriptor is still that event's: the program may have closed or replaced it. */
+bool descriptor_is_intact(int fd);
+/* Closes it if it is intact. */
+void descriptor_release(int fd);
+/* In a forked child. */
+void descriptor_release_all(void);
+
+#endif

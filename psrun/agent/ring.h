@@ -1,0 +1,31 @@
+/* A thread's end of its ring. Call these with all signals blocked. */
+#ifndef PSRUN_AGENT_RING_H
+#define PSRUN_AGENT_RING_H
+
+#include "psrun/agent/channel.h"
+
+struct ring {
+        struct channel_slot *slot; /* NULL if closed */
+        unsigned char *bytes;
+        int32_t tid;
+        uint64_t written;
+        uint64_t origin;
+        bool stalled; /* psrun was waited for in vain */
+};
+
+/* Frees the slots of an earlier program with this pid. */
+void ring_release_stale(void);
+bool ring_open(struct ring *ring);
+void ring_close(struct ring *ring);
+/* In a forked child, where the slot is still the parent's. */
+void ring_abandon(struct ring *ring);
+
+/* Room for a message's body, or NULL if the ring stays full for a short while. ring_commit sends
+ * it, with at most that many bytes. */
+void *ring_reserve(struct ring *ring, uint32_t body_bytes);
+void ring_commit(struct ring *ring, enum message_kind kind, uint32_t body_bytes);
+bool ring_send(struct ring *ring, enum message_kind kind, const void *body, uint32_t body_bytes);
+
+void ring_wake_psrun(void);
+
+#endif

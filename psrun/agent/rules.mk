@@ -1,0 +1,20 @@
+# The agent that psrun preloads, and the module in which it keeps PAPI.
+
+AGENT = $(BUILD)/lib/psprof/agent.so
+AGENT_PAPI = $(BUILD)/lib/psprof/agent-papi.so
+PRODUCTS += $(AGENT) $(AGENT_PAPI)
+
+guest_objects = $(patsubst %.c,$(BUILD)/guest/%.o,$(sort $(wildcard $(1)/*.c)))
+# Binding at load time keeps the dynamic linker out of signal handlers.
+LINK_GUEST = $(CC) $(GUEST_CFLAGS) -shared -Wl,-z,now,-z,defs,--version-script=$(filter %.map,$^) \
+	$(ALL_LDFLAGS) -o $@ $(filter %.o,$^)
+
+$(AGENT): $(call guest_objects,psrun/agent) psrun/agent/exports.map
+	$(call SHOW,LD)
+	$(Q)$(LINK_GUEST) -ldl
+
+$(AGENT_PAPI): $(call guest_objects,psrun/agent/papi) psrun/agent/papi/exports.map
+	$(call SHOW,LD)
+	$(Q)$(LINK_GUEST) $(PAPI_LIBS) -ldl
+
+$(BUILD)/obj/psrun.a: $(call objects,psrun/agent/obstacle.c)

@@ -1,0 +1,101 @@
+/* Copying one sample into a ring. */
+#include "psrun/agent/sample.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
+
+#include "psrun/agent/agent.h"
+#include "psrun/agent/arch.h"
+#include "psrun/agent/maps.h"
+
+/* The frames of the C library's own code that starts a thread. */
+#define THREAD_START_BYTES 2048
+#define MAIN_STACK_BYTES_MAX (UINT64_C(1) << 32)
+/* What is copied of a coroutine's or a signal handler's stack, whose end is unknown. */
+#define OTHER_STACK_BYTES (64 << 10)
+
+/* The stack pointer with which the process began. */
+extern void *__libc_stack_end;
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+        return a < b ? a : b;
+}
+
+struct stack_bounds sample_stack_bounds(const void *outermost)
+{
+        pthread_attr_t attributes;
+        struct rlimit limit;
+        void *low = NULL;
+        size_t size = 0;
+
+        if (!agent.settings.stacks)
+                return (struct stack_bounds){0};
+        if (!outermost && getrlimit(RLIMIT_STACK, &limit) == 0) {
+                uint64_t high = (uintptr_t)__libc_stack_end + 2 * sizeof(void *);
+
+                return (struct stack_bounds){high - least(limit.rlim_cur, MAIN_STACK_BYTES_MAX),
+                                             high};
+        }
+        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+                pthread_attr_getstack(&attributes, &low, &size);
+                pthread_attr_destroy(&attributes);
+        }
+        return (struct stack_bounds){
+                (uintptr_t)low,
+                least((uintptr_t)low + size, (uintptr_t)outermost + THREAD_START_BYTES)};
+}
+
+/* Stops at the first page that cannot be read. */
+static uint32_t copy_with_care(void *copy, uint64_t address, uint32_t size)
+{
+        long copied =
+                syscall(SYS_process_vm_readv, syscall(SYS_gettid), &(struct iovec){copy, size}, 1L,
+                        &(struct iovec){(void *)address, size}, 1L, 0L);
+
+        return copied > 0 ? (uint32_t)copied : 0;
+}
+
+static bool send_with_stack(struct ring *ring, struct message_sample sample,
+                            const ucontext_t *context, struct stack_bounds stack)
+{
+        uint64_t start = arch_stack_start(context);
+        bool is_own = start >= stack.low && start < stack.high;
+        uint32_t size = is_own ? (uint32_t)least(stack.high - start, CHANNEL_STACK_BYTES_MAX)
+                               : OTHER_STACK_BYTES;
+        struct {
+                struct message_sample sample;
+                struct message_context context;
+        } *body = ring_reserve(ring, (uint32_t)sizeof(*body) + size);
+
+        if (!body)
+                return false;
+        body->sample = sample;
+        body->context.pc = arch_pc(context);
+        body->context.stack_address = start;
+        arch_copy_registers(context, &body->context);
+        if (is_own)
+                memcpy(body + 1, (const void *)start, size);
+        else
+                size = copy_with_care(body + 1, start, size);
+        ring_commit(ring, MESSAGE_SAMPLE, (uint32_t)sizeof(*body) + size);
+        return true;
+}
+
+void sample_send(struct ring *ring, struct message_sample sample, const ucontext_t *context,
+                 struct stack_bounds stack)
+{
+        /* While psrun isn't reading, there is no room for mappings either. */
+        bool sent = !ring->stalled || ring_reserve(ring, 2 * PATH_MAX);
+
+        if (sent) {
+                maps_cover(ring, sample.address);
+                sent = agent.settings.stacks
+                               ? send_with_stack(ring, sample, context, stack)
+                               : ring_send(ring, MESSAGE_SAMPLE, &sample, sizeof(sample));
+        }
+        if (!sent)
+                channel_count_add(&agent.channel->lost_samples[sample.event], sample.weight);
+}

@@ -1,0 +1,22 @@
+/* Copying one sample into a ring. */
+#ifndef PSRUN_AGENT_SAMPLE_H
+#define PSRUN_AGENT_SAMPLE_H
+
+#include <ucontext.h>
+
+#include "psrun/agent/ring.h"
+
+/* The part of a thread's own stack that can hold frames. */
+struct stack_bounds {
+        uint64_t low;
+        uint64_t high;
+};
+
+/* Of the calling thread. Frames begin just above outermost, or with NULL where the process's do. */
+struct stack_bounds sample_stack_bounds(const void *outermost);
+
+/* Counts the sample as lost if there is no room. Call it with all signals blocked. */
+void sample_send(struct ring *ring, struct message_sample sample, const ucontext_t *context,
+                 struct stack_bounds stack);
+
+#endif

@@ -1,0 +1,195 @@
+/* The signal that brings samples. */
+#include "psrun/agent/signals.h"
+
+#include <errno.h>
+
+#include "psrun/agent/agent.h"
+#include "psrun/agent/next.h"
+#include "psrun/agent/thread.h"
+
+#define SAMPLE_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
+
+static bool installed;
+static struct sigaction program_action;
+static THREAD_LOCAL bool program_blocks;
+/* The program waits for signals of this number, so the thread's mask is its own again. */
+static THREAD_LOCAL bool given_back;
+
+static uint64_t change_mask(int how, uint64_t mask)
+{
+        uint64_t before = 0;
+
+        syscall(SYS_rt_sigprocmask, how, &mask, &before, sizeof(mask));
+        return before;
+}
+
+uint64_t signals_block_all(void)
+{
+        return change_mask(SIG_SETMASK, UINT64_MAX);
+}
+
+void signals_restore(uint64_t mask)
+{
+        change_mask(SIG_SETMASK, mask);
+}
+
+static void send_again(siginfo_t *info)
+{
+        if (info->si_code == SI_TKILL) {
+                syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SAMPLE_SIGNAL);
+        } else if (syscall(SYS_rt_sigqueueinfo, getpid(), SAMPLE_SIGNAL, info) != 0) {
+                /* Only the main thread may pass for another sender. */
+                kill(getpid(), SAMPLE_SIGNAL);
+        }
+}
+
+static void deliver_to_program(siginfo_t *info, ucontext_t *context)
+{
+        struct sigaction action = program_action;
+
+        if (program_blocks && !given_back) {
+                given_back = true;
+                thread_give_up(TROUBLE_SIGNAL_TAKEN);
+                sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
+                send_again(info);
+        } else if (action.sa_handler == SIG_DFL) {
+                next()->sigaction(SAMPLE_SIGNAL, &action, NULL);
+                send_again(info);
+        } else if (action.sa_handler != SIG_IGN) {
+                if (action.sa_flags & SA_RESETHAND)
+                        program_action.sa_handler = SIG_DFL;
+                sigorset(&action.sa_mask, &action.sa_mask, &context->uc_sigmask);
+                if (!(action.sa_flags & SA_NODEFER))
+                        sigaddset(&action.sa_mask, SAMPLE_SIGNAL);
+                next()->pthread_sigmask(SIG_SETMASK, &action.sa_mask, NULL);
+                if (action.sa_flags & SA_SIGINFO)
+                        action.sa_sigaction(SAMPLE_SIGNAL, info, context);
+                else
+                        action.sa_handler(SAMPLE_SIGNAL);
+        }
+}
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+        int saved_errno = errno;
+
+        (void)number;
+        if (!thread_take_signal(info, context))
+                deliver_to_program(info, context);
+        errno = saved_errno;
+}
+
+void signals_install(void)
+{
+        struct sigaction action = {.sa_sigaction = handle,
+                                   .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+
+        /* Unlike sigfillset, this holds back cancellation too. */
+        for (size_t i = 0; i < sizeof(action.sa_mask); i++)
+                ((unsigned char *)&action.sa_mask)[i] = UCHAR_MAX;
+        installed = next()->sigaction(SAMPLE_SIGNAL, &action, &program_action) == 0;
+}
+
+bool signals_seem_blocked(void)
+{
+        return program_blocks;
+}
+
+void signals_enter_thread(bool seem_blocked)
+{
+        program_blocks = (change_mask(SIG_UNBLOCK, SAMPLE_BIT) & SAMPLE_BIT) || seem_blocked;
+}
+
+void signals_before_exec(void)
+{
+        uint64_t mask = SAMPLE_BIT;
+
+        while (!given_back &&
+               syscall(SYS_rt_sigtimedwait, &mask, NULL, &(struct timespec){0}, sizeof(mask)) > 0)
+                continue;
+        if (program_blocks)
+                change_mask(SIG_BLOCK, SAMPLE_BIT);
+}
+
+void signals_after_failed_exec(void)
+{
+        if (program_blocks && !given_back)
+                change_mask(SIG_UNBLOCK, SAMPLE_BIT);
+}
+
+static int filter_mask(__typeof__(sigprocmask) *change, int how, const sigset_t *set,
+                       sigset_t *before)
+{
+        bool named = set && sigismember(set, SAMPLE_SIGNAL) == 1;
+        bool blocked = program_blocks;
+        sigset_t allowed;
+
+        if (!installed || given_back || (!named && !blocked) || !agent_is_active())
+                return change(how, set, before);
+        if (set) {
+                allowed = *set;
+                if (how != SIG_UNBLOCK)
+                        sigdelset(&allowed, SAMPLE_SIGNAL);
+        }
+        int result = change(how, set ? &allowed : NULL, before);
+
+        if (result == 0 && before && blocked)
+                sigaddset(before, SAMPLE_SIGNAL);
+        if (result == 0 && set && (named || how == SIG_SETMASK))
+                program_blocks = named && how != SIG_UNBLOCK;
+        return result;
+}
+
+EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *before)
+{
+        return filter_mask(next()->sigprocmask, how, set, before);
+}
+
+EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+{
+        return filter_mask(next()->pthread_sigmask, how, set, before);
+}
+
+static bool is_guarded(int number)
+{
+        return number == SAMPLE_SIGNAL && installed && agent_is_active();
+}
+
+EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+        if (!is_guarded(number))
+                return next()->sigaction(number, action, before);
+        struct sigaction earlier = program_action;
+
+        if (action)
+                program_action = *action;
+        if (before)
+                *before = earlier;
+        return 0;
+}
+
+static sighandler_t set_handler(sighandler_t handler, int flags)
+{
+        sighandler_t before = program_action.sa_handler;
+
+        program_action = (struct sigaction){.sa_handler = handler, .sa_flags = flags};
+        return before;
+}
+
+EXPORTED sighandler_t signal(int number, sighandler_t handler)
+{
+        return is_guarded(number) ? set_handler(handler, SA_RESTART)
+                                  : next()->signal(number, handler);
+}
+
+/* What signal means in a program compiled as strict ISO C. */
+EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+        return is_guarded(number) ? set_handler(handler, (int)SA_RESETHAND | SA_NODEFER)
+                                  : next()->sysv_signal(number, handler);
+}
+
+EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+        return __sysv_signal(number, handler);
+}

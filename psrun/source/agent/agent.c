@@ -1,0 +1,156 @@
+/* Classes PAPI and itimer: an agent in each of the program's processes takes the samples. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "psprof/clock.h"
+#include "psrun/source/agent/bell.h"
+#include "psrun/source/agent/orders.h"
+#include "psrun/source/agent/reader.h"
+#include "psrun/source/agent/remarks.h"
+
+#define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
+#define REAP_INTERVAL_NS (250 * NS_PER_MS)
+/* Ample time from an exec to its loading of the agent. */
+#define LOADING_NS (100 * NS_PER_MS)
+
+struct agent_source {
+        struct source source;
+        struct shared shared;
+        struct reader reader;
+        struct bell bell;
+        int library_fd; /* -1 if the agent is loaded by its own path */
+        char *preload_setting;
+        char *channel_setting;
+        enum channel_state state;
+        uint64_t reaped_ns;
+};
+
+static void destroy(struct source *source)
+{
+        struct agent_source *agent = (struct agent_source *)source;
+
+        bell_deinit(&agent->bell);
+        reader_deinit(&agent->reader);
+        shared_deinit(&agent->shared);
+        release_descriptor(&agent->library_fd);
+        vec_deinit(&source->environment);
+        free(agent->preload_setting);
+        free(agent->channel_setting);
+        free(agent);
+}
+
+static bool make_environment(struct agent_source *agent, struct error *err)
+{
+        AUTO_FREE char *library = orders_find_library("agent.so", err);
+        AUTO_FREE char *address = shared_address(&agent->shared);
+        AUTO_FREE char *alias = NULL;
+        const char *libraries = getenv("LD_PRELOAD");
+
+        if (!library)
+                return false;
+        /* LD_PRELOAD has no way to quote these. */
+        if (strpbrk(library, " :$")) {
+                agent->library_fd = open(library, O_RDONLY | O_CLOEXEC);
+                if (agent->library_fd < 0)
+                        return error_errno(err, "cannot open %s", library);
+                alias = shared_descriptor_path(agent->library_fd);
+        }
+        agent->preload_setting = alloc_printf("LD_PRELOAD=%s%s%s", alias ? alias : library,
+                                              libraries ? ":" : "", libraries ? libraries : "");
+        agent->channel_setting = alloc_printf(CHANNEL_VARIABLE "=%s", address);
+        *vec_push(&agent->source.environment) = agent->preload_setting;
+        *vec_push(&agent->source.environment) = agent->channel_setting;
+        return true;
+}
+
+static struct source *create(enum sampling_class class, const struct measurement *measurement,
+                             const struct target *target, struct recorder *recorder,
+                             struct error *err)
+{
+        struct channel_settings settings;
+
+        if (!orders_make(&settings, class, measurement, target, err))
+                return NULL;
+        struct agent_source *agent = alloc_zeroed(1, sizeof(*agent));
+
+        agent->library_fd = -1;
+        reader_init(&agent->reader, &agent->shared, measurement, recorder);
+        if (!shared_init(&agent->shared, &settings, err) || !make_environment(agent, err) ||
+            !bell_init(&agent->bell, agent->shared.channel, err)) {
+                destroy(&agent->source);
+                return NULL;
+        }
+        agent->source.type = class == CLASS_PAPI ? &papi_source : &itimer_source;
+        agent->source.wake_fd = agent->bell.fd;
+        agent->source.interval_ns = DRAIN_INTERVAL_NS;
+        return &agent->source;
+}
+
+static struct source *create_papi(struct measurement *measurement, const struct target *target,
+                                  struct recorder *recorder, struct error *err)
+{
+        return create(CLASS_PAPI, measurement, target, recorder, err);
+}
+
+static struct source *create_itimer(struct measurement *measurement, const struct target *target,
+                                    struct recorder *recorder, struct error *err)
+{
+        return create(CLASS_ITIMER, measurement, target, recorder, err);
+}
+
+static void set_state(struct agent_source *agent, enum channel_state state)
+{
+        agent->state = state;
+        if (agent->shared.channel->state != state)
+                agent->shared.channel->state = state;
+}
+
+static void set_enabled(struct source *source, bool enabled)
+{
+        set_state((struct agent_source *)source, enabled ? CHANNEL_SAMPLING : CHANNEL_PAUSED);
+}
+
+static bool start(struct source *source, int32_t child, bool enabled, struct error *err)
+{
+        (void)child;
+        (void)err;
+        set_enabled(source, enabled);
+        return true;
+}
+
+static bool drain(struct source *source)
+{
+        struct agent_source *agent = (struct agent_source *)source;
+        uint64_t now_ns = clock_now_ns();
+
+        bell_silence(&agent->bell);
+        set_state(agent, agent->state);
+        if (now_ns - agent->reaped_ns < REAP_INTERVAL_NS) {
+                reader_drain(&agent->reader);
+        } else {
+                reader_drain_and_reap(&agent->reader);
+                agent->reaped_ns = now_ns;
+        }
+        return true;
+}
+
+static void finish(struct source *source)
+{
+        struct agent_source *agent = (struct agent_source *)source;
+
+        set_state(agent, CHANNEL_CLOSED);
+        reader_drain(&agent->reader);
+        if (!agent->reader.has_heard)
+                remark_on_absence(agent->reader.decoder.recorder);
+        /* The loader of a background child would complain if the alias went away under it. */
+        uint64_t since_exec_ns = clock_now_ns() - agent->shared.channel->last_exec_ns;
+
+        if (agent->library_fd >= 0 && since_exec_ns < LOADING_NS)
+                nanosleep(&(struct timespec){.tv_nsec = (long)(LOADING_NS - since_exec_ns)}, NULL);
+}
+
+const struct source_type papi_source = {create_papi, start, set_enabled, drain, finish, destroy};
+const struct source_type itimer_source = {create_itimer, start,  set_enabled,
+                                          drain,         finish, destroy};

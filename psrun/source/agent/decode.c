@@ -1,0 +1,139 @@
+/* Turning the agent's messages into records. */
+#include "psrun/source/agent/decode.h"
+
+#include <string.h>
+
+#include "psrun/record/proc_maps.h"
+#include "psrun/source/agent/remarks.h"
+
+#define MAPPING_LINE_MAX (4 * PATH_MAX + 1024)
+
+void decoder_init(struct decoder *decoder, const struct measurement *measurement,
+                  struct recorder *recorder)
+{
+        *decoder = (struct decoder){measurement, recorder};
+        table_init(&decoder->pids, sizeof(int32_t), sizeof(int32_t));
+}
+
+void decoder_deinit(struct decoder *decoder)
+{
+        table_deinit(&decoder->pids);
+}
+
+void decoder_end_process(struct decoder *decoder, int32_t pid)
+{
+        if (table_remove(&decoder->pids, &pid))
+                recorder_add(decoder->recorder, &(struct record){RECORD_PROCESS_END, pid, pid});
+}
+
+static void add(struct decoder *decoder, const struct message *message, struct record record)
+{
+        record.pid = message->pid;
+        record.tid = message->tid;
+        recorder_add(decoder->recorder, &record);
+}
+
+static bool take_sample(struct decoder *decoder, const struct message *message,
+                        const unsigned char *body)
+{
+        bool stacks = decoder->measurement->stacks;
+        struct message_sample sample;
+        struct message_context sent;
+        struct user_context context;
+        size_t fixed_bytes = sizeof(sample) + (stacks ? sizeof(sent) : 0);
+
+        if (message->body_bytes < fixed_bytes)
+                return false;
+        memcpy(&sample, body, sizeof(sample));
+        if (sample.event >= decoder->measurement->events.count || sample.weight == 0)
+                return false;
+        if (stacks) {
+                memcpy(&sent, body + sizeof(sample), sizeof(sent));
+                context = (struct user_context){.pc = sent.pc,
+                                                .known = sent.known & UINT32_MAX,
+                                                .stack = body + fixed_bytes,
+                                                .stack_address = sent.stack_address,
+                                                .stack_size = message->body_bytes - fixed_bytes};
+                memcpy(context.registers, sent.registers, sizeof(context.registers));
+        }
+        add(decoder, message,
+            (struct record){RECORD_SAMPLE, .sample = {.event = sample.event,
+                                                      .weight = sample.weight,
+                                                      .address = sample.address,
+                                                      .context = stacks ? &context : NULL}});
+        return true;
+}
+
+static bool take_mapping(struct decoder *decoder, const struct message *message,
+                         const unsigned char *body)
+{
+        struct record record = {RECORD_MAPPING};
+        char line[MAPPING_LINE_MAX + 1];
+
+        if (message->body_bytes > MAPPING_LINE_MAX)
+                return false;
+        memcpy(line, body, message->body_bytes);
+        line[message->body_bytes] = '\0';
+        if (!proc_maps_parse(line, &record.mapping))
+                return false;
+        record.mapping.time_ns = message->time_ns;
+        add(decoder, message, record);
+        return true;
+}
+
+static bool take_thread(struct decoder *decoder, const struct message *message,
+                        const unsigned char *body)
+{
+        struct message_thread thread;
+        bool is_new_process;
+
+        if (message->body_bytes != sizeof(thread))
+                return false;
+        memcpy(&thread, body, sizeof(thread));
+        thread.name[sizeof(thread.name) - 1] = '\0';
+        if (thread.trouble >= TROUBLE_COUNT)
+                return false;
+        /* Its pid may be that of a process whose end has yet to be noticed. */
+        if (message->kind == MESSAGE_FORK)
+                decoder_end_process(decoder, message->pid);
+        table_insert(&decoder->pids, &message->pid, &is_new_process);
+        if (is_new_process || message->kind == MESSAGE_THREAD_START)
+                add(decoder, message,
+                    (struct record){RECORD_THREAD_START,
+                                    .start = {thread.parent_pid, thread.parent_tid}});
+        add(decoder, message,
+            (struct record){message->kind == MESSAGE_EXEC ? RECORD_EXEC : RECORD_THREAD_NAME,
+                            .name = thread.name});
+        add(decoder, message, (struct record){RECORD_THREAD_USAGE, .usage = {thread.cpu_ns}});
+        if (thread.trouble)
+                remark_on_trouble(decoder->recorder, decoder->measurement, &thread);
+        if (message->kind == MESSAGE_THREAD_END)
+                add(decoder, message, (struct record){RECORD_THREAD_END});
+        return true;
+}
+
+bool decoder_take(struct decoder *decoder, const struct message *message, const unsigned char *body)
+{
+        struct error ignored;
+
+        if (message->pid <= 0 || message->tid <= 0)
+                return false;
+        switch (message->kind) {
+        case MESSAGE_SAMPLE:
+                return take_sample(decoder, message, body);
+        case MESSAGE_MAPPING:
+                return take_mapping(decoder, message, body);
+        case MESSAGE_MAPS_UNREADABLE:
+                if (table_find(&decoder->pids, &message->pid))
+                        recorder_refresh_mappings(decoder->recorder, message->pid, &ignored);
+                return true;
+        case MESSAGE_EXEC:
+        case MESSAGE_FORK:
+        case MESSAGE_THREAD_START:
+        case MESSAGE_THREAD_STATUS:
+        case MESSAGE_THREAD_END:
+                return take_thread(decoder, message, body);
+        default:
+                return false;
+        }
+}

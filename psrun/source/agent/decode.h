@@ -1,0 +1,24 @@
+/* Turning the agent's messages into records. */
+#ifndef PSRUN_SOURCE_AGENT_DECODE_H
+#define PSRUN_SOURCE_AGENT_DECODE_H
+
+#include "psprof/table.h"
+#include "psrun/agent/channel.h"
+#include "psrun/record/recorder.h"
+
+struct decoder {
+        const struct measurement *measurement;
+        struct recorder *recorder;
+        struct table pids; /* of int32_t: the processes that have begun and not been ended */
+};
+
+void decoder_init(struct decoder *decoder, const struct measurement *measurement,
+                  struct recorder *recorder);
+void decoder_deinit(struct decoder *decoder);
+
+/* False if it makes no sense. body has message->body_bytes, which may change meanwhile. */
+bool decoder_take(struct decoder *decoder, const struct message *message,
+                  const unsigned char *body);
+void decoder_end_process(struct decoder *decoder, int32_t pid);
+
+#endif

@@ -1,0 +1,161 @@
+/* What the agent is told to do, and whether it can. */
+#include "psrun/source/agent/orders.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "psprof/file.h"
+
+/* Both are powers of two. A ring's pages take memory only once they are used. */
+#define RING_BYTES (256 << 10)
+#define RING_BYTES_WITH_STACKS (4 * CHANNEL_STACK_BYTES_MAX)
+
+typedef VEC(int) descriptor_vec;
+
+char *orders_find_library(const char *name, struct error *err)
+{
+        AUTO_FREE char *relative = alloc_printf("lib/psprof/%s", name);
+        char *path = file_installed_path(relative);
+
+        if (access(path, R_OK) == 0)
+                return path;
+        error_errno(err, "cannot read %s", path);
+        error_advise(err, "install psprof again, or use --class perf");
+        free(path);
+        return NULL;
+}
+
+static bool check_target(const struct target *target, struct file_identity loader,
+                         struct error *err)
+{
+        if (target->kind != TARGET_COMMAND)
+                return error_set(err, "the agent can only be loaded into a command that psrun "
+                                      "starts; use --class perf");
+        const char *libraries = getenv("LD_PRELOAD");
+        enum obstacle obstacle = libraries && obstacle_in_preload(libraries)
+                                         ? OBSTACLE_SANITIZED
+                                         : obstacle_find(target->executable, loader);
+
+        if (obstacle == OBSTACLE_OTHER_LOADER || obstacle == OBSTACLE_SANITIZED)
+                return error_set(err, "%s %s; use --class perf", target->executable,
+                                 obstacle_describe(obstacle));
+        if (access("/proc/self/fd", F_OK) != 0)
+                return error_errno(err, "the agent needs /proc");
+        return true;
+}
+
+static void close_all(descriptor_vec *descriptors)
+{
+        vec_each(fd, descriptors)
+                release_descriptor(fd);
+        vec_deinit(descriptors);
+}
+
+/* An event set is one group, which must fit the processor's counters all at once. */
+static bool join_group(descriptor_vec *group, const struct event_part *part)
+{
+        struct perf_event_attr attributes = {
+                .size = sizeof(attributes),
+                .type = part->type,
+                .config = part->config,
+                .config1 = part->config1,
+                .config2 = part->config2,
+                .disabled = group->count == 0,
+                .exclude_kernel = 1,
+                .exclude_hv = 1,
+        };
+        int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1,
+                              group->count ? group->items[0] : -1, PERF_FLAG_FD_CLOEXEC);
+
+        *vec_push(group) = fd;
+        return fd >= 0;
+}
+
+static bool add_counter(struct channel_settings *settings, const struct event_part *part,
+                        uint32_t event, uint64_t period)
+{
+        _Static_assert(sizeof(part->papi_name) == CHANNEL_NAME_MAX, "names are copied whole");
+        if (settings->counter_count == CHANNEL_EVENTS_MAX)
+                return false;
+        for (uint32_t i = 0; i < settings->counter_count; i++)
+                if (strcmp(settings->counters[i].name, part->papi_name) == 0)
+                        return false;
+        struct channel_counter *counter = &settings->counters[settings->counter_count++];
+
+        memcpy(counter->name, part->papi_name, sizeof(counter->name));
+        counter->event = event;
+        counter->period = (uint32_t)period;
+        settings->uses_hardware |= part->type != PERF_TYPE_SOFTWARE;
+        return true;
+}
+
+static bool order_counters(struct channel_settings *settings, const struct measurement *measurement,
+                           struct error *err)
+{
+        GUARD(close_all) descriptor_vec group = {0};
+
+        if (measurement->domain != DOMAIN_USER)
+                return error_set(err, "PAPI's signals would interrupt the program's system calls "
+                                      "in that domain; use --class perf");
+        for (uint32_t i = 0; i < measurement->events.count; i++) {
+                const struct measured_event *measured = &measurement->events.items[i];
+                const struct event *event = &measured->event;
+                bool alone = measurement->events.count == 1 && event->part_count == 1;
+
+                if (measured->period > INT_MAX)
+                        return error_set(err,
+                                         "PAPI takes a threshold of at most %d, not %" PRIu64
+                                         "; use --class perf",
+                                         INT_MAX, measured->period);
+                for (size_t j = 0; j < event->part_count; j++)
+                        if (!add_counter(settings, &event->parts[j], i, measured->period) ||
+                            (!alone && !join_group(&group, &event->parts[j])))
+                                return error_set(err,
+                                                 "PAPI cannot sample %s and the events before it "
+                                                 "at once; name fewer, or use --class perf",
+                                                 event->name);
+        }
+        AUTO_FREE char *module = orders_find_library("agent-papi.so", err);
+
+        if (module)
+                snprintf(settings->papi_module, sizeof(settings->papi_module), "%s", module);
+        return module;
+}
+
+/* In class PAPI, the timer is for threads that PAPI fails. */
+static void order_timer(struct channel_settings *settings, const struct measurement *measurement)
+{
+        for (uint32_t i = 0; i < measurement->events.count && !settings->timer_period_ns; i++) {
+                const struct measured_event *measured = &measurement->events.items[i];
+
+                if (measured->event.kind == EVENT_CPU_CLOCK) {
+                        settings->timer_event = i;
+                        settings->timer_period_ns = measured->period;
+                }
+        }
+        settings->timer_counts_system_time = measurement->domain != DOMAIN_USER;
+}
+
+bool orders_make(struct channel_settings *settings, enum sampling_class class,
+                 const struct measurement *measurement, const struct target *target,
+                 struct error *err)
+{
+        memset(settings, 0, sizeof(*settings));
+        settings->slot_count = CHANNEL_SLOTS_MAX;
+        settings->ring_bytes = measurement->stacks ? RING_BYTES_WITH_STACKS : RING_BYTES;
+        settings->stacks = measurement->stacks;
+        settings->loader = obstacle_own_loader();
+        order_timer(settings, measurement);
+        if (!check_target(target, settings->loader, err))
+                return false;
+        if (class == CLASS_PAPI)
+                return order_counters(settings, measurement, err);
+        if (measurement->events.count != 1 || !settings->timer_period_ns)
+                return error_set(err,
+                                 "class itimer samples one clock of CPU time and nothing else");
+        return true;
+}

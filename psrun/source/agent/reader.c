@@ -1,0 +1,210 @@
+/* Reading the shared memory. */
+#include "psrun/source/agent/reader.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "psprof/clock.h"
+#include "psrun/source/agent/remarks.h"
+
+void reader_init(struct reader *reader, struct shared *shared,
+                 const struct measurement *measurement, struct recorder *recorder)
+{
+        *reader = (struct reader){.shared = shared};
+        decoder_init(&reader->decoder, measurement, recorder);
+}
+
+void reader_deinit(struct reader *reader)
+{
+        decoder_deinit(&reader->decoder);
+        vec_deinit(&reader->consumed);
+        vec_deinit(&reader->arrivals);
+}
+
+/* A message from after the start of this pass waits for the next: it may rely on one that was put
+ * into a ring which this pass had already left. A time in the future is from another clock. */
+static bool must_wait(const struct message *message, uint64_t pass_ns)
+{
+        return message->time_ns >= pass_ns && message->time_ns <= clock_now_ns();
+}
+
+/* False if the ring is damaged. */
+static bool collect(struct reader *reader, uint32_t index, uint64_t written, uint64_t pass_ns)
+{
+        const unsigned char *ring = shared_ring(reader->shared, index);
+        uint64_t origin = reader->shared->channel->slots[index].origin;
+        uint64_t capacity = reader->shared->settings.ring_bytes;
+        uint64_t *position = &reader->consumed.items[index];
+
+        if (written - *position > capacity)
+                return false;
+        while (ring && *position != written) {
+                uint64_t offset = (*position - origin) % capacity;
+                struct message message;
+
+                if (offset % MESSAGE_ALIGNMENT)
+                        return false;
+                memcpy(&message, ring + offset, sizeof(message));
+                uint64_t size = message_bytes(message.body_bytes);
+
+                if (message.kind < MESSAGE_PADDING || message.kind >= MESSAGE_KIND_END ||
+                    size > capacity - offset || size > written - *position)
+                        return false;
+                if (must_wait(&message, pass_ns))
+                        break;
+                size_t order = reader->arrivals.count;
+
+                if (message.kind != MESSAGE_PADDING)
+                        *vec_push(&reader->arrivals) =
+                                (struct arrival){message, ring + offset + sizeof(message), order};
+                *position += size;
+        }
+        return true;
+}
+
+static int compare_arrivals(const void *first, const void *second)
+{
+        const struct arrival *a = first;
+        const struct arrival *b = second;
+
+        return a->message.time_ns != b->message.time_ns
+                       ? COMPARE(a->message.time_ns, b->message.time_ns)
+                       : COMPARE(a->order, b->order);
+}
+
+static bool read_rings(struct reader *reader)
+{
+        uint64_t pass_ns = clock_now_ns();
+        struct channel *channel = reader->shared->channel;
+        uint32_t used = channel->slots_used;
+        bool intact = used <= reader->shared->settings.slot_count;
+
+        if (intact && used > reader->consumed.count)
+                vec_extend(&reader->consumed, used - reader->consumed.count);
+        if (!intact)
+                channel->slots_used = (uint32_t)reader->consumed.count;
+        reader->arrivals.count = 0;
+        for (uint32_t i = 0; i < reader->consumed.count; i++) {
+                uint64_t written = channel->slots[i].written;
+
+                if (written != reader->consumed.items[i] && !collect(reader, i, written, pass_ns)) {
+                        reader->consumed.items[i] = written;
+                        intact = false;
+                }
+        }
+        vec_sort(&reader->arrivals, compare_arrivals);
+        vec_each(arrival, &reader->arrivals)
+                intact &= decoder_take(&reader->decoder, &arrival->message, arrival->body);
+        for (uint32_t i = 0; i < reader->consumed.count; i++)
+                if (channel->slots[i].consumed != reader->consumed.items[i])
+                        channel->slots[i].consumed = reader->consumed.items[i];
+        reader->has_heard |= reader->arrivals.count > 0;
+        return intact;
+}
+
+/* By how much it has grown since *seen. One that is changing just now counts next time. */
+static uint64_t read_count(const struct channel_count *count, uint64_t *seen)
+{
+        uint64_t value = count->value;
+        uint64_t before = *seen;
+
+        for (int tries = 0; count->proof != value * CHANNEL_PROOF; value = count->value)
+                if (++tries == 100)
+                        return 0;
+        if (value > before)
+                *seen = value;
+        return *seen - before;
+}
+
+static void read_losses(struct reader *reader)
+{
+        const struct channel *channel = reader->shared->channel;
+        struct recorder *recorder = reader->decoder.recorder;
+
+        for (uint32_t i = 0; i < reader->decoder.measurement->events.count; i++) {
+                uint64_t lost = read_count(&channel->lost_samples[i], &reader->lost_samples[i]);
+
+                if (lost)
+                        recorder_add(recorder, &(struct record){RECORD_LOSS, .loss = {i, lost}});
+        }
+        if (read_count(&channel->threads_without_slot, &reader->threads_without_slot))
+                remark_on_threads_without_slot(recorder);
+        if (read_count(&channel->skips_without_room, &reader->skips_without_room))
+                remark_on_more_skipped(recorder);
+}
+
+static void read_skips(struct reader *reader)
+{
+        for (size_t i = 0; i < CHANNEL_SKIPS_MAX; i++) {
+                const struct channel_skip *skip = &reader->shared->channel->skips[i];
+                uint64_t claim = skip->claim;
+
+                if (claim == 0)
+                        break;
+                if (reader->skip_claims[i])
+                        continue;
+                struct skipped_program program = skip->program;
+
+                if (channel_checksum(&program, sizeof(program)) == claim &&
+                    program.obstacle < OBSTACLE_COUNT) {
+                        remark_on_skipped(reader->decoder.recorder, &program);
+                        reader->skip_claims[i] = claim;
+                }
+        }
+}
+
+/* Agents that start later need them. */
+static bool mend_settings(struct shared *shared)
+{
+        const unsigned char *right = (const unsigned char *)&shared->settings;
+        unsigned char *present = (unsigned char *)&shared->channel->settings;
+
+        if (memcmp(present, right, sizeof(shared->settings)) == 0)
+                return true;
+        memcpy(present, right, sizeof(shared->settings));
+        return false;
+}
+
+void reader_drain(struct reader *reader)
+{
+        bool intact = mend_settings(reader->shared);
+
+        if (!read_rings(reader) || !intact)
+                remark_on_damage(reader->decoder.recorder);
+        read_losses(reader);
+        read_skips(reader);
+}
+
+static bool is_gone(int32_t pid)
+{
+        char path[32];
+
+        snprintf(path, sizeof(path), "/proc/%d", pid);
+        return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+void reader_drain_and_reap(struct reader *reader)
+{
+        struct table *pids = &reader->decoder.pids;
+        AUTO_VEC VEC(int32_t) gone = {0};
+
+        /* Looking first ensures that all their messages are read before their end. */
+        for (size_t i = 0; i < pids->count; i++) {
+                const int32_t *pid = table_at(pids, i);
+
+                if (is_gone(*pid))
+                        *vec_push(&gone) = *pid;
+        }
+        reader_drain(reader);
+        vec_each(pid, &gone)
+                decoder_end_process(&reader->decoder, *pid);
+        for (uint32_t i = 0; i < reader->consumed.count; i++) {
+                _Atomic int32_t *owner = &reader->shared->channel->slots[i].owner_pid;
+                int32_t pid = *owner;
+
+                if (pid && !table_find(pids, &pid) && is_gone(pid))
+                        atomic_compare_exchange_strong(owner, &pid, 0);
+        }
+}
