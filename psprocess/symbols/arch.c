@@ -68,7 +68,7 @@ static void x86_classify(const char *text, struct instruction *instruction)
         const char *operands = next_word(text);
 
         instruction->flow = x86_flow(text, operands);
-        if (instruction->flow == FLOW_NEXT || *operands == '*')
+        if (instruction->flow == FLOW_NEXT || instruction->flow == FLOW_RETURN || *operands == '*')
                 instruction->target = 0;
         instruction->is_padding = is_one_of(text, "nop* int3") || strstr(operands, "%eiz") ||
                                   (is_one_of(text, "xchg") && strcmp(operands, "%ax,%ax") == 0);
@@ -103,7 +103,7 @@ static void aarch64_classify(const char *text, struct instruction *instruction)
                             : is_one_of(text, "br braa braaz brab brabz")   ? FLOW_INDIRECT_JUMP
                             : is_one_of(text, "ret* eret* brk udf hlt")     ? FLOW_RETURN
                                                                             : FLOW_NEXT;
-        if (instruction->flow == FLOW_NEXT)
+        if (instruction->flow == FLOW_NEXT || is_one_of(text, "blr* br* ret* eret*"))
                 instruction->target = 0;
         instruction->is_padding = is_one_of(text, "nop udf");
         instruction->accesses_memory = is_one_of(text, "ld* st* cas* swp* prf* dc");

@@ -23,7 +23,7 @@ struct sheet {
 
 static char *describe(const struct report *report, const struct listing *listing, uint32_t index)
 {
-        if (index == NO_INDEX)
+        if (!listing || index == NO_INDEX)
                 return alloc_string("");
         const struct function *function = &report->profile->functions.items[listing->function];
         const struct instruction *instruction = &listing->instructions.items[index];
