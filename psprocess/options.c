@@ -68,7 +68,6 @@ static bool add_filter(void *field, const char *value, struct error *err)
 {
         struct options *options = field;
 
-        *vec_push(&options->request.only) = value;
         return filter_parse(value, vec_push(&options->reading.filters), err);
 }
 
@@ -189,7 +188,7 @@ static bool check_conflicts(const struct options *options, struct error *err)
                 {format, format_option, SHAPES_REPORT},
                 {format && !shows_views, format_option, EXPORTS, VIEWS_ONE_RUN | VIEWS_CODE},
                 {format && !format->takes_comparison, format_option, EXPORTS, COMPARES},
-                {request->only.count, "--only", SHAPES_REPORT},
+                {options->reading.filters.count, "--only", SHAPES_REPORT},
                 {request->skid, "--skid", SHAPES_REPORT},
                 {options->metric_files.count, "-m", SHAPES_REPORT, COMPARES},
                 {options->diff, "--diff", COMPARES, VIEWS_ONE_RUN},
@@ -267,7 +266,7 @@ void options_deinit(struct options *options)
         vec_deinit(&options->patterns);
         vec_deinit(&options->metric_files);
         vec_deinit(&options->request.source_paths);
-        vec_deinit(&options->request.only);
+
         vec_deinit(&options->reading.filters);
         vec_deinit(&options->symbols.search_paths);
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "psprocess/analysis/ranks.h"
 #include "psprocess/analysis/unknown.h"
 #include "psprof/text.h"
 
@@ -35,18 +34,6 @@ static double cpu_seconds_of(const struct profile *profile)
 
 static void note_endings(struct profile *profile)
 {
-        size_t partial = 0;
-
-        vec_each(document, &profile->documents)
-                partial += document->ending == ENDING_PARTIAL;
-        if (partial)
-                profile_note(
-                        profile,
-                        "The run was cut short: %zu of %zu document%s %s partial, written before "
-                        "psrun was killed or while it still ran, so the last seconds are missing. "
-                        "To keep them, end the job with SIGTERM rather than SIGKILL.",
-                        partial, profile->documents.count, plural(profile->documents.count),
-                        partial == 1 ? "is" : "are");
         vec_each(document, &profile->documents)
                 if (document->ending == ENDING_SIGNALED)
                         profile_note(
@@ -54,46 +41,6 @@ static void note_endings(struct profile *profile)
                                 "The run was cut short by signal %d (%s). The report covers it up "
                                 "to then; let it finish for a profile of the whole.",
                                 document->status, strsignal(document->status));
-}
-
-static void note_ranks(struct profile *profile)
-{
-        for (uint32_t i = 0; i < profile->runs.count; i++) {
-                const struct run *run = &profile->runs.items[i];
-                struct rank_census census = ranks_count(profile, i);
-
-                if (census.missing)
-                        profile_note(profile,
-                                     "%zu rank%s of job %s %s missing: %s. Give all of the job's "
-                                     "documents; a rank may have written to its node's own disk.",
-                                     census.missing_count, plural(census.missing_count),
-                                     run->job ? run->job : "(unknown)",
-                                     census.missing_count == 1 ? "is" : "are", census.missing);
-                if (run->sampled_ranks)
-                        profile_note(
-                                profile,
-                                "Only ranks %s were sampled; psrun without --ranks samples all.",
-                                run->sampled_ranks);
-        }
-}
-
-static void note_filters(const struct report *report, size_t index)
-{
-        const struct sampled_event *event = &report->profile->events.items[index];
-        double left_out = (double)event->left_out.amount;
-        AUTO_VEC text_buffer filters = {0};
-
-        vec_each(filter, &report->request->only)
-                text_printf(&filters, "--only %s ", *filter);
-        if (!filters.count)
-                return;
-        profile_note(report->profile, "%sleft out %" PRIu64 " sample%s of %s (%.2f%%). %s",
-                     text_string(&filters), event->left_out.samples,
-                     plural(event->left_out.samples), report->event_labels[index],
-                     percent_of(left_out, left_out + (double)event->total.amount),
-                     event->total.samples
-                             ? "Shares are of the rest."
-                             : "No sample matches; --by lists the values to choose from.");
 }
 
 static void note_emptiness(const struct report *report, size_t index)
@@ -134,7 +81,6 @@ static void note_event(const struct report *report, size_t index)
         double unknown_percent = percent_of((double)unknown_total(profile, index).amount,
                                             (double)event->total.amount);
 
-        note_filters(report, index);
         if (!samples && !event->left_out.samples && !event->lost)
                 note_emptiness(report, index);
         if (samples && samples < FEW_SAMPLES && event->max_period > 1)
@@ -150,12 +96,6 @@ static void note_event(const struct report *report, size_t index)
                         event->lost, plural(event->lost), label,
                         percent_of((double)event->lost, (double)event->lost + (double)samples +
                                                                 (double)event->left_out.samples));
-        if (event->min_period != event->max_period)
-                profile_note(
-                        profile,
-                        "The documents sampled %s at different periods, so each sample is weighed "
-                        "by its own in shares and orders. --units amount shows the weights.",
-                        label);
         if (unknown_percent >= UNKNOWN_MIN_PERCENT && !report->request->unknown)
                 profile_note(profile, "%.2f%% of %s has no name; --unknown shows where, and why.",
                              unknown_percent, label);
@@ -257,7 +197,7 @@ void notes_add(struct report *report)
 
         profile->notes = (string_vec){0};
         note_endings(profile);
-        note_ranks(profile);
+
         for (size_t i = 0; i < profile->events.count; i++)
                 note_event(report, i);
         note_remarks(profile);

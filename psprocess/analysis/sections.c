@@ -1,17 +1,15 @@
 /* What was run, and how it was sampled. */
 #include "psprocess/analysis/sections.h"
 
+#include "psprocess/analysis/fields.h"
+#include "psprocess/analysis/machines.h"
+#include "psprocess/analysis/unknown.h"
+#include "psprof/number.h"
+#include "psprof/version.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
-
-#include "psprocess/analysis/fields.h"
-#include "psprocess/analysis/machines.h"
-#include "psprocess/analysis/ranks.h"
-#include "psprocess/analysis/unknown.h"
-#include "psprof/number.h"
-#include "psprof/version.h"
 
 enum detail {
         DETAIL_SOURCE,
@@ -135,33 +133,32 @@ static void add_header(struct report *report)
                 add_detail(report, header, "Executable", DETAIL_EXECUTABLE);
 }
 
+/* For each run, how many of its ranks have a document. */
 static void add_ranks(struct report *report, struct section *section)
 {
         struct profile *profile = report->profile;
-        string_vec present = {0};
-        string_vec missing = {0};
+        AUTO_FREE uint32_t *present = alloc_zeroed(profile->runs.count, sizeof(*present));
+        const struct document *previous = NULL;
+        string_vec values = {0};
 
-        for (uint32_t run = 0; run < profile->runs.count; run++) {
-                struct rank_census census = ranks_count(profile, run);
+        vec_each(document, &profile->documents) {
+                if (document->rank >= 0 && (!previous || previous->run != document->run ||
+                                            previous->rank != document->rank))
+                        present[document->run]++;
+                previous = document;
+        }
+        for (size_t run = 0; run < profile->runs.count; run++) {
                 int32_t size = profile->runs.items[run].rank_count;
 
-                *vec_push(&missing) = census.missing;
-                if (census.present && size)
-                        *vec_push(&present) =
-                                names_printf(&profile->names, "%zu of %" PRId32 " (%s)",
-                                             census.present_count, size, census.present);
-                else if (census.present)
-                        *vec_push(&present) = names_printf(&profile->names, "%zu (%s)",
-                                                           census.present_count, census.present);
+                if (present[run] && size)
+                        *vec_push(&values) = names_printf(
+                                &profile->names, "%" PRIu32 " of %" PRId32, present[run], size);
+                else if (present[run])
+                        *vec_push(&values) =
+                                names_printf(&profile->names, "%" PRIu32, present[run]);
         }
-
-        const char *present_text = values_join(&profile->names, &present);
-        const char *missing_text = values_join(&profile->names, &missing);
-
-        if (present_text)
-                section_add(report, section, "Ranks", "%s", present_text);
-        if (missing_text)
-                section_add(report, section, "Missing Ranks", "%s", missing_text);
+        if (values.count)
+                section_add(report, section, "Ranks", "%s", values_join(&profile->names, &values));
 }
 
 static void add_execution(struct report *report)

@@ -23,7 +23,7 @@ struct request {
         const char *stalls;
 
         string_vec source_paths;
-        string_vec only; /* each KEY=VALUE, as typed */
+
         bool has_gate;
         double gate_percent; /* --fail-above */
 };
