@@ -151,6 +151,20 @@ static void finish(struct source *source)
                 nanosleep(&(struct timespec){.tv_nsec = (long)(LOADING_NS - since_exec_ns)}, NULL);
 }
 
-const struct source_type papi_source = {create_papi, start, set_enabled, drain, finish, destroy};
-const struct source_type itimer_source = {create_itimer, start,  set_enabled,
-                                          drain,         finish, destroy};
+const struct source_type papi_source = {
+        .create = create_papi,
+        .start = start,
+        .set_enabled = set_enabled,
+        .drain = drain,
+        .finish = finish,
+        .destroy = destroy,
+};
+
+const struct source_type itimer_source = {
+        .create = create_itimer,
+        .start = start,
+        .set_enabled = set_enabled,
+        .drain = drain,
+        .finish = finish,
+        .destroy = destroy,
+};
