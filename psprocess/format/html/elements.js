@@ -2,7 +2,10 @@
 
 /** @typedef {Node | string | false | null | undefined} Content */
 
-/** Spells out control characters and changes of writing direction. @param {string} text */
+/**
+ * Spells out control characters and changes of writing direction.
+ * @param {string} text
+ */
 function printable(text) {
   return text.replace(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -101,7 +104,10 @@ function tile(label, value, remark, tone = '') {
     make('dd', '', make('strong', tone, value), make('span', 'faint', remark)));
 }
 
-/** A stretch of a track, between two fractions of its length. @param {number} from */
+/**
+ * A stretch of a track, between two fractions of its length.
+ * @param {number} from
+ */
 function stretch(from, to = from, className = '') {
   const element = make('i', className);
   element.style.left = formatPercent(from);
@@ -114,8 +120,10 @@ function bar(share, tone = '') {
   return make('span', 'track', share > 0 && stretch(0, Math.min(share, 1), tone));
 }
 
-/** The span from min to max, with a tick at the mean.
- * @param {{min: number, mean: number, max: number}} range @param {number} scale */
+/**
+ * The span from min to max, with a tick at the mean.
+ * @param {{min: number, mean: number, max: number}} range @param {number} scale
+ */
 function rangeBar({min, mean, max}, scale) {
   return make('span', 'track', stretch(0, fraction(min, scale)),
     stretch(fraction(min, scale), fraction(max, scale), 'range'),
@@ -142,8 +150,10 @@ function moduleTag(module, text = moduleName(module)) {
   return make('span', 'module', text && swatch, text);
 }
 
-/** A link to a function's code, or plain text if there is no function.
- * @param {?number | undefined} place @param {string} text */
+/**
+ * A link to a function's code, or plain text if there is no function.
+ * @param {?number | undefined} place @param {string} text
+ */
 function functionLink(place, text) {
   return typeof place === 'number' ?
     make('a', {class: 'name', href: `#code/${place}`}, text) : make('span', 'name', text);

@@ -7,7 +7,10 @@ const FLAME_MIN_WIDTH = 1;
 /** A change within this many standard errors stays grey. */
 const FLAME_NOISE = 3;
 
-/** A number from -1 to 1 that follows the text, to set neighbours apart. @param {string} text */
+/**
+ * A number from -1 to 1 that follows the text, to set neighbours apart.
+ * @param {string} text
+ */
 function jitter(text) {
   let hash = 0;
   for (let i = 0; i < text.length; i++) {
@@ -16,8 +19,10 @@ function jitter(text) {
   return hash / 504 - 1;
 }
 
-/** How far a frame changed, from -1 (gone) to 1 (new); 0 within noise.
- * @param {Frame} frame @param {Comparison} comparison @param {ProfileReport} base */
+/**
+ * How far a frame changed, from -1 (gone) to 1 (new); 0 within noise.
+ * @param {Frame} frame @param {Comparison} comparison @param {ProfileReport} base
+ */
 function changeBeyondNoise(frame, comparison, base) {
   const period = (/** @type {SampledEvent} */ event) => fraction(event.amount, event.samples);
   const variance = frame.amount * period(report.events[comparison.event]) / comparison.runs +
@@ -54,7 +59,7 @@ class FlameGraph {
     this.listen();
     this.element = card(this.comparison ? 'Differential flame graph' : 'Flame graph', this.tools(),
       this.viewport, this.detail, make('footer', '', this.legend(),
-        make('span', 'keys', 'Click or Enter zooms · arrows move · Esc resets · C opens the code')));
+        make('span', 'keys', 'Click or Enter zooms · arrows move · Esc resets · C opens code')));
     this.zoom(this.root);
   }
 

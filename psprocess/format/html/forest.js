@@ -1,4 +1,4 @@
-// The call tree of one event, with the base's beside it in a comparison, as frames of a flame graph.
+// One event's call tree, with the base's beside it in a comparison, as a flame graph's frames.
 
 /**
  * @typedef {object} Frame The nodes that have one name, and whose parents are in one frame.
@@ -27,7 +27,8 @@ class Forest {
     this.name = new Int32Array(count).fill(-1);
     this.inlined = new Uint8Array(count);
     this.self = new Float64Array(count);
-    this.add(report.tree, 1, chosenEvent, comparison ? comparison.runs : 1, [...this.labels.keys()]);
+    this.add(report.tree, 1, chosenEvent, comparison ? comparison.runs : 1,
+      [...this.labels.keys()]);
     if (comparison && base) {
       this.add(base.tree, this.baseStart, comparison.base_event, comparison.base_runs,
         base.functions.map(({label}) => {
@@ -103,7 +104,10 @@ class Forest {
     return [...frames.values()].sort((a, b) => b.amount - a.amount || b.base - a.base);
   }
 
-  /** The frame's callees or, in an inverted graph, its callers. @param {Frame} frame */
+  /**
+   * The frame's callees or, in an inverted graph, its callers.
+   * @param {Frame} frame
+   */
   children(frame) {
     frame.children = frame.children || this.gather(frame, (visit) =>
       frame.nodes.forEach((node, place) => {

@@ -31,7 +31,10 @@ function neighbourCards(place) {
   return cards.some(Boolean) && make('div', 'panes', cards);
 }
 
-/** What stands in for the code of a function that has no listing. @param {number} place */
+/**
+ * What stands in for the code of a function that has no listing.
+ * @param {number} place
+ */
 function withoutListing(place) {
   const lines = report.summaries.line.filter((row) => row.function === place);
   return [

@@ -41,7 +41,10 @@ function foldedRows(items, noun, rowsOf) {
   return bodies;
 }
 
-/** Scrolls a pane, and not the page, to one of its rows. @param {?Element} row */
+/**
+ * Scrolls a pane, and not the page, to one of its rows.
+ * @param {?Element} row
+ */
 function reveal(row) {
   const pane = row && row.closest('.pane');
   if (row && pane) {
@@ -85,6 +88,7 @@ class ListingPanes {
   row(item, file, line, cells) {
     const share = this.share(item);
     const place = line ? `${file}:${line}` : '';
+    /** @type {HTMLElement} */
     const row = make('tr', item.hot ? 'hot' : '',
       make('td', 'number', share > 0 && formatCount(samplesOf(item))),
       make('td', 'number heat', share > 0 && formatPercent(share, 1)),
@@ -100,7 +104,10 @@ class ListingPanes {
     return row;
   }
 
-  /** Marks a source line and its instructions. @param {string} place @param {Element} from */
+  /**
+   * Marks a source line and its instructions.
+   * @param {string} place @param {Element} from
+   */
   mark(place, from) {
     for (const pane of this.element.querySelectorAll('.pane')) {
       for (const row of pane.querySelectorAll('tr')) {
@@ -151,6 +158,7 @@ class ListingPanes {
     return make('tr', 'loop',
       make('td', 'number', formatCount(samplesOf(loop))),
       make('td', 'number', formatPercent(this.share(loop), 1)),
-      make('td', {colspan: '3'}, loop.depth > 1 ? `in this loop, ${loop.depth} deep` : 'in this loop'));
+      make('td', {colspan: '3'},
+        loop.depth > 1 ? `in this loop, ${loop.depth} deep` : 'in this loop'));
   }
 }

@@ -2,7 +2,10 @@
 
 /** @typedef {{id: string, title: string, show: (argument: string) => Content[]}} View */
 
-/** The views that this report has something for. @returns {View[]} */
+/**
+ * The views that this report has something for.
+ * @returns {View[]}
+ */
 function availableViews() {
   const {counts, balance} = report;
   /** @type {View[]} */
@@ -63,7 +66,7 @@ class Page {
     return events.length > 1 &&
       menu('Event', events.map((event) => [event, report.events[event].label]), chosenEvent,
         (event) => {
-          chosenEvent = event;
+          chooseEvent(event);
           this.shown.clear();
           this.show();
         });
@@ -111,7 +114,10 @@ class Page {
     }
   }
 
-  /** A slash goes to the view's search, and a digit to that view. @param {KeyboardEvent} event */
+  /**
+   * A slash goes to the view's search, and a digit to that view.
+   * @param {KeyboardEvent} event
+   */
   press(event) {
     if (event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement ||
         event.ctrlKey || event.metaKey || event.altKey) {

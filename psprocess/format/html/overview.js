@@ -48,7 +48,10 @@ function findingItem({kind, headline, detail, function: place}) {
   return make('li', tone, make('h3', '', headline), make('p', '', detail, ' ', link));
 }
 
-/** One bar, cut into the threads' states. @param {Breakdown} states */
+/**
+ * One bar, cut into the threads' states.
+ * @param {Breakdown} states
+ */
 function statesCard(states) {
   let end = 0;
   const parts = states.rows.map((row) => {

@@ -63,6 +63,11 @@ const report = JSON.parse(String(document.scripts[0].textContent));
 /** The event that all views show. */
 let chosenEvent = report.comparisons ? report.comparisons[0].event : 0;
 
+/** @param {number} event */
+function chooseEvent(event) {
+  chosenEvent = event;
+}
+
 function chosenComparison() {
   return (report.comparisons || []).find((comparison) => comparison.event === chosenEvent);
 }
@@ -87,7 +92,10 @@ function shareOf(amount, event = chosenEvent) {
   return fraction(amount, report.events[event].amount);
 }
 
-/** Math.max overflows the stack on long lists. @param {number[]} values */
+/**
+ * Math.max overflows the stack on long lists.
+ * @param {number[]} values
+ */
 function largest(values) {
   return values.reduce((a, b) => Math.max(a, b), 0);
 }
@@ -134,7 +142,10 @@ function formatSeconds(seconds) {
   return seconds >= 1e-3 ? `${(seconds * 1e3).toFixed(1)} ms` : `${(seconds * 1e6).toFixed(1)} µs`;
 }
 
-/** Seconds, or a number of events. @param {number} amount */
+/**
+ * Seconds, or a number of events.
+ * @param {number} amount
+ */
 function formatAmount(amount, event = chosenEvent) {
   return report.events[event].unit === 'nanoseconds' ?
     formatSeconds(amount / 1e9) : formatCount(amount);
@@ -153,7 +164,10 @@ function formatGrowth(base, current) {
   return formatSigned(current / base - 1, (share) => formatPercent(share, 1));
 }
 
-/** "3 ranks". @param {number} count @param {string} noun */
+/**
+ * "3 ranks".
+ * @param {number} count @param {string} noun
+ */
 function formatMany(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
 }

@@ -3,8 +3,10 @@
 const SUMMARY_TITLES = new Map([
   ['function', 'Function'], ['line', 'Line'], ['file', 'File'], ['module', 'Module']]);
 
-/** A summary's rows. Functions that only call others follow, unless rows were hidden on purpose.
- * @param {string} kind */
+/**
+ * A summary's rows. Functions that only call others follow, unless rows were hidden on purpose.
+ * @param {string} kind
+ */
 function summaryRows(kind) {
   const rows = report.summaries[kind];
   const listed = new Set(rows.map((row) => row.label));
@@ -15,7 +17,10 @@ function summaryRows(kind) {
       amountOf(b) - amountOf(a));
 }
 
-/** The shares of the events not chosen, and the ratios between events. @returns {Column<Row>[]} */
+/**
+ * The shares of the events not chosen, and the ratios between events.
+ * @returns {Column<Row>[]}
+ */
 function otherEventColumns() {
   const shares = report.events.map(({label}, event) =>
     numberColumn(label, (/** @type {Row} */ row) => shareOf(amountOf(row, event), event),

@@ -40,7 +40,10 @@ class SortedTable {
     this.fill();
   }
 
-  /** Numbers sort downwards and text upwards; a second time reverses it. @param {number} place */
+  /**
+   * Numbers sort downwards and text upwards; a second time reverses it.
+   * @param {number} place
+   */
   sortBy(place) {
     const {key} = this.columns[place];
     const was = this.headings[place].getAttribute('aria-sort');
@@ -49,7 +52,7 @@ class SortedTable {
     this.headings.forEach((heading) => heading.removeAttribute('aria-sort'));
     this.headings[place].setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
     this.sorted = this.rows.map((row) => ({row, value: key(row)}))
-      .sort((a, b) => (Number(a.value > b.value) - Number(a.value < b.value)) * (ascending ? 1 : -1))
+      .sort((a, b) => a.value === b.value ? 0 : a.value > b.value === ascending ? 1 : -1)
       .map(({row}) => row);
     this.fill();
   }
@@ -71,8 +74,8 @@ class SortedTable {
     const shown = found.slice(0, this.limit);
     setContents(this.body, shown.map((row) => make('tr', '',
       columns.map((column) => make('td', column.kind || 'number', column.cell(row))))));
-    this.count.textContent = found.length === 0 ? 'No rows' :
-      `${formatCount(shown.length)} of ${formatMany(found.length, matches ? 'matching row' : 'row')}`;
+    const all = formatMany(found.length, matches ? 'matching row' : 'row');
+    this.count.textContent = shown.length ? `${formatCount(shown.length)} of ${all}` : 'No rows';
     this.more.hidden = shown.length === found.length;
     this.footer.hidden = this.more.hidden && !matches && found.length > 0;
   }
