@@ -132,8 +132,8 @@ function rangeBar({min, mean, max}, scale) {
 
 /** The heaviest modules have a hue each, in every view. */
 const MODULE_HUES = new Map(
-  (report.summaries ? report.summaries.module : []).slice(0, 7)
-    .map((row, place) => [row.module, [24, 208, 152, 268, 46, 338, 184][place]]));
+  (report.summaries ? report.summaries.module : []).slice(0, 6)
+    .map((row, place) => [row.module, [24, 208, 152, 268, 338, 50][place]]));
 
 /** @param {?number | undefined} module */
 function moduleHue(module) {

@@ -4,6 +4,8 @@
 
 const FLAME_ROW_HEIGHT = 22;
 const FLAME_MIN_WIDTH = 1;
+/** The graph ends at a row with no frame so wide, or one deep sliver would set its height. */
+const FLAME_MIN_ROW_WIDTH = 4;
 /** A change within this many standard errors stays grey. */
 const FLAME_NOISE = 3;
 
@@ -86,7 +88,7 @@ class FlameGraph {
       make('span', 'module', make('i', `swatch ${tone}`), text);
     return make('span', 'legend', this.comparison ?
       [key('worse', 'more than the base'), key('better', 'less'), key('', 'within noise')] :
-      [...MODULE_HUES.keys()].slice(0, 5).map((module) => moduleTag(module)));
+      [...MODULE_HUES.keys()].map((module) => moduleTag(module)));
   }
 
   listen() {
@@ -198,7 +200,8 @@ class FlameGraph {
     for (let frame = this.zoomed.parent; frame; frame = frame.parent) {
       this.rows[frame.depth] = [{frame, left: 0, width}];
     }
-    for (let row = [{frame: this.zoomed, left: 0, width}]; row.length > 0;) {
+    let row = [{frame: this.zoomed, left: 0, width}];
+    while (row.some((box) => box.width >= FLAME_MIN_ROW_WIDTH)) {
       this.rows.push(row);
       row = row.flatMap(({frame: parent, left: start}) => {
         let end = start;

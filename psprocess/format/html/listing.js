@@ -58,20 +58,22 @@ class ListingPanes {
   constructor(listing) {
     this.listing = listing;
     this.file = report.functions[listing.function].file;
+    const hasLines = listing.sources.some(({file}) => file);
     this.element = make('div', 'panes',
-      this.pane('Source', listing.sources.flatMap((source) => this.source(source)),
-        'The binary has no line information; build it with -g.'),
-      this.pane('Instructions', this.instructions(), listing.problem || ''));
+      hasLines && this.pane('Source', listing.sources.flatMap((source) => this.source(source))),
+      this.pane('Instructions', this.instructions(),
+        listing.problem || !hasLines && 'No source is shown: the binary has no line information.'));
     requestAnimationFrame(() => this.element.querySelectorAll('.pane').forEach((pane) => {
       const rows = [...pane.querySelectorAll('tr')].filter((row) => row.dataset.share);
       reveal(rows.sort((a, b) => Number(b.dataset.share) - Number(a.dataset.share))[0]);
     }));
   }
 
-  /** @param {string} title @param {HTMLElement[]} contents @param {string} absence */
-  pane(title, contents, absence) {
+  /** @param {string} title @param {HTMLElement[]} contents @param {Content} [remark] */
+  pane(title, contents, remark) {
     return card(title, [make('span', 'faint', 'samples, and share of the function')],
-      contents.length === 0 ? make('p', 'empty', absence) :
+      remark && make('p', 'remark faint', remark),
+      contents.length > 0 &&
         make('div', {class: 'pane', tabindex: '0', role: 'group', 'aria-label': title},
           make('table', 'listing', contents)));
   }
@@ -91,7 +93,7 @@ class ListingPanes {
     /** @type {HTMLElement} */
     const row = make('tr', item.hot ? 'hot' : '',
       make('td', 'number', share > 0 && formatCount(samplesOf(item))),
-      make('td', 'number heat', share > 0 && formatPercent(share, 1)),
+      make('td', 'number heat', share > 0 && (share < 0.001 ? '<0.1%' : formatPercent(share, 1))),
       make('td', 'number faint', Boolean(line) && button(String(line), () => this.mark(place, row),
         file === this.file ? '' : 'inlined')),
       cells);
@@ -131,6 +133,15 @@ class ListingPanes {
     })];
   }
 
+  /**
+   * A jump within the function shows the address, which is short and can be found in the pane.
+   * @param {Instruction} instruction
+   */
+  text({text, target}) {
+    const start = text.lastIndexOf(` ${report.functions[this.listing.function].label}+0x`);
+    return target && start > 0 ? `${text.slice(0, start)} ${target}` : text;
+  }
+
   instructions() {
     const {instructions, blocks, loops} = this.listing;
     const blockOf = blocks.flatMap((block) => Array(block.count).fill(block));
@@ -138,7 +149,7 @@ class ListingPanes {
       const instruction = instructions[place];
       /** @type {Block | undefined} */
       const block = blockOf[place];
-      const code = make('td', 'code', instruction.text,
+      const code = make('td', 'code', this.text(instruction),
         instruction.flow === 'indirect-jump' && make('span', 'badge', 'targets unknown'));
       const row = this.row(instruction, instruction.file || this.file, instruction.line,
         [make('td', 'faint', instruction.address), code]);

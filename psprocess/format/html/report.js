@@ -19,8 +19,8 @@
  * @typedef {{label: string, base: number, new: number, real: boolean, other?: boolean}} Change
  * @typedef {{event: number, base_event: number, runs: number, base_runs: number, total: Change,
  *   changes: Record<string, Change[]>}} Comparison
- * @typedef {Weights & {address: string, text: string, flow?: string, file?: string,
- *   line?: number, hot?: boolean}} Instruction
+ * @typedef {Weights & {address: string, text: string, flow?: string, target?: string,
+ *   file?: string, line?: number, hot?: boolean}} Instruction
  * @typedef {Weights & {number: number, text: ?string, hot?: boolean}} SourceLine
  * @typedef {{file: ?string, problem: ?string, lines: SourceLine[]}} Source
  * @typedef {Weights & {first: number, count: number, loop: ?number}} Block
