@@ -108,6 +108,15 @@ static const char *why_no_code(const struct profile *profile, const struct funct
         return function->size == 0 ? "The bounds of this code are not known." : NULL;
 }
 
+/* Assemblers don't say where a function is defined, and split DWARF may be gone. */
+static void define_by_first_line(struct function *function, const struct listing *listing)
+{
+        if (function->file || listing->instructions.count == 0)
+                return;
+        function->file = listing->instructions.items[0].file;
+        function->line = listing->instructions.items[0].line;
+}
+
 static void take_answer(struct profile *profile, struct job *job, const char *failure)
 {
         const struct decoding *decoding = job->input;
@@ -118,6 +127,8 @@ static void take_answer(struct profile *profile, struct job *job, const char *fa
                                 &profile->names, "The code could not be decoded: %s.", failure);
                 else
                         take_listing(&job->answer, &profile->names, wanted->listing);
+                define_by_first_line(&profile->functions.items[wanted->listing->function],
+                                     wanted->listing);
         }
 }
 

@@ -1,0 +1,84 @@
+/* The flow of instructions, from libopcodes' text less the addresses that it has us print. */
+#include "psprocess/symbols/arch.h"
+
+#include "tests/unit/unit.h"
+
+enum { MEMORY = 1, PADDING = 2, DIRECT = 4 };
+
+struct example {
+        const char *text;
+        enum flow flow;
+        unsigned traits;
+};
+
+static void check(const struct arch *arch, const struct example *example)
+{
+        for (; example->text; example++) {
+                struct instruction got = {.target = 1};
+
+                arch->classify(example->text, &got);
+                unsigned traits = got.accesses_memory * MEMORY + got.is_padding * PADDING +
+                                  (got.target ? DIRECT : 0);
+
+                if (got.flow != example->flow || traits != example->traits)
+                        fail_msg("%s: flow %d, traits %u", example->text, got.flow, traits);
+        }
+}
+
+TEST(x86)
+{
+        static const struct example examples[] = {
+                {"add    %rcx,%rax", FLOW_NEXT},
+                {"mov    $0x10,%eax", FLOW_NEXT},
+                {"fadd   %st(1),%st", FLOW_NEXT},
+                {"lea    0x8(%rip),%rax        # ", FLOW_NEXT},
+                {"mov    0x0(,%rax,8),%rdx", FLOW_NEXT, MEMORY},
+                {"mov    %eax,0x804c010", FLOW_NEXT, MEMORY},
+                {"mov    %fs:0x28,%rax", FLOW_NEXT, MEMORY},
+                {"lock cmpxchg %ecx,(%rdi)", FLOW_NEXT, MEMORY},
+                {"pop    %rbx", FLOW_NEXT, MEMORY},
+                {"popcnt %rax,%rax", FLOW_NEXT},
+                {"data16 cs nopw 0x0(%rax,%rax,1)", FLOW_NEXT, PADDING},
+                {"xchg   %ax,%ax", FLOW_NEXT, PADDING},
+                {"lea    0x0(%esi,%eiz,1),%esi", FLOW_NEXT, PADDING},
+                {"call   ", FLOW_CALL, MEMORY | DIRECT},
+                {"call   *0x10(%rip)        # ", FLOW_CALL, MEMORY},
+                {"jne    ", FLOW_BRANCH, DIRECT},
+                {"bnd jmp ", FLOW_JUMP, DIRECT},
+                {"jmp    *0x10(%rip)        # ", FLOW_JUMP, MEMORY},
+                {"notrack jmp *%rax", FLOW_INDIRECT_JUMP},
+                {"repz ret", FLOW_RETURN, MEMORY},
+                {NULL},
+        };
+
+        check(&arch_x86_64, examples);
+        check(&arch_i386, examples);
+}
+
+TEST(aarch64)
+{
+        static const struct example examples[] = {
+                {"bic\tx0, x0, x1", FLOW_NEXT},
+                {"adrp\tx0, ", FLOW_NEXT},
+                {"ldr\tx1, [x0, #8]", FLOW_NEXT, MEMORY},
+                {"stp\tx29, x30, [sp, #-16]!", FLOW_NEXT, MEMORY},
+                {"nop", FLOW_NEXT, PADDING},
+                {"bl\t", FLOW_CALL, DIRECT},
+                {"b\t", FLOW_JUMP, DIRECT},
+                {"b.ne\t  // b.any", FLOW_BRANCH, DIRECT},
+                {"tbz\tw0, #3, ", FLOW_BRANCH, DIRECT},
+                {"blr\tx1", FLOW_CALL},
+                {"br\tx16", FLOW_INDIRECT_JUMP},
+                {"ret", FLOW_RETURN},
+                {NULL},
+        };
+
+        check(&arch_aarch64, examples);
+}
+
+int main(void)
+{
+        const struct CMUnitTest tests[] = {cmocka_unit_test(x86), cmocka_unit_test(aarch64)};
+
+        return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,78 @@
+/* Workers contain crashes and hangs, and their answers arrive whole. */
+#include "psprocess/symbols/workers.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "tests/unit/unit.h"
+
+#define NUMBERS 100000
+
+static void count_up(const void *input, struct message *answer)
+{
+        for (uint64_t i = 0; i < NUMBERS; i++) {
+                message_put(answer, UINT64_MAX - i);
+                message_put_string(answer, i % 2 ? input : NULL);
+        }
+}
+
+static void crash(const void *input, struct message *answer)
+{
+        count_up(input, answer);
+        raise(SIGKILL);
+}
+
+static void hang(__attribute__((unused)) const void *input,
+                 __attribute__((unused)) struct message *answer)
+{
+        for (;;)
+                pause();
+}
+
+static void assert_counted_up(struct job *job)
+{
+        GUARD(names_deinit) struct names names = {0};
+        const char *input = names_intern(&names, job->input);
+
+        assert_null(job->failure);
+        for (uint64_t i = 0; i < NUMBERS; i++) {
+                assert_true(message_take(&job->answer) == UINT64_MAX - i);
+                assert_ptr_equal(message_take_string(&job->answer, &names), i % 2 ? input : NULL);
+        }
+        assert_null(message_take_string(&job->answer, &names));
+}
+
+TEST(a_crash_costs_one_job)
+{
+        GUARD(jobs_deinit) job_vec jobs = {0};
+        struct error err;
+
+        *vec_push(&jobs) = (struct job){count_up, "first"};
+        *vec_push(&jobs) = (struct job){crash, "second"};
+        *vec_push(&jobs) = (struct job){count_up, ""};
+        signal(SIGCHLD, SIG_IGN);
+        assert_true(workers_run(&jobs, WORKER_PATIENCE_MS, &err));
+        assert_counted_up(&jobs.items[0]);
+        assert_string_equal(jobs.items[1].failure, "its reader crashed");
+        assert_counted_up(&jobs.items[2]);
+}
+
+TEST(a_hang_ends)
+{
+        GUARD(jobs_deinit) job_vec jobs = {0};
+        struct error err;
+
+        *vec_push(&jobs) = (struct job){hang};
+        assert_true(workers_run(&jobs, 40, &err));
+        assert_string_equal(jobs.items[0].failure, "its reader hung");
+}
+
+int main(void)
+{
+        const struct CMUnitTest tests[] = {
+                cmocka_unit_test(a_crash_costs_one_job),
+                cmocka_unit_test(a_hang_ends),
+        };
+
+        return cmocka_run_group_tests(tests, NULL, NULL);
+}
