@@ -14,7 +14,7 @@ static const struct {
 } causes[] = {
         {XML_ERR_DOCUMENT_EMPTY, "this is not XML"},
         {XML_ERR_DOCUMENT_END, "more follows the end of the XML; keep one document in a file"},
-        {XML_ERR_RESERVED_XML_NAME, "<?xml ...?> must come first, and only once"},
+        {XML_ERR_RESERVED_XML_NAME, "<?xml ...?> may only come first; keep one document in a file"},
         {XML_ERR_ENTITY_LOOP, "entities expand past the limit"},
         {XML_ERR_ATTRIBUTE_NOT_STARTED, "an attribute's value needs straight quotes around it"},
         {XML_ERR_LT_IN_ATTRIBUTE, "a value holds '<'; close its quotes, or write &lt;"},

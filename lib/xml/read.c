@@ -45,6 +45,7 @@ struct reader {
         const xmlChar *root; /* its name, once it is open */
         bool vouched;        /* the open element is hidden from the validator */
         text_buffer text;    /* since the last tag */
+        size_t text_size;
         text_buffer strings; /* of the current tag */
 };
 
@@ -77,24 +78,30 @@ static bool is_space(unsigned char byte)
         return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
 }
 
-/* Undoes the writer's escapes in place, and gives the new size. */
-static size_t unescape(char *bytes, size_t size)
+/* The byte that the character at bytes stands for, or 0 if it is no escape of the writer's. */
+static char escaped_byte(const char *bytes, const char *end)
 {
-        const unsigned char escape_lead = 0xE0 | XML_BYTE_ESCAPE >> 12;
-        size_t kept = 0;
         uint32_t code;
 
-        for (size_t i = 0; i < size; i++) {
-                if ((unsigned char)bytes[i] == escape_lead &&
-                    utf8_decode(bytes + i, size - i, &code) && code > XML_BYTE_ESCAPE &&
-                    code <= XML_BYTE_ESCAPE + 0xFF) {
-                        bytes[kept++] = (char)(code - XML_BYTE_ESCAPE);
-                        i += 2;
-                } else {
-                        bytes[kept++] = bytes[i];
-                }
+        if (!utf8_decode(bytes, (size_t)(end - bytes), &code) || code < XML_BYTE_ESCAPE ||
+            code > XML_BYTE_ESCAPE + 0xFF)
+                return 0;
+        return (char)(code - XML_BYTE_ESCAPE);
+}
+
+/* Copies bytes as a string, perhaps onto themselves, and gives the place after it. */
+static inline char *copy_unescaped(char *copy, const char *bytes, const char *end)
+{
+        const char escape_lead = (char)(0xE0 | XML_BYTE_ESCAPE >> 12);
+
+        while (bytes < end) {
+                char byte = *bytes == escape_lead ? escaped_byte(bytes, end) : 0;
+
+                *copy++ = byte ?: *bytes;
+                bytes += byte ? 3 : 1;
         }
-        return kept;
+        *copy = '\0';
+        return copy + 1;
 }
 
 static size_t name_room(const xmlChar *name, const xmlChar *uri)
@@ -113,11 +120,12 @@ static const char *qualify(const xmlChar *name, const xmlChar *uri, char **next)
         return start;
 }
 
-static char *reserve_strings(struct reader *reader, size_t size)
+/* Room for size bytes and a NUL. These buffers only grow, which is cheapest for every tag. */
+static inline char *reserve(text_buffer *buffer, size_t size)
 {
-        if (reader->strings.count <= size)
-                vec_extend(&reader->strings, size + 1 - reader->strings.count);
-        return reader->strings.items;
+        if (buffer->count <= size)
+                vec_extend(buffer, size + 1 - buffer->count);
+        return buffer->items;
 }
 
 static bool build_tag(struct reader *reader, const xmlChar *name, const xmlChar *uri,
@@ -136,16 +144,14 @@ static bool build_tag(struct reader *reader, const xmlChar *name, const xmlChar 
                 room += name_room(field[SAX_NAME], field[SAX_URI]) + size + 1;
         }
 
-        char *next = reserve_strings(reader, room);
+        char *next = reserve(&reader->strings, room);
         tag->name = qualify(name, uri, &next);
         for (size_t i = 0; i < tag->attribute_count; i++) {
                 const xmlChar **field = fields + i * SAX_FIELDS;
-                size_t size = field[SAX_END] - field[SAX_VALUE];
-
                 attributes[i].name = qualify(field[SAX_NAME], field[SAX_URI], &next);
-                attributes[i].value = memcpy(next, field[SAX_VALUE], size);
-                next += unescape(next, size);
-                *next++ = '\0';
+                attributes[i].value = next;
+                next = copy_unescaped(next, (const char *)field[SAX_VALUE],
+                                      (const char *)field[SAX_END]);
         }
         return true;
 }
@@ -166,15 +172,13 @@ static void check_format(struct reader *reader, const struct xml_tag *tag)
 
 /* The validator sees text and values without surrounding space, which libxml2 before 2.10
  * wrongly refuses around numbers. */
-static void finish_text(struct reader *reader)
+static inline void finish_text(struct reader *reader)
 {
-        text_buffer *text = &reader->text;
-
-        while (text->count && is_space(text->items[text->count - 1]))
-                text->count--;
-        if (text->count && reader->validator && !reader->vouched)
-                reader->validator->characters(reader->validator_context, BAD_CAST text->items,
-                                              (int)text->count);
+        while (reader->text_size && is_space(reader->text.items[reader->text_size - 1]))
+                reader->text_size--;
+        if (reader->text_size && reader->validator && !reader->vouched)
+                reader->validator->characters(reader->validator_context,
+                                              BAD_CAST reader->text.items, (int)reader->text_size);
         reader->last_tag_bytes = reader->input.delivered_bytes;
 }
 
@@ -193,7 +197,7 @@ static bool may_open(struct reader *reader, const xmlChar *name, int attribute_c
 {
         if (!reader->failed)
                 finish_text(reader);
-        reader->text.count = 0;
+        reader->text_size = 0;
         if (reader->vouched && !reader->failed) {
                 error_set(reader->err, "Element '%.100s': This element is not expected", name);
                 fail(reader);
@@ -247,26 +251,32 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
         reader->vouched = false;
         reader->depth--;
         if (!reader->failed && handler->close) {
-                char *next = reserve_strings(reader, name_room(name, uri));
+                char *next = reserve(&reader->strings, name_room(name, uri));
+                char *text = reserve(&reader->text, reader->text_size);
 
-                reader->text.count = unescape(reader->text.items, reader->text.count);
-                if (!handler->close(handler->context, qualify(name, uri, &next),
-                                    text_string(&reader->text), reader->err))
+                copy_unescaped(text, text, text + reader->text_size);
+                if (!handler->close(handler->context, qualify(name, uri, &next), text, reader->err))
                         fail(reader);
         }
-        reader->text.count = 0;
+        reader->text_size = 0;
 }
 
 static void on_text(void *context, const xmlChar *bytes, int size)
 {
         struct reader *reader = context;
+        const xmlChar *end = bytes + size;
 
-        for (; !reader->text.count && size > 0 && is_space(*bytes); size--)
+        while (!reader->text_size && bytes < end && is_space(*bytes))
                 bytes++;
-        if (reader->text.count + (size_t)size > XML_VALUE_BYTES_MAX)
+        if (bytes == end)
+                return;
+        size_t total = reader->text_size + (size_t)(end - bytes);
+        if (total > XML_VALUE_BYTES_MAX) {
                 refuse(reader, "an element's text is", XML_VALUE_BYTES_MAX >> 20, " MB");
-        if (size > 0 && !reader->failed)
-                text_append(&reader->text, (const char *)bytes, (size_t)size);
+                return;
+        }
+        memcpy(reserve(&reader->text, total) + reader->text_size, bytes, (size_t)(end - bytes));
+        reader->text_size = total;
 }
 
 /* libxml2 keeps the declarations. Only those that hold their own text are ever given back to it. */
@@ -294,7 +304,7 @@ static xmlEntity *on_entity(void *context, const xmlChar *name)
 static bool is_cut_short(const struct reader *reader)
 {
         /* The parser gives up on a keyword or a character that the end of the file splits. */
-        const ptrdiff_t longest_token = 3;
+        const ptrdiff_t longest_token = sizeof("<!DOCTYPE");
         const xmlParserInput *input = reader->parser ? reader->parser->input : NULL;
 
         if (!reader->input_ended || !input || (reader->root && !reader->depth))
@@ -416,7 +426,8 @@ bool xml_read(int fd, enum xml_schema schema, const struct xml_handler *handler,
 const char *xml_tag_attribute(const struct xml_tag *tag, const char *name)
 {
         for (size_t i = 0; i < tag->attribute_count; i++)
-                if (strcmp(tag->attributes[i].name, name) == 0)
+                if (tag->attributes[i].name[0] == name[0] &&
+                    strcmp(tag->attributes[i].name, name) == 0)
                         return tag->attributes[i].value;
         return NULL;
 }

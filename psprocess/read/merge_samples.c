@@ -22,6 +22,12 @@ struct site_key {
         uint32_t unknown;
 };
 
+struct site_entry {
+        struct site_key key;
+        size_t last_tally; /* documents of one job hit the same tally again, with no second look-up
+                            */
+};
+
 struct activity_key {
         const char *system_call;
         uint64_t state;
@@ -43,7 +49,7 @@ static uint32_t merge_activity(struct merge *merge, struct activity activity)
 void merge_samples_init(struct merge *merge)
 {
         table_init(&merge->modules, sizeof(struct module_key), sizeof(struct module_key));
-        table_init(&merge->sites, sizeof(struct site_key), sizeof(struct site_key));
+        table_init(&merge->sites, sizeof(struct site_key), sizeof(struct site_entry));
         table_init(&merge->calls, sizeof(struct call), sizeof(struct call));
         table_init(&merge->activities, sizeof(struct activity_key), sizeof(struct activity_key));
         table_init(&merge->tallies, offsetof(struct tally, weight), sizeof(struct tally));
@@ -175,6 +181,18 @@ static bool add_to_total(struct sampled_event *event, bool kept,
         return true;
 }
 
+static struct tally *find_tally(struct merge *merge, const struct tally *key)
+{
+        struct site_entry *site = table_at(&merge->sites, key->site);
+
+        if (site->last_tally >= merge->tallies.count ||
+            memcmp(table_at(&merge->tallies, site->last_tally), key,
+                   offsetof(struct tally, weight)) != 0)
+                site->last_tally =
+                        table_index_of(&merge->tallies, table_insert(&merge->tallies, key, NULL));
+        return table_at(&merge->tallies, site->last_tally);
+}
+
 static bool merge_batch(struct merge *merge, struct parsed_report *report,
                         const struct parsed_batch *batch, const struct parsed_sample *samples,
                         struct error *err)
@@ -203,7 +221,7 @@ static bool merge_batch(struct merge *merge, struct parsed_report *report,
                 key.caller = sample->caller == NO_INDEX
                                      ? NO_INDEX
                                      : merge_stack(merge, report, sample->caller);
-                struct tally *tally = table_insert(&merge->tallies, &key, NULL);
+                struct tally *tally = find_tally(merge, &key);
                 tally->weight.samples += sample->count;
                 tally->weight.amount += sample->count * series->sampling.period;
         }

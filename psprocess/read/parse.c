@@ -101,8 +101,11 @@ static bool on_open(void *context, const struct xml_tag *tag, struct error *err)
         if (parser->in_machine) {
                 machine_read_open(&parser->report.machine, tag);
         } else {
-                const struct element_reader *reader = find_reader(tag->name);
+                /* Only samples come inside samples, and they are most of every document. */
+                const struct element_reader *reader =
+                        parser->in_samples ? &sample_elements[0] : find_reader(tag->name);
 
+                parser->childless = reader;
                 if (reader->open && !reader->open(parser, tag))
                         return false;
         }
@@ -116,8 +119,9 @@ static bool on_close(void *context, const char *name, const char *text, struct e
         if (parser->in_machine && strcmp(name, "machineinfo") != 0) {
                 machine_read_close(&parser->report.machine, name, text);
         } else {
-                const struct element_reader *reader = find_reader(name);
+                const struct element_reader *reader = parser->childless ?: find_reader(name);
 
+                parser->childless = NULL;
                 if (reader->close && !reader->close(parser, text))
                         return false;
         }

@@ -225,14 +225,17 @@ bool parser_checks_sample(const struct parser *parser, const struct xml_tag *tag
 static bool open_sample(struct parser *parser, const struct xml_tag *tag)
 {
         struct parsed_sample *sample = &parser->sample;
-        const char *pc = xml_tag_attribute(tag, "pc");
+        const char *pc =
+                tag->attribute_count == 1 ? tag->attributes[0].value : xml_tag_attribute(tag, "pc");
 
         if (!parse_address(parser, "pc", pc, &sample->site.address))
                 return false;
         if (sample->site.address < parser->module_offset)
                 return error_set(parser->err, "pc %.40s lies below its module's offset", pc);
         sample->site.address -= parser->module_offset;
-        return parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
+        sample->caller = NO_INDEX;
+        return tag->attribute_count == 1 ||
+               parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
                            parser->report.calls.count, &sample->caller);
 }
 

@@ -55,12 +55,12 @@ int attribute_choice(struct parser *parser, const struct xml_tag *tag, const cha
         return absent;
 }
 
-static unsigned digit_value(char digit)
+static inline unsigned digit_value(char digit, unsigned base)
 {
-        if (digit >= '0' && digit <= '9')
-                return (unsigned)(digit - '0');
-        digit |= 'a' - 'A';
-        return digit >= 'a' && digit <= 'f' ? (unsigned)(digit - 'a' + 10) : UINT32_MAX;
+        unsigned decimal = (unsigned char)digit - '0';
+        unsigned letter = ((unsigned char)digit | ('a' - 'A')) - 'a';
+
+        return decimal < 10 ? decimal : letter < base - 10 ? letter + 10 : base;
 }
 
 /* strtoull takes signs, and is several times slower on what every sample holds. */
@@ -69,12 +69,11 @@ static inline bool parse_digits(const char *text, unsigned base, uint64_t *value
         const char *next = text;
         uint64_t sum = 0;
 
-        for (unsigned digit; (digit = digit_value(*next)) < base; next++)
-                if (__builtin_mul_overflow(sum, base, &sum) ||
-                    __builtin_add_overflow(sum, digit, &sum))
+        for (unsigned digit; (digit = digit_value(*next, base)) < base; next++)
+                if (sum > UINT64_MAX / base || __builtin_add_overflow(sum * base, digit, &sum))
                         return false;
         *value = sum;
-        return next > text && !*skip_space(next);
+        return next > text && (!*next || !*skip_space(next));
 }
 
 bool parse_count(struct parser *parser, const char *what, const char *text, uint64_t *value)

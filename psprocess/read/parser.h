@@ -10,6 +10,7 @@ struct parser {
         const struct xml_handler *observer;
         struct error *err;
         struct parsed_report report;
+        const struct element_reader *childless; /* the open element's, until it has a child */
         bool past_root;
         bool in_machine;
         bool in_samples;
@@ -36,7 +37,7 @@ struct element_reader {
 
 extern const struct element_reader run_elements[];
 extern const struct element_reader code_elements[];
-extern const struct element_reader sample_elements[];
+extern const struct element_reader sample_elements[]; /* begins with sample */
 
 /* Gives the samples so far to the sink. */
 bool parser_flush(struct parser *parser, bool is_last);
