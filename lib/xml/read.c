@@ -218,6 +218,9 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
         struct xml_attribute attributes[XML_ATTRIBUTES_MAX];
         struct xml_tag tag = {NULL, attributes, (size_t)attribute_count, current_line(reader)};
 
+        /* The parser reports even a tag that the end of the file cuts, just before its error. */
+        if (reader->input_ended && reader->parser->input->cur == reader->parser->input->end)
+                return;
         if (!may_open(reader, name, attribute_count) ||
             !build_tag(reader, name, uri, fields, attributes, &tag))
                 return;
@@ -301,16 +304,19 @@ static xmlEntity *on_entity(void *context, const xmlChar *name)
         return NULL;
 }
 
-static bool is_cut_short(const struct reader *reader)
+/* Whether the parser's trouble is only that the file ends. */
+static bool is_cut_short(const struct reader *reader, int code)
 {
-        /* The parser gives up on a keyword or a character that the end of the file splits. */
-        const ptrdiff_t longest_token = sizeof("<!DOCTYPE");
+        /* It gives up at the start of a keyword that the end splits. */
+        const ptrdiff_t longest_keyword = sizeof("standalone");
         const xmlParserInput *input = reader->parser ? reader->parser->input : NULL;
 
-        if (!reader->input_ended || !input || (reader->root && !reader->depth))
+        if (!reader->input_ended || !input || (reader->root && !reader->depth) ||
+            code == XML_ERR_TAG_NAME_MISMATCH)
                 return false;
-        return input->end - input->cur <= longest_token &&
-               !memchr(input->cur, '>', (size_t)(input->end - input->cur));
+        ptrdiff_t rest = input->end - input->cur;
+        return rest <= (code == XML_ERR_DOCUMENT_EMPTY ? 0 : longest_keyword) &&
+               !memchr(input->cur, '>', (size_t)rest);
 }
 
 static void on_error(void *context, libxml_error *problem)
@@ -322,8 +328,7 @@ static void on_error(void *context, libxml_error *problem)
         if (problem->code == XML_SCHEMAV_CVC_ELT_1 && reader->depth == 1)
                 error_set(reader->err, "this is <%.100s>, another kind of XML, and not %s",
                           reader->root, xml_schema_subject(reader->schema));
-        else if (problem->domain != XML_FROM_SCHEMASV && problem->code != XML_ERR_DOCUMENT_EMPTY &&
-                 is_cut_short(reader))
+        else if (problem->domain != XML_FROM_SCHEMASV && is_cut_short(reader, problem->code))
                 error_set(reader->err, "the file is cut short: it ends before its XML does");
         else
                 xml_explain(problem, reader->err);

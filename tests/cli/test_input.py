@@ -135,7 +135,7 @@ def test_a_typed_configuration_gives_what_was_meant(old, new):
     ('"20000"', "20000", 3, "straight quotes"),
     ('"20000"', "“20000”", 3, "straight quotes"),
     ('"/>', '">', 4, "mismatch"),
-    ("</ps", '<ps_hwpc_event name="ITIMER_PROF" threshold="5"/></ps', 4, "on line 3"),
+    ("</ps", '<ps_hwpc_event name="ITIMER_PROF" threshold="5"/></ps', 4, "on line 5"),
     ('">\n  <ps_hwpc_event', '" domain="user">\n<ps_hwpc_event domain="all"', 3, "only one"),
     ("</ps", "".join(f'<ps_hwpc_event name="E{i}"/>' for i in range(1024)) + "</ps", 4,
      "limit of 1024 events"),
