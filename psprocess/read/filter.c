@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "psprocess/read/ranks.h"
 #include "psprof/cli.h"
+#include "psprof/ranks.h"
 
 static const char *const key_names[] = {"rank", "thread", "process", "host", "module", NULL};
 

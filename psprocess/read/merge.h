@@ -3,7 +3,7 @@
 #define PSPROCESS_READ_MERGE_H
 
 #include "psprocess/read/filter.h"
-#include "psprocess/read/ranks.h"
+#include "psprof/ranks.h"
 
 /* What tells one group from another. Fields that the split ignores are 0. */
 struct group_key {

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "psprocess/read/parser.h"
-#include "psprocess/read/ranks.h"
+#include "psprof/ranks.h"
 #include "psprof/text.h"
 
 #define START_EPOCH_MAX 1e15

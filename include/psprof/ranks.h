@@ -1,6 +1,6 @@
 /* Sets of ranks, written as "0-3,64". */
-#ifndef PSPROCESS_READ_RANKS_H
-#define PSPROCESS_READ_RANKS_H
+#ifndef PSPROF_RANKS_H
+#define PSPROF_RANKS_H
 
 #include "psprof/text.h"
 

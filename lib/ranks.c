@@ -1,5 +1,5 @@
 /* Sets of ranks, as ranges, so that a job's size costs nothing. */
-#include "psprocess/read/ranks.h"
+#include "psprof/ranks.h"
 
 #include <ctype.h>
 #include <inttypes.h>
