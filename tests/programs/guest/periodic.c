@@ -1,0 +1,29 @@
+/* Splits each period of as many milliseconds as its argument says evenly between two functions. */
+#include "work.h"
+
+static double now_ms(void)
+{
+        struct timespec now;
+
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+#define SPINNER(name)                                                                              \
+        __attribute__((noinline)) void name(void)                                                  \
+        {                                                                                          \
+                for (int i = 0; i < 5000; i++)                                                     \
+                        __asm__ volatile("" : : "r"(__LINE__));                                    \
+        }
+
+SPINNER(first_half)
+SPINNER(second_half)
+
+int main(int argc, char **argv)
+{
+        double period_ms = strtod(argv[argc - 1], NULL);
+
+        for (long i = 0; i % 256 || thread_cpu_ms() < 400; i++)
+                ((long)(2 * now_ms() / period_ms) % 2 ? second_half : first_half)();
+        return 0;
+}
