@@ -268,11 +268,14 @@ static void add_change(const struct finder *finder, const char *subject,
                                  percent_of(difference, comparison->total.base) / 100, function};
 }
 
-static uint32_t function_labelled(const struct finder *finder, const char *label)
+/* A change's label is a plain name, unless namesakes have samples too. */
+static uint32_t function_of_change(const struct finder *finder, const struct change *change)
 {
-        for (uint32_t i = 0; i < finder->profile->functions.count; i++)
-                if (strcmp(label_of(finder, i), label) == 0)
-                        return i;
+        vec_each(row, &finder->report->summaries[SUMMARY_FUNCTION])
+                if (row->function != NO_INDEX &&
+                    (strcmp(row->label, change->label) == 0 ||
+                     strcmp(finder->profile->functions.items[row->function].name, change->label) == 0))
+                        return row->function;
         return NO_INDEX;
 }
 
@@ -290,7 +293,7 @@ static void find_changes(const struct finder *finder)
                 if (!change->real || change->is_other || told[grew])
                         continue;
                 told[grew] = true;
-                add_change(finder, change->label, change, function_labelled(finder, change->label));
+                add_change(finder, change->label, change, function_of_change(finder, change));
         }
 }
 

@@ -7,7 +7,7 @@
 
 enum side { SIDE_BASE, SIDE_CURRENT, SIDE_COUNT };
 
-/* Stacks are matched by their names as printed, across two reports too. */
+/* Stacks are matched by their names as printed. */
 struct stack_key {
         size_t parent; /* NO_INDEX at a root */
         const char *name;
@@ -21,6 +21,7 @@ struct stack {
 struct folding {
         struct names names;
         struct table stacks;
+        bool compares;
 };
 
 static void folding_deinit(struct folding *folding)
@@ -41,6 +42,14 @@ static const char *frame_name(struct folding *folding, const char *label)
         return names_intern(&folding->names, text_string(&name));
 }
 
+/* A label depends on which namesakes were sampled, so it may differ between two reports. */
+static const char *spelling(const struct folding *folding, const struct report *report,
+                            uint32_t function)
+{
+        return folding->compares ? report->profile->functions.items[function].name
+                                 : report->function_labels[function];
+}
+
 static void add_tree(struct folding *folding, const struct report *report, enum side side,
                      uint32_t event, bool amounts)
 {
@@ -53,7 +62,7 @@ static void add_tree(struct folding *folding, const struct report *report, enum 
                 const char **name = &names[node->function];
 
                 if (!*name)
-                        *name = frame_name(folding, report->function_labels[node->function]);
+                        *name = frame_name(folding, spelling(folding, report, node->function));
 
                 struct stack_key key = {
                         node->parent == NO_INDEX ? NO_INDEX : stack_of[node->parent], *name};
@@ -89,7 +98,7 @@ static double per_run(uint64_t amount, uint32_t runs)
 static bool write_folded(const struct report *report, FILE *stream, struct error *err)
 {
         const struct comparison *comparison = report->comparison;
-        GUARD(folding_deinit) struct folding folding = {0};
+        GUARD(folding_deinit) struct folding folding = {.compares = comparison != NULL};
 
         (void)err;
         table_init(&folding.stacks, sizeof(struct stack_key), sizeof(struct stack));

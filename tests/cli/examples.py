@@ -30,6 +30,14 @@ def stacked(path, stacks=STACKS, event=CLOCK, **settings):
     return document.write(path)
 
 
+def namesakes():
+    """Arguments that compare two equal runs, but only the base meets a second function start."""
+    code, loader = Image.named("[solver]", "start", "relax"), Image.named("[loader]", "start")
+    new = Document(job="2").add(code.at("relax"), 1000, stack=[code.at("start")])
+    base = Document().add(code.at("relax"), 1000, stack=[code.at("start")]).add(loader.at("start"))
+    return "--diff", base.write("base.xml"), new.write("new.xml")
+
+
 def waiting(path):
     """A thread that runs for 1 s and sleeps for 3 s."""
     code = Image.named("[solver]", "compute", "nap")

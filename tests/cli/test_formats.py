@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from documents import CLOCK, CYCLES, INSTRUCTIONS, Count, Document, Image, flat
-from examples import INCLUSIVE, SELF, STACKS, as_json, formatted, looping, stacked, waiting
+from examples import (INCLUSIVE, SELF, STACKS, as_json, formatted, looping, namesakes, stacked,
+                      waiting)
 from harness import PROGRAMS, ROOT, line_of, report, require, run
 
 FORMATS = ["json", "csv", "html", "folded", "pprof", "callgrind"]
@@ -195,6 +196,7 @@ def test_folded_comparison_has_both_sides_of_each_stack():
     lines = formatted("folded", *compared()).splitlines()
     assert len(lines) == len(STACKS)
     assert {"main;solve;relax 500000000 1100000000", "main;report;copy 100000000 0"} < set(lines)
+    assert "start;relax 1000000000 1000000000" in formatted("folded", *namesakes()).splitlines()
 
 
 def test_pprof_reads_stacks_and_amounts():

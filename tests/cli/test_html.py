@@ -6,7 +6,7 @@ import pytest
 
 from browser import Browser
 from documents import CYCLES, INSTRUCTIONS, Count, Document, Image, flat
-from examples import SELF, STACKS, looping, stacked, waiting
+from examples import SELF, STACKS, looping, namesakes, stacked, waiting
 from harness import build, line_of
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
@@ -147,6 +147,11 @@ def test_a_comparison(page):
     assert page.point_at_frame(0.9, 2) == ("−100.0%", "report")
     red, _, blue = page.frame_colour(0.9, 2)
     assert blue > red + 30
+
+
+def test_a_namesake_on_one_side_is_no_change(page):
+    page.open(*namesakes())
+    assert page.point_at_frame(0.5, 2) == ("0.0%", "relax")
 
 
 @pytest.mark.parametrize("threads", [4, 4096])

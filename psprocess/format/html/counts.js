@@ -30,7 +30,8 @@ function formatStatistic({documents, mean, deviation}) {
   if (documents === 0) {
     return 'not counted';
   }
-  return documents > 1 ? `${formatReal(mean)} ± ${formatReal(deviation)}` : formatReal(mean);
+  return formatReal(mean) +
+    (documents > 1 ? ` ± ${formatReal(Number(deviation.toPrecision(2)))}` : '');
 }
 
 /** @param {string} title @param {Statistic[]} metrics @param {?number} full Null: no one scale. */

@@ -21,20 +21,19 @@ class Forest {
     /** The first of the base's nodes. */
     this.baseStart = 1 + report.tree.parent.length;
     const count = this.baseStart + (base ? base.tree.parent.length : 0);
+    const routines = base ? [...report.functions, ...base.functions] : report.functions;
     /** Begins with report.functions, so that a name below their count is also a function. */
-    this.labels = report.functions.map(({label}) => label);
+    this.labels = routines.map(({label}) => label);
+    /** What frames merge by. Labels depend on the namesakes sampled, so may differ in the base. */
+    this.keys = base ? routines.map(({name}) => name) : this.labels;
     this.parent = new Int32Array(count);
     this.name = new Int32Array(count).fill(-1);
     this.inlined = new Uint8Array(count);
     this.self = new Float64Array(count);
-    this.add(report.tree, 1, chosenEvent, comparison ? comparison.runs : 1,
-      [...this.labels.keys()]);
+    this.add(report.tree, 1, 0, chosenEvent, comparison ? comparison.runs : 1);
     if (comparison && base) {
-      this.add(base.tree, this.baseStart, comparison.base_event, comparison.base_runs,
-        base.functions.map(({label}) => {
-          const place = functionLabelled(label);
-          return place === undefined ? this.labels.push(label) - 1 : place;
-        }));
+      this.add(base.tree, this.baseStart, report.functions.length, comparison.base_event,
+        comparison.base_runs);
     }
     this.total = this.self.slice();
     this.firstChild = new Int32Array(count);
@@ -48,13 +47,13 @@ class Forest {
   }
 
   /**
-   * @param {Tree} tree @param {number} start @param {number} event @param {number} runs
-   * @param {number[]} names For each of the tree's functions.
+   * @param {Tree} tree @param {number} start @param {number} firstName
+   * @param {number} event @param {number} runs
    */
-  add(tree, start, event, runs, names) {
+  add(tree, start, firstName, event, runs) {
     tree.parent.forEach((parent, place) => {
       this.parent[start + place] = parent === null ? 0 : start + parent;
-      this.name[start + place] = names[tree.function[place]];
+      this.name[start + place] = firstName + tree.function[place];
       this.inlined[start + place] = tree.inlined[place];
       this.self[start + place] = tree.amount[event][place] / runs;
     });
@@ -85,15 +84,15 @@ class Forest {
    * @param {(visit: (node: number, amount: number, leaf?: number) => void) => void} walk
    */
   gather(parent, walk) {
-    /** @type {Map<number, Frame>} */
+    /** @type {Map<string, Frame>} */
     const frames = new Map();
     walk((node, amount, leaf) => {
       if (node === 0 || amount === 0) {
         return;
       }
       const name = this.name[node];
-      const frame = frames.get(name) || Forest.frame(name, parent);
-      frames.set(name, frame);
+      const frame = frames.get(this.keys[name]) || Forest.frame(name, parent);
+      frames.set(this.keys[name], frame);
       frame[node < this.baseStart ? 'amount' : 'base'] += amount;
       frame.inlined = frame.inlined && this.inlined[node] === 1;
       frame.nodes.push(node);
@@ -146,7 +145,7 @@ class Forest {
   neighbours(name) {
     const caller = new Int32Array(this.baseStart).fill(-1);
     const callee = new Int32Array(this.baseStart).fill(-1);
-    const [callers, callees] = [0, 1].map(() => new Float64Array(this.labels.length));
+    const [callers, callees] = [0, 1].map(() => new Float64Array(report.functions.length));
     let total = 0;
     for (let node = 1; node < this.baseStart; node++) {
       const parent = this.parent[node];

@@ -2,11 +2,11 @@
 
 /** @param {number} place */
 function functionTiles(place) {
-  const {label} = report.functions[place];
   const row = [...report.summaries.function, ...report.summaries.inclusive]
     .find((each) => each.function === place);
   const comparison = chosenComparison();
-  const change = comparison && comparison.changes.function.find((each) => each.label === label);
+  const change = comparison &&
+    comparison.changes.function.find(({label}) => FUNCTION_OF_CHANGE.get(label) === place);
   const shareTile = (/** @type {string} */ title, /** @type {number} */ amount) =>
     tile(title, formatPercent(shareOf(amount)), formatAmount(amount));
   const tiles = [

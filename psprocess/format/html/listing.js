@@ -95,7 +95,7 @@ class ListingPanes {
       make('td', 'number', share > 0 && formatCount(samplesOf(item))),
       make('td', 'number heat', share > 0 && (share < 0.001 ? '<0.1%' : formatPercent(share, 1))),
       make('td', 'number faint', Boolean(line) && button(String(line), () => this.mark(place, row),
-        file === this.file ? '' : 'inlined')),
+        file === this.file || !this.file ? '' : 'inlined')),
       cells);
     row.dataset.place = place;
     row.title = printable(place);
@@ -124,7 +124,7 @@ class ListingPanes {
   /** @param {Source} source */
   source({file, problem, lines}) {
     const heading = make('tbody', '', make('tr', 'part', make('th', {colspan: '4'},
-      file || 'No line information', problem && make('span', 'faint', ` ${problem}`))));
+      file || 'No line information', problem && make('div', 'faint', problem))));
     return [heading, ...foldedRows(lines, 'line', (place) => {
       const line = lines[place];
       const row = this.row(line, file, line.number, [make('td', 'code', line.text)]);

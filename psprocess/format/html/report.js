@@ -9,7 +9,7 @@
  *   wall_clock: boolean, samples: number, amount: number, lost_samples: number}} SampledEvent
  * @typedef {{label: string, description: string, numerator: number, denominator: number,
  *   scale: number}} Ratio
- * @typedef {{label: string, module: ?number, file: ?string, line: number}} Routine
+ * @typedef {{label: string, name: string, module: ?number, file: ?string, line: number}} Routine
  * @typedef {{parent: (?number)[], function: number[], inlined: number[], amount: number[][]}} Tree
  * @typedef {{kind: string, headline: string, detail: string, value: number,
  *   function: ?number}} Finding
@@ -100,11 +100,10 @@ function largest(values) {
   return values.reduce((a, b) => Math.max(a, b), 0);
 }
 
-/** Gives a label's place in report.functions, if it has one. */
-const functionLabelled = (() => {
-  const places = new Map((report.functions || []).map(({label}, place) => [label, place]));
-  return (/** @type {string} */ label) => places.get(label);
-})();
+/** The place in report.functions for the label of a change, which may be a plain name. */
+const FUNCTION_OF_CHANGE = new Map(!report.comparisons ? [] :
+  report.summaries.function.flatMap(({label, function: place}) => place === undefined ? [] :
+    [[report.functions[place].name, place], [label, place]]));
 
 /** @param {string} path */
 function baseName(path) {

@@ -102,7 +102,8 @@ function changesCard(comparison, kind, firstRows = TABLE_PAGE_ROWS) {
       cell: (change) =>
         make('span', `badge ${changeTone(change)}`, change.real ? 'real' : 'noise')},
     {title, kind: 'wide', key: (change) => change.label,
-      cell: ({label}) => functionLink(kind === 'function' ? functionLabelled(label) : null, label)},
+      cell: ({label}) =>
+        functionLink(kind === 'function' ? FUNCTION_OF_CHANGE.get(label) : null, label)},
   ];
   return tableCard(`Changes by ${kind}`, columns, changes, firstRows);
 }

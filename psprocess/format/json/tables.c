@@ -92,6 +92,7 @@ static void write_functions(const struct json_report *out)
 
                 json_open_object(out->json, NULL);
                 json_string(out->json, "label", out->report->function_labels[index]);
+                json_string(out->json, "name", function->name);
                 json_string(out->json, "symbol", function->symbol);
                 json_report_index(out, "module",
                                   number_of(&out->numbers.modules, function->module));
