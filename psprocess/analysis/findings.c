@@ -11,6 +11,8 @@
 /* A finding must hold this many standard errors away from what was measured. */
 #define STANDARD_ERRORS 3.0
 #define HOT_LOOP_SHARE 0.30
+/* Of the loop around it, for an inner loop to be named instead. */
+#define INNER_LOOP_SHARE 0.90
 #define HOT_FUNCTION_SHARE 0.25
 #define FLAT_SHARE 0.10
 #define BLOCKED_SHARE 0.25
@@ -69,17 +71,29 @@ static const char *label_of(const struct finder *finder, uint32_t function)
         return finder->report->function_labels[function];
 }
 
+static bool loop_holds(const struct listing *listing, const struct loop *loop,
+                       const struct block *block)
+{
+        for (uint32_t i = block->loop; i != NO_INDEX; i = listing->loops.items[i].parent)
+                if (&listing->loops.items[i] == loop)
+                        return true;
+        return false;
+}
+
 static const char *describe_loop(const struct finder *finder, const struct listing *listing,
                                  const struct loop *loop)
 {
-        const struct block *last = &listing->blocks.items[loop->last_block];
         const struct instruction *instructions = listing->instructions.items;
-        uint32_t first = listing->blocks.items[loop->first_block].first;
-        const struct instruction *hottest = &instructions[first];
+        const struct instruction *hottest =
+                &instructions[listing->blocks.items[loop->first_block].first];
 
-        for (uint32_t i = first; i < last->first + last->count; i++)
-                if (instructions[i].weights[0].amount > hottest->weights[0].amount)
-                        hottest = &instructions[i];
+        vec_each(block, &listing->blocks) {
+                if (!loop_holds(listing, loop, block))
+                        continue;
+                for (uint32_t i = block->first; i < block->first + block->count; i++)
+                        if (instructions[i].weights[0].amount > hottest->weights[0].amount)
+                                hottest = &instructions[i];
+        }
         if (hottest->file && hottest->line)
                 return SAY(finder, "Its hottest instruction is at %s:%" PRIu32 ".",
                            text_base_name(hottest->file), hottest->line);
@@ -100,7 +114,7 @@ static bool find_hot_loop(const struct finder *finder)
                         if (exceeds(finder, loop->weights[0], HOT_LOOP_SHARE) &&
                             (!best ||
                              share_of(finder, loop->weights[0]) >
-                                     share_of(finder, best->weights[0]) * (is_inner ? 0.9 : 1))) {
+                                     share_of(finder, best->weights[0]) * (is_inner ? INNER_LOOP_SHARE : 1))) {
                                 holder = listing;
                                 best = loop;
                         }
@@ -189,11 +203,16 @@ static bool is_uneven(const struct finder *finder, const struct spread *spread)
                excess > allowed * sqrt((double)spread->max * amount_each);
 }
 
-static bool most_threads_work(const struct finder *finder)
+/* Ranks are peers by design. Threads may be helpers, and by the wall clock only their lives differ. */
+static bool groups_are_peers(const struct finder *finder)
 {
         const struct balance *balance = finder->report->balance;
         size_t count = finder->profile->groups.count, workers = 0;
 
+        if (finder->profile->split == SPLIT_RANK)
+                return true;
+        if (finder->profile->split == SPLIT_RUN || finder->profile->events.items[0].is_wall)
+                return false;
         for (size_t i = 0; i < count; i++)
                 workers += (double)balance->group_totals[i].amount >=
                            WORKER_SHARE * (double)balance->whole.max;
@@ -215,8 +234,7 @@ static void find_imbalance(const struct finder *finder)
         const struct profile *profile = finder->profile;
         const struct balance *balance = finder->report->balance;
 
-        if (!balance || profile->groups.count < 2 || profile->split == SPLIT_RUN ||
-            (profile->split != SPLIT_RANK && !most_threads_work(finder)))
+        if (!balance || profile->groups.count < 2 || !groups_are_peers(finder))
                 return;
 
         const struct spread *spread = is_uneven(finder, &balance->whole) ? &balance->whole
@@ -230,8 +248,8 @@ static void find_imbalance(const struct finder *finder)
 
         *vec_push(finder->findings) = (struct finding){
                 "imbalance",
-                SAY(finder, "One %s holds the others up: %s has %.2f times the mean%s%s.",
-                    split_name(profile->split), busiest->label, (double)spread->max / spread->mean,
+                SAY(finder, "%s: %s has %.2f times the mean%s%s.",
+                    profile->split == SPLIT_RANK ? "One rank holds the others up" : "The work is uneven", busiest->label, (double)spread->max / spread->mean,
                     spread->function == NO_INDEX ? "" : " in ",
                     spread->function == NO_INDEX ? "" : label_of(finder, spread->function)),
                 SAY(finder,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import require, run
+from harness import require, run, scratch
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
          "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -25,8 +25,10 @@ class Browser:
         for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", dict(browser="ALL", performance="ALL"))
-        self.driver = webdriver.Chrome(
-            options=options, service=webdriver.chrome.service.Service(shutil.which("chromedriver")))
+        home = str(scratch() / "chromium")
+        service = webdriver.chrome.service.Service(shutil.which("chromedriver"), env={
+            **os.environ, "HOME": home, "XDG_CONFIG_HOME": home, "XDG_CACHE_HOME": home})
+        self.driver = webdriver.Chrome(options=options, service=service)
         self.actions = lambda: webdriver.ActionChains(self.driver, duration=0)
         self.keys = webdriver.Keys
 

@@ -10,7 +10,7 @@ import pytest
 from documents import CLOCK, CYCLES, INSTRUCTIONS, Count, Document, Image, flat
 from examples import (INCLUSIVE, SELF, STACKS, as_json, formatted, looping, namesakes, stacked,
                       waiting)
-from harness import PROGRAMS, ROOT, line_of, report, require, run
+from harness import PROGRAMS, ROOT, build, line_of, report, require, run
 
 FORMATS = ["json", "csv", "html", "folded", "pprof", "callgrind"]
 AWKWARD = ['a "quoted", name', "[u8; 4]", "two\nlines", "\x1b[31mred", "bad\udcffbyte", "(7) é"]
@@ -55,6 +55,12 @@ def two_events(path):
     for name, cycles, instructions in [("slow", 300, 100), ("fast", 100, 200)]:
         document.add(code.at(name), cycles).add(code.at(name), instructions, event=INSTRUCTIONS)
     return document.write(path)
+
+
+def stalling(path):
+    program = Image.binary(build("hot_loop.c"))
+    hot = program.at_line(line_of("hot_loop.c", "hot:"))
+    return Document(CYCLES).add(hot, 400).add(hot, 100, event=INSTRUCTIONS).write(path)
 
 
 def compared():
@@ -133,6 +139,13 @@ def test_json_of_a_listing():
         (PROGRAMS / "hot_loop.c").read_text().splitlines()[hot - 1]]
 
 
+def test_json_of_stalls():
+    [listing] = as_json("--stalls", "accumulate", stalling("a.xml"))["listings"]
+    whole = listing["stalls"]["whole"]
+    assert (whole["cycles"], whole["instructions"]) == (4e8, 1e8)
+    assert whole["executing"] + whole["unexplained"] == pytest.approx(4e8)
+
+
 def test_the_manual_names_every_member_of_the_json():
     def members(value):
         if isinstance(value, dict):
@@ -143,6 +156,7 @@ def test_the_manual_names_every_member_of_the_json():
     reports = [as_json(*compared()), as_json(counted()), as_json(two_events("two.xml")),
                as_json("--by", "thread", waiting("wall.xml")),
                as_json("--source", "accumulate", "loop.xml"),
+               as_json("--stalls", "accumulate", stalling("stalls.xml")),
                as_json("--disasm", "accumulate", "--diff", "loop.xml", "loop.xml")]
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/formats.md").read_text()))
     assert members(reports) - named == set()
