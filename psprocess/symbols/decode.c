@@ -1,6 +1,7 @@
 /* Decoding listings: one job for each module that has any. */
 #include <string.h>
 
+#include "psprocess/symbols/by_start.h"
 #include "psprocess/symbols/disassembler.h"
 #include "psprocess/symbols/workers.h"
 
@@ -60,11 +61,6 @@ static void take_listing(struct message *answer, struct names *names, struct lis
         }
 }
 
-static int compare_places(const void *a, const void *b)
-{
-        return COMPARE(((const struct place *)a)->address, ((const struct place *)b)->address);
-}
-
 /* The listings that this fills in are the worker's own copies. */
 static void decode_module(const void *input, struct message *answer)
 {
@@ -82,7 +78,7 @@ static void decode_module(const void *input, struct message *answer)
                         places_add(&places, instruction->address);
                 worker_made_progress();
         }
-        vec_sort(&places.list, compare_places);
+        sort_by_start(BY_START(&places.list), NULL);
         if (opened)
                 image_find_places(&image, &places, PLACE_LINES);
         vec_each(wanted, &decoding->functions)

@@ -18,6 +18,8 @@
 
 static char *demangle_start(const char *symbol, const char *end, int style)
 {
+        if (!*end)
+                return cplus_demangle(symbol, OPTIONS | style);
         AUTO_FREE char *start = alloc_printf("%.*s", (int)(end - symbol), symbol);
         AUTO_FREE char *name = cplus_demangle(start, OPTIONS | style);
 

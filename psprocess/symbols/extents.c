@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "psprocess/symbols/by_start.h"
 #include "psprocess/symbols/symbol_list.h"
 #include "psprocess/symbols/unwind_table.h"
 
-/* Every array is sorted by start, which is the first member of its items. */
+/* Every array is sorted by start. */
 struct extents {
         const struct binary *binary;
         struct names *names;
@@ -23,11 +24,6 @@ struct extents {
         bool ranges_read;
         range_vec ranges;
 };
-
-static int compare_starts(const void *a, const void *b)
-{
-        return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
 
 /* "cfree@GLIBC_2.2.5" is there for old programs; the current version has "@@". */
 static bool is_obsolete(const char *name)
@@ -54,27 +50,8 @@ static int compare_symbols(const void *left, const void *right)
         const struct symbol *a = left;
         const struct symbol *b = right;
 
-        return COMPARE(a->start, b->start) ?: COMPARE(b->size, a->size) ?: compare_aliases(a, b);
+        return COMPARE(b->size, a->size) ?: compare_aliases(a, b);
 }
-
-static size_t count_up_to(const void *items, size_t count, size_t item_size, uint64_t address)
-{
-        size_t low = 0;
-
-        while (low < count) {
-                size_t middle = low + (count - low) / 2;
-
-                if (compare_starts((const char *)items + middle * item_size, &address) <= 0)
-                        low = middle + 1;
-                else
-                        count = middle;
-        }
-        return low;
-}
-
-/* How many items start at or before the address. */
-#define COUNT_UP_TO(vec, address)                                                                  \
-        count_up_to((vec)->items, (vec)->count, vec_item_size(vec), address)
 
 struct extents *extents_create(const struct binary *binary, const struct binary *debug,
                                struct names *names)
@@ -90,7 +67,7 @@ struct extents *extents_create(const struct binary *binary, const struct binary 
         extents->has_locals = symbol_list_read(fullest, sized);
         if (!extents->has_locals)
                 symbol_list_read_dynamic(binary, sized);
-        vec_sort(sized, compare_symbols);
+        sort_by_start(BY_START(sized), compare_symbols);
         extents->reach = alloc_zeroed(sized->count, sizeof(reach));
         vec_each(symbol, sized) {
                 if (symbol->size > 0) {
@@ -127,7 +104,7 @@ static const char *without_version(struct extents *extents, const char *name)
 /* The innermost, where symbols nest. */
 static bool find_sized(struct extents *extents, uint64_t address, struct extent *extent)
 {
-        for (size_t i = COUNT_UP_TO(&extents->sized, address);
+        for (size_t i = count_up_to(BY_START(&extents->sized), address);
              i-- > 0 && extents->reach[i] > address;) {
                 const struct symbol *symbol = &extents->sized.items[i];
 
@@ -142,7 +119,7 @@ static bool find_sized(struct extents *extents, uint64_t address, struct extent 
 
 static const char *name_indirect_function(struct extents *extents, uint64_t resolver)
 {
-        for (size_t i = COUNT_UP_TO(&extents->sized, resolver);
+        for (size_t i = count_up_to(BY_START(&extents->sized), resolver);
              i-- > 0 && extents->sized.items[i].start == resolver;) {
                 if (extents->sized.items[i].is_indirect)
                         return without_version(extents, extents->sized.items[i].name);
@@ -158,10 +135,10 @@ static bool find_stub(struct extents *extents, uint64_t address, struct extent *
                 return false;
         if (!extents->stubs_read) {
                 symbol_list_read_stubs(extents->binary, extents->names, stubs);
-                vec_sort(stubs, compare_starts);
+                sort_by_start(BY_START(stubs), NULL);
                 extents->stubs_read = true;
         }
-        size_t next = COUNT_UP_TO(stubs, address);
+        size_t next = count_up_to(BY_START(stubs), address);
 
         if (next == 0)
                 return false;
@@ -180,42 +157,39 @@ static bool find_unwound(struct extents *extents, uint64_t address, struct exten
 {
         if (!extents->ranges_read) {
                 unwind_table_read(extents->binary, &extents->ranges);
-                vec_sort(&extents->ranges, compare_starts);
+                sort_by_start(BY_START(&extents->ranges), NULL);
                 extents->ranges_read = true;
         }
-        size_t next = COUNT_UP_TO(&extents->ranges, address);
+        size_t next = count_up_to(BY_START(&extents->ranges), address);
         const struct code_range *range = next ? &extents->ranges.items[next - 1] : NULL;
 
         if (!range || address - range->start >= range->size)
                 return false;
         *extent = (struct extent){range->start, range->size};
-        next = COUNT_UP_TO(&extents->labels, range->start);
+        next = count_up_to(BY_START(&extents->labels), range->start);
         if (next > 0 && extents->labels.items[next - 1].start == range->start)
                 extent->symbol = without_version(extents, extents->labels.items[next - 1].name);
         return true;
 }
 
 /* Ends an extent where the next item starts. Fails if one starts between it and the address. */
-static bool end_before(const void *items, size_t count, size_t item_size, uint64_t address,
-                       struct extent *extent)
+static bool end_before(struct by_start array, uint64_t address, struct extent *extent)
 {
-        size_t next = count_up_to(items, count, item_size, extent->start);
+        size_t next = count_up_to(array, extent->start);
 
-        if (next == count)
+        if (next == array.count)
                 return true;
-        uint64_t end = *(const uint64_t *)((const char *)items + next * item_size);
+        uint64_t end = start_at(array, next);
 
         if (end - extent->start < extent->size)
                 extent->size = end - extent->start;
         return end > address;
 }
 
-#define END_BEFORE(vec, ...) end_before((vec)->items, (vec)->count, vec_item_size(vec), __VA_ARGS__)
-
 /* A symbol with no size reaches to whatever comes next, if the table leaves no function out. */
 static bool find_label(struct extents *extents, uint64_t address, struct extent *extent)
 {
-        size_t next = COUNT_UP_TO(&extents->labels, address);
+        size_t next = count_up_to(BY_START(&extents->labels), address);
 
         if (!extents->has_locals || next == 0)
                 return false;
@@ -226,9 +200,9 @@ static bool find_label(struct extents *extents, uint64_t address, struct extent 
                 return false;
         *extent = (struct extent){label->start, label->section_end - label->start,
                                   without_version(extents, label->name)};
-        return END_BEFORE(&extents->labels, address, extent) &&
-               END_BEFORE(&extents->sized, address, extent) &&
-               END_BEFORE(&extents->ranges, address, extent);
+        return end_before(BY_START(&extents->labels), address, extent) &&
+               end_before(BY_START(&extents->sized), address, extent) &&
+               end_before(BY_START(&extents->ranges), address, extent);
 }
 
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent)
@@ -245,10 +219,10 @@ const char *extents_slot_target(struct extents *extents, uint64_t address)
                 return NULL;
         if (!extents->slots_read) {
                 symbol_list_read_slots(extents->binary, &extents->slots);
-                vec_sort(&extents->slots, compare_starts);
+                sort_by_start(BY_START(&extents->slots), NULL);
                 extents->slots_read = true;
         }
-        size_t next = COUNT_UP_TO(&extents->slots, address);
+        size_t next = count_up_to(BY_START(&extents->slots), address);
         const struct stub *slot = next ? &extents->slots.items[next - 1] : NULL;
 
         if (!slot || slot->start != address)

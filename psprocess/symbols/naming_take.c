@@ -36,21 +36,32 @@ static struct function take_definition(struct taker *taker)
         return function;
 }
 
+static const char *offset_name(struct taker *taker, uint64_t address)
+{
+        const char *path = taker->profile->modules.items[taker->module].path;
+
+        return names_printf(&taker->profile->names, "%s+0x%" PRIx64, text_base_name(path), address);
+}
+
 /* Inlined calls of a function join its own code, whichever is met first. */
 static uint32_t add_function(struct taker *taker, struct function function)
 {
         struct profile *profile = taker->profile;
         struct function_key by_start = {.start = function.start};
-        struct function_key by_name = {.name = function.name, .file = function.file};
         struct known_function *known =
-                table_find(&taker->functions, function.size ? &by_start : &by_name);
+                function.size ? table_find(&taker->functions, &by_start) : NULL;
         bool added;
 
         if (known)
                 return known->index;
-        known = table_insert(&taker->functions, &by_name, &added);
+        function.name = function.name ?: offset_name(taker, function.start);
+        known = table_insert(&taker->functions,
+                             &(struct function_key){.name = function.name, .file = function.file},
+                             &added);
         uint32_t index = known->index;
 
+        if (!added && function.size == 0)
+                return index;
         if (added || profile->functions.items[index].size > 0) {
                 index = (uint32_t)profile->functions.count;
                 vec_push(&profile->functions);
@@ -64,13 +75,6 @@ static uint32_t add_function(struct taker *taker, struct function function)
         function.module = taker->module;
         profile->functions.items[index] = function;
         return index;
-}
-
-static const char *offset_name(struct taker *taker, uint64_t address)
-{
-        const char *path = taker->profile->modules.items[taker->module].path;
-
-        return names_printf(&taker->profile->names, "%s+0x%" PRIx64, text_base_name(path), address);
 }
 
 static void take_place(struct taker *taker, struct site *site)
@@ -93,10 +97,10 @@ static void take_place(struct taker *taker, struct site *site)
         }
         outermost.start = start;
         outermost.size = size;
-        if (!outermost.name && size == 0)
+        if (!outermost.name && size == 0) {
                 site->unknown = UNKNOWN_NO_SYMBOL;
-        if (!outermost.name)
-                outermost.name = offset_name(taker, size ? start : site->address);
+                outermost.name = offset_name(taker, site->address);
+        }
         frame.function = add_function(taker, outermost);
         *vec_push(&taker->profile->frames) = frame;
 }

@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "psprocess/symbols/by_start.h"
 #include "psprocess/symbols/dwarf_file.h"
 #include "psprocess/symbols/workers.h"
 #include "psprof/text.h"
@@ -34,17 +35,7 @@ struct cursor {
 
 size_t places_first_from(const struct places *places, uint64_t address)
 {
-        size_t low = 0;
-
-        for (size_t high = places->list.count; low < high;) {
-                size_t middle = low + (high - low) / 2;
-
-                if (places->list.items[middle].address < address)
-                        low = middle + 1;
-                else
-                        high = middle;
-        }
-        return low;
+        return address ? count_up_to(BY_START(&places->list), address - 1) : 0;
 }
 
 static struct place *next_place(struct places *places, struct cursor *cursor)

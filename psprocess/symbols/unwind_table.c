@@ -99,6 +99,7 @@ void unwind_table_read(const struct binary *binary, range_vec *ranges)
 {
         struct frames frames = {0};
         GUARD(table_deinit) struct table families;
+        struct family *family = NULL;
         Dwarf_CFI_Entry entry;
 
         table_init(&families, sizeof(Dwarf_Off), sizeof(struct family));
@@ -110,12 +111,12 @@ void unwind_table_read(const struct binary *binary, range_vec *ranges)
         frames.data = (Elf_Data){.d_buf = bytes, .d_size = frames.section.size};
         for (Dwarf_Off offset = 0;
              dwarf_next_cfi(frames.ident, &frames.data, true, offset, &offset, &entry) == 0;) {
-                bool added;
+                bool added = false;
 
                 if (dwarf_cfi_cie_p(&entry))
                         continue;
-                struct family *family = table_insert(&families, &entry.fde.CIE_pointer, &added);
-
+                if (!family || family->offset != entry.fde.CIE_pointer)
+                        family = table_insert(&families, &entry.fde.CIE_pointer, &added);
                 if (added)
                         family->encoding = address_encoding(&frames, family->offset);
                 add_range(&frames, &entry.fde, family->encoding, ranges);
