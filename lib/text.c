@@ -12,7 +12,7 @@ void text_append(text_buffer *text, const char *bytes, size_t size)
 
 void text_vprintf(text_buffer *text, const char *format, va_list arguments)
 {
-        char small[256];
+        char small[2048];
         va_list again;
 
         va_copy(again, arguments);
@@ -78,10 +78,13 @@ bool text_is_printable(uint32_t code)
         return !control && !reorders;
 }
 
+/* string ends with a NUL after size bytes. */
 static size_t printable_prefix(const char *string, size_t size)
 {
         size_t done = 0;
 
+        while (string[done] >= ' ' && string[done] <= '~')
+                done++;
         while (done < size) {
                 uint32_t code;
                 size_t length = utf8_decode(string + done, size - done, &code);

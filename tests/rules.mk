@@ -20,7 +20,7 @@ $(foreach part,lib $(COMMANDS),$(eval $(call TEST_PART,$(part))))
 # The system's Python has the packaged pytest, and may not be the first on PATH.
 PYTHON ?= $(firstword $(foreach python,/usr/bin/python3 python3, \
 	$(shell $(python) -c 'import pytest' 2>/dev/null && echo $(python))) python3)
-PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo -n $(JOBS))
+PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=$(JOBS))
 
 .PHONY: check test-programs fuzz fuzz-targets lint lint-text format
 test-programs: all $(UNIT_TESTS) $(FUZZ_TARGETS)
