@@ -1,15 +1,16 @@
 /* What was run, and how it was sampled. */
 #include "psprocess/analysis/sections.h"
 
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
 #include "psprocess/analysis/fields.h"
 #include "psprocess/analysis/machines.h"
 #include "psprocess/analysis/unknown.h"
 #include "psprof/number.h"
 #include "psprof/version.h"
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
-#include <time.h>
 
 enum detail {
         DETAIL_SOURCE,
