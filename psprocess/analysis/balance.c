@@ -54,7 +54,7 @@ static void spread_functions(struct report *report, struct balance *balance)
                 function_of[i] = report_function_of(report, &profile->sites.items[i]);
 
         AUTO_FREE struct dispersion *rows =
-                groups_disperse(profile, 0, function_of, profile->functions.count);
+                groups_disperse(profile, balance->event, function_of, profile->functions.count);
 
         for (uint32_t i = 0; i < profile->functions.count; i++)
                 if (rows[i].max)
@@ -74,27 +74,35 @@ static int compare_groups(const void *left, const void *right, void *context)
                                                     : COMPARE(a, b);
 }
 
-void balance_add(struct report *report)
+static struct balance *balance_of(struct report *report, uint32_t event)
 {
         const struct profile *profile = report->profile;
-        AUTO_FREE struct dispersion *whole = groups_disperse(profile, 0, NULL, 1);
-
-        if (!profile->groups.count)
-                return;
-
+        AUTO_FREE struct dispersion *whole = groups_disperse(profile, event, NULL, 1);
         struct balance *balance = alloc_zeroed(1, sizeof(*balance));
 
-        report->balance = balance;
+        balance->event = event;
         balance->whole = spread_of(profile, NO_INDEX, whole);
         balance->group_totals = alloc_zeroed(profile->groups.count, sizeof(struct weight));
         vec_each(tally, &profile->tallies)
-                if (tally->event == 0)
+                if (tally->event == event)
                         weight_add(&balance->group_totals[tally->group], tally->weight);
         for (uint32_t i = 0; i < profile->groups.count; i++)
                 *vec_push(&balance->heaviest_groups) = i;
         qsort_r(balance->heaviest_groups.items, profile->groups.count, sizeof(uint32_t),
                 compare_groups, balance->group_totals);
         spread_functions(report, balance);
+        return balance;
+}
+
+void balance_add(struct report *report)
+{
+        size_t events = report->request->by ? report->profile->events.count : 1;
+        struct balance **end = &report->balance;
+
+        for (uint32_t event = 0; event < events && report->profile->groups.count; event++) {
+                *end = balance_of(report, event);
+                end = &(*end)->next;
+        }
 }
 
 static void list_groups(struct report *report)

@@ -43,6 +43,11 @@ static struct observation observe(const struct comparer *comparer, enum side sid
         return observation;
 }
 
+static bool is_stripped(const char *label)
+{
+        return strstr(label, "+0x");
+}
+
 static struct change judge(const struct comparer *comparer, const char *label,
                            const struct dispersion *base_row, const struct dispersion *row,
                            bool gated)
@@ -60,6 +65,15 @@ static struct change judge(const struct comparer *comparer, const char *label,
                 .real = noise_is_real(&base, &current, share),
         };
 
+        if (gated && base.amount == 0 && is_stripped(label)) {
+                if (change.real)
+                        profile_note(
+                                comparer->report->profile,
+                                "Stripped functions are known by their address, which a rebuild "
+                                "changes. One that seems new may only have moved, so --fail-above "
+                                "passes over it. Compare binaries that have symbols.");
+                return change;
+        }
         if (gated && request->has_gate &&
             percent_of(current.amount, (double)total) >= GATE_MIN_PERCENT &&
             noise_chance_of_growth(&base, &current, 1 + request->gate_percent / 100) <
@@ -196,6 +210,18 @@ static size_t pair_events(struct report *report, const struct report *base)
         return count;
 }
 
+static void add_base_notes(struct profile *profile, const struct profile *base)
+{
+        vec_each(note, &base->notes) {
+                bool shared = false;
+
+                vec_each(own, &profile->notes)
+                        shared = shared || strcmp(*own, *note) == 0;
+                if (!shared)
+                        profile_note(profile, "In the base: %s", *note);
+        }
+}
+
 static void describe(struct report *report, const struct report *base)
 {
         struct profile *profile = report->profile;
@@ -205,6 +231,10 @@ static void describe(struct report *report, const struct report *base)
 
         section_add(report, section, "Base", "%s", sections_sources(base->profile));
         section_add(report, section, "New", "%s", sections_sources(profile));
+        section_add(report, section, "Base Command", "%s", sections_commands(base->profile));
+        section_add(report, section, "Base Samples", "%" PRIu64 " of %s",
+                    base->totals[comparison->base_event].samples,
+                    base->event_labels[comparison->base_event]);
         section_add(report, section, "Base Runs", "%" PRIu32, comparison->base_runs);
         section_add(report, section, "New Runs", "%" PRIu32, comparison->runs);
         section_add(report, section, "Base Run Time", "%.2f (seconds a run)",
@@ -217,8 +247,7 @@ static void describe(struct report *report, const struct report *base)
                     "%g%% a table, shared among its rows by weight", 100 * NOISE_LEVEL);
         machines_differ(base->profile, profile, &report->comparison->machine_differences);
 
-        vec_each(note, &base->profile->notes)
-                profile_note(profile, "In the base: %s", *note);
+        add_base_notes(profile, base->profile);
         if (!has_spread)
                 profile_note(profile,
                              "With one run a side, \"real\" means only that sampling cannot "

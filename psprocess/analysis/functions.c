@@ -32,6 +32,7 @@ enum mark {
         MARK_FILE_PATH,
         MARK_MODULE_PATH,
         MARK_BOTH_NAMES,
+        MARK_LINE,
         MARK_BUILD,
         MARK_START,
         MARK_EVERYTHING,
@@ -64,6 +65,10 @@ static const char *marked_name(struct profile *profile, uint32_t index, enum mar
         case MARK_BOTH_NAMES:
                 return names_printf(names, "%s (%s, %s)", name, file ? text_base_name(file) : "??",
                                     module_name);
+        case MARK_LINE:
+                return file && function->line ? names_printf(names, "%s (%s:%" PRIu32 ")", name,
+                                                             text_base_name(file), function->line)
+                                              : NULL;
         case MARK_BUILD:
                 return names_printf(names, "%s (%s, build %.*s)", name, module_name,
                                     BUILD_ID_DIGITS, build);
@@ -114,20 +119,67 @@ static void tell_apart(struct profile *profile, labelled_vec *functions)
         }
 }
 
+/* Where a function is defined. A header's static function has a copy in each file that uses it. */
+struct definition {
+        const char *name;
+        const char *file;
+        uint32_t line;
+        uint32_t module;
+        uint32_t first_copy;
+};
+
+static struct definition definition_of(const struct function *function)
+{
+        return (struct definition){function->name, function->file, function->line,
+                                   function->module};
+}
+
+static bool comes_first(const struct function *a, const struct function *b)
+{
+        return !a->size != !b->size ? a->size : a->start < b->start;
+}
+
+static void join_copies(struct report *report)
+{
+        const struct function *functions = report->profile->functions.items;
+        uint32_t count = (uint32_t)report->profile->functions.count;
+        GUARD(table_deinit) struct table definitions;
+
+        table_init(&definitions, offsetof(struct definition, first_copy),
+                   sizeof(struct definition));
+        for (uint32_t i = 0; i < count; i++) {
+                struct definition key = definition_of(&functions[i]);
+                bool added;
+                struct definition *known = table_insert(&definitions, &key, &added);
+
+                if (added || comes_first(&functions[i], &functions[known->first_copy]))
+                        known->first_copy = i;
+        }
+        for (uint32_t i = 0; i < count; i++) {
+                struct definition key = definition_of(&functions[i]);
+                const struct definition *known = table_find(&definitions, &key);
+
+                report->representatives[i] = key.file && key.line ? known->first_copy : i;
+        }
+}
+
 void functions_label(struct report *report)
 {
         struct profile *profile = report->profile;
         size_t count = profile->functions.count;
         AUTO_VEC labelled_vec functions = {0};
-        GUARD(table_deinit) struct table by_label;
-
-        for (uint32_t i = 0; i < count; i++)
-                *vec_push(&functions) = (struct labelled){
-                        names_intern(&profile->names, profile->functions.items[i].name), i};
-        tell_apart(profile, &functions);
 
         report->function_labels = alloc_zeroed(count, sizeof(*report->function_labels));
         report->representatives = alloc_zeroed(count, sizeof(*report->representatives));
+        join_copies(report);
+        for (uint32_t i = 0; i < count; i++)
+                if (report->representatives[i] == i)
+                        *vec_push(&functions) = (struct labelled){
+                                names_intern(&profile->names, profile->functions.items[i].name), i};
+        tell_apart(profile, &functions);
+
+        GUARD(table_deinit) struct table by_label;
+
         table_init(&by_label, sizeof(const char *), sizeof(struct labelled));
         vec_each(function, &functions) {
                 bool added;
@@ -137,6 +189,10 @@ void functions_label(struct report *report)
                         first->function = function->function;
                 report->function_labels[function->function] = function->label;
                 report->representatives[function->function] = first->function;
+        }
+        for (size_t i = 0; i < count; i++) {
+                report->representatives[i] = report->representatives[report->representatives[i]];
+                report->function_labels[i] = report->function_labels[report->representatives[i]];
         }
 }
 
@@ -228,15 +284,17 @@ bool functions_find(const struct report *report, const char *name, index_vec *fo
         for (uint32_t i = 0; i < report->profile->functions.count; i++) {
                 enum closeness closeness = match(report, i, name);
 
-                if (closeness > best || report->representatives[i] != i)
+                if (closeness > best)
                         continue;
                 if (closeness < best)
                         matches.count = 0;
                 best = closeness;
-                *vec_push(&matches) = (struct labelled){report->function_labels[i], i};
+                *vec_push(&matches) =
+                        (struct labelled){report->function_labels[i], report->representatives[i]};
         }
         vec_sort(&matches, compare_labelled);
         vec_each(each, &matches)
-                *vec_push(found) = each->function;
+                if (each == matches.items || each->function != each[-1].function)
+                        *vec_push(found) = each->function;
         return matches.count || suggest(report, name, err);
 }

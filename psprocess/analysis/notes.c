@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "psprocess/analysis/fields.h"
+#include "psprocess/analysis/sections.h"
 #include "psprocess/analysis/unknown.h"
 #include "psprof/text.h"
 
@@ -15,6 +17,7 @@
 /* A cause is then left out only if it has less of the CPU time than this. */
 #define CAUSE_MIN_PERCENT 0.5
 #define UNKNOWN_MIN_PERCENT 1.0
+#define BRIEF_RUN_SECONDS 0.05
 
 static const char *plural(uint64_t count)
 {
@@ -43,33 +46,27 @@ static void note_endings(struct profile *profile)
                                 document->status, strsignal(document->status));
 }
 
-static void note_emptiness(const struct report *report, size_t index)
+static const char *cause_of_emptiness(struct profile *profile, const struct sampled_event *event)
 {
-        struct profile *profile = report->profile;
-        const struct sampled_event *event = &profile->events.items[index];
-        const char *label = report->event_labels[index];
-        double wall_seconds = 0;
+        struct names *names = &profile->names;
+        double run_seconds = sections_run_seconds(profile);
+        bool knows_cpu_time = profile->documents.items[0].user_seconds >= 0;
 
-        vec_each(document, &profile->documents)
-                wall_seconds += document->wall_seconds;
-        if (!event->is_wall && wall_seconds > 0.05 && event->cpu_seconds < wall_seconds / 10)
-                profile_note(
-                        profile,
-                        "There are no samples of %s: the program mostly waited, and used %.3f s "
-                        "of CPU time in %.3f s. psrun --wall shows where it waits.",
-                        label, event->cpu_seconds, wall_seconds);
-        else if (wall_seconds <= 0.05)
-                profile_note(profile,
-                             "There are no samples of %s: the program ended after %.3f s, too soon "
-                             "for a sample. Give it more work, or sample more often (--rate, -t).",
-                             label, wall_seconds);
-        else
-                profile_note(
-                        profile,
-                        "There are no samples of %s: no sampled thread reached the period of "
-                        "%" PRIu64
-                        " in domain %s. Lower it with psrun -t, or include the kernel with -d all.",
-                        label, event->max_period, event->domain ? event->domain : "user");
+        if (run_seconds <= BRIEF_RUN_SECONDS)
+                return names_printf(names,
+                                    "the run ended after %.3f s, too soon for a sample. Give it "
+                                    "more work, or sample more often (--rate, -t)",
+                                    run_seconds);
+        if (!event->is_wall && knows_cpu_time && event->cpu_seconds < run_seconds / 10)
+                return names_printf(names,
+                                    "the program mostly waited, and used %.3f s of CPU time in "
+                                    "%.3f s. psrun --wall shows where it waits",
+                                    event->cpu_seconds, run_seconds);
+        return names_printf(names,
+                            "no sampled thread reached the period of %" PRIu64
+                            " in domain %s. Unless another note gives the cause, lower the period "
+                            "with psrun -t, or include the kernel with -d all",
+                            event->max_period, or_unknown(event->domain));
 }
 
 static void note_event(const struct report *report, size_t index)
@@ -82,7 +79,8 @@ static void note_event(const struct report *report, size_t index)
                                             (double)event->total.amount);
 
         if (!samples && !event->left_out.samples && !event->lost)
-                note_emptiness(report, index);
+                profile_note(profile, "There are no samples of %s: %s.", label,
+                             cause_of_emptiness(profile, event));
         if (samples && samples < FEW_SAMPLES && event->max_period > 1)
                 profile_note(profile,
                              "Too few samples of %s (%" PRIu64 ") for reliable shares. Run longer, "

@@ -104,6 +104,11 @@ const char *sections_sources(struct profile *profile)
         return or_unknown(detail_of_all(profile, DETAIL_SOURCE));
 }
 
+const char *sections_commands(struct profile *profile)
+{
+        return or_unknown(detail_of_all(profile, DETAIL_COMMAND));
+}
+
 /* The locale is never set, so the names of days and months are English. */
 static void add_date(struct report *report, struct section *section, const char *label,
                      int64_t epoch)

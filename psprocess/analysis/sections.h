@@ -6,8 +6,9 @@
 
 void sections_add(struct report *report);
 
-/* The documents' names, as the header gives them. */
+/* The documents' names and commands, as the sections give them. */
 const char *sections_sources(struct profile *profile);
+const char *sections_commands(struct profile *profile);
 /* The elapsed time of all the runs together. Each lasts as long as its longest process. */
 double sections_run_seconds(const struct profile *profile);
 

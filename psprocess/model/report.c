@@ -25,14 +25,17 @@ static void breakdowns_deinit(breakdown_vec *breakdowns)
         vec_deinit(breakdowns);
 }
 
-static void balance_destroy(struct balance *balance)
+static void balances_destroy(struct balance *balance)
 {
-        if (!balance)
-                return;
-        free(balance->group_totals);
-        vec_deinit(&balance->heaviest_groups);
-        vec_deinit(&balance->functions);
-        free(balance);
+        while (balance) {
+                struct balance *next = balance->next;
+
+                free(balance->group_totals);
+                vec_deinit(&balance->heaviest_groups);
+                vec_deinit(&balance->functions);
+                free(balance);
+                balance = next;
+        }
 }
 
 static void comparisons_destroy(struct comparison *comparison)
@@ -65,7 +68,7 @@ void report_deinit(struct report *report)
         breakdowns_deinit(&report->breakdowns);
         vec_deinit(&report->tree);
         vec_deinit(&report->pruned_tree);
-        balance_destroy(report->balance);
+        balances_destroy(report->balance);
         breakdowns_deinit(&report->group_summaries);
         comparisons_destroy(report->comparison);
         listings_deinit(&report->listings);

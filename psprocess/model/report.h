@@ -63,7 +63,7 @@ struct tree_node {
 
 typedef VEC(struct tree_node) tree_vec;
 
-/* How one function's amount of the first event spreads over the profile's groups. */
+/* How one function's amount of one event spreads over the profile's groups. */
 struct spread {
         uint32_t function; /* NO_INDEX for the whole program */
         uint64_t min;
@@ -73,7 +73,9 @@ struct spread {
 };
 
 struct balance {
-        struct weight *group_totals; /* of the first event, one for each group */
+        uint32_t event;
+        struct balance *next;        /* of the next event, with --by */
+        struct weight *group_totals; /* one for each group */
         index_vec heaviest_groups;   /* all of them */
         struct spread whole;
         VEC(struct spread) functions; /* all, by what balance would save: max less mean */
@@ -121,9 +123,9 @@ struct report {
         const struct request *request;
         bool show_amounts;
         bool innermost;               /* --inline */
-        const char **function_labels; /* one for each function, told apart where names are equal */
-        /* For each function, the one that stands for it in rows and trees: itself, unless nothing
-         * tells it from another. */
+        const char **function_labels; /* one for each function; representatives' are unique */
+        /* For each function, the one that stands for it in rows and trees: itself, or the first of
+         * the copies of one definition in one module. */
         uint32_t *representatives;
         const char **event_labels; /* the name, with the domain where names are equal */
         struct weight *totals;

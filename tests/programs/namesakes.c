@@ -1,17 +1,44 @@
-/* A library with a local function named twin. With -DFIRST it is another library with the same. */
+/* Built twice into one program, with and without -DSECOND: two static functions of one name, two
+ * copies of a third, and a call that is inlined. */
+static volatile int sink;
 
-static __attribute__((noinline)) long twin(long value)
+__attribute__((noinline)) static void copied(void)
 {
-#ifdef FIRST
-        return value * value + 1;
+        sink++;
+}
+
+#ifdef SECOND
+#line 1 "second.c"
+__attribute__((noinline)) static void helper(void)
+{
+        sink += 2;
+}
+
+void second(void)
+{
+        helper();
+        copied();
+}
 #else
-        return value * value - value;
-#endif
-}
+#line 1 "first.c"
+void second(void);
 
-long call_twin(long value);
-
-long call_twin(long value)
+__attribute__((noinline)) static void helper(void)
 {
-        return twin(value) + 1;
+        sink += 3;
 }
+
+__attribute__((always_inline)) static inline void folded(void)
+{
+        sink += 5;
+}
+
+int main(void)
+{
+        helper();
+        folded();
+        copied();
+        second();
+        return 0;
+}
+#endif

@@ -11,6 +11,7 @@
 
 struct balance_table {
         const struct report *report;
+        const struct balance *balance;
         const struct sampled_event *event;
         FILE *stream;
         int amount_width;
@@ -39,14 +40,14 @@ static void put_spread(const struct balance_table *table, const struct spread *s
         put_amount(table, (double)spread->max);
         put_amount(table, saving);
         layout_line(table->stream, "%7.2f%%  %-*s  %s",
-                    percent_of(saving, (double)table->report->balance->whole.max),
-                    table->holder_width, holder, label);
+                    percent_of(saving, (double)table->balance->whole.max), table->holder_width,
+                    holder, label);
 }
 
 static void put_overview(const struct balance_table *table)
 {
         const struct profile *profile = table->report->profile;
-        const struct balance *balance = table->report->balance;
+        const struct balance *balance = table->balance;
         const struct spread *whole = &balance->whole;
         const struct group *heaviest = &profile->groups.items[whole->max_group];
         uint32_t lightest = balance->heaviest_groups.items[profile->groups.count - 1];
@@ -54,7 +55,10 @@ static void put_overview(const struct balance_table *table)
         double saving = (double)whole->max - whole->mean;
         FILE *stream = table->stream;
 
-        layout_section(stream, "Balance");
+        if (balance->event)
+                layout_section(stream, "Balance (%s)", table->report->event_labels[balance->event]);
+        else
+                layout_section(stream, "Balance");
         layout_field(stream, "By", "%s (%zu)", split_name(profile->split), profile->groups.count);
         layout_field(stream, "Minimum", "%s (%s), in %s",
                      layout_amount(table->event, (double)whole->min).text, unit,
@@ -76,16 +80,14 @@ static void widen(int *width, const char *text)
                 *width = (int)strlen(text);
 }
 
-void text_write_balance(const struct report *report, FILE *stream)
+static void put_balance(const struct report *report, const struct balance *balance, FILE *stream)
 {
-        const struct balance *balance = report->balance;
         const struct request *request = report->request;
-        struct balance_table table = {report, &report->profile->events.items[0], stream,
-                                      MIN_AMOUNT_WIDTH, (int)strlen("Max in")};
+        struct balance_table table = {
+                report, balance,          &report->profile->events.items[balance->event],
+                stream, MIN_AMOUNT_WIDTH, (int)strlen("Max in")};
         AUTO_VEC VEC(const struct spread *) shown = {0};
 
-        if (!balance)
-                return;
         widen(&table.amount_width, layout_amount(table.event, (double)balance->whole.max).text);
         vec_each(spread, &balance->functions) {
                 if (shown.count == (request->top ? request->top : FUNCTIONS_SHOWN))
@@ -98,8 +100,8 @@ void text_write_balance(const struct report *report, FILE *stream)
         }
         put_overview(&table);
         layout_table(stream, "Function Balance (%s of %s a %s)",
-                     table.event->is_time ? "seconds" : "events", report->event_labels[0],
-                     split_name(report->profile->split));
+                     table.event->is_time ? "seconds" : "events",
+                     report->event_labels[balance->event], split_name(report->profile->split));
         fprintf(stream, "%*s %*s %*s %*s %8s  %-*s  Function\n\n", table.amount_width, "Min",
                 table.amount_width, "Mean", table.amount_width, "Max", table.amount_width, "Saving",
                 "Saving %", table.holder_width, "Max in");
@@ -108,4 +110,10 @@ void text_write_balance(const struct report *report, FILE *stream)
         if (shown.count < balance->functions.count)
                 fprintf(stream, "%*s(%zu more)\n", 4 * table.amount_width + 16 + table.holder_width,
                         "", balance->functions.count - shown.count);
+}
+
+void text_write_balance(const struct report *report, FILE *stream)
+{
+        for (const struct balance *each = report->balance; each; each = each->next)
+                put_balance(report, each, stream);
 }
