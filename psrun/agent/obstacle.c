@@ -100,6 +100,15 @@ static bool holds(const char *bytes, size_t size, const char *text)
 /* By the names of its dynamic symbols and of the libraries that it needs. */
 static enum obstacle inspect_names(const struct elf_file *elf, const ElfW(Phdr) * segment)
 {
+        static const char *const sanitizer_marks[] = {
+                "__asan_init",
+                "__tsan_init",
+                "__msan_init",
+                "__hwasan_init",
+                "libasan.so",
+                "liblsan.so",
+                "__sanitizer_malloc_hook",
+        };
         const ElfW(Dyn) *entries = elf_part(elf, segment->p_offset, segment->p_filesz, 8);
         uint64_t address = 0;
         uint64_t size = 0;
@@ -114,10 +123,9 @@ static enum obstacle inspect_names(const struct elf_file *elf, const ElfW(Phdr) 
 
         if (!names)
                 return OBSTACLE_NONE;
-        if (holds(names, size, "__asan_init") || holds(names, size, "__tsan_init") ||
-            holds(names, size, "__msan_init") || holds(names, size, "__hwasan_init") ||
-            holds(names, size, "libasan.so") || holds(names, size, "liblsan.so"))
-                return OBSTACLE_SANITIZED;
+        for (size_t i = 0; i < sizeof(sanitizer_marks) / sizeof(sanitizer_marks[0]); i++)
+                if (holds(names, size, sanitizer_marks[i]))
+                        return OBSTACLE_SANITIZED;
         return holds(names, size, "libpapi.so") ? OBSTACLE_USES_PAPI : OBSTACLE_NONE;
 }
 

@@ -10,8 +10,8 @@ from harness import SANITIZED, build, prefix, profile, require, run
 from recorded import Recorded
 
 
-def guest(name, *flags, **options):
-    return build(f"guest/{name}", *flags, **options)
+def guest(source, *flags, **options):
+    return build(f"guest/{source}", *flags, **options)
 
 
 def plugin(function="in_plugin"):
@@ -144,9 +144,7 @@ def test_a_script_starts_a_container(sampler, isolation):
     check_sampled_or_named(sampler, [*unshare, *inside, program], "container")
 
 
-@pytest.mark.parametrize("class_name", ["papi", "itimer"])
-def test_an_agent_that_cannot_reach_psrun_does_nothing(class_name, needs):
-    needs("--class", class_name)
+def test_an_agent_that_cannot_reach_psrun_does_nothing():
     Path("file").write_bytes(bytes(1 << 20))
     address = f"{Path('file').stat().st_ino}:{Path('file').resolve()}"
     result = run(guest("children.c"), "spawn", env={
@@ -169,8 +167,6 @@ def test_an_installation_whose_path_has_spaces_and_colons(sampler):
 
 
 def test_psrun_within_psrun(sampler):
-    if SANITIZED:
-        pytest.skip("a sanitized psrun cannot take the agent")
-    profile("--class", sampler, "psrun", "--class", sampler, "-o", "inner.xml", build("steps.c"),
-            "work=60")
+    profile("--class", sampler, "env", "psrun", "--class", sampler, "-o", "inner.xml",
+            build("steps.c"), "work=60")
     assert Recorded("inner.xml").samples > 25

@@ -16,8 +16,9 @@ static void hold_until_death(_Atomic uint32_t *word)
         entry.next = &head.list;
         head.list.next = &entry;
         head.futex_offset = (long)((uintptr_t)word - (uintptr_t)&entry);
-        *word = (uint32_t)syscall(SYS_gettid);
         syscall(SYS_set_robust_list, &head, sizeof(head));
+        *word = (uint32_t)syscall(SYS_gettid);
+        kernel_wake(word);
 }
 
 static void *listen_for_rings(void *opaque)
@@ -46,6 +47,8 @@ bool bell_init(struct bell *bell, struct channel *channel, struct error *err)
                 bell->fd < 0 ? errno : pthread_create(&bell->thread, NULL, listen_for_rings, bell);
 
         pthread_sigmask(SIG_SETMASK, &before, NULL);
+        while (code == 0 && channel->psrun_tid == 0)
+                kernel_wait(&channel->psrun_tid, 0, NULL);
         if (code == 0)
                 return true;
         if (bell->fd >= 0)
