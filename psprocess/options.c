@@ -117,6 +117,8 @@ static const struct cli_option table[] = {
         {0, "source", "FUNC", cli_set_string, AT(request.source), "its source, with samples"},
         {0, "disasm", "FUNC", cli_set_string, AT(request.disasm), "its instructions, with samples"},
         {0, "stalls", "FUNC", cli_set_string, AT(request.stalls), "where its cycles went"},
+        {0, "stall-costs", "FILE", cli_set_string, AT(request.stall_costs),
+         "with --stalls, the issue width and the costs of misses"},
         {0, "unknown", NULL, cli_set_flag, AT(request.unknown),
          "where the unresolved samples are, and why"},
         {0, "diff", NULL, cli_set_flag, AT(diff),
@@ -229,6 +231,8 @@ static bool check_operands(const struct options *options, struct error *err)
 {
         size_t standard_inputs = 0;
 
+        if (options->request.stall_costs && !options->request.stalls)
+                return error_set(err, "--stall-costs needs --stalls FUNC");
         if (options->request.has_gate && !options->diff)
                 return error_set(err, "--fail-above needs a comparison; add --diff BASE NEW");
         if (options->diff && options->operands.count != 2)

@@ -121,7 +121,7 @@ static bool add_listings(const struct options *options, struct report *report, s
 {
         const struct request *request = &options->request;
         const char *name = listed_function(request);
-        bool hottest = format_needs(options, NEEDS_LISTINGS);
+        bool hottest = format_needs(options, NEEDS_LISTINGS) && !report->is_base;
         struct symbol_options symbols = symbols_for(options);
 
         /* In a comparison it is enough that one side has the function. */
@@ -188,14 +188,15 @@ static bool analyse_counts(const struct options *options, struct study *study, s
         return study->report.counts;
 }
 
-static bool make_study(const struct options *options, const string_vec *files, struct study *study,
-                       struct error *err)
+static bool make_study(const struct options *options, const string_vec *files, bool is_base,
+                       struct study *study, struct error *err)
 {
         struct read_options reading = reading_for(options);
 
         if (!read_documents(files, &reading, &study->profile, err))
                 return false;
         report_init(&study->report, &study->profile, &options->request);
+        study->report.is_base = is_base;
         if (!(study->profile.is_counting ? analyse_counts : analyse_samples)(options, study, err))
                 return false;
         sections_add(&study->report);
@@ -220,9 +221,9 @@ bool pipeline_run(const struct options *options, const string_vec *files,
                   const string_vec *base_files, struct study *study, struct study *base,
                   struct error *err)
 {
-        if (options->diff && !make_study(options, base_files, base, err))
+        if (options->diff && !make_study(options, base_files, true, base, err))
                 return false;
-        if (!make_study(options, files, study, err))
+        if (!make_study(options, files, false, study, err))
                 return false;
         if (options->diff && !add_comparison(options, &study->report, &base->report, err))
                 return false;

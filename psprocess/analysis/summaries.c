@@ -2,9 +2,11 @@
 #include "psprocess/analysis/summaries.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "psprocess/analysis/inclusive.h"
 #include "psprocess/analysis/ledger.h"
+#include "psprof/text.h"
 
 struct path_use {
         const char *path;
@@ -36,8 +38,23 @@ static const char **label_modules(struct profile *profile)
         return labels;
 }
 
+static const char *line_label(struct names *names, const char *function, const char *file,
+                              uint32_t line, text_buffer *scratch)
+{
+        scratch->count = 0;
+        text_append(scratch, function, strlen(function));
+        text_append(scratch, ":", 1);
+        text_append(scratch, file, strlen(file));
+        if (line)
+                text_printf(scratch, ":%" PRIu32, line);
+        else
+                text_append(scratch, ":0", 2);
+        return names_intern_bytes(names, scratch->items, scratch->count);
+}
+
 static void describe_site(const struct report *report, const struct site *site,
-                          const char *module_label, struct row rows[SUMMARY_COUNT])
+                          const char *module_label, struct row rows[SUMMARY_COUNT],
+                          text_buffer *scratch)
 {
         struct names *names = &report->profile->names;
         const struct frame *place = site_innermost(report->profile, site);
@@ -50,8 +67,7 @@ static void describe_site(const struct report *report, const struct site *site,
         rows[SUMMARY_FILE].file = place->file;
         rows[SUMMARY_FUNCTION] = function;
         rows[SUMMARY_LINE] = function;
-        rows[SUMMARY_LINE].label =
-                names_printf(names, "%s:%s:%" PRIu32, function.label, file, place->line);
+        rows[SUMMARY_LINE].label = line_label(names, function.label, file, place->line, scratch);
         rows[SUMMARY_LINE].file = place->file;
         rows[SUMMARY_LINE].line = place->line;
 }
@@ -66,6 +82,7 @@ const struct weight *summaries_of_group(struct report *report, uint32_t group, u
         AUTO_FREE const char **module_labels = label_modules(profile);
         struct weight *whole = report_new_weights(report, 1);
         struct ledger ledgers[SUMMARY_COUNT];
+        AUTO_VEC text_buffer scratch = {0};
 
         vec_each(tally, &profile->tallies)
                 if (group == NO_INDEX || tally->group == group)
@@ -79,7 +96,7 @@ const struct weight *summaries_of_group(struct report *report, uint32_t group, u
 
                 if (weights_are_empty(report, weights))
                         continue;
-                describe_site(report, site, module_labels[site->module], rows);
+                describe_site(report, site, module_labels[site->module], rows, &scratch);
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                         weights_add(report, ledger_row(&ledgers[kind], &rows[kind]), weights);
                 weights_add(report, whole, weights);

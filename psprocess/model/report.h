@@ -121,6 +121,7 @@ struct count_summary;
 struct report {
         struct profile *profile;
         const struct request *request;
+        bool is_base; /* of a comparison */
         bool show_amounts;
         bool innermost;               /* --inline */
         const char **function_labels; /* one for each function; representatives' are unique */

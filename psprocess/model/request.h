@@ -23,6 +23,7 @@ struct request {
         const char *stalls;
 
         string_vec source_paths;
+        const char *stall_costs; /* a file, in place of the stock one */
 
         bool has_gate;
         double gate_percent; /* --fail-above */

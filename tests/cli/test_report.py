@@ -248,8 +248,8 @@ def test_a_column_for_each_event():
     document.add(code.at("relax"), 200, event=INSTRUCTIONS).write("a.xml")
     Document(MISSES, job="later").add(code.at("relax"), 500).write("b.xml")
     titles, _, relax, wait, *_ = report("b.xml", "a.xml").section("Function Summary").split("\n")
-    assert titles.split()[5:] == ["PAPI_TOT_INS", "PAPI_L2_LDM", "CPI", "L2_LDM/kI", "Function"]
-    assert relax.split() == "300 75.00% 75.00% 200 100.00% 500 100.00% 1.50 25.00 relax".split()
+    assert titles.split()[5:] == ["PAPI_L2_LDM", "PAPI_TOT_INS", "CPI", "L2_LDM/kI", "Function"]
+    assert relax.split() == "300 75.00% 75.00% 500 100.00% 200 100.00% 1.50 25.00 relax".split()
     assert wait.split()[-3:] == ["-", "-", "wait"]
     assert titles.index("Function") == relax.index("relax") == wait.index("wait")
 

@@ -2,6 +2,7 @@
 #include "psprocess/format/text/layout.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ void layout_spaces(FILE *stream, int count)
         static const char spaces[] = "                                ";
 
         for (int step = sizeof(spaces) - 1; count > 0; count -= step)
-                fwrite(spaces, 1, (size_t)(count < step ? count : step), stream);
+                fwrite_unlocked(spaces, 1, (size_t)(count < step ? count : step), stream);
 }
 
 void layout_rule(FILE *stream, char mark)
@@ -96,6 +97,36 @@ const char *layout_amount_title(const struct sampled_event *event)
         return event->is_time ? "Seconds" : "Events";
 }
 
+/* Right-aligned, with a point before the last two digits if it is in hundredths. printf would take
+ * a third of the time of a long report. */
+static void put_digits(FILE *stream, int width, uint64_t number, bool hundredths)
+{
+        char digits[24];
+        char *end = digits + sizeof(digits);
+        char *first = end;
+
+        for (int place = 0; number || place <= (hundredths ? 2 : 0); place++, number /= 10) {
+                if (hundredths && place == 2)
+                        *--first = '.';
+                *--first = (char)('0' + number % 10);
+        }
+        layout_spaces(stream, width - (int)(end - first));
+        fwrite_unlocked(first, 1, (size_t)(end - first), stream);
+}
+
+void layout_share(FILE *stream, uint64_t part, uint64_t whole)
+{
+        double percent = percent_of((double)part, (double)whole);
+        double hundredths = nearbyint(100 * percent);
+
+        /* Only printf knows on which side of an apparent tie the value lies. */
+        if (fabs(100 * percent - hundredths) == 0.5)
+                fprintf(stream, "%*.2f", SHARE_WIDTH - 1, percent);
+        else
+                put_digits(stream, SHARE_WIDTH - 1, (uint64_t)hundredths, true);
+        putc_unlocked('%', stream);
+}
+
 static struct cell value_of(const struct report *report, size_t event, struct weight weight)
 {
         const struct sampled_event *sampled = &report->profile->events.items[event];
@@ -135,9 +166,12 @@ static void put_pair(const struct columns *columns, size_t event, const struct w
                 fprintf(columns->stream, "%*s", width + SHARE_WIDTH, "");
                 return;
         }
-        fprintf(columns->stream, "%*s %7.2f%%", width,
-                value_of(columns->report, event, weights[event]).text,
-                percent_of((double)weights[event].amount, (double)columns->whole[event].amount));
+        if (columns->report->show_amounts)
+                fprintf(columns->stream, "%*s", width,
+                        value_of(columns->report, event, weights[event]).text);
+        else
+                put_digits(columns->stream, width, weights[event].samples, false);
+        layout_share(columns->stream, weights[event].amount, columns->whole[event].amount);
 }
 
 static int ratio_width(const struct ratio *ratio)

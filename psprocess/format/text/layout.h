@@ -16,6 +16,9 @@ PRINTF_LIKE(3) void layout_field(FILE *stream, const char *label, const char *fo
 /* The text and a newline. */
 PRINTF_LIKE(2) void layout_line(FILE *stream, const char *format, ...);
 
+/* A percentage, as wide as a column of shares. */
+void layout_share(FILE *stream, uint64_t part, uint64_t whole);
+
 struct cell {
         char text[40];
 };

@@ -32,8 +32,7 @@ static void put_table(const struct report *report, const struct breakdown *table
         vec_each(row, &table->rows) {
                 running += row->self[0].amount;
                 columns_put_first(&columns, row->self);
-                fprintf(stream, " %7.2f%%",
-                        percent_of((double)running, (double)table->whole[0].amount));
+                layout_share(stream, running, table->whole[0].amount);
                 columns_put_further(&columns, row->self);
                 put_label(row->label, stream);
         }
