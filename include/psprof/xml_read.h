@@ -9,9 +9,10 @@
 /* Input past one of these is refused. */
 #define XML_FILE_BYTES_MAX (4ULL << 30) /* after decompression */
 #define XML_GZIP_RATIO_MAX 500
-#define XML_VALUE_BYTES_MAX (1 << 20)  /* one attribute, or one element's text */
-#define XML_GAP_BYTES_MAX (8 << 20)    /* from one tag's end to the next one's */
-#define XML_ENTITY_BYTES_MAX (1 << 20) /* all expansions together */
+#define XML_VALUE_BYTES_MAX (1 << 20)    /* one attribute, or one element's text */
+#define XML_GAP_BYTES_MAX (8 << 20)      /* from one tag's end to the next one's */
+#define XML_ENTITY_BYTES_MAX (1 << 20)   /* all expansions together */
+#define XML_DOCTYPE_BYTES_MAX (64 << 10) /* libxml2 is quadratic in some declarations */
 #define XML_DEPTH_MAX 100
 #define XML_ATTRIBUTES_MAX 64
 

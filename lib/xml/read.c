@@ -33,6 +33,7 @@ struct reader {
         struct xml_input input;
         bool input_ended;
         uint64_t last_tag_bytes;
+        size_t doctype_bytes;
         size_t entity_bytes;
         xmlParserCtxt *parser;
 
@@ -76,6 +77,12 @@ static void refuse(struct reader *reader, const char *what, int limit, const cha
 static bool is_space(unsigned char byte)
 {
         return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
+/* Text that was copied from a web page is indented with these. */
+static bool is_no_break_space(const xmlChar *bytes, const xmlChar *end)
+{
+        return end - bytes >= 2 && bytes[0] == 0xC2 && bytes[1] == 0xA0;
 }
 
 /* The byte that the character at bytes stands for, or 0 if it is no escape of the writer's. */
@@ -269,8 +276,14 @@ static void on_text(void *context, const xmlChar *bytes, int size)
         struct reader *reader = context;
         const xmlChar *end = bytes + size;
 
-        while (!reader->text_size && bytes < end && is_space(*bytes))
-                bytes++;
+        while (!reader->text_size && bytes < end) {
+                if (is_space(*bytes))
+                        bytes++;
+                else if (is_no_break_space(bytes, end))
+                        bytes += 2;
+                else
+                        break;
+        }
         if (bytes == end)
                 return;
         size_t total = reader->text_size + (size_t)(end - bytes);
@@ -330,6 +343,10 @@ static void on_error(void *context, libxml_error *problem)
                           reader->root, xml_schema_subject(reader->schema));
         else if (problem->domain != XML_FROM_SCHEMASV && is_cut_short(reader, problem->code))
                 error_set(reader->err, "the file is cut short: it ends before its XML does");
+        else if (reader->parser && reader->parser->input && problem->domain == XML_FROM_PARSER &&
+                 is_no_break_space(reader->parser->input->cur, reader->parser->input->end))
+                error_set(reader->err,
+                          "a tag holds a no-break space; type a plain space in its place");
         else
                 xml_explain(problem, reader->err);
         fail(reader);
@@ -344,7 +361,11 @@ static int on_read(void *context, char *buffer, int size)
         if (reader->parser && (reader->parser->maxatts > crowded || reader->parser->nsNr > crowded))
                 refuse(reader, "a tag is", XML_ATTRIBUTES_MAX, " attributes");
         if (reader->input.delivered_bytes - reader->last_tag_bytes > XML_GAP_BYTES_MAX)
-                refuse(reader, "a tag, comment or DOCTYPE is", XML_GAP_BYTES_MAX >> 20, " MB");
+                refuse(reader, "a tag or comment is", XML_GAP_BYTES_MAX >> 20, " MB");
+        if (reader->parser && reader->parser->inSubset)
+                reader->doctype_bytes += (size_t)size;
+        if (reader->doctype_bytes > XML_DOCTYPE_BYTES_MAX)
+                refuse(reader, "the DOCTYPE is", XML_DOCTYPE_BYTES_MAX >> 10, " KB");
         if (reader->failed)
                 return 0;
         int count = xml_input_read(&reader->input, buffer, size, reader->err);

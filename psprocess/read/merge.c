@@ -317,9 +317,6 @@ static bool merge_series(struct merge *merge, struct parsed_report *report, uint
         if (index == READ_SAMPLED_EVENTS_MAX)
                 return error_set(err, "the documents are past the limit of %d sampled events",
                                  READ_SAMPLED_EVENTS_MAX);
-        vec_each(other, &report->series)
-                if (other->merged_event == index)
-                        return error_set(err, "the report holds %s twice", series->event.name);
         series->merged_event = index;
         if (place < merge->event_places.items[index])
                 merge->event_places.items[index] = place;

@@ -3,6 +3,8 @@
 
 #include "psprocess/read/merge.h"
 
+#define RANK_NOTES_MAX 8
+
 static void note_missing_ranks(struct merge *merge, const struct run *run)
 {
         struct run_facts *facts = table_find(&merge->runs, &run->job);
@@ -34,6 +36,34 @@ static void note_missing_ranks(struct merge *merge, const struct run *run)
                      "whole job, give psprocess every rank's document.",
                      run->job, run->rank_count, count, count == 1 ? "is" : "are",
                      count == 1 ? "rank" : "ranks", text_string(&list));
+}
+
+static void note_runs(struct merge *merge)
+{
+        struct profile *profile = merge->profile;
+        size_t earlier_notes = profile->notes.count;
+
+        vec_each(run, &profile->runs) {
+                if (profile->notes.count - earlier_notes >= RANK_NOTES_MAX) {
+                        profile_note(profile,
+                                     "Later jobs may lack ranks too; report on each to see.");
+                        return;
+                }
+                note_missing_ranks(merge, run);
+        }
+}
+
+static void note_undated(struct profile *profile)
+{
+        vec_each(document, &profile->documents) {
+                if (!document->written_epoch) {
+                        profile_note(profile,
+                                     "The date in %s, '%.80s', is not of the form 'Tue Mar 3 "
+                                     "09:15:42 2026', so it is taken as unknown.",
+                                     document->source, document->date);
+                        return;
+                }
+        }
 }
 
 static void note_partial(struct profile *profile)
@@ -113,9 +143,9 @@ void merge_notes(struct merge *merge)
         struct profile *profile = merge->profile;
 
         note_left_out(merge);
-        vec_each(run, &profile->runs)
-                note_missing_ranks(merge, run);
+        note_runs(merge);
         note_partial(profile);
+        note_undated(profile);
         note_events(profile);
         if (profile->has_stacks && merge->reports_with_stacks < profile->documents.count)
                 profile_note(profile,

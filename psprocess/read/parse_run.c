@@ -1,4 +1,5 @@
 /* Parsing what a report says of its run: who ran what, where, and in which threads. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -18,9 +19,14 @@ static bool keep_text(struct parser *parser, const char **field, const char *tex
 static bool close_date(struct parser *parser, const char *text)
 {
         struct document *document = &parser->report.document;
+        AUTO_FREE char *plain = alloc_string(text);
         struct tm date = {0};
 
-        document->written_epoch = strptime(text, "%a %b %d %T %Y", &date) ? timegm(&date) : 0;
+        /* A date has no bytes beyond ASCII, but those of a no-break space. */
+        for (char *byte = plain; *byte; byte++)
+                if (!isascii(*byte))
+                        *byte = ' ';
+        document->written_epoch = strptime(plain, "%a %b %d %T %Y", &date) ? timegm(&date) : 0;
         document->start_epoch = document->written_epoch;
         return keep_text(parser, &document->date, text);
 }

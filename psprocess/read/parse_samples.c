@@ -113,6 +113,10 @@ static bool open_sampled_event(struct parser *parser, const struct xml_tag *tag)
         };
         series->sampling.lost = attribute_count(tag, "ps:lost", 0);
         series->sampling.interrupts = attribute_count(tag, "ps:interrupts", UINT64_MAX);
+        for (const struct parsed_series *other = parser->report.series.items; other < series;
+             other++)
+                if (other->event.name == name && other->event.domain == series->event.domain)
+                        return error_set(parser->err, "the report holds %s twice", name);
         return true;
 }
 

@@ -49,6 +49,8 @@ FORMS = {
     "latin-1": lambda text: text.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
     "comments": lambda text: text.replace(">\n", "><!-- <no> -->\n").replace(">70<", ">7<!---->0<"),
     "reindented": lambda text: re.sub(r">([^<\n]+)</", r">\n\t  \1\n  </", text),
+    "no-break-spaces": lambda text: re.sub(r"\n(?=  <|<sample)", "\n\xa0\xa0", text).replace(
+        "Mar ", "Mar\xa0"),
     "one-line": lambda text: text.replace("\n", ""),
     "attributes-reordered": reorder_attributes,
     "spaces-around-values": lambda text: re.sub(
@@ -189,6 +191,10 @@ FAULTS = {
     "many-namespaces": (lambda text: text.replace(
         " generator", "".join(f' xmlns:a{i}="u"' for i in range(300_000)) + " generator"),
         "64 attrib"),
+    "no-break-space-in-tag": (lambda text: text.replace(" generator", "\xa0generator"),
+                              "no-break space"),
+    "long-doctype": (lambda text: with_doctype(
+        text, f"[<!ATTLIST a b ({'|'.join(f'c{i}' for i in range(300_000))}) #IMPLIED>]"), "64 KB"),
     "nested-entities": (laughs, "entities expand"),
     "wide-entities": (lambda text: with_doctype(in_generator(text, "&e;" * 50_000),
                                                 f'[<!ENTITY e "{"x" * 50_000}">]'),
@@ -260,6 +266,15 @@ def test_a_wrong_value_gets_its_line_and_cause(old, new, cause):
 ])
 def test_parts_that_disagree_are_refused(old, new, cause):
     assert cause in document_error(document().replace(old, new, 1))
+
+
+def test_an_event_twice_in_one_report_is_refused():
+    assert "holds cpu-clock twice" in document_error(
+        re.sub(r"(?s)(<hwpcprofiledata.*</hwpcprofiledata>)", r"\1\1", document()))
+
+
+def test_a_date_in_another_form_is_noted():
+    assert "'3/3/26'" in report(save(re.sub("<date>[^<]*", "<date>3/3/26", document()))).notes
 
 
 def test_amounts_that_overflow_only_together_are_refused():

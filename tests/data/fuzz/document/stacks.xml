@@ -50,7 +50,7 @@
 <ps:symbol start="1000" length="100" name="main"/>
 <ps:symbol start="1100" length="100" name="relax"/>
 </ps:image>
-<ps:image path="/usr/bin/python3.11d" kind="file" buildid="5c771a4c12922957af14eed671bebe0179a75f44" bytes="24303472" modified="1791376507000000000"/>
+<ps:image path="/opt/demo" kind="file" buildid="00ff" bytes="24303472" modified="1791376507000000000"/>
 </ps:images>
 <ps:stacks>
 <ps:site cut="copy"/>
@@ -76,7 +76,7 @@
 <threshold>1</threshold>
 <totalsamples>3</totalsamples>
 </profileinfo>
-<module file="/usr/bin/python3.11d" offset="0" ps:image="1">
+<module file="/opt/demo" offset="0" ps:image="1">
 <samples ps:task="1" ps:state="blocked" ps:syscall="read">
 <sample pc="420fe6">3</sample>
 </samples>
