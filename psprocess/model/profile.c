@@ -2,8 +2,8 @@
 #include "psprocess/model/profile.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+
+#include "psprof/text.h"
 
 const char *const module_kind_words[] = {
         "file", "vdso", "kernel", "jit", "anonymous", "unmapped", "hidden-kernel", "outside", NULL,
@@ -42,24 +42,25 @@ void profile_deinit(struct profile *profile)
         vec_deinit(&profile->functions);
         vec_deinit(&profile->frames);
         vec_deinit(&profile->notes);
+        table_deinit(&profile->noted);
         names_deinit(&profile->names);
         *profile = (struct profile){0};
 }
 
 void profile_note(struct profile *profile, const char *format, ...)
 {
+        AUTO_VEC text_buffer text = {0};
         va_list arguments;
-        char *text;
+        bool added;
 
         va_start(arguments, format);
-        int size = vasprintf(&text, format, arguments);
+        text_vprintf(&text, format, arguments);
         va_end(arguments);
-        const char *note = names_intern(&profile->names, size < 0 ? format : text);
-        if (size >= 0)
-                free(text);
+        const char *note = names_intern(&profile->names, text_string(&text));
 
-        vec_each(earlier, &profile->notes)
-                if (*earlier == note)
-                        return;
-        *vec_push(&profile->notes) = note;
+        if (!profile->noted.key_size)
+                table_init(&profile->noted, sizeof(note), sizeof(note));
+        table_insert(&profile->noted, &note, &added);
+        if (added)
+                *vec_push(&profile->notes) = note;
 }

@@ -261,6 +261,7 @@ struct profile {
         /* What limits the report, each a sentence or two with its remedy. Any stage adds to them.
          */
         string_vec notes;
+        struct table noted; /* the same, for profile_note to look up */
 };
 
 /* All zeroes is the empty profile. */

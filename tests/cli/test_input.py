@@ -292,8 +292,9 @@ def test_nothing_that_a_file_names_is_fetched(kind):
         for address in (Path("fifo").resolve(), f"http://127.0.0.1:{server.getsockname()[1]}/x"):
             hint = ' xmlns:i="http://www.w3.org/2001/XMLSchema-instance"' \
                    f' i:noNamespaceSchemaLocation="{address}" generator'
+            parameter = f'<!ENTITY % p SYSTEM "{address}">%p;'
             for harmless in (with_doctype(text, f'SYSTEM "{address}"'),
-                             with_doctype(text, f'SYSTEM "x" [<!ENTITY % p SYSTEM "{address}">%p;]'),
+                             with_doctype(text, f'SYSTEM "x" [{parameter}]'),
                              text.replace(" generator", hint)):
                 if text is CONFIG:
                     assert configured_period(harmless) == 20_000_000
