@@ -42,10 +42,10 @@ static void count_samples(struct recorder *recorder, struct thread *thread,
         thread->samples += weight;
         if (key->state == THREAD_RUNNING)
                 thread->running_samples += weight;
-        if (key->state == THREAD_BLOCKED)
-                thread->last_blocked_tally = number;
-        if (key->place.image->kind != IMAGE_KERNEL || key->place.address != 0)
-                thread->last_tally = number;
+        /* System time is no place to put other samples. */
+        if (key->state != THREAD_RUNNING || key->place.image->kind != IMAGE_KERNEL ||
+            key->place.address != 0)
+                thread->last_tallies[key->state] = thread->last_tallies[THREAD_RUNNABLE] = number;
         totals->samples += weight;
         totals->interrupts++;
         recorder->sample_count += weight;
@@ -140,6 +140,11 @@ void recorder_take_new_processes(struct recorder *recorder, id_vec *pids)
         }
 }
 
+bool recorder_knows_thread(const struct recorder *recorder, int32_t pid, int32_t tid)
+{
+        return tasks_find_thread(&recorder->tasks, pid, tid) != NULL;
+}
+
 uint64_t recorder_running_samples(const struct recorder *recorder, int32_t pid, int32_t tid)
 {
         const struct thread *thread = tasks_find_thread(&recorder->tasks, pid, tid);
@@ -152,16 +157,22 @@ bool recorder_needs_more_stack(struct recorder *recorder, int32_t pid,
 {
         struct process *process = tasks_find_process(&recorder->tasks, pid);
 
+        if (!process)
+                return false;
         recorder->callers.count = 0;
-        return process && find_callers(recorder, process,
-                                       &(struct sample_record){.context = context}) == CUT_COPY;
+
+        enum stack_cut cut =
+                find_callers(recorder, process, &(struct sample_record){.context = context});
+
+        /* The search for a frame pointer ends with the copy too. */
+        return cut == CUT_COPY || cut == CUT_REGISTERS;
 }
 
 bool recorder_repeat_sample(struct recorder *recorder, int32_t pid, int32_t tid,
                             enum thread_state state, uint64_t weight)
 {
-        struct thread *thread = tasks_thread(&recorder->tasks, pid, tid);
-        size_t number = state == THREAD_BLOCKED ? thread->last_blocked_tally : thread->last_tally;
+        struct thread *thread = tasks_find_thread(&recorder->tasks, pid, tid);
+        size_t number = thread ? thread->last_tallies[state] : 0;
 
         if (number == 0)
                 return false;

@@ -300,7 +300,7 @@ void tasks_prune(struct tasks *tasks)
                         continue;
                 }
                 thread->samples = 0;
-                thread->last_tally = thread->last_blocked_tally = 0;
+                memset(thread->last_tallies, 0, sizeof(thread->last_tallies));
                 thread->earlier_cpu_ns = thread->cpu_ns;
                 thread->active = false;
                 list_thread(tasks, thread);

@@ -31,8 +31,8 @@ struct thread {
         uint64_t cpu_ns;
         uint64_t earlier_cpu_ns;  /* the part that belongs to earlier intervals */
         uint64_t running_samples; /* over all intervals */
-        size_t last_tally; /* counted from 1, or 0: that of its latest sample at a known address */
-        size_t last_blocked_tally;
+        /* By state, the tally that recorder_repeat_sample repeats: its index and 1, or 0. */
+        size_t last_tallies[THREAD_BLOCKED + 1];
         bool ended;
         bool active; /* it had a record in this interval */
 };

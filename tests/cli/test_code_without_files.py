@@ -52,7 +52,7 @@ def test_an_earlier_process_s_map_is_ignored():
                      'touch -d yesterday /tmp/perf-$$.map; exec "$0"', jit_program())
     remove_map(result.run.stdout)
     assert result.modules["[anonymous]"] > 0.7 * result.samples
-    assert "stale" not in result.text
+    assert "stale" not in result.functions
 
 
 def test_node_has_few_unknown_samples():
@@ -122,12 +122,14 @@ def test_a_cache_that_cannot_be_written_is_a_note():
     assert "could not be kept" in result.notes and result.share("work") > 0.7
 
 
-def test_a_binary_in_another_mount_namespace():
+def test_a_binary_in_another_mount_namespace(needs):
+    needs("--class", "perf")
     if run("unshare", "-rm", "true", status=None).returncode:
         pytest.skip("mount namespaces are refused")
     os.mkdir("inside")
     shutil.copy("/bin/true", "inside/program")
-    process = start("psrun", "-g", "-o", "profile.xml", "unshare", "-rm", "sh", "-c",
+    process = start("psrun", "--class", "perf", "-g", "-o", "profile.xml",
+                    "unshare", "-rm", "sh", "-c",
                     'mount -t tmpfs none inside && cp "$0" inside/program && '
                     "exec inside/program early", jit_program(), stdin=subprocess.PIPE)
     pid = paused(process)

@@ -11,6 +11,8 @@
 
 #define DISCOVERY_GAP_NS (5 * NS_PER_MS)
 #define INTERVAL_MAX_NS (250 * NS_PER_MS)
+/* By this long after a thread's end, the inner source has given all its samples. */
+#define LAST_SAMPLES_NS (500 * NS_PER_MS)
 /* With many threads, the looks get rarer so as to take at most this part of a CPU. */
 #define CPU_SHARE_DIVISOR 10
 
@@ -59,7 +61,8 @@ static struct source *wall_create(struct measurement *measurement, const struct 
         uint64_t period_ns = measurement->events.items[0].period;
 
         wall->source.type = &wall_source;
-        wall->watcher = (struct watcher){recorder, period_ns, measurement->stacks};
+        wall->watcher = (struct watcher){recorder, period_ns, measurement->stacks,
+                                         measurement->class == CLASS_ITIMER};
         wall->look_gap_ns = period_ns;
         table_init(&wall->watches, 2 * sizeof(int32_t), sizeof(struct watch));
         wall->measurement = *measurement;
@@ -115,8 +118,9 @@ static void look(struct wall *wall)
         for (size_t i = wall->watches.count; i-- > 0;) {
                 struct watch *watch = table_at(&wall->watches, i);
 
-                watch_look(&wall->watcher, watch);
-                if (watch->ended) {
+                if (!watch->ended) {
+                        watch_look(&wall->watcher, watch);
+                } else if (clock_now_ns() - watch->looked_ns > LAST_SAMPLES_NS) {
                         watch_settle(&wall->watcher, watch);
                         table_remove(&wall->watches, (int32_t[]){watch->pid, watch->tid});
                 }

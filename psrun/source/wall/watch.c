@@ -43,26 +43,29 @@ static void begin(struct watcher *watcher, struct watch *watch)
         watch->earlier_samples =
                 recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
         watch->ended = !proc_read_thread(watch->pid, watch->tid, &thread);
-        watch->counted_system_ns = thread.system_ns;
+        watch->counted_system_ns = watch->system_ns = thread.system_ns;
         if (!watch->ended)
                 recorder_add(watcher->recorder, &(struct record){RECORD_THREAD_NAME, watch->pid,
                                                                  watch->tid, .name = thread.name});
+}
+
+static uint64_t missing_samples(const struct watcher *watcher, const struct watch *watch,
+                                uint64_t running_ns)
+{
+        uint64_t samples = recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
+
+        return excess(excess(running_ns, watch->earlier_running_ns) / watcher->period_ns,
+                      excess(samples, watch->earlier_samples));
 }
 
 /* The CPU clock's samples arrive late, so the comparison is with the running time of a while ago.
  */
 static void add_system_time(struct watcher *watcher, struct watch *watch, uint64_t running_ns)
 {
-        uint64_t samples = recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
-        uint64_t missing =
-                excess(excess(running_ns, watch->earlier_running_ns) / watcher->period_ns,
-                       excess(samples, watch->earlier_samples));
-        struct proc_thread thread;
+        uint64_t missing = missing_samples(watcher, watch, running_ns);
+        uint64_t unspent_ns = excess(watch->system_ns, watch->counted_system_ns);
 
-        if (missing == 0 || !proc_read_thread(watch->pid, watch->tid, &thread))
-                return;
-        missing = smaller(missing,
-                          excess(thread.system_ns, watch->counted_system_ns) / watcher->period_ns);
+        missing = smaller(missing, unspent_ns / watcher->period_ns);
         watch->counted_system_ns += missing * watcher->period_ns;
         add_sample(watcher, watch, (struct sample_record){.in_kernel = true}, missing);
 }
@@ -86,13 +89,12 @@ static bool copy_stack(struct watcher *watcher, struct watch *watch, struct bloc
 {
         struct schedule schedule;
         struct blockage again;
+        size_t stack_bytes = FIRST_STACK_BYTES;
 
-        if (watch->stack_bytes == 0)
-                watch->stack_bytes = FIRST_STACK_BYTES;
-        while (probe_stack(watch->tid, &blockage->context, watch->stack_bytes, &watcher->stack) &&
-               watch->stack_bytes < STACK_BYTES_MAX &&
+        while (probe_stack(watch->tid, &blockage->context, stack_bytes, &watcher->stack) &&
+               stack_bytes < STACK_BYTES_MAX &&
                recorder_needs_more_stack(watcher->recorder, watch->pid, &blockage->context))
-                watch->stack_bytes *= 4;
+                stack_bytes *= 4;
         if (!probe_schedule(watch->pid, watch->tid, &schedule) ||
             !has_not_run(&watch->schedule, &schedule))
                 return false;
@@ -181,16 +183,29 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         add_runnable_time(watcher, watch);
         add_blocked_time(watcher, watch, elapsed_ns);
         if (now_ns - watch->settled_ns >= SETTLE_GAP_NS) {
+                struct proc_thread thread;
+
+                if (watch->schedule.running_ns != watch->settled_running_ns &&
+                    proc_read_thread(watch->pid, watch->tid, &thread))
+                        watch->system_ns = thread.system_ns;
                 add_system_time(watcher, watch, watch->settled_running_ns);
                 watch->settled_ns = now_ns;
                 watch->settled_running_ns = watch->schedule.running_ns;
         }
 }
 
+/* A CPU timer fires only on a tick that finds the thread running, so on a busy machine a thread can
+ * end with many periods unreported. They go where its last overrun went. */
 void watch_settle(struct watcher *watcher, struct watch *watch)
 {
-        if (!watch->begun)
+        if (!watch->begun || !recorder_knows_thread(watcher->recorder, watch->pid, watch->tid))
                 return;
         add_runnable_time(watcher, watch);
         add_system_time(watcher, watch, watch->schedule.running_ns);
+
+        uint64_t missing = missing_samples(watcher, watch, watch->schedule.running_ns);
+
+        if (missing > 0 && watcher->by_timer)
+                recorder_repeat_sample(watcher->recorder, watch->pid, watch->tid, THREAD_RUNNING,
+                                       missing);
 }

@@ -10,6 +10,7 @@ struct watcher {
         struct recorder *recorder;
         uint64_t period_ns;
         bool stacks;
+        bool by_timer;     /* the CPU clock is a timer, which advances by the tick */
         text_buffer stack; /* room for a copy */
 };
 
@@ -21,7 +22,6 @@ struct watch {
         uint64_t looked_ns;
         struct schedule schedule;
         bool still_blocked; /* it has not run since its latest blocked sample */
-        size_t stack_bytes; /* enough for its stack so far */
         /* Time that is yet to become samples: */
         int64_t blocked_ns;
         uint64_t runnable_ns;
@@ -30,6 +30,7 @@ struct watch {
         uint64_t settled_running_ns;
         uint64_t earlier_running_ns;
         uint64_t earlier_samples;
+        uint64_t system_ns;
         uint64_t counted_system_ns;
 };
 
