@@ -40,7 +40,7 @@ compadd() {{
     local -a found; builtin compadd -A found "$@"; print -rl -- $found >>offers
     builtin compadd "$@"
 }}
-comppostfuncs=(exit)
+leave() {{ kill -KILL $$ }}; comppostfuncs=(leave)
 print READY
 """
 
