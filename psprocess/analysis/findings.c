@@ -112,9 +112,9 @@ static bool find_hot_loop(const struct finder *finder)
                                         &listing->loops.items[loop->parent] == best;
 
                         if (exceeds(finder, loop->weights[0], HOT_LOOP_SHARE) &&
-                            (!best ||
-                             share_of(finder, loop->weights[0]) >
-                                     share_of(finder, best->weights[0]) * (is_inner ? INNER_LOOP_SHARE : 1))) {
+                            (!best || share_of(finder, loop->weights[0]) >
+                                              share_of(finder, best->weights[0]) *
+                                                      (is_inner ? INNER_LOOP_SHARE : 1))) {
                                 holder = listing;
                                 best = loop;
                         }
@@ -203,7 +203,8 @@ static bool is_uneven(const struct finder *finder, const struct spread *spread)
                excess > allowed * sqrt((double)spread->max * amount_each);
 }
 
-/* Ranks are peers by design. Threads may be helpers, and by the wall clock only their lives differ. */
+/* Ranks are peers by design. Threads may be helpers, and by the wall clock only their lives differ.
+ */
 static bool groups_are_peers(const struct finder *finder)
 {
         const struct balance *balance = finder->report->balance;
@@ -249,7 +250,9 @@ static void find_imbalance(const struct finder *finder)
         *vec_push(finder->findings) = (struct finding){
                 "imbalance",
                 SAY(finder, "%s: %s has %.2f times the mean%s%s.",
-                    profile->split == SPLIT_RANK ? "One rank holds the others up" : "The work is uneven", busiest->label, (double)spread->max / spread->mean,
+                    profile->split == SPLIT_RANK ? "One rank holds the others up"
+                                                 : "The work is uneven",
+                    busiest->label, (double)spread->max / spread->mean,
                     spread->function == NO_INDEX ? "" : " in ",
                     spread->function == NO_INDEX ? "" : label_of(finder, spread->function)),
                 SAY(finder,
@@ -292,7 +295,8 @@ static uint32_t function_of_change(const struct finder *finder, const struct cha
         vec_each(row, &finder->report->summaries[SUMMARY_FUNCTION])
                 if (row->function != NO_INDEX &&
                     (strcmp(row->label, change->label) == 0 ||
-                     strcmp(finder->profile->functions.items[row->function].name, change->label) == 0))
+                     strcmp(finder->profile->functions.items[row->function].name, change->label) ==
+                             0))
                         return row->function;
         return NO_INDEX;
 }

@@ -88,7 +88,8 @@ def test_the_busiest_of_many_equal_ranks_is_no_finding():
 @pytest.mark.parametrize("others, uneven", [(10, False), (1000, True)])
 def test_idle_helper_threads_are_no_imbalance(others, uneven):
     site = Image.named("[solver]", "relax").at("relax")
-    Document().add(site, 3000).add(site, others, thread=1).add(site, others, thread=2).write("a.xml")
+    document = Document().add(site, 3000).add(site, others, thread=1).add(site, others, thread=2)
+    document.write("a.xml")
     assert ("imbalance" in findings("--by", "thread", "a.xml")) == uneven
 
 

@@ -171,13 +171,15 @@ def test_the_balance(page, threads):
 def test_several_events(page):
     code, document = Image.named("[solver]", "slow", "fast"), Document(CYCLES)
     document.add(code.at("slow"), 300).add(code.at("slow"), 100, event=INSTRUCTIONS)
-    document.add(code.at("fast"), 100).add(code.at("fast"), 400, event=INSTRUCTIONS)
-    page.open(document.write("a.xml"))
+    document.add(code.at("fast"), 100).add(code.at("fast"), 400, event=INSTRUCTIONS, thread=1)
+    page.open("--by", "thread", document.write("a.xml"))
     first = page.rows("Functions")[0]
     assert (first["Function"], first["PAPI_TOT_INS"], first["CPI"]) == ("slow", "20.00%", "3")
     page.find("select").send_keys("PAPI_TOT_INS")
     assert page.rows("Functions")[0]["Function"] == "fast"
     assert page.point_at_frame(0.5, 1) == ("80.00%", "fast")
+    page.click("Balance")
+    assert column(page.rows("Each thread"), "Samples") == ["400", "100"]
 
 
 def test_wall_clock_states(page):

@@ -1,11 +1,11 @@
-// The view of how the first event spreads over ranks, threads, processes or hosts.
+// The view of how an event spreads over ranks, threads, processes or hosts.
 
 /** Up to this many groups get a labelled bar each; more become the columns of a chart. */
 const BALANCE_LABELLED = 24;
 
 /** @param {number} amount */
-function formatFirstEvent(amount) {
-  return formatAmount(amount, 0);
+function formatSpread(amount) {
+  return formatAmount(amount, chosenBalance().event);
 }
 
 /** @param {Balance} balance */
@@ -15,7 +15,7 @@ function groupBars({groups, whole}) {
     make('span', 'track',
       stretch(0, fraction(group.amount, whole.max), place === whole.max_group ? '' : 'cool'),
       stretch(fraction(whole.mean, whole.max), undefined, 'tick')),
-    make('span', 'number', formatFirstEvent(group.amount)),
+    make('span', 'number', formatSpread(group.amount)),
   ]));
 }
 
@@ -31,11 +31,11 @@ function makeSvg(tag, attributes) {
  * thousands still shows when it is above or below its neighbours.
  * @param {Balance} balance
  */
-function groupChart({by, groups, whole}) {
+function groupChart({event, by, groups, whole}) {
   const y = (/** @type {number} */ amount) => (100 - 100 * fraction(amount, whole.max)).toFixed(2);
   const steps = groups.map((group) => `V${y(group.amount)}h1`).join('');
   const chart = makeSvg('svg', {viewBox: `0 0 ${groups.length} 100`, preserveAspectRatio: 'none',
-    role: 'img', 'aria-label': `${amountTitle(0)} of each ${by}; the table below has the figures`});
+    role: 'img', 'aria-label': `${amountTitle(event)} of each ${by}; the figures are below`});
   chart.append(
     makeSvg('path', {class: 'area', d: `M0 100${steps}V100z`}),
     makeSvg('path', {class: 'outline', d: `M0 ${y(groups[0].amount)}${steps}`}),
@@ -43,7 +43,7 @@ function groupChart({by, groups, whole}) {
     makeSvg('path', {class: 'peak', d: `M${whole.max_group + 0.5} 100V0`}));
   const reading = make('strong');
   const read = (/** @type {Group} */ group) =>
-    setContents(reading, [`${group.label}: ${formatFirstEvent(group.amount)}`]);
+    setContents(reading, [`${group.label}: ${formatSpread(group.amount)}`]);
   chart.addEventListener('mouseleave', () => read(groups[whole.max_group]));
   chart.addEventListener('mousemove', ({clientX}) => {
     const {left, width} = chart.getBoundingClientRect();
@@ -56,7 +56,7 @@ function groupChart({by, groups, whole}) {
   read(groups[whole.max_group]);
   return make('div', 'chart',
     make('div', 'scale', [whole.max, whole.max / 2, 0].map((amount) =>
-      make('span', '', formatFirstEvent(amount)))),
+      make('span', '', formatSpread(amount)))),
     chart,
     make('div', 'axis', make('span', '', groups[0].label), reading,
       make('span', '', groups[groups.length - 1].label)));
@@ -70,12 +70,12 @@ function spreadsCard({groups, functions}) {
   const holder = (/** @type {Spread} */ spread) => groups[spread.max_group].label;
   /** @type {Column<Spread>[]} */
   const columns = [
-    numberColumn('Balance would save', (spread) => spread.max - spread.mean, formatFirstEvent),
+    numberColumn('Balance would save', (spread) => spread.max - spread.mean, formatSpread),
     {title: 'Range', kind: 'share', key: (spread) => spread.max - spread.min,
       cell: (spread) => rangeBar(spread, scale)},
-    numberColumn('Min', (spread) => spread.min, formatFirstEvent),
-    numberColumn('Mean', (spread) => spread.mean, formatFirstEvent),
-    numberColumn('Max', (spread) => spread.max, formatFirstEvent),
+    numberColumn('Min', (spread) => spread.min, formatSpread),
+    numberColumn('Mean', (spread) => spread.mean, formatSpread),
+    numberColumn('Max', (spread) => spread.max, formatSpread),
     {title: 'Max in', kind: 'text', key: holder, cell: holder},
     {title: 'Function', kind: 'wide', key: labelOf,
       cell: (spread) => functionLink(spread.function, labelOf(spread))},
@@ -84,10 +84,10 @@ function spreadsCard({groups, functions}) {
 }
 
 /** @param {Balance} balance */
-function groupsCard({by, groups, whole}) {
+function groupsCard({event, by, groups, whole}) {
   /** @type {Column<Group>[]} */
   const columns = [
-    numberColumn(amountTitle(0), (group) => group.amount, formatFirstEvent),
+    numberColumn(amountTitle(event), (group) => group.amount, formatSpread),
     numberColumn('From the mean', (group) => group.amount,
       (amount) => formatGrowth(whole.mean, amount)),
     numberColumn('Samples', (group) => group.samples, formatCount),
@@ -98,17 +98,17 @@ function groupsCard({by, groups, whole}) {
   return tableCard(`Each ${by}`, columns, [...groups].sort((a, b) => b.amount - a.amount), 12);
 }
 
-/** @param {Balance} balance */
-function balanceView(balance) {
-  const {by, groups, whole} = balance;
+function balanceView() {
+  const balance = chosenBalance();
+  const {event, by, groups, whole} = balance;
   return [
     make('dl', 'tiles',
-      tile('Least', formatFirstEvent(whole.min), report.events[0].label),
-      tile('Mean', formatFirstEvent(whole.mean), `of ${formatMany(groups.length, by)}`),
-      tile('Most', formatFirstEvent(whole.max), groups[whole.max_group].label),
+      tile('Least', formatSpread(whole.min), report.events[event].label),
+      tile('Mean', formatSpread(whole.mean), `of ${formatMany(groups.length, by)}`),
+      tile('Most', formatSpread(whole.max), groups[whole.max_group].label),
       tile('Balance would save', formatPercent(fraction(whole.max - whole.mean, whole.max), 1),
         `of the busiest ${by}`)),
-    card(`${amountTitle(0)} by ${by}`, [make('span', 'faint', 'the line marks the mean')],
+    card(`${amountTitle(event)} by ${by}`, [make('span', 'faint', 'the line marks the mean')],
       groups.length <= BALANCE_LABELLED ? groupBars(balance) : groupChart(balance)),
     spreadsCard(balance),
     groupsCard(balance),

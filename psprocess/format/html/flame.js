@@ -234,8 +234,8 @@ class FlameGraph {
     const routine = report.functions[frame.name];
     const hue = routine && moduleHue(routine.module);
     const shift = jitter(this.label(frame));
-    return hue === undefined ? grey : `hsl(${hue + 9 * shift} ${
-      (isDark ? 56 : 86) - (hue > 60 ? 20 : 0)}% ${paler(2 * shift + (frame.inlined ? 8 : 0))}%)`;
+    return hue === undefined ? grey : `hsl(${hue + 6 * shift} ${
+      (isDark ? 70 : 86) - (hue > 60 ? 20 : 0)}% ${paler(2 * shift + (frame.inlined ? 8 : 0))}%)`;
   }
 
   draw() {

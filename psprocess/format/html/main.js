@@ -7,7 +7,7 @@
  * @returns {View[]}
  */
 function availableViews() {
-  const {counts, balance} = report;
+  const {counts} = report;
   /** @type {View[]} */
   const views = [
     {id: 'overview', title: 'Overview', show: counts ? () => countsView(counts) : overviewView}];
@@ -15,8 +15,8 @@ function availableViews() {
     views.push({id: 'tables', title: 'Tables', show: tablesView},
       {id: 'code', title: 'Code', show: functionView});
   }
-  if (balance && balance.groups.length > 1 && balance.whole.max > 0) {
-    views.push({id: 'balance', title: 'Balance', show: () => balanceView(balance)});
+  if (hasBalance()) {
+    views.push({id: 'balance', title: 'Balance', show: balanceView});
   }
   return [...views, {id: 'run', title: 'Run and machine', show: runView}];
 }

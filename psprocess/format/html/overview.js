@@ -18,12 +18,12 @@ function runTiles() {
 
 function profileTiles() {
   const event = report.events[chosenEvent];
-  const {balance} = report;
+  const balance = hasBalance() && chosenBalance();
   return [
     tile(amountTitle(), formatAmount(event.amount), event.label),
     tile('Samples', formatCount(event.samples), `${formatCount(event.lost_samples)} lost`),
     ...runTiles(),
-    balance && balance.groups.length > 1 && balance.whole.mean > 0 &&
+    balance && balance.event === chosenEvent && balance.whole.mean > 0 &&
       tile(`Busiest ${balance.by}`, `${(balance.whole.max / balance.whole.mean).toFixed(2)}×`,
         `the mean of ${formatCount(balance.groups.length)}`),
   ];

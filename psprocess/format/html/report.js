@@ -15,7 +15,8 @@
  *   function: ?number}} Finding
  * @typedef {{function: ?number, min: number, mean: number, max: number, max_group: number}} Spread
  * @typedef {{label: string, selector: string, samples: number, amount: number}} Group
- * @typedef {{by: string, groups: Group[], whole: Spread, functions: Spread[]}} Balance
+ * @typedef {{event: number, by: string, groups: Group[], whole: Spread,
+ *   functions: Spread[]}} Balance
  * @typedef {{label: string, base: number, new: number, real: boolean, other?: boolean}} Change
  * @typedef {{event: number, base_event: number, runs: number, base_runs: number, total: Change,
  *   changes: Record<string, Change[]>}} Comparison
@@ -50,7 +51,7 @@
  * @property {Record<string, Row[]>} summaries
  * @property {Breakdown[]} breakdowns
  * @property {Tree} tree
- * @property {Balance} [balance]
+ * @property {Balance[]} balances
  * @property {Listing[]} listings
  * @property {Comparison[]} [comparisons]
  * @property {string[]} [machine_differences]
@@ -66,6 +67,16 @@ let chosenEvent = report.comparisons ? report.comparisons[0].event : 0;
 /** @param {number} event */
 function chooseEvent(event) {
   chosenEvent = event;
+}
+
+/** Without --by, only the first event has a balance. */
+function chosenBalance() {
+  return report.balances.find(({event}) => event === chosenEvent) || report.balances[0];
+}
+
+function hasBalance() {
+  return !report.counts &&
+    report.balances.some(({groups, whole}) => groups.length > 1 && whole.max);
 }
 
 function chosenComparison() {

@@ -85,6 +85,8 @@ static void write_comparisons(const struct json_report *out)
 {
         const struct comparison *first = out->report->comparison;
 
+        if (!first)
+                return;
         json_open_array(out->json, "comparisons");
         for (const struct comparison *each = first; each; each = each->next)
                 write_comparison(out->json, each);
@@ -105,10 +107,9 @@ static void write_members(struct json_writer *json, const struct report *report)
         write_findings(&out);
         json_report_tables(&out);
         json_report_tree(&out);
-        json_report_balance(&out);
+        json_report_balances(&out);
         json_report_listings(&out);
-        if (report->comparison)
-                write_comparisons(&out);
+        write_comparisons(&out);
         numberings_deinit(&out.numbers);
 }
 

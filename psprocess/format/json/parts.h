@@ -17,7 +17,7 @@ void json_report_run(const struct json_report *out);
 void json_report_counts(const struct json_report *out);
 void json_report_tables(const struct json_report *out);
 void json_report_tree(const struct json_report *out);
-void json_report_balance(const struct json_report *out);
+void json_report_balances(const struct json_report *out);
 void json_report_listings(const struct json_report *out);
 
 /* The members "samples" and "amount", each with a number for each event. */

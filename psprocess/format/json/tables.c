@@ -217,15 +217,13 @@ static void write_spread(const struct json_report *out, const char *key,
         json_close_object(out->json);
 }
 
-void json_report_balance(const struct json_report *out)
+static void write_balance(const struct json_report *out, const struct balance *balance)
 {
         const struct profile *profile = out->report->profile;
-        const struct balance *balance = out->report->balance;
         struct json_writer *json = out->json;
 
-        if (!balance)
-                return;
-        json_open_object(json, "balance");
+        json_open_object(json, NULL);
+        json_unsigned(json, "event", balance->event);
         json_string(json, "by", split_name(profile->split));
         json_open_array(json, "groups");
         for (size_t i = 0; i < profile->groups.count; i++) {
@@ -243,4 +241,12 @@ void json_report_balance(const struct json_report *out)
                 write_spread(out, NULL, spread);
         json_close_array(json);
         json_close_object(json);
+}
+
+void json_report_balances(const struct json_report *out)
+{
+        json_open_array(out->json, "balances");
+        for (const struct balance *each = out->report->balance; each; each = each->next)
+                write_balance(out, each);
+        json_close_array(out->json);
 }
