@@ -4,7 +4,7 @@
 #include "psrun/record/unwind/frame_pointer.h"
 #include "psrun/record/unwind/rules.h"
 
-enum step { STEP_TAKEN, STEP_AT_START, STEP_LACKS_VALUE, STEP_LACKS_RULES };
+enum step { STEP_TAKEN, STEP_AT_START, STEP_AT_COROUTINE, STEP_LACKS_VALUE, STEP_LACKS_RULES };
 
 static bool evaluate(const struct rules_view *view, const struct rule *rule, struct frame *frame,
                      uint64_t cfa, uint64_t *value)
@@ -114,6 +114,18 @@ static bool lacks_frame_pointer(const struct rules_view *view, const struct fram
                !(frame->known >> number & 1);
 }
 
+/* makecontext gives a coroutine's first function a return address that no call pushed: the first
+ * instruction of the function that ends it. place is the byte before. */
+static bool begins_coroutine(struct place place, const struct frame *frame)
+{
+        struct elf_address start = {place.address + 1};
+        struct elf_address target;
+        struct rules_view view;
+
+        return !frame->interrupted && rules_find(place.image, frame->abi, start, &view) &&
+               rules_call_before(place.image, start, &target) == CALL_NONE;
+}
+
 static enum step step(const struct process *process, struct place place, struct frame *frame)
 {
         struct elf_address address = {place.address};
@@ -123,6 +135,8 @@ static enum step step(const struct process *process, struct place place, struct 
         if (!rules_find(place.image, frame->abi, address, &view)) {
                 bool has_pointer = frame->known >> frame->abi->frame_pointer & 1;
 
+                if (begins_coroutine(place, frame))
+                        return STEP_AT_COROUTINE;
                 if (frame_pointer_follow(process, frame))
                         return STEP_TAKEN;
                 /* Elsewhere, a register that leads out of the copy is likely no frame pointer. */
@@ -150,6 +164,9 @@ enum stack_cut unwind(struct tasks *tasks, struct process *process, const struct
 
                 switch (step(process, place, &frame)) {
                 case STEP_AT_START:
+                        return CUT_NONE;
+                case STEP_AT_COROUTINE:
+                        callers->items[callers->count - 1].address++;
                         return CUT_NONE;
                 case STEP_LACKS_VALUE:
                         return frame.left_copy ? CUT_COPY : CUT_REGISTERS;

@@ -88,6 +88,7 @@ static bool wall_start(struct source *source, int32_t child, bool enabled, struc
         struct wall *wall = (struct wall *)source;
 
         wall->enabled = enabled;
+        wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         if (!wall->inner->type->start(wall->inner, child, enabled, err))
                 return false;
         mirror_inner(wall);
@@ -171,6 +172,7 @@ static void wall_set_enabled(struct source *source, bool enabled)
                 return;
         wall->inner->type->set_enabled(wall->inner, enabled);
         wall->enabled = enabled;
+        wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         if (enabled) {
                 table_deinit(&wall->watches);
                 discover(wall);

@@ -8,6 +8,8 @@
 #define SETTLE_GAP_NS (50 * NS_PER_MS)
 /* Blocked time that went unseen for longer is taken to be stolen by a hypervisor. */
 #define UNSEEN_BLOCKED_NS (200 * NS_PER_MS)
+/* A thread's start is rounded down to 10 ms. */
+#define START_ERROR_NS (5 * NS_PER_MS)
 #define FIRST_STACK_BYTES (32 << 10)
 #define STACK_BYTES_MAX (8 << 20)
 
@@ -30,11 +32,23 @@ static void add_sample(struct watcher *watcher, const struct watch *watch,
         recorder_add(watcher->recorder, &record);
 }
 
+/* With many threads, a new one can be found long after its start. Its account begins there. */
+static void make_up_for_lateness(const struct watcher *watcher, struct watch *watch,
+                                 uint64_t start_boot_ns)
+{
+        uint64_t age_ns = excess(clock_read_ns(CLOCK_BOOTTIME), start_boot_ns + START_ERROR_NS);
+
+        if (start_boot_ns < watcher->enabled_boot_ns || age_ns < 2 * START_ERROR_NS)
+                return;
+        watch->runnable_ns = watch->schedule.runnable_ns;
+        watch->blocked_ns =
+                (int64_t)excess(age_ns, watch->schedule.running_ns + watch->schedule.runnable_ns);
+}
+
 static void begin(struct watcher *watcher, struct watch *watch)
 {
         struct proc_thread thread = {0};
 
-        watch->begun = true;
         watch->still_blocked = false;
         watch->blocked_ns = 0;
         watch->runnable_ns = 0;
@@ -44,6 +58,9 @@ static void begin(struct watcher *watcher, struct watch *watch)
                 recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
         watch->ended = !proc_read_thread(watch->pid, watch->tid, &thread);
         watch->counted_system_ns = watch->system_ns = thread.system_ns;
+        if (!watch->begun)
+                make_up_for_lateness(watcher, watch, thread.start_boot_ns);
+        watch->begun = true;
         if (!watch->ended)
                 recorder_add(watcher->recorder, &(struct record){RECORD_THREAD_NAME, watch->pid,
                                                                  watch->tid, .name = thread.name});
@@ -140,7 +157,8 @@ static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_
 static void add_blocked_time(struct watcher *watcher, struct watch *watch, uint64_t elapsed_ns)
 {
         uint64_t due_ns = watch->blocked_ns > 0 ? (uint64_t)watch->blocked_ns : 0;
-        uint64_t stolen_ns = excess(due_ns, elapsed_ns + UNSEEN_BLOCKED_NS + watcher->period_ns);
+        uint64_t stolen_ns =
+                excess(due_ns, 2 * elapsed_ns + UNSEEN_BLOCKED_NS + watcher->period_ns);
         uint64_t weight = (due_ns - stolen_ns) / watcher->period_ns;
         struct blockage blockage;
 
@@ -166,6 +184,10 @@ void watch_look(struct watcher *watcher, struct watch *watch)
 
         if (!probe_schedule(watch->pid, watch->tid, &watch->schedule)) {
                 watch->ended = true;
+                /* It woke and ended at some time since the last look: halfway, on average. */
+                if (watch->still_blocked)
+                        recorder_repeat_sample(watcher->recorder, watch->pid, watch->tid,
+                                               THREAD_BLOCKED, elapsed_ns / 2 / watcher->period_ns);
                 return;
         }
         watch->looked_ns = now_ns;

@@ -10,8 +10,9 @@ struct watcher {
         struct recorder *recorder;
         uint64_t period_ns;
         bool stacks;
-        bool by_timer;     /* the CPU clock is a timer, which advances by the tick */
-        text_buffer stack; /* room for a copy */
+        bool by_timer;            /* the CPU clock is a timer, which advances by the tick */
+        uint64_t enabled_boot_ns; /* since when it has watched, by CLOCK_BOOTTIME */
+        text_buffer stack;        /* room for a copy */
 };
 
 struct watch {

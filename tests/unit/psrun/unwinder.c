@@ -172,6 +172,11 @@ TEST(a_signal_frame_gives_the_exact_address)
                        "3+1 1+0 0+4 ", CUT_NONE);
 }
 
+TEST(a_return_that_no_call_pushed_begins_a_coroutine)
+{
+        assert_callers(THREAD(AT(X86_PLAIN, 0), .words = 1, {ELF_PLT}), "28+0 ", CUT_NONE);
+}
+
 TEST(a_plt_needs_no_rules)
 {
         assert_callers(THREAD(ELF_PLT + 16, .words = 1, {AT(X86_START, 5)}), "0+4 ", CUT_NONE);
@@ -253,6 +258,7 @@ int main(void)
                 CASE(a_call_at_the_end_of_a_function_belongs_to_it, load_x86_64),
                 CASE(a_popped_frame_pointer_is_in_its_register, load_x86_64),
                 CASE(a_signal_frame_gives_the_exact_address, load_x86_64),
+                CASE(a_return_that_no_call_pushed_begins_a_coroutine, load_x86_64),
                 CASE(a_plt_needs_no_rules, load_x86_64),
                 CASE(jit_code_is_crossed_by_frame_pointers, load_x86_64),
                 CASE(each_cut_has_its_cause, load_x86_64),
