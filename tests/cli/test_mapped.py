@@ -17,6 +17,10 @@ KNOWN_NAMES = {"line", "file", "function", "module", "date", "size", "thread", "
                "period", "command", "cache", "tlb", "levels", "entries", "hostname", "revision"}
 
 
+def library(*flags):
+    return build("namesakes.c", "-DSECOND", "-shared", "-fPIC", *flags)
+
+
 def summaries(*arguments):
     result = report(*arguments)
     return [result.section(f"{kind} Summary").strip() for kind in SUMMARIES]
@@ -42,7 +46,8 @@ def mapped(*arguments):
 
 def check_header(one):
     tags = [node.tag for node in one.iter()]
-    for earlier, later in [("pid", "thread"), ("wallclock", "machineinfo"), ("cacheinfo", "tlbinfo")]:
+    for earlier, later in [("pid", "thread"), ("wallclock", "machineinfo"),
+                           ("cacheinfo", "tlbinfo")]:
         assert later not in tags or tags.index(earlier) < tags.index(later)
     for date in one.iter("date"):
         assert time.asctime(time.strptime(date.text)) == date.text
@@ -86,10 +91,10 @@ def test_perfsuites_raw_profiles_are_read():
 
 
 def test_the_command_of_a_raw_profile_can_be_given_with_e():
-    program = build("namesakes.c", "-DFIRST", "-shared", "-fPIC")
-    address = Image.binary(program).at("twin").address
+    program = library()
+    address = Image.binary(program).at("helper").address
     Path("a.xml").write_text((PERFSUITE / "raw.xml").read_text().replace("401a2c", f"{address:x}"))
-    assert report("-e", program, "a.xml").functions["twin"] == 200
+    assert report("-e", program, "a.xml").functions["helper"] == 200
 
 
 @pytest.mark.parametrize("name", ["raw.xml", "multi-mapped.xml"])
@@ -99,19 +104,19 @@ def test_perfsuites_profiles_can_be_mapped_again(name):
 
 
 def test_a_mapped_profile_needs_no_binaries_and_gives_the_same_summaries():
-    first = shutil.copy(build("namesakes.c", "-DFIRST", "-shared", "-fPIC"), "first.so")
-    second = shutil.copy(build("namesakes.c", "-shared", "-fPIC"), "second.so")
-    twin = build("namesakes.c", "-shared", "-fPIC", "-O2")
+    first = shutil.copy(build("namesakes.c", "-shared", "-fPIC"), "first.so")
+    second = shutil.copy(library(), "second.so")
+    twin = library("-O2")
     run("strip", "-o", "stripped.so", twin)
-    sites = [Image.binary(first).at("twin"), Image.binary(second).at("twin", 1),
-             Image.binary("stripped.so", twin).at("twin"), Image("/gone/libz.so").at(0x4920),
+    sites = [Image.binary(first).at("helper"), Image.binary(second).at("helper", 1),
+             Image.binary("stripped.so", twin).at("helper"), Image("/gone/libz.so").at(0x4920),
              Image("[anonymous]", "anonymous").at(1 << 20), Image("[unmapped]", "unmapped").at(0),
              Image.named("[jit]", "_ZN1a1bEv").at("_ZN1a1bEv"), Image.named("[x]", "<&>").at("<&>")]
     document = Document(remarks=["Some time was not sampled."], arguments=("./a", "b c"))
     for number, site in enumerate(sites):
         document.add(site, 100 + number).add(site, 7, thread=1)
     raw = report(document.write("raw.xml"))
-    assert {"twin (first.so)", "twin (second.so)", "a::b()", "??"} < set(raw.functions)
+    assert {"helper (first.c)", "helper (second.c)", "a::b()", "??"} < set(raw.functions)
     expected = summaries("raw.xml")
     assert mapped("raw.xml").tag == "hwpcprofilereport"
 
@@ -134,7 +139,8 @@ def test_several_documents_and_events_get_a_report_each():
     assert root.tag == "multihwpcprofilereport"
     assert [one.findtext(".//totalsamples") for one in root] == ["10", "5", "11", "5"]
     assert summaries("mapped.xml") == summaries("job")
-    assert summaries("mapped.xml", "--only", "rank=1", "--only", "thread=0") == summaries("job/1.xml")
+    second = summaries("mapped.xml", "--only", "rank=1", "--only", "thread=0")
+    assert second == summaries("job/1.xml")
 
 
 def test_c_asks_for_the_multi_form_that_eclipse_takes():
@@ -177,7 +183,8 @@ def test_perfsuites_multi_forms_split_and_join(name, parts, folder):
     assert sorted(path.name for path in folder.iterdir()) == parts
     validate(*parts)
     run("psprocess", "-c", "-o", name, *parts)
-    ours, theirs = (re.sub(r"XML Source.*", "", report(path).text) for path in (name, PERFSUITE / name))
+    ours, theirs = (re.sub(r"XML Source.*", "", report(path).text)
+                    for path in (name, PERFSUITE / name))
     assert ours == theirs
 
 

@@ -4,13 +4,14 @@ import os
 import random
 import re
 import shutil
+import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from documents import CLOCK, CYCLES, FAULTS, Document, Event, Image, flat
-from harness import DATA, SANITIZED, finish, report, run, start
+from harness import SANITIZED, finish, report, run, start
 
 LIBRARY = Image.named("/lib/libm.so.6", "exp")
 SOLVER = Image.named("[solver]", "main", "relax")
@@ -87,8 +88,7 @@ def test_different_events_are_never_added(other):
 def test_counts_and_samples_do_not_mix():
     Document(counts={"PAPI_TOT_CYC": 5}).write("a.xml")
     flat("b.xml", {"f": 1})
-    assert "holds samples, but a.xml holds counts" in run("psprocess", ".", status=1).stderr.replace(
-        "./", "")
+    assert "holds samples, but ./a.xml holds counts" in run("psprocess", ".", status=1).stderr
 
 
 def test_one_address_keeps_each_documents_own_name():
@@ -224,8 +224,9 @@ def test_any_number_of_cores_gives_the_same_bytes_and_first_error():
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer holds on to freed memory")
 def test_memory_follows_the_distinct_addresses():
     def peak_kb(repeats):
-        head, rows, tail = re.split(r"((?:<sample .*\n)+)", flat("a.xml", {"f": 1, "g": 1}).read_text())
-        process = start("psprocess", "-o", "out.txt", "-", stdin=-1)
+        text = flat("a.xml", {"f": 1, "g": 1}).read_text()
+        head, rows, tail = re.split(r"((?:<sample .*\n)+)", text)
+        process = start("psprocess", "-o", "out.txt", "-", stdin=subprocess.PIPE)
         process.stdin.write(head.replace("samples>2<", f"samples>{2 * repeats}<") + rows * repeats)
         process.stdin.flush()
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
