@@ -10,7 +10,7 @@ ALLOWED = {
     **{f"psprocess/{stage}": ["psprocess/model"] for stage in STAGES},
     "psrun/record": [],
     "psrun/source": ["psrun/record", "psrun/agent"],
-    "psrun/agent": [],
+    "psrun/agent": ["psrun/record"],
     "psrun": [], "psprocess": [], "psinv": [], "lib": [], "include": [],
 }
 GUEST_LIBRARIES = r"(libxml|elfutils|bfd|hwloc|zlib|libelf|gelf)\b"
