@@ -1,5 +1,5 @@
-/* Sums one number from each 4 KB page of 80 MB. With the argument "huge", it asks for huge pages.
- */
+/* Sums one number from each 4 KB page of 80 MB.
+ * With the argument "huge", it asks for huge pages. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #define STEP ((4096 + 64) / sizeof(int))
 #define PASSES 10000
 
-__attribute__((noinline)) static long sum_column(const int *table, size_t count)
+__attribute__((noinline)) long sum_column(const int *table, size_t count)
 {
         long sum = 0;
 

@@ -29,6 +29,20 @@ static char *to_hex(const unsigned char *bytes, size_t size)
         return text.items;
 }
 
+/* While it tries formats, BFD prints its complaints past the handler. */
+static bool recognize_quietly(bfd *object)
+{
+        AUTO_CLOSE int saved = dup(STDERR_FILENO);
+        AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+        if (saved >= 0)
+                dup2(nowhere, STDERR_FILENO);
+        bool recognized = bfd_check_format(object, bfd_object);
+
+        dup2(saved, STDERR_FILENO);
+        return recognized;
+}
+
 static bfd *open_object(const char *path, int fd)
 {
         static bool started;
@@ -43,7 +57,7 @@ static bfd *open_object(const char *path, int fd)
         if (!object)
                 return NULL;
         object->flags |= BFD_DECOMPRESS;
-        if (bfd_check_format(object, bfd_object) &&
+        if (recognize_quietly(object) &&
             bfd_get_flavour(object) == bfd_target_elf_flavour && object->section_count > 0)
                 return object;
         bfd_close(object);

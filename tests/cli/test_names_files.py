@@ -4,14 +4,15 @@ import os
 import random
 import re
 import shutil
+import signal
 import threading
 from pathlib import Path
 
 import pytest
 
-from binaries import addresses_of, copy_of, names_program, sample_each, summary
+from binaries import SOURCES, addresses_of, copy_of, names_program, sample_each, summary
 from documents import Document, Image
-from harness import run
+from harness import Report, finish, require, run, start
 
 HOT = {"exported", "hidden"}
 NO_BUILD_ID = "-Wl,--build-id=none"
@@ -200,6 +201,22 @@ def test_damaged_debug_information_leaves_the_functions(section):
     assert "debug information is damaged" in result.notes
 
 
+def test_when_a_reader_dies_its_module_is_read_again_for_symbols():
+    require("pgrep")
+    run("gcc", "-O1", "-g", "-gsplit-dwarf", "-c", *sorted(SOURCES.glob("*.c")))
+    run("gcc", "-o", "program", "first.o", "second.o")
+    sample_each("program", addresses_of("program", HOT))
+    Path("first.dwo").unlink()
+    os.mkfifo("first.dwo")  # holds the first reader until it is killed
+    process = start("psprocess", "all.xml")
+    while not (reader := run("pgrep", "-P", process.pid, status=None).stdout):
+        assert process.poll() is None
+    os.kill(int(reader), signal.SIGKILL)
+    result = Report(finish(process).stdout)
+    assert set(result.lines) == {"exported:??:0", "hidden:??:0"}
+    assert "its reader crashed" in result.notes
+
+
 def test_damage_anywhere_spares_the_rest_of_the_report():
     original = names_program()
     addresses = addresses_of(original)
@@ -210,7 +227,9 @@ def test_damage_anywhere_spares_the_rest_of_the_report():
         for _ in range(40):
             data[chance.randrange(len(data) // 2, len(data))] = chance.randrange(256)
         Path("program").write_bytes(data)
-        lines = summary("--inline", "a.xml").lines
+        result = run("psprocess", "--inline", "a.xml")
+        assert not result.stderr
+        lines = Report(result.stdout).lines
         assert any(re.fullmatch(r"second.*:\?\?:0", name) and n == 5 for name, n in lines.items())
 
 
