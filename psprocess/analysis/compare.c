@@ -259,7 +259,7 @@ bool compare_add(struct report *report, const struct report *base, struct error 
 {
         size_t count = pair_events(report, base);
 
-        if (!count) {
+        if (!report->comparison) {
                 const struct sampled_event *old = &base->profile->events.items[0];
                 const struct sampled_event *new = &report->profile->events.items[0];
 

@@ -30,12 +30,12 @@ static enum meaning meaning_of(const struct sampled_event *event)
         return MEANS_UNLISTED;
 }
 
-bool event_is_cycles(const struct sampled_event *event)
+static bool event_is_cycles(const struct sampled_event *event)
 {
         return meaning_of(event) == MEANS_CYCLES;
 }
 
-bool event_is_instructions(const struct sampled_event *event)
+static bool event_is_instructions(const struct sampled_event *event)
 {
         return meaning_of(event) == MEANS_INSTRUCTIONS;
 }

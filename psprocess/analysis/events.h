@@ -10,8 +10,4 @@ void events_label(struct report *report);
 /* Whether the amounts of two profiles' events measure one thing, by whatever name and class. */
 bool events_are_comparable(const struct sampled_event *a, const struct sampled_event *b);
 
-/* By any of their usual names. */
-bool event_is_cycles(const struct sampled_event *event);
-bool event_is_instructions(const struct sampled_event *event);
-
 #endif

@@ -142,14 +142,13 @@ static void note_remarks(struct profile *profile)
 }
 
 static const char *const cut_causes[CUT_COUNT] = {
-        [CUT_COPY] = "where the copy of the stack ended (raise psrun --stack-bytes, or use --class "
-                     "papi or itimer, which have no such limit)",
+        [CUT_COPY] = "where the copy of the stack ended (in class perf, raise psrun --stack-bytes; "
+                     "classes papi and itimer copy deep stacks)",
         [CUT_DEPTH] = "at the limit of depth (their innermost frames are kept)",
-        [CUT_RULES] =
-                "in code without unwinding rules (build it with -fasynchronous-unwind-tables or "
-                "-fno-omit-frame-pointer)",
-        [CUT_REGISTERS] =
-                "for want of a register (build with -O1 or more, or -fomit-frame-pointer)",
+        [CUT_RULES] = "in code without unwinding rules (build it with "
+                      "-fasynchronous-unwind-tables or -fno-omit-frame-pointer)",
+        [CUT_REGISTERS] = "for want of a register, such as a blocked thread's frame pointer (build "
+                          "with -fomit-frame-pointer)",
 };
 
 static void note_cut_stacks(struct profile *profile)

@@ -142,7 +142,7 @@ struct report {
         tree_vec tree;        /* whole; without stacks, a root for each function */
         tree_vec pruned_tree; /* --tree, after --top and -t */
         struct balance *balance;
-        breakdown_vec group_summaries; /* --by */
+        breakdown_vec group_summaries; /* --by: the table of the groups, then each one's own */
         struct comparison *comparison;
         listing_vec listings;
         struct count_summary *counts;

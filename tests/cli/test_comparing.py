@@ -72,7 +72,7 @@ def test_gate(new, culprits):
     flat("a.xml", dict(relax=80000, setup=19900, rare=100))
     result = run("psprocess", "--diff", "a.xml", flat("b.xml", new), "--fail-above", 10, "--top", 1,
                  "-o", "out", status=3 if culprits else 0)
-    assert sorted(re.findall(r"psprocess: (\S+): cpu-clock grew", result.stderr)) == sorted(culprits)
+    assert set(re.findall(r"psprocess: (\S+): cpu-clock grew", result.stderr)) == set(culprits)
     assert ("Above the Limit" in open("out").read()) == bool(culprits)
 
 

@@ -79,12 +79,12 @@ void text_write_summaries(const struct report *report, FILE *stream)
         }
 }
 
-void text_write_breakdowns(const struct report *report, const breakdown_vec *breakdowns,
-                           FILE *stream)
+void text_write_breakdown(const struct report *report, const struct breakdown *breakdown,
+                          FILE *stream)
 {
-        vec_each(breakdown, breakdowns)
-                put_table(report, breakdown,
-                          breakdown->whole == report->totals ? "Share %" : "Self %", stream);
+
+        put_table(report, breakdown, breakdown->whole == report->totals ? "Share %" : "Self %",
+                  stream);
 }
 
 void text_write_tree(const struct report *report, FILE *stream)

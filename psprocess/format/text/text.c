@@ -21,9 +21,13 @@ static void put_views(const struct report *report, FILE *stream)
 {
         const struct request *request = report->request;
 
+        text_write_balance(report, stream);
+        if (report->group_summaries.count)
+                text_write_breakdown(report, &report->group_summaries.items[0], stream);
         if (!request_has_view(request))
                 text_write_summaries(report, stream);
-        text_write_breakdowns(report, &report->breakdowns, stream);
+        vec_each(breakdown, &report->breakdowns)
+                text_write_breakdown(report, breakdown, stream);
         if (request->tree)
                 text_write_tree(report, stream);
         if (request->source)
@@ -32,8 +36,8 @@ static void put_views(const struct report *report, FILE *stream)
                 text_write_disassembly(report, stream);
         if (request->stalls)
                 text_write_stalls(report, stream);
-        text_write_balance(report, stream);
-        text_write_breakdowns(report, &report->group_summaries, stream);
+        for (size_t i = 1; i < report->group_summaries.count; i++)
+                text_write_breakdown(report, &report->group_summaries.items[i], stream);
 }
 
 static bool write_text(const struct report *report, FILE *stream, struct error *err)

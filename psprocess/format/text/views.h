@@ -1,4 +1,4 @@
-/* The tables of the text report. Each writes nothing if the report has none of its kind. */
+/* The tables of the text report. */
 #ifndef PSPROCESS_FORMAT_TEXT_VIEWS_H
 #define PSPROCESS_FORMAT_TEXT_VIEWS_H
 
@@ -8,9 +8,10 @@
 
 /* The four summaries, and with stacks the inclusive one. */
 void text_write_summaries(const struct report *report, FILE *stream);
-void text_write_breakdowns(const struct report *report, const breakdown_vec *breakdowns,
-                           FILE *stream);
+void text_write_breakdown(const struct report *report, const struct breakdown *breakdown,
+                          FILE *stream);
 void text_write_tree(const struct report *report, FILE *stream);
+/* Nothing, if the report has no balance. */
 void text_write_balance(const struct report *report, FILE *stream);
 /* The totals, the machines' differences and the gate; then, unless brief, the tables of changes. */
 void text_write_comparison(const struct report *report, bool brief, FILE *stream);
