@@ -109,7 +109,7 @@ static bool start_counting(struct plan *plan, const struct plan_request *request
         if (options->events.words.count)
                 find_countable(options, measurement->domain, &events, &lacking, err);
         else
-                event_list_countable(measurement->domain, &events);
+                event_list_usual(measurement->domain, &events);
         if (!events.count)
                 return lacking.count ? false : error_set(err, "no event can be counted here");
         vec_each(event, &events)
