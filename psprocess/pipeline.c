@@ -193,6 +193,7 @@ static bool make_study(const struct options *options, const string_vec *files, b
 {
         struct read_options reading = reading_for(options);
 
+        progress_show("reading the documents");
         if (!read_documents(files, &reading, &study->profile, err))
                 return false;
         report_init(&study->report, &study->profile, &options->request);

@@ -7,7 +7,9 @@ import random
 import re
 import resource
 import struct
+import subprocess
 import termios
+import time
 import tty
 from pathlib import Path
 
@@ -149,6 +151,25 @@ def test_same_bytes_everywhere(view):
     for locale in ("C", "C.UTF-8", "de_DE.UTF-8"):
         settings = dict(LC_ALL=locale, LANGUAGE="de", TZ="XYZ-13:45", COLUMNS="10")
         assert run(*command, env=settings, text=False).stdout == piped
+
+
+def test_long_work_shows_progress_on_a_terminal():
+    document = flat("a.xml", SAMPLES).read_text()
+    ours, theirs = pty.openpty()
+    process = start("psprocess", "-", stdin=subprocess.PIPE, stderr=theirs, env={"TERM": "xterm"})
+    # More than a pipe holds, so psprocess has begun to read when the wait begins.
+    process.stdin.write(document + "<!-- -->" * 40000)
+    process.stdin.flush()
+    time.sleep(1.1)
+    text = finish(process).stdout
+    os.write(theirs, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(ours, 4096)
+    assert re.fullmatch(rb"\r\x1b\[Kpsprocess: .*\r\x1b\[Kend", shown)
+    assert text == run("psprocess", "-", input=document).stdout
+    os.close(ours)
+    os.close(theirs)
 
 
 def random_document(chance, rank):
@@ -306,6 +327,14 @@ def test_rate_and_lost_samples():
 ])
 def test_notes(samples, settings, note):
     assert note in report(flat("a.xml", samples, **settings)).notes
+
+
+def test_unsampled_time_is_that_of_the_chosen_ranks():
+    for rank in range(2):
+        flat(f"{rank}.xml", SAMPLES, rank=rank, ranks=2, system=rank + 1,
+             remarks=[("Use -d all.", rank + 1)])
+    assert "3.00 s of CPU time (60.0%)" in report(".").notes
+    assert "1.00 s of CPU time (50.0%)" in report("--only", "rank=0", ".").notes
 
 
 def test_a_sound_profile_has_no_notes():
