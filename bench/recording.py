@@ -41,7 +41,7 @@ def overhead(rounds: int) -> None:
 
 def startup(rounds: int) -> None:
     def milliseconds(profiler: Profiler) -> float:
-        return 1000 * run(profiler.record(["true"])).seconds
+        return 1000 * run(profiler.record(["/bin/true"])).seconds
 
     profilers = {"psrun": Psrun(), **everyone()}
     results = interleave(3 * rounds, {name: partial(milliseconds, profiler)
