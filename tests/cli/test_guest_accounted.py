@@ -35,7 +35,7 @@ def test_a_library_that_is_only_a_caller_is_known(sampler):
             plugin("second"))
     stacks = run("psprocess", "--format", "folded", "profile.xml").stdout.splitlines()
     called_back = [stack for stack in stacks if "called_back" in stack]
-    assert called_back and all(";main;enter;called_back" in stack for stack in called_back), stacks
+    assert called_back and all(";main;enter (second.so);" in stack for stack in called_back), stacks
 
 
 def test_threads_that_end_in_every_way_get_equal_shares(sampler):

@@ -74,7 +74,8 @@ static void start_programs(char *self)
         FILE *output = popen("\"$SELF\" popen; echo \"it's $0\"", "r");
 
         CHECK(fgets(line, sizeof(line), output) && !strcmp(line, "it's sh\n") && !pclose(output));
-        CHECK(posix_spawnp(&child, self, NULL, NULL, (char *[]){self, "spawn", NULL}, environ) == 0);
+        CHECK(posix_spawnp(&child, self, NULL, NULL, (char *[]){self, "spawn", NULL}, environ) ==
+              0);
         reap(child);
         child = fork();
         if (child == 0)
