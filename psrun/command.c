@@ -8,12 +8,14 @@
 #include "psrun/announce.h"
 #include "psrun/descriptors.h"
 #include "psrun/launch.h"
+#include "psrun/region/pauses.h"
 #include "psrun/relay.h"
 #include "psrun/status.h"
 
 struct command {
         struct launch launch;
         struct relay relay;
+        struct pauses pauses;
         struct session session;
 };
 
@@ -73,11 +75,19 @@ static bool handle_signals(struct command *command)
         return !has_ended(command->launch.pid);
 }
 
+static void set_paused(void *session, bool paused)
+{
+        session_set_paused(session, paused);
+}
+
 /* False if the program ended first. */
 static bool measure(struct command *command)
 {
         do {
-                if (session_wait(&command->session, command->relay.fd) && !handle_signals(command))
+                if (!session_wait(&command->session, command->pauses.fd))
+                        continue;
+                pauses_serve(&command->pauses, set_paused, &command->session);
+                if (!handle_signals(command))
                         return false;
         } while (session_advance(&command->session));
         return true;
@@ -120,6 +130,7 @@ static struct ending supervise(struct command *command)
         int exec_error = launch_exec_error(&command->launch);
         bool written = false;
 
+        pauses_deinit(&command->pauses);
         if (exec_error) {
                 reap(&command->launch);
                 return fail_to_exec(session->executable->path, exec_error);
@@ -155,6 +166,7 @@ static struct ending run_measured(const struct options *options,
             !session_init(session, options, &subject, &err) ||
             !session_start(session, command.launch.pid, &err))
                 return fail(STATUS_FAILED, &err);
+        pauses_init(&command.pauses, command.relay.fd);
         announce_start(session);
         launch_release(&command.launch, session->plan.source ? &session->plan.source->environment
                                                              : &(string_vec){0});

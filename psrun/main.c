@@ -3,6 +3,7 @@
 #include "psrun/command.h"
 #include "psrun/descriptors.h"
 #include "psrun/launch.h"
+#include "psrun/region/collector.h"
 #include "psrun/settings.h"
 #include "psrun/status.h"
 
@@ -30,6 +31,8 @@ static struct ending run(int argc, char **argv)
 int main(int argc, char **argv)
 {
         alloc_failure_status = STATUS_FAILED;
+        if (collector_is_wanted(argc, argv))
+                return collector_run(argv);
         struct ending ending = run(argc, argv);
 
         if (ending.signal_number)

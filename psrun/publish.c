@@ -225,3 +225,12 @@ bool publish_interval(struct publisher *publisher, struct recorder *recorder,
                 publisher->interval++;
         return true;
 }
+
+bool publish_thread(struct publisher *publisher, struct recorder *recorder,
+                    const struct run_description *run, struct document_scope scope, uint32_t thread,
+                    struct error *err)
+{
+        struct document_request request = {recorder, run, scope, format_of(publisher)};
+
+        return publish_part(publisher, &(struct part){scope, thread}, &request, false, err);
+}

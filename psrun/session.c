@@ -138,6 +138,7 @@ static void open_interval(struct session *session, struct cpu_time cpu)
 {
         session->interval_start_ns = clock_now_ns();
         session->interval_start_cpu = cpu;
+        session->was_paused = session->paused;
         session->run.start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
         accounting_note_class(&session->plan);
 }
@@ -187,8 +188,13 @@ static bool close_interval(struct session *session, struct cpu_time cpu, enum ru
         bool privileged = session->executable && session->executable->gains_privileges;
 
         describe_interval(session, cpu, ending);
-        if (session->measuring && !privileged && !has_enough_samples(session) &&
-            (session->target.kind == TARGET_COMMAND || is_attached(session)))
+        if (session->was_paused)
+                recorder_remark(session->plan.recorder, 0,
+                                "The program paused the measuring with ps_hwpc_suspend, so only a "
+                                "part of the run is here. PS_HWPC=off in the program's own "
+                                "environment has it all measured.");
+        else if (session->measuring && !privileged && !has_enough_samples(session) &&
+                 (session->target.kind == TARGET_COMMAND || is_attached(session)))
                 accounting_compare(&session->plan,
                                    (struct cpu_time){session->run.user_ns, session->run.system_ns});
         if (census_take_crowding(&session->census))
@@ -207,7 +213,7 @@ static uint64_t begin(struct session *session, uint64_t now_ns)
         if (has_run)
                 poll_threads(session, is_attached(session));
         if (source && options->delay_ns)
-                source->type->set_enabled(source, true);
+                source->type->set_enabled(source, !session->paused);
         session->measuring = true;
         open_interval(session, has_run ? cpu_so_far(session) : (struct cpu_time){0});
         session->due_ns[CHORE_CENSUS] = now_ns + CENSUS_GAP_MIN_NS;
@@ -361,6 +367,16 @@ bool session_advance(struct session *session)
                 if (session->due_ns[i] <= now_ns)
                         session->due_ns[i] = chores[i](session, now_ns);
         return !session->ended && !session->target_is_gone;
+}
+
+void session_set_paused(struct session *session, bool paused)
+{
+        struct source *source = session->plan.source;
+
+        session->paused = paused;
+        session->was_paused |= paused;
+        if (source && session->measuring)
+                source->type->set_enabled(source, !paused);
 }
 
 void session_request_checkpoint(struct session *session)

@@ -41,6 +41,8 @@ struct session {
         uint64_t earlier_samples; /* of the intervals that are closed */
         uint64_t earlier_lost;
         bool measuring;      /* the delay is over */
+        bool paused;         /* by the program */
+        bool was_paused;     /* during this interval */
         bool target_is_gone; /* the attached processes have all ended */
         bool ended;          /* as asked, by --duration or --max-samples */
         bool write_failed;   /* for an interval; the user has been told */
@@ -73,6 +75,8 @@ bool session_start(struct session *session, int32_t pid, struct error *err);
 bool session_wait(struct session *session, int fd);
 /* Takes in records and does what is due. False once measuring is over. */
 bool session_advance(struct session *session);
+/* Pauses or resumes the measuring, at the program's request. */
+void session_set_paused(struct session *session, bool paused);
 /* Has the next advance write a checkpoint. */
 void session_request_checkpoint(struct session *session);
 /* Stops the source, after a last look at the threads. Call it before the command is reaped. */
