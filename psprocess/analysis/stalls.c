@@ -110,7 +110,7 @@ bool listings_add_stalls(struct report *report, struct error *err)
         AUTO_FREE char *stock = file_installed_path("share/psprof/stall-costs.txt");
         GUARD(costs_deinit) struct costs costs = {report->profile, 0, NO_INDEX, NO_INDEX};
 
-        if (!read_costs(&costs, stock, err))
+        if (!read_costs(&costs, report->request->stall_costs ?: stock, err))
                 return false;
         if (costs.cycles == NO_INDEX || costs.instructions == NO_INDEX)
                 return error_set(err, "--stalls needs samples of both cycles and instructions; "

@@ -2,7 +2,6 @@
 import os
 import platform
 import re
-import shutil
 from collections import namedtuple
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pytest
 
 from binaries import SOURCES, addresses_of, names_program, sample_each, summary
 from documents import CLOCK, CYCLES, FAULTS, INSTRUCTIONS, Document, Event, Image, flat
-from harness import build, line_of, prefix, report, run
+from harness import build, line_of, report, run
 
 Line = namedtuple("Line", "hot samples offset bytes text")
 MISSES = Event("PAPI_L2_TCM", 1000, skid="memory")
@@ -221,10 +220,8 @@ def test_stalls():
 
 def test_stall_costs_are_a_data_file():
     document = stalls_document()
-    shutil.copytree(prefix() / "bin", "tree/bin")
-    costs = Path("tree/share/psprof/stall-costs.txt")
-    costs.parent.mkdir(parents=True)
-    command = ["tree/bin/psprocess", "--stalls", "stride", document]
+    costs = Path("stall-costs.txt")
+    command = ["psprocess", "--stall-costs", costs, "--stalls", "stride", document]
     costs.write_text("width|2\r\ncycles|papi_tot_cyc\ninstructions|PAPI_TOT_INS # all\n")
     assert stall_rows(run(*command).stdout)[0][4:6] == ["10.00%", "90.00%"]
     costs.write_text("width|2\nmiss|many|L2|PAPI_L2_TCM\n")

@@ -184,6 +184,13 @@ def test_a_module_that_is_no_binary_gets_a_note(folder, make, words):
     assert words in result.notes
 
 
+def test_a_binary_that_the_user_may_not_read():
+    program, lines = sampled_copy()
+    assert summary("all.xml", unprivileged=True).lines == lines
+    program.chmod(0o111)
+    assert_offsets(summary("all.xml", unprivileged=True), "Permission denied")
+
+
 def test_a_file_that_psrun_could_not_open_is_never_resolved(folder):
     copy_of(names_program(), "gone (deleted)")
     address = Image.binary(names_program()).symbols["main"][0]
