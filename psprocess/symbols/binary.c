@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -57,8 +58,8 @@ static bfd *open_object(const char *path, int fd)
         if (!object)
                 return NULL;
         object->flags |= BFD_DECOMPRESS;
-        if (recognize_quietly(object) &&
-            bfd_get_flavour(object) == bfd_target_elf_flavour && object->section_count > 0)
+        if (recognize_quietly(object) && bfd_get_flavour(object) == bfd_target_elf_flavour &&
+            object->section_count > 0)
                 return object;
         bfd_close(object);
         return NULL;
@@ -82,6 +83,9 @@ struct binary *binary_open(const char *path, struct error *err)
 
         binary->bfd = object;
         binary->fd = fd;
+        binary->mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+        if (binary->mapping == MAP_FAILED)
+                binary->mapping = NULL;
         binary->path = alloc_string(path);
         if (object->build_id)
                 binary->build_id = to_hex(object->build_id->data, object->build_id->size);
@@ -96,6 +100,8 @@ void binary_close(struct binary *binary)
         if (!binary)
                 return;
         bfd_close(binary->bfd);
+        if (binary->mapping)
+                munmap(binary->mapping, binary->size_bytes);
         free(binary->path);
         free(binary->build_id);
         free(binary);
@@ -122,6 +128,19 @@ bool binary_has_dwarf(const struct binary *binary)
 {
         return binary_has_section(binary, ".debug_info") ||
                binary_has_section(binary, ".zdebug_info");
+}
+
+bool binary_view_section(const struct binary *binary, const char *name,
+                         struct section_contents *contents)
+{
+        const asection *section = find_section(binary, name);
+
+        if (!section || !binary->mapping || section->size > binary->size_bytes ||
+            (uint64_t)section->filepos > binary->size_bytes - section->size)
+                return false;
+        *contents = (struct section_contents){binary->mapping + section->filepos, section->size,
+                                              section->vma};
+        return true;
 }
 
 bool binary_read_section(const struct binary *binary, const char *name,

@@ -10,13 +10,13 @@
 struct binary {
         struct bfd *bfd;
         int fd;
+        unsigned char *mapping; /* of the whole file, read-only; NULL if that failed */
         char *path;
         char *build_id; /* in hex, or NULL */
         uint64_t size_bytes;
         int64_t modified_ns;
 };
 
-/* A section's contents, inflated if they were compressed. The caller frees the bytes. */
 struct section_contents {
         unsigned char *bytes;
         size_t size;
@@ -31,6 +31,10 @@ void binary_close(struct binary *binary);
 bool binary_has_section(const struct binary *binary, const char *name);
 bool binary_has_symbol_table(const struct binary *binary);
 bool binary_has_dwarf(const struct binary *binary);
+/* The contents where they lie in the mapping. */
+bool binary_view_section(const struct binary *binary, const char *name,
+                         struct section_contents *contents);
+/* A copy, inflated if it was compressed. The caller frees the bytes. */
 bool binary_read_section(const struct binary *binary, const char *name,
                          struct section_contents *contents);
 /* The caller frees the result. NULL if the file holds no such code, as a debug file doesn't. */

@@ -21,8 +21,7 @@ struct extents {
         stub_vec stubs;
         bool slots_read;
         stub_vec slots;
-        bool ranges_read;
-        range_vec ranges;
+        struct unwind_table *unwound;
 };
 
 /* "cfree@GLIBC_2.2.5" is there for old programs; the current version has "@@". */
@@ -91,7 +90,7 @@ void extents_destroy(struct extents *extents)
         vec_deinit(&extents->labels);
         vec_deinit(&extents->stubs);
         vec_deinit(&extents->slots);
-        vec_deinit(&extents->ranges);
+        unwind_table_destroy(extents->unwound);
         free(extents->reach);
         free(extents);
 }
@@ -155,19 +154,19 @@ static bool find_stub(struct extents *extents, uint64_t address, struct extent *
 
 static bool find_unwound(struct extents *extents, uint64_t address, struct extent *extent)
 {
-        if (!extents->ranges_read) {
-                unwind_table_read(extents->binary, &extents->ranges);
-                sort_by_start(BY_START(&extents->ranges), NULL);
-                extents->ranges_read = true;
-        }
-        size_t next = count_up_to(BY_START(&extents->ranges), address);
-        const struct code_range *range = next ? &extents->ranges.items[next - 1] : NULL;
+        if (!extents->unwound)
+                extents->unwound = unwind_table_create(extents->binary);
+        struct by_start starts = unwind_table_starts(extents->unwound);
+        size_t next = count_up_to(starts, address);
 
-        if (!range || address - range->start >= range->size)
+        if (next == 0)
                 return false;
-        *extent = (struct extent){range->start, range->size};
-        next = count_up_to(BY_START(&extents->labels), range->start);
-        if (next > 0 && extents->labels.items[next - 1].start == range->start)
+        *extent = (struct extent){start_at(starts, next - 1),
+                                  unwind_table_size(extents->unwound, next - 1)};
+        if (address - extent->start >= extent->size)
+                return false;
+        next = count_up_to(BY_START(&extents->labels), extent->start);
+        if (next > 0 && extents->labels.items[next - 1].start == extent->start)
                 extent->symbol = without_version(extents, extents->labels.items[next - 1].name);
         return true;
 }
@@ -202,7 +201,7 @@ static bool find_label(struct extents *extents, uint64_t address, struct extent 
                                   without_version(extents, label->name)};
         return end_before(BY_START(&extents->labels), address, extent) &&
                end_before(BY_START(&extents->sized), address, extent) &&
-               end_before(BY_START(&extents->ranges), address, extent);
+               end_before(unwind_table_starts(extents->unwound), address, extent);
 }
 
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent)

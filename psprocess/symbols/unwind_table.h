@@ -3,16 +3,18 @@
 #define PSPROCESS_SYMBOLS_UNWIND_TABLE_H
 
 #include "psprocess/symbols/binary.h"
-#include "psprof/vec.h"
+#include "psprocess/symbols/by_start.h"
 
-struct code_range {
-        uint64_t start;
-        uint64_t size;
-};
+struct unwind_table;
 
-typedef VEC(struct code_range) range_vec;
+/* The binary must outlive the result, which is empty if there is no table that can be read. */
+struct unwind_table *unwind_table_create(const struct binary *binary);
+/* Takes NULL too. */
+void unwind_table_destroy(struct unwind_table *table);
 
-/* Appends the range of each entry that can be read, in no order. */
-void unwind_table_read(const struct binary *binary, range_vec *ranges);
+/* Where the functions start, in order. */
+struct by_start unwind_table_starts(const struct unwind_table *table);
+/* The size of the function at that index, or 0. */
+uint64_t unwind_table_size(struct unwind_table *table, size_t index);
 
 #endif

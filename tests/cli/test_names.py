@@ -147,8 +147,10 @@ def test_namesakes_get_a_row_each():
     assert set(result.functions) == {"twin (first.c)", "twin (second.c)"}
 
 
-def test_stripped_code_is_named_by_its_start():
-    original = names_program("-rdynamic", "-fno-toplevel-reorder")
+@pytest.mark.parametrize("flags", [[], ["-Wl,--no-eh-frame-hdr"], ["-fuse-ld=lld"]])
+def test_stripped_code_is_named_by_its_start(flags):
+    needs_flags("gcc", flags)
+    original = names_program("-rdynamic", "-fno-toplevel-reorder", *flags)
     symbols = Image.binary(original).symbols
     assert symbols["exported"][0] < symbols["hidden"][0]
     run("strip", "-o", "lean", original)
