@@ -36,9 +36,9 @@ static pthread_key_t ending_key;
 /* Without a random first period, threads shorter than one would never be sampled. */
 static uint64_t draw_chance(void)
 {
-        uint64_t now_ns = clock_now_ns();
+        const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
 
-        return channel_checksum(&now_ns, sizeof(now_ns)) >> 8;
+        return clock_now_ns() * golden_ratio >> 16;
 }
 
 static void report(enum message_kind kind, int32_t parent_pid, int32_t parent_tid)

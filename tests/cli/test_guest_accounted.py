@@ -48,7 +48,7 @@ def test_threads_that_end_in_every_way_get_equal_shares(sampler):
 def test_threads_shorter_than_a_period(sampler):
     result = profile("--class", sampler, guest("many_threads.c"), "in-turn", 400, 0.5)
     ratio = result.functions.get("in_many", 0) / result.functions["in_main"]
-    assert 0.4 < ratio < 2 or (sampler == "perf" and "not sampled" in result.notes), result
+    assert 0.4 < ratio < 2 or (sampler != "papi" and "not sampled" in result.notes), result
 
 
 def test_a_thousand_live_threads(sampler):
@@ -73,6 +73,13 @@ def test_threads_without_locked_memory_get_a_timer(needs):
                      guest("many_threads.c"), "together", threads, 1, unprivileged=True)
     assert "sampled by a timer" in result.notes and "ulimit -l" in result.notes
     assert sampled(result, "in_many", threads), result
+
+
+def test_a_threshold_that_papi_cannot_take_goes_to_class_perf(needs):
+    needs("--class", "papi", "-e", "cpu-clock")
+    flags = ["-e", "cpu-clock", "-t", 2 ** 31, "true"]
+    assert "thresholds from 1 to" in run("psrun", "--class", "papi", *flags, status=125).stderr
+    assert "class perf" in run("psrun", *flags).stderr
 
 
 def test_a_process_that_is_refused_its_event_is_noted(needs):

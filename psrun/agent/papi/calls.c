@@ -104,6 +104,12 @@ STANDS_FOR(read, ssize_t, (int fd, void *bytes, size_t size))
         return (ssize_t)((words[0] + 1) * sizeof(*words));
 }
 
+/* What read can become in a fortified build of PAPI. */
+STANDS_FOR(__read_chk, ssize_t, (int fd, void *bytes, size_t size, size_t room))
+{
+        return own_read(fd, bytes, size < room ? size : room);
+}
+
 STANDS_FOR(close, int, (int fd))
 {
         struct counter *counter = counter_of_handle(fd);

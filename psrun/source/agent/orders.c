@@ -14,6 +14,10 @@
 #define RING_BYTES (256 << 10)
 #define RING_BYTES_WITH_STACKS (4 * CHANNEL_STACK_BYTES_MAX)
 
+/* The end of PAPI's signal handler is counted too. With fewer instructions or cycles than this to
+ * a sample, the program might never get past it. */
+#define HARDWARE_PERIOD_MIN 1000
+
 typedef VEC(int) descriptor_vec;
 
 char *orders_find_library(const char *name, struct error *err)
@@ -93,6 +97,21 @@ static bool add_counter(struct channel_settings *settings, const struct event_pa
         return true;
 }
 
+static bool check_period(const struct measured_event *measured, struct error *err)
+{
+        const struct event *event = &measured->event;
+        bool is_frequent =
+                event->parts[0].type != PERF_TYPE_SOFTWARE && event->kind != EVENT_MEMORY;
+        uint64_t least = is_frequent ? HARDWARE_PERIOD_MIN : 1;
+
+        if (measured->period >= least && measured->period <= INT_MAX)
+                return true;
+        return error_set(err,
+                         "PAPI samples %s at thresholds from %" PRIu64 " to %d, not %" PRIu64
+                         "; use --class perf",
+                         event->name, least, INT_MAX, measured->period);
+}
+
 static bool order_counters(struct channel_settings *settings, const struct measurement *measurement,
                            struct error *err)
 {
@@ -106,11 +125,8 @@ static bool order_counters(struct channel_settings *settings, const struct measu
                 const struct event *event = &measured->event;
                 bool alone = measurement->events.count == 1 && event->part_count == 1;
 
-                if (measured->period > INT_MAX)
-                        return error_set(err,
-                                         "PAPI takes a threshold of at most %d, not %" PRIu64
-                                         "; use --class perf",
-                                         INT_MAX, measured->period);
+                if (!check_period(measured, err))
+                        return false;
                 for (size_t j = 0; j < event->part_count; j++)
                         if (!add_counter(settings, &event->parts[j], i, measured->period) ||
                             (!alone && !join_group(&group, &event->parts[j])))

@@ -1,4 +1,5 @@
 /* A user's own preloaded library, which announces itself and replaces the allocator. */
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@ void *malloc(size_t size)
 {
         size_t rounded = (size + 31) & ~(size_t)15;
 
-        return heap + (used += rounded) - rounded;
+        return heap + atomic_fetch_add(&used, rounded);
 }
 
 void *calloc(size_t count, size_t size)
