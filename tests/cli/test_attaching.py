@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import NOBODY, build, finish, report, require, run, start
-from recorded import Recorded, paused, resume, wait_until
+from recorded import Recorded, files, paused, resume, wait_until
 
 FAULTS = ("-e", "page-faults", "-t", "1")
 # The first checkpoint shows that psrun has attached.
@@ -71,6 +71,16 @@ def test_counting_takes_in_present_and_future_threads():
     document = Recorded("p.xml")
     least = 4 if document.remark_on("kept starting") is not None else 5
     assert least * 2000 <= document.counts["page-faults"] < 6 * 2000
+
+
+def test_counting_a_running_process_by_thread():
+    program = start(build("relay_threads.c"), 3, 0, 1000, stdin=-1)
+    psrun = start("psrun", "--count", "-e", "page-faults", "-p", "--pid", paused(program), "-o", "c")
+    wait_until(lambda: files("c.*.xml") or psrun.poll() is not None)
+    finish(program, input="\n")
+    finish(psrun)
+    faults = sorted(Recorded(path).counts["page-faults"] for path in files("c.*.xml"))
+    assert [count // 100 for count in faults] == [0, 10, 10, 10]
 
 
 def test_a_later_child_is_followed():

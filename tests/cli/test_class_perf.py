@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Report, build, finish, profile, report, require, run, start
+from harness import build, finish, profile, report, require, run, start
 from recorded import Recorded, paused, resume, state_of, wait_until
 
 PERF = ("--class", "perf")
@@ -114,19 +114,20 @@ def test_a_period_that_the_kernel_would_lengthen_is_refused():
     assert "10000" in result.stderr.replace(",", "")
 
 
-def test_the_hottest_function_is_the_one_that_perf_finds():
+def test_the_hottest_functions_are_those_that_perf_finds():
     """Both sample the same run, so they differ by sampling error alone."""
     require("perf", "python3.11-dbg")
     outer = run("perf", "record", "-q", "--no-buildid", "--no-bpf-event", "-e", "cpu-clock:u",
-                "-c", "487000", "-o", "perf.data", "psrun", *PERF, "-e", "cpu-clock", "-o", "p.xml",
-                "python3.11-dbg", "-S", "-c", "for i in range(3_000_000): i * i", status=None)
+                "-c", "241000", "-o", "perf.data", "psrun", *PERF, "-e", "cpu-clock", "--rate",
+                "4001", "-o", "p.xml", "python3.11-dbg", "-S", "-c",
+                "for i in range(2_000_000): i * i", status=None)
     if not Path("p.xml").exists():
         pytest.skip(f"perf does not work here: {outer.stderr}")
-    theirs = re.findall(r"^ +(\d+) +\[\.\] (\S+)", run(
-        "perf", "report", "--stdio", "--comms", "python3.11-dbg", "-F", "sample,sym", "--sort",
-        "sym").stdout, re.M)
-    total = sum(int(count) for count, _ in theirs)
-    ours = Report(run("psprocess", "p.xml").stdout)
-    assert theirs[0][1] == ours.rows("Function")[0].name
-    for count, name in theirs[:5]:
-        assert ours.share(name) == pytest.approx(int(count) / total, abs=0.12)
+    table = run("perf", "report", "--stdio", "-n", "--comms", "python3.11-dbg", "--sort", "sym")
+    theirs = {name: int(count)
+              for count, name in re.findall(r"% +(\d+) +\[\.\] (\S+)", table.stdout)}
+    ours = report("p.xml")
+    assert ours.rows("Function")[0].name in list(theirs)[:6]
+    for name in list(theirs)[:5]:
+        assert name in ours.functions
+        assert ours.share(name) == pytest.approx(theirs[name] / sum(theirs.values()), abs=0.06)

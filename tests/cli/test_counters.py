@@ -48,6 +48,7 @@ def test_each_thread_has_its_own_count(needs, unprivileged):
         '"$0" 3 0 1000 & "$0" 2 0 2000; wait', build("relay_threads.c"), unprivileged=unprivileged)
     faults = faults_of("c.*.xml")
     assert len(faults) == 8
+    assert {Recorded(path).attribute("hwpceventdata", "multiplexed") for path in files()} == {"no"}
     assert max(faults[:3]) < 300
     assert [count // 50 * 50 for count in faults[3:]] == [1000, 1000, 1000, 2000, 2000]
 

@@ -19,6 +19,7 @@ struct count {
         struct source *tracker; /* class perf with no events, for the threads' names and order */
         id_vec named;           /* the processes attached to for their names */
         uint64_t next_search_ns;
+        size_t first_thread_count;
         bool has_counted;
 };
 
@@ -104,7 +105,7 @@ static bool attach_process(struct count *count, int32_t pid, struct error *err)
         for (int attempt = 1;; attempt++) {
                 process_list_threads(pid, &tids);
                 if (!attach_threads(count, pid, &tids, err)) {
-                        tally_close_process(&count->tally, pid);
+                        tally_close(&count->tally, pid, 0);
                         return false;
                 }
                 if (!has_new_threads(pid, &tids))
@@ -115,10 +116,9 @@ static bool attach_process(struct count *count, int32_t pid, struct error *err)
                                         "not be counted. Start the program under psrun instead.");
                         break;
                 }
-                tally_close_process(&count->tally, pid);
+                tally_close(&count->tally, pid, 0);
         }
-        if (!count->tracker)
-                recorder_add_running_process(count->tally.recorder, pid, &ignored);
+        recorder_add_running_process(count->tally.recorder, pid, &ignored);
         return true;
 }
 
@@ -134,7 +134,7 @@ static void follow_names(struct count *count)
                 if (process_is_named(*pid, names))
                         count->named.items[kept++] = *pid;
                 else
-                        tally_close_process(&count->tally, *pid);
+                        tally_close(&count->tally, *pid, 0);
         }
         count->named.count = kept;
         process_list(&pids);
@@ -157,10 +157,43 @@ static void follow_names(struct count *count)
         count->next_search_ns = process_next_search_ns(began_ns);
 }
 
+/* An inherited counter tells a thread's own count only at its end, which may never come here. So
+ * every thread that the tracker finds gets counters of its own. */
+static bool follow_threads(struct count *count, struct error *err)
+{
+        struct count_tally *tally = &count->tally;
+        bool attached = true;
+        bool added = false;
+
+        for (size_t i = 0; i < recorder_thread_count(tally->recorder); i++) {
+                struct thread_summary thread = recorder_thread(tally->recorder, i);
+                struct counters_request alone = {thread.tid, EVENT_ANY, REACH_SELF};
+
+                if (thread.ended)
+                        tally_close(tally, thread.pid, thread.tid);
+                if (thread.ended || !attached || tally_has_root(tally, thread.pid, thread.tid))
+                        continue;
+                attached = tally_add_root(tally, thread.pid, alone, err) || err->code == ESRCH;
+                added = true;
+        }
+        if (added)
+                tally_set_enabled(tally, tally->enabled);
+        if (recorder_thread_count(tally->recorder) > count->first_thread_count &&
+            count->has_counted)
+                recorder_remark(tally->recorder, 0,
+                                "Threads that began after psrun attached were counted from up to "
+                                "0.1 s after their start. Totals without -f and -p miss nothing.");
+        return attached;
+}
+
 static bool attach(struct count *count, struct error *err)
 {
         AUTO_VEC cpu_vec cpus = {0};
 
+        if (count->tracker) {
+                count->first_thread_count = recorder_thread_count(count->tally.recorder);
+                return follow_threads(count, err);
+        }
         if (count->target->kind == TARGET_MACHINE)
                 cpus_list_online(&cpus);
         vec_each(cpu, &cpus)
@@ -187,7 +220,8 @@ static bool count_start(struct source *source, int32_t child, bool enabled, stru
 {
         struct count *count = (struct count *)source;
         struct counters_request command = {child, EVENT_ANY, REACH_DESCENDANTS,
-                                           .start_at_exec = enabled};
+                                           .start_at_exec = enabled,
+                                           .report_ends = count->target->per_thread};
 
         if (count->tracker && !perf_source.start(count->tracker, child, enabled, err))
                 return false;
@@ -203,10 +237,16 @@ static bool count_start(struct source *source, int32_t child, bool enabled, stru
 static bool count_drain(struct source *source)
 {
         struct count *count = (struct count *)source;
+        struct error err;
 
         if (count->tracker)
                 perf_source.drain(count->tracker);
-        if (count->target->names.count && clock_now_ns() >= count->next_search_ns)
+        if (count->tracker && count->target->kind == TARGET_PROCESSES &&
+            !follow_threads(count, &err))
+                recorder_remark(count->tally.recorder, 0, "Some threads were not counted: %s.",
+                                err.message);
+        if (!count->tracker && count->target->names.count &&
+            clock_now_ns() >= count->next_search_ns)
                 follow_names(count);
         if (count->has_counted)
                 tally_record(&count->tally);
@@ -238,12 +278,12 @@ static void count_finish(struct source *source)
                 perf_source.finish(count->tracker);
         if (count->has_counted)
                 tally_record(&count->tally);
-        if (count->tracker && has_unreported_threads(count))
-                recorder_remark(
-                        count->tally.recorder, 0,
-                        "Some threads began during the counting and outlived it. The "
-                        "kernel separates a thread's counts only when it ends, so theirs "
-                        "are with the thread that they descend from. Count until they end.");
+        if (count->tracker && count->target->kind == TARGET_COMMAND &&
+            has_unreported_threads(count))
+                recorder_remark(count->tally.recorder, 0,
+                                "Some threads outlived the counting. The kernel separates a "
+                                "thread's counts only when it ends, so theirs are with the "
+                                "command's first thread. Count until they end.");
 }
 
 const struct source_type count_source = {

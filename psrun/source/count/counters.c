@@ -44,6 +44,15 @@ static bool can_reach_threads_only(void)
 #endif
 }
 
+static void add_counter(counter_vec *counters, int fd, int cpu, size_t part)
+{
+        bool secondary = false;
+
+        for (size_t i = 0; i < counters->count && !secondary; i++)
+                secondary = counters->items[i].part == part;
+        *vec_push(counters) = (struct counter){fd, cpu, part, secondary};
+}
+
 /* A generic event on a thread would otherwise count on one kind of core only. */
 static bool open_on_each_kind(counter_vec *counters, struct perf_event_attr attr, int32_t tid,
                               size_t part)
@@ -61,7 +70,7 @@ static bool open_on_each_kind(counter_vec *counters, struct perf_event_attr attr
                 int fd = event_open(&attr, tid, EVENT_ANY, &ignored);
 
                 if (fd >= 0)
-                        *vec_push(counters) = (struct counter){fd, part, .secondary = any};
+                        add_counter(counters, fd, EVENT_ANY, part);
                 any |= fd >= 0;
         }
         return any;
@@ -83,7 +92,7 @@ static bool open_event(counter_vec *counters, const struct event *event, enum do
         for (size_t i = 0; i < event->part_count; i++) {
                 struct perf_event_attr attr = attributes_for(&event->parts[i], domain, request);
 
-                if (request.tid != EVENT_ANY && event_type_is_generic_hardware(attr.type) &&
+                if (request.cpu == EVENT_ANY && event_type_is_generic_hardware(attr.type) &&
                     open_on_each_kind(counters, attr, request.tid, first_part + i))
                         continue;
 
@@ -92,12 +101,12 @@ static bool open_event(counter_vec *counters, const struct event *event, enum do
                 if (fd < 0 && leader >= 0)
                         fd = event_open(&attr, request.tid, request.cpu, err);
                 /* The CPU is offline, or is a kind of core that lacks the event. */
-                if (fd < 0 && request.tid == EVENT_ANY &&
+                if (fd < 0 && request.cpu != EVENT_ANY &&
                     (err->code == ENODEV || err->code == ENOENT))
                         continue;
                 if (fd < 0)
                         return false;
-                *vec_push(counters) = (struct counter){fd, first_part + i};
+                add_counter(counters, fd, request.cpu, first_part + i);
                 /* The terms of a difference must be counted at the same times, if they fit. */
                 if (leader < 0 && is_difference(event))
                         leader = fd;
@@ -140,7 +149,7 @@ void counters_set_enabled(const counter_vec *counters, bool enabled)
 void counter_add_reading(const struct counter *counter, struct reading reading,
                          struct reading *readings)
 {
-        /* The kinds of core take turns within the same enabled time. */
+        /* A thread's counters for one part take turns within the same enabled time. */
         if (counter->secondary)
                 reading.enabled_ns = 0;
         readings_add(&readings[counter->part], &reading, 1);

@@ -12,22 +12,24 @@ enum counters_reach {
 
 struct counters_request {
         int32_t tid; /* of any process that the user may trace; or EVENT_ANY, with a cpu */
-        int cpu;     /* for a thread, EVENT_ANY */
+        int cpu;     /* or EVENT_ANY */
         enum counters_reach reach;
         bool start_at_exec;
-        bool report_ends; /* each thread reached writes its own reading to a ring as it ends */
+        bool report_ends; /* with a cpu: each thread reached writes its own reading as it ends */
 };
 
 struct counter {
         int fd;
+        int cpu;
         size_t part;    /* an index into an array of readings */
-        bool secondary; /* on a hybrid CPU, a part has a counter for each kind of core */
+        bool secondary; /* an earlier one has this part on another CPU or kind of core */
 };
 
 /* All zeroes is closed. The descriptors stay readable after the thread has ended. */
 typedef VEC(struct counter) counter_vec;
 
-/* They start stopped. After a failure none is open; err->code is ESRCH if the thread has ended. */
+/* They start stopped. Calls for one thread on several CPUs may add to the same counters. After a
+ * failure none is open; err->code is ESRCH if the thread has ended. */
 bool counters_open(counter_vec *counters, const struct measurement *measurement,
                    struct counters_request request, struct error *err);
 void counters_close(counter_vec *counters);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "psprof/event_open.h"
+
 size_t reading_count(const struct measurement *measurement)
 {
         size_t count = 0;
@@ -38,10 +40,12 @@ struct event_count reading_estimate(const struct event *event, const struct read
 
         for (size_t i = 0; i < event->part_count; i++) {
                 const struct reading *part = &parts[i];
-                /* A thread that never ran has missed nothing: its 0 is a true one. */
-                long double share = part->running_ns < part->enabled_ns
-                                            ? (long double)part->running_ns / part->enabled_ns
-                                            : 1;
+                /* A thread that never ran has missed nothing: its 0 is a true one. Nor has a
+                 * software event, whatever the small errors in the kernel's times. */
+                bool took_turns = part->running_ns < part->enabled_ns &&
+                                  event_type_is_hardware(event->parts[i].type);
+                long double share =
+                        took_turns ? (long double)part->running_ns / part->enabled_ns : 1;
 
                 if (share == 0)
                         return (struct event_count){0};

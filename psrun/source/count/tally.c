@@ -8,10 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-/* Room for the reports of 1,600 threads. */
-#define COMMAND_RING_BYTES 65536
+#include "psrun/source/perf/cpus.h"
+
+/* A ring of this size holds the reports of 1,600 threads. */
+#define RING_BYTES_MAX 65536
+/* Within the locked memory that the kernel allows any user. */
+#define BYTES_FOR_EACH_CPU (256 * 1024)
 
 struct thread_readings {
         int32_t ids[2]; /* pid, tid */
@@ -64,17 +69,23 @@ void tally_deinit(struct count_tally *tally)
         release_descriptor(&tally->wake_fd);
 }
 
-/* Threads end on several CPUs at once, and the kernel orders only the reports of one counter. */
-static bool add_rings(struct count_tally *tally, struct count_root *root, size_t size,
-                      struct error *err)
+/* A thread reports to the rings of all CPUs from the one on which it ends, and the kernel keeps
+ * only the reports of one counter out of each other's way. So each has a ring to itself. The ring's
+ * event is not inherited, which stops the kernel from trading the root's counters with a child. */
+static bool add_rings(struct count_tally *tally, struct count_root *root, struct error *err)
 {
+        size_t page = (size_t)getpagesize();
+        size_t size = MAX(page, RING_BYTES_MAX);
+
+        while (size > page && size * tally->part_count > BYTES_FOR_EACH_CPU)
+                size /= 2;
         vec_each(counter, &root->counters) {
                 struct ring *ring = vec_push(&root->rings);
                 /* Edge-triggered, since a counter whose threads have ended is forever ready. */
                 struct epoll_event filling = {.events = EPOLLIN | EPOLLET};
 
-                for (; !ring_init(ring, root->tid, EVENT_ANY, size, err); size /= 2)
-                        if (err->code != ENOMEM || size <= (size_t)getpagesize())
+                for (; !ring_init(ring, root->tid, counter->cpu, size, err); size /= 2)
+                        if (err->code != ENOMEM || size == page)
                                 return false;
                 if (!ring_connect(ring, counter->fd, err))
                         return false;
@@ -84,18 +95,28 @@ static bool add_rings(struct count_tally *tally, struct count_root *root, size_t
         return true;
 }
 
+static bool open_root(struct count_tally *tally, struct count_root *root,
+                      struct counters_request request, struct error *err)
+{
+        AUTO_VEC cpu_vec cpus = {0};
+
+        if (!request.report_ends)
+                return counters_open(&root->counters, tally->measurement, request, err);
+        cpus_list_online(&cpus);
+        vec_each(cpu, &cpus) {
+                request.cpu = *cpu;
+                if (!counters_open(&root->counters, tally->measurement, request, err))
+                        return false;
+        }
+        return add_rings(tally, root, err);
+}
+
 bool tally_add_root(struct count_tally *tally, int32_t pid, struct counters_request request,
                     struct error *err)
 {
         struct count_root root = {.pid = pid, .tid = request.tid};
-        size_t page = (size_t)getpagesize();
-        /* A running process may have thousands of roots. */
-        size_t ring_size =
-                request.tid == pid && page < COMMAND_RING_BYTES ? COMMAND_RING_BYTES : page;
 
-        request.report_ends = tally->per_thread;
-        if (!counters_open(&root.counters, tally->measurement, request, err) ||
-            (tally->per_thread && !add_rings(tally, &root, ring_size, err))) {
+        if (!open_root(tally, &root, request, err)) {
                 close_root(&root);
                 return false;
         }
@@ -165,7 +186,7 @@ static void update_root(struct count_tally *tally, struct count_root *root)
                         recorder_remark(tally->recorder, 0,
                                         "Threads ended faster than their counts could be read, so "
                                         "some were added to the first thread's. The totals are "
-                                        "right. Raise ulimit -l.");
+                                        "right. Count fewer events.");
                 ring_read(ring, read_report,
                           &(struct report_source){tally, root, &root->counters.items[i]});
         }
@@ -187,12 +208,12 @@ static void add_root(const struct count_tally *tally, const struct count_root *r
                 readings_add(own, part, tally->part_count);
 }
 
-void tally_close_process(struct count_tally *tally, int32_t pid)
+void tally_close(struct count_tally *tally, int32_t pid, int32_t tid)
 {
         size_t kept = 0;
 
         vec_each(root, &tally->roots) {
-                if (root->pid != pid) {
+                if (root->pid != pid || (tid && root->tid != tid)) {
                         tally->roots.items[kept++] = *root;
                         continue;
                 }

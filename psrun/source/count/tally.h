@@ -11,7 +11,7 @@ struct count_root {
         int32_t pid;
         int32_t tid;
         counter_vec counters;
-        VEC(struct ring) rings;  /* for each counter, if threads are told apart */
+        VEC(struct ring) rings;  /* for each counter, if threads report their ends */
         struct reading *latest;  /* since they were opened */
         struct reading *earlier; /* the part of that from before this interval */
         struct reading *ended;   /* the part that ended threads reported in this interval */
@@ -34,11 +34,11 @@ bool tally_init(struct count_tally *tally, const struct measurement *measurement
                 struct recorder *recorder, bool per_thread, struct error *err);
 void tally_deinit(struct count_tally *tally);
 
-/* The root starts stopped. */
+/* The root starts stopped. To report ends, it is opened on every CPU. */
 bool tally_add_root(struct count_tally *tally, int32_t pid, struct counters_request request,
                     struct error *err);
-/* Closes a process's roots, and keeps what they counted. */
-void tally_close_process(struct count_tally *tally, int32_t pid);
+/* Closes a process's roots, or with tid not 0 that thread's, and keeps what they counted. */
+void tally_close(struct count_tally *tally, int32_t pid, int32_t tid);
 /* Whether a root is on that process, or with tid not 0 on that thread. */
 bool tally_has_root(const struct count_tally *tally, int32_t pid, int32_t tid);
 void tally_set_enabled(struct count_tally *tally, bool enabled);

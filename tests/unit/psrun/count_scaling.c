@@ -1,4 +1,5 @@
 /* Counts from made-up readings of multiplexed counters. */
+#include "psprof/event_open.h"
 #include "psrun/source/count/counters.h"
 #include "tests/unit/unit.h"
 
@@ -39,6 +40,14 @@ TEST(a_thread_that_never_ran_has_a_true_zero)
         assert_count(&single, &(struct reading){0, 0, 0}, 0, 1);
 }
 
+TEST(a_software_event_is_never_scaled)
+{
+        const struct event faults = {.part_count = 1,
+                                     .parts = {{.type = PERF_TYPE_SOFTWARE, .factor = 1}}};
+
+        assert_count(&faults, &(struct reading){2001, 1000, 993}, 2001, 1);
+}
+
 TEST(each_part_is_scaled_by_its_own_share)
 {
         assert_count(&weighted, (struct reading[]){{10, 100, 50}, {3, 100, 10}}, 140, 0.1);
@@ -72,6 +81,7 @@ int main(void)
                 cmocka_unit_test(a_part_time_count_is_scaled_up),
                 cmocka_unit_test(no_turn_on_a_counter_is_not_a_zero),
                 cmocka_unit_test(a_thread_that_never_ran_has_a_true_zero),
+                cmocka_unit_test(a_software_event_is_never_scaled),
                 cmocka_unit_test(each_part_is_scaled_by_its_own_share),
                 cmocka_unit_test(kinds_of_core_share_the_enabled_time),
                 cmocka_unit_test(a_rest_stops_at_zero),
