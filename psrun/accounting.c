@@ -27,14 +27,20 @@ static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
 
 static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
 {
-        bool perf = plan->measurement.class == CLASS_PERF;
+        static const char *const causes[CLASS_COUNT] = {
+                [CLASS_PAPI] = "No sample falls in a thread's last, unfinished period, or before "
+                               "psrun's agent is loaded, so short threads and processes are "
+                               "missed. Raise --rate, or use --class perf.",
+                [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
+                               "threads and processes are missed. Raise --rate.",
+                [CLASS_ITIMER] = "Class itimer misses threads that are short or run only between "
+                                 "the kernel's ticks, and what runs before psrun's agent is "
+                                 "loaded. Use --class perf where it is allowed.",
+        };
 
         if (unsampled_ns >= NEGLIGIBLE_NS)
-                recorder_remark(plan->recorder, unsampled_ns,
-                                "No sample falls in a thread's last, unfinished period, so short "
-                                "threads and processes are missed%s. Raise --rate%s.",
-                                perf ? "" : ", as is what runs before psrun's agent is loaded",
-                                perf ? "" : ", or use --class perf");
+                recorder_remark(plan->recorder, unsampled_ns, "%s",
+                                causes[plan->measurement.class]);
 }
 
 static void compare_clock(const struct plan *plan, uint32_t event, struct cpu_time charged)

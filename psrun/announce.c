@@ -5,13 +5,14 @@
 
 #include "psprof/clock.h"
 #include "psprof/progress.h"
+#include "psrun/interval.h"
 
 void announce_start(const struct session *session)
 {
         /* One rank speaks for a job. */
         if (session->options->quiet || session->job.rank > 0)
                 return;
-        if (session->executable && session->executable->gains_privileges)
+        if (session->is_privileged)
                 say("%s is setuid, setgid or has capabilities, so the kernel lets nothing measure "
                     "it; it runs unmeasured",
                     session->executable->path);
@@ -29,7 +30,7 @@ void announce_progress(const struct session *session)
                 progress_show("counting for %" PRIu64 " s; Ctrl-C ends it", seconds);
         else
                 progress_show("%" PRIu64 " samples in %" PRIu64 " s; Ctrl-C ends it",
-                              session_totals(session).samples, seconds);
+                              interval_run_totals(session).samples, seconds);
 }
 
 static const char *plural(uint64_t count)
@@ -40,7 +41,7 @@ static const char *plural(uint64_t count)
 static void describe_samples(const struct session *session, text_buffer *line)
 {
         const struct measurement *measurement = &session->plan.measurement;
-        struct event_totals totals = session_totals(session);
+        struct event_totals totals = interval_run_totals(session);
 
         text_printf(line, "%" PRIu64 " sample%s", totals.samples, plural(totals.samples));
         if (totals.lost)

@@ -137,7 +137,7 @@ bool census_take_crowding(struct census *census)
         return crowded;
 }
 
-void census_list_processes(const struct recorder *recorder, process_vec *pids)
+void census_list_processes(const struct recorder *recorder, id_vec *pids)
 {
         GUARD(table_deinit) struct table seen;
 
@@ -155,7 +155,7 @@ void census_list_processes(const struct recorder *recorder, process_vec *pids)
         }
 }
 
-struct task_stat census_sum(const process_vec *pids)
+struct task_stat census_sum(const id_vec *pids)
 {
         struct task_stat sum = {0};
         struct task_stat stat;
@@ -189,7 +189,7 @@ static void forget_ended(struct census *census)
 struct cpu_time census_attached_cpu(struct census *census, const struct recorder *recorder,
                                     bool attaching)
 {
-        AUTO_VEC process_vec pids = {0};
+        AUTO_VEC id_vec pids = {0};
         struct task_stat stat;
 
         census_list_processes(recorder, &pids);

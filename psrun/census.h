@@ -4,6 +4,7 @@
 #define PSRUN_CENSUS_H
 
 #include "psprof/table.h"
+#include "psrun/record/proc_tasks.h"
 #include "psrun/record/recorder.h"
 #include "psrun/task_stat.h"
 
@@ -24,11 +25,10 @@ void census_poll(struct census *census, struct recorder *recorder, unsigned mach
 /* Whether busy threads often had fewer CPUs than they needed, since this was last asked. */
 bool census_take_crowding(struct census *census);
 
-typedef VEC(int32_t) process_vec;
 /* Appends the processes that the recorder knows to be alive, each once. */
-void census_list_processes(const struct recorder *recorder, process_vec *pids);
+void census_list_processes(const struct recorder *recorder, id_vec *pids);
 /* What these processes have used in all, with the children that they waited for. */
-struct task_stat census_sum(const process_vec *pids);
+struct task_stat census_sum(const id_vec *pids);
 /* What the attached processes have used since psrun attached, as far as polls have seen. */
 struct cpu_time census_attached_cpu(struct census *census, const struct recorder *recorder,
                                     bool attaching);

@@ -176,14 +176,10 @@ static struct ending run_measured(const struct options *options,
 static bool is_measured(const struct options *options)
 {
         struct job job;
-        struct error unused;
-        bool held = true;
 
-        if (options->ranks) {
-                job_identify(&job);
-                job_ranks_hold(options->ranks, job.rank < 0 ? 0 : job.rank, &held, &unused);
-        }
-        return held && !options->off;
+        job_identify(&job);
+        return !options->off && (!options->ranks.text ||
+                                 ranks_hold(&options->ranks.set, job.rank < 0 ? 0 : job.rank));
 }
 
 struct ending command_run(const struct options *options)

@@ -2,23 +2,16 @@
 #include "psrun/executable.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#include "psprof/file.h"
+#include "psprof/alloc.h"
 
 /* The C library's, for when PATH is not set. */
 #define DEFAULT_PATH "/bin:/usr/bin"
-/* The kernel's limits on #! lines. */
-#define INTERPRETER_DEPTH_MAX 5
-#define INTERPRETER_LINE_MAX 256
 
 /* From libiberty, whose md5.h distributions do not install. */
 int md5_stream(FILE *stream, void *digest);
@@ -52,105 +45,17 @@ static char *search_path(const char *name, int *code)
         return NULL;
 }
 
-static bool has_loader(Elf *elf)
+static enum obstacle find_obstacle(const char *path)
 {
-        GElf_Phdr segment;
+        enum obstacle obstacle = obstacle_find(path, obstacle_own_loader());
+        const char *preload = getenv("LD_PRELOAD");
 
-        for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-                if (segment.p_type == PT_INTERP)
-                        return true;
-        return false;
-}
-
-static void note_name(struct executable *executable, const char *name)
-{
-        static const char *const sanitizers[] = {"__asan_init", "__hwasan_init", "__lsan_init",
-                                                 "__msan_init", "__tsan_init"};
-
-        if (!name)
-                return;
-        if (strcmp(name, "PAPI_library_init") == 0 || text_starts_with(name, "libpapi.so"))
-                executable->uses_papi = true;
-        if (strcmp(name, ".go.buildinfo") == 0)
-                executable->agent_obstacle = "is a Go program";
-        for (size_t i = 0; name[0] == '_' && i < ARRAY_COUNT(sanitizers); i++)
-                if (strcmp(name, sanitizers[i]) == 0)
-                        executable->agent_obstacle = "is built with a sanitizer";
-}
-
-/* Looks at the names of the section, and of the symbols or needed libraries that it lists. */
-static void inspect_section(struct executable *executable, Elf *elf, Elf_Scn *section)
-{
-        GElf_Shdr header;
-        size_t section_names;
-        GElf_Sym symbol;
-        GElf_Dyn entry;
-
-        if (!gelf_getshdr(section, &header) || elf_getshdrstrndx(elf, &section_names) != 0)
-                return;
-        note_name(executable, elf_strptr(elf, section_names, header.sh_name));
-        if (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB) {
-                Elf_Data *data = elf_getdata(section, NULL);
-
-                /* The local symbols come first, and are of no interest. */
-                for (int i = (int)header.sh_info; gelf_getsym(data, i, &symbol); i++)
-                        note_name(executable, elf_strptr(elf, header.sh_link, symbol.st_name));
-        } else if (header.sh_type == SHT_DYNAMIC) {
-                Elf_Data *data = elf_getdata(section, NULL);
-
-                for (int i = 0; gelf_getdyn(data, i, &entry); i++)
-                        if (entry.d_tag == DT_NEEDED)
-                                note_name(executable,
-                                          elf_strptr(elf, header.sh_link, entry.d_un.d_val));
-        }
-}
-
-static void inspect_elf(struct executable *executable, int fd)
-{
-        elf_version(EV_CURRENT);
-        Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-
-        if (elf_kind(elf) == ELF_K_ELF) {
-                if (gelf_getclass(elf) == ELFCLASS32)
-                        executable->agent_obstacle = "is a 32-bit program";
-                else if (!has_loader(elf))
-                        executable->agent_obstacle = "is statically linked";
-                for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-                        inspect_section(executable, elf, section);
-        }
-        elf_end(elf);
-}
-
-static bool gains_privileges(const char *path)
-{
-        struct stat file;
-        struct statvfs mount;
-
-        if (stat(path, &file) != 0 || prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 ||
-            (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID)))
-                return false;
-        return ((file.st_mode & S_ISUID) && file.st_uid != getuid()) ||
-               ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP) && file.st_gid != getgid()) ||
-               (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
-}
-
-static void inspect(struct executable *executable, const char *path, int depth)
-{
-        struct error ignored;
-        AUTO_CLOSE int fd = file_open_regular(path, &ignored);
-        char line[INTERPRETER_LINE_MAX + 1] = "";
-
-        if (fd >= 0 && read(fd, line, INTERPRETER_LINE_MAX) > 0 && text_starts_with(line, "#!")) {
-                char *rest;
-                const char *interpreter = strtok_r(line + 2, " \t\n", &rest);
-
-                if (interpreter && depth < INTERPRETER_DEPTH_MAX)
-                        inspect(executable, interpreter, depth + 1);
-                return;
-        }
-        executable->gains_privileges = gains_privileges(path);
-        if (fd >= 0)
-                inspect_elf(executable, fd);
+        /* A missing interpreter is for exec to report. */
+        if (obstacle == OBSTACLE_NOT_RUNNABLE)
+                return OBSTACLE_NONE;
+        if (obstacle != OBSTACLE_PRIVILEGED && preload && obstacle_in_preload(preload))
+                return OBSTACLE_SANITIZED;
+        return obstacle;
 }
 
 static bool refuse(const char *name, int code, struct error *err)
@@ -178,7 +83,7 @@ bool executable_find(struct executable *executable, const char *name, struct err
         executable->full_path = realpath(executable->path, NULL);
         if (!executable->full_path)
                 executable->full_path = alloc_string(executable->path);
-        inspect(executable, executable->path, 0);
+        executable->obstacle = find_obstacle(executable->path);
         return true;
 }
 

@@ -3,17 +3,14 @@
 #define PSRUN_EXECUTABLE_H
 
 #include "psprof/error.h"
+#include "psrun/agent/obstacle.h"
 
 #define MD5_TEXT_SIZE 33
 
-/* For a script, the traits are those of its interpreter. */
 struct executable {
-        char *path;      /* as the shell would run it */
-        char *full_path; /* absolute, without links */
-        /* Why the agent cannot be loaded into it, such as "is statically linked"; or NULL. */
-        const char *agent_obstacle;
-        bool uses_papi;
-        bool gains_privileges; /* the kernel lets nothing watch it */
+        char *path;             /* as the shell would run it */
+        char *full_path;        /* absolute, without links */
+        enum obstacle obstacle; /* to loading the agent into it, or into a script's interpreter */
 };
 
 /* Searches PATH as the shell does. On failure, err->code is what exec would give. */

@@ -1,14 +1,13 @@
 /* This process's place in a parallel job, as the launcher's variables tell it. */
 #include "psrun/job.h"
 
-#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "psprof/clock.h"
-#include "psprof/text.h"
 
 /* An MPI library's own launcher comes before the batch system that it may run under. */
 static const char *const rank_variables[] = {
@@ -37,25 +36,16 @@ static const char *first_set(const char *const *variables)
         return NULL;
 }
 
-/* Moves *text past a number. -1 if there is none that a rank could be. */
-static int32_t take_number(const char **text)
-{
-        char *end;
-
-        if (!isdigit((unsigned char)**text))
-                return -1;
-        unsigned long long value = strtoull(*text, &end, 10);
-
-        *text = end;
-        return value <= INT32_MAX ? (int32_t)value : -1;
-}
-
+/* -1 if it is no number that a rank could be. */
 static int32_t first_number(const char *const *variables)
 {
         const char *text = first_set(variables);
-        int32_t value = text ? take_number(&text) : -1;
+        struct error ignored;
+        uint64_t value;
 
-        return value >= 0 && !*text ? value : -1;
+        return text && number_parse_count(text, &value, &ignored) && value <= INT32_MAX
+                       ? (int32_t)value
+                       : -1;
 }
 
 /* Slurm gives a batch script and an interactive shell rank 0 of all the job's tasks. They have no
@@ -112,23 +102,4 @@ void job_identify(struct job *job)
 bool job_may_have_other_ranks(const struct job *job)
 {
         return job->rank >= 0 && job->rank_count != 1;
-}
-
-bool job_ranks_hold(const char *list, int32_t rank, bool *held, struct error *err)
-{
-        *held = false;
-        for (const char *at = list;; at++) {
-                int32_t first = take_number(&at);
-                int32_t last = first;
-
-                if (*at == '-') {
-                        at++;
-                        last = take_number(&at);
-                }
-                if (first < 0 || last < first || (*at && *at != ','))
-                        return error_set(err, "'%s' is not a list of ranks such as 0-3,64", list);
-                *held = *held || (first <= rank && rank <= last);
-                if (!*at)
-                        return true;
-        }
 }

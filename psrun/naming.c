@@ -42,7 +42,7 @@ static char *stem_of_prefix(const struct options *options, const char *default_p
 /* With --ranks 3, only one rank writes. */
 static bool ranks_compete(const struct options *options, const struct job *job)
 {
-        return job_may_have_other_ranks(job) && (!options->ranks || strpbrk(options->ranks, ",-"));
+        return job_may_have_other_ranks(job) && ranks_count(&options->ranks.set) != 1;
 }
 
 static bool check_distinct(const struct naming *naming, const struct options *options,

@@ -7,7 +7,6 @@
 #include "psprof/event.h"
 #include "psprof/number.h"
 #include "psprof/text.h"
-#include "psrun/job.h"
 #include "psrun/signals.h"
 
 #define RATE_MAX_HZ 100000
@@ -46,7 +45,7 @@ static bool add_pids(void *field, const char *value, struct error *err)
                 if (!number_parse_count(*word, &pid, err) || pid < 1 || pid > INT32_MAX)
                         return error_set(err, "'%s' is not a process ID; --name takes names",
                                          *word);
-                *vec_push((pid_vec *)field) = (int32_t)pid;
+                *vec_push((id_vec *)field) = (int32_t)pid;
         }
         return true;
 }
@@ -122,9 +121,10 @@ static bool set_stack_bytes(void *field, const char *value, struct error *err)
 
 static bool set_ranks(void *field, const char *value, struct error *err)
 {
-        bool held;
+        struct rank_list *ranks = field;
 
-        return job_ranks_hold(value, 0, &held, err) && cli_set_string(field, value, err);
+        ranks->set.count = 0;
+        return ranks_parse(value, &ranks->set, err) && cli_set_string(&ranks->text, value, err);
 }
 
 static bool set_poll_interval(void *field, const char *value, struct error *err)
@@ -221,6 +221,7 @@ void options_init(struct options *options)
 void options_deinit(struct options *options)
 {
         vec_deinit(&options->pids);
+        vec_deinit(&options->ranks.set);
         vec_deinit(&options->thresholds);
         word_list_deinit(&options->names);
         word_list_deinit(&options->events);
@@ -238,8 +239,9 @@ static bool check_target(const struct options *options, struct error *err)
                                       "Ctrl-C to end them");
         if (processes && options->all)
                 return error_set(err, "--all holds every process; leave out --pid and --name");
-        if (!options->command && (options->ranks || options->md5))
-                return error_set(err, "%s needs a command", options->ranks ? "--ranks" : "--md5");
+        if (!options->command && (options->ranks.text || options->md5))
+                return error_set(err, "%s needs a command",
+                                 options->ranks.text ? "--ranks" : "--md5");
         return true;
 }
 

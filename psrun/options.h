@@ -6,6 +6,8 @@
 
 #include "psprof/cli.h"
 #include "psprof/names.h"
+#include "psprof/ranks.h"
+#include "psrun/record/proc_tasks.h"
 
 #define NOT_CHOSEN (-1)
 
@@ -15,15 +17,19 @@ struct word_list {
         struct names storage;
 };
 
+struct rank_list {
+        const char *text; /* NULL for all ranks */
+        rank_set set;
+};
+
 typedef VEC(uint64_t) threshold_vec;
-typedef VEC(int32_t) pid_vec;
 
 /* A number of 0, or a NULL string, was not given. */
 struct options {
         char *const *command; /* ends with NULL; NULL if nothing is launched */
-        pid_vec pids;
+        id_vec pids;
         struct word_list names;
-        const char *ranks;
+        struct rank_list ranks;
         bool all;
         bool off; /* PS_HWPC=off */
 

@@ -129,6 +129,7 @@ static bool check_fit(enum sampling_class class, const struct plan_request *requ
                       enum domain domain, struct error *err)
 {
         const struct executable *executable = request->executable;
+        enum obstacle obstacle = executable ? executable->obstacle : OBSTACLE_NONE;
 
         if (class == CLASS_PERF)
                 return true;
@@ -136,11 +137,11 @@ static bool check_fit(enum sampling_class class, const struct plan_request *requ
                 return error_set(err, "it cannot attach to running processes");
         if (domain != DOMAIN_USER)
                 return error_set(err, "it cannot sample domain %s", domain_names[domain]);
-        if (executable && executable->agent_obstacle)
-                return error_set(err, "%s %s", executable->path, executable->agent_obstacle);
-        if (executable && executable->uses_papi && class == CLASS_PAPI)
-                return error_set(err, "%s uses PAPI itself", executable->path);
-        return true;
+        /* No class can measure a privileged program, which runs all the same. */
+        if (obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_PRIVILEGED ||
+            (obstacle == OBSTACLE_USES_PAPI && class == CLASS_ITIMER))
+                return true;
+        return error_set(err, "%s %s", executable->path, obstacle_describe(obstacle));
 }
 
 static bool choose_events(struct measurement *measurement, const event_vec *named,

@@ -200,6 +200,26 @@ static void prune(struct publisher *publisher)
         publisher->files.count = kept;
 }
 
+void publish_rescue(const struct publisher *publisher, struct recorder *recorder,
+                    const struct run_description *run, struct error *err)
+{
+        const char *temporary = getenv("TMPDIR");
+        AUTO_FREE char *folder =
+                alloc_printf("%s/psrun-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+        struct error ignored;
+
+        if (!mkdtemp(folder))
+                return;
+        AUTO_FREE char *name = naming_path(&publisher->naming, parts_of(publisher, run->pid, 0));
+        AUTO_FREE char *path = alloc_printf("%s/%s", folder, text_base_name(name));
+
+        if (write_over(path, &(struct document_request){recorder, run, {0}, format_of(publisher)},
+                       &ignored))
+                error_advise(err, "the whole run is saved in %s", path);
+        else
+                rmdir(folder);
+}
+
 bool publish_interval(struct publisher *publisher, struct recorder *recorder,
                       const struct run_description *run, struct error *err)
 {

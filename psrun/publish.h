@@ -38,6 +38,10 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
 /* Writes the interval's documents in place of its checkpoint, and moves on to the next. */
 bool publish_interval(struct publisher *publisher, struct recorder *recorder,
                       const struct run_description *run, struct error *err);
+/* After the last publish_interval has failed: tries the folder for temporary files instead, and
+ * adds to err where the document went. */
+void publish_rescue(const struct publisher *publisher, struct recorder *recorder,
+                    const struct run_description *run, struct error *err);
 /* Writes one thread's document alone. thread is its number in the name. */
 bool publish_thread(struct publisher *publisher, struct recorder *recorder,
                     const struct run_description *run, struct document_scope scope, uint32_t thread,

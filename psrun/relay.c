@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "psprof/alloc.h"
+#include "psrun/task_stat.h"
 
 bool relay_init(struct relay *relay, pid_t program, char *const *command, struct error *err)
 {
@@ -64,6 +65,13 @@ static bool reached_the_group(struct relay *relay, const struct signalfd_siginfo
         return !relay->witness.pid && info->ssi_code == SI_KERNEL;
 }
 
+/* Whether the program has had a signal that reached psrun's group. */
+static bool program_got(const struct relay *relay, int signal_number)
+{
+        return getpgid(relay->program) == getpgrp() &&
+               !(signal_number == SIGCONT && task_is_stopped(relay->program));
+}
+
 static bool concerns_only_psrun(const struct relay *relay, const struct signalfd_siginfo *info)
 {
         if (info->ssi_signo == SIGCHLD)
@@ -83,8 +91,7 @@ void relay_pass_on(struct relay *relay, const struct signalfd_siginfo *info)
                 return;
         bool from_program = (pid_t)info->ssi_pid == relay->program;
 
-        if (reached_the_group(relay, info) &&
-            (from_program || getpgid(relay->program) == getpgrp()))
+        if (reached_the_group(relay, info) && (from_program || program_got(relay, number)))
                 return;
         /* What the program sends to its parent is meant for psrun's. */
         pid_t receiver = from_program ? getppid() : relay->program;

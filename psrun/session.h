@@ -40,6 +40,7 @@ struct session {
         struct cpu_time interval_start_cpu;
         uint64_t earlier_samples; /* of the intervals that are closed */
         uint64_t earlier_lost;
+        bool is_privileged;  /* the command is setuid or the like, and runs unmeasured */
         bool measuring;      /* the delay is over */
         bool paused;         /* by the program */
         bool was_paused;     /* during this interval */
@@ -85,7 +86,9 @@ void session_stop(struct session *session);
 bool session_finish(struct session *session, const struct session_outcome *outcome,
                     struct error *err);
 
-/* Over all events and intervals. */
-struct event_totals session_totals(const struct session *session);
+static inline bool session_is_attached(const struct session *session)
+{
+        return session->target.kind == TARGET_PROCESSES;
+}
 
 #endif

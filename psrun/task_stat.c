@@ -8,6 +8,7 @@
 
 #include "psprof/alloc.h"
 #include "psprof/number.h"
+#include "psrun/record/proc_tasks.h"
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -86,10 +87,11 @@ bool task_is_stopped(int32_t pid)
 
 uint64_t task_exact_cpu_ns(int32_t pid, int32_t tid)
 {
-        AUTO_FREE char *path = alloc_printf("/proc/%d/task/%d/schedstat", pid, tid);
         char text[64];
 
-        return read_start(path, text, sizeof(text)) ? strtoull(text, NULL, 10) : 0;
+        return proc_read_thread_file(pid, tid, "schedstat", text, sizeof(text))
+                       ? strtoull(text, NULL, 10)
+                       : 0;
 }
 
 struct cpu_time task_machine_cpu(void)

@@ -50,18 +50,22 @@ def test_a_full_disk_leaves_the_last_good_document(sampler):
     fill = "until test -e disk/a.xml; do sleep 0.02; done; cat /dev/zero >disk/fill 2>/dev/null"
     result = run(*in_namespaces("--mount"), "sh", "-c", f"""
         mount -t tmpfs -o size=256k none disk || exit
-        psrun --class {sampler} -o disk/a.xml sh -c '{fill}; {steps} work=10'
+        TMPDIR=. psrun --class {sampler} -o disk/a.xml sh -c '{fill}; {steps} work=10'
         echo $?; ls -A disk; cp disk/a.xml .""")
     assert result.stdout.split() == ["125", "a.xml", "fill"]
     assert "No space left" in result.stderr and "last checkpoint is in disk/a.xml" in result.stderr
-    validate("a.xml")
+    [rescued] = files("psrun-*/a.xml")
+    assert f"saved in ./{rescued}" in result.stderr
+    validate("a.xml", rescued)
+    assert (Recorded("a.xml").run["ending"], Recorded(rescued).run["ending"]) == (
+        "partial", "exited")
 
 
 def test_a_limit_on_file_size_leaves_an_earlier_document(needs):
     needs("--class", "perf")
     Path("a.xml").write_text("earlier")
     result = run("prlimit", "--fsize=600", "psrun", "--class", "perf", "-o", "a.xml", "true",
-                 status=125)
+                 status=125, env={"TMPDIR": "."})
     assert "File too large" in result.stderr
     assert files() == ["a.xml"] and Path("a.xml").read_text() == "earlier"
 

@@ -31,15 +31,15 @@ def test_psrun_ends_as_the_program_did_and_keeps_its_samples(sampler, step, stat
 
 @pytest.mark.parametrize("command, status, words", [
     ("no-such-command", 127, "No such file"), ("./missing", 127, "No such file"),
-    ("", 127, "No such file"), ("script", 127, "write ./script"),
+    ("", 127, "No such file"), ("own-script", 127, "write ./own-script"),
     ("./data", 126, "Permission denied"), ("/", 126, "Permission denied"),
-    ("./script", 127, "interpreter")])
+    ("./own-script", 127, "interpreter")])
 def test_a_command_that_cannot_run(command, status, words):
     Path("data").write_text("")
-    Path("script").write_text("#!/no/such/interpreter\n")
-    Path("script").chmod(0o755)
+    Path("own-script").write_text("#!/no/such/interpreter\n")
+    Path("own-script").chmod(0o755)
     assert words in run("psrun", command, status=status).stderr
-    assert files() == ["data", "script"]
+    assert files() == ["data", "own-script"]
 
 
 def test_path_is_searched_as_the_shell_does():
