@@ -22,8 +22,7 @@ static void put_listing(struct message *answer, const struct listing *listing,
         message_put_string(answer, listing->problem);
         message_put(answer, listing->instructions.count);
         vec_each(instruction, &listing->instructions) {
-                const struct place *place =
-                        &places->list.items[places_first_from(places, instruction->address)];
+                const struct place *place = places_at(places, instruction->address);
 
                 message_put(answer, instruction->address);
                 message_put(answer, instruction->size);

@@ -33,7 +33,7 @@ struct cursor {
         size_t next;
 };
 
-size_t places_first_from(const struct places *places, uint64_t address)
+static size_t places_first_from(const struct places *places, uint64_t address)
 {
         return address ? count_up_to(BY_START(&places->list), address - 1) : 0;
 }
@@ -283,6 +283,11 @@ void places_find(struct places *places, const struct search *search, const struc
 void places_add(struct places *places, uint64_t address)
 {
         *vec_push(&places->list) = (struct place){.address = address, .scope = NO_INDEX};
+}
+
+const struct place *places_at(const struct places *places, uint64_t address)
+{
+        return &places->list.items[places_first_from(places, address)];
 }
 
 void places_deinit(struct places *places)

@@ -33,8 +33,8 @@ struct places {
 
 void places_deinit(struct places *places);
 void places_add(struct places *places, uint64_t address);
-/* The index of the first place at or after the address. */
-size_t places_first_from(const struct places *places, uint64_t address);
+/* The place that was added for the address. */
+const struct place *places_at(const struct places *places, uint64_t address);
 
 /* Fills in what debug tells of the places, with strings in the search's pool. */
 void places_find(struct places *places, const struct search *search, const struct binary *debug,

@@ -36,8 +36,10 @@ static char *describe(const struct report *report, const struct listing *listing
 /* As in diff's own view of two columns. */
 static char mark_of(const struct listing *listing, const struct instruction_pair *pair)
 {
-        if (pair->base == NO_INDEX || pair->current == NO_INDEX)
-                return pair->base == NO_INDEX ? '>' : '<';
+        if (!listing->base || pair->base == NO_INDEX)
+                return '>';
+        if (pair->current == NO_INDEX)
+                return '<';
         return strcmp(listing->base->instructions.items[pair->base].shape,
                       listing->instructions.items[pair->current].shape) == 0
                        ? ' '
