@@ -224,23 +224,30 @@ static void take_overflow(uint32_t counter, uint64_t address, void *context)
                     context);
 }
 
+static void take_tick(const siginfo_t *info, const ucontext_t *context)
+{
+        struct message_sample sample = {arch_pc(context), agent.settings.timer_event,
+                                        cpu_timer_weigh(&self.timer, info)};
+
+        if (sample.weight)
+                take_sample(sample, context);
+}
+
 bool thread_take_signal(siginfo_t *info, ucontext_t *context)
 {
-        uint32_t weight = cpu_timer_weight(info);
+        bool is_tick = cpu_timer_sent(info);
         bool is_overflow = agent.settings.counter_count &&
                            (info->si_code == POLL_IN || info->si_code == POLL_HUP);
 
         if (agent_is_orphaned()) {
                 stop_sampling();
                 self.method = METHOD_NONE;
-        } else if (weight && self.method == METHOD_TIMER) {
-                take_sample((struct message_sample){arch_pc(context), agent.settings.timer_event,
-                                                    weight},
-                            context);
+        } else if (is_tick && self.method == METHOD_TIMER) {
+                take_tick(info, context);
         } else if (is_overflow && self.method == METHOD_PAPI &&
                    !papi_dispatch(info, context, take_overflow)) {
                 use_papi(papi_reopen(draw_chance()));
                 report(MESSAGE_THREAD_STATUS, 0, 0);
         }
-        return weight || is_overflow;
+        return is_tick || is_overflow;
 }

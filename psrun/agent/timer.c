@@ -1,6 +1,8 @@
 /* A timer on the calling thread's CPU time. */
 #include "psrun/agent/timer.h"
 
+#include <sys/resource.h>
+
 #include "psprof/number.h"
 #include "psrun/agent/agent.h"
 #include "psrun/agent/signals.h"
@@ -26,6 +28,7 @@ bool cpu_timer_start(struct cpu_timer *timer, uint64_t chance)
                                                             : CLOCK_OWN_USER_TIME;
 
         notice._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+        timer->has_fired = false;
         timer->exists = period_ns && syscall(SYS_timer_create, clock, &notice, &timer->id) == 0;
         if (!timer->exists)
                 return false;
@@ -43,9 +46,40 @@ void cpu_timer_stop(struct cpu_timer *timer)
         timer->exists = false;
 }
 
-uint32_t cpu_timer_weight(const siginfo_t *info)
+bool cpu_timer_sent(const siginfo_t *info)
 {
-        if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &agent)
-                return 0;
-        return 1 + (uint32_t)info->si_overrun;
+        return info->si_code == SI_TIMER && info->si_value.sival_ptr == &agent;
+}
+
+static uint64_t timeval_ns(struct timeval time)
+{
+        return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
+static uint64_t read_exact_ns(void)
+{
+        struct rusage usage = {0};
+
+        syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+        return timeval_ns(usage.ru_utime) +
+               (agent.settings.timer_counts_system_time ? timeval_ns(usage.ru_stime) : 0);
+}
+
+/* On a busy machine a thread meets more ticks than its due, or fewer. So only the first signal is
+ * weighed by them, for the sake of the short threads that met none. */
+uint32_t cpu_timer_weigh(struct cpu_timer *timer, const siginfo_t *info)
+{
+        uint64_t period_ns = agent.settings.timer_period_ns;
+        uint64_t due_ns = read_exact_ns() + period_ns / 2;
+
+        if (!timer->has_fired) {
+                timer->has_fired = true;
+                timer->weighed_ns = due_ns - period_ns / 2;
+                return 1 + (uint32_t)info->si_overrun;
+        }
+        uint64_t periods =
+                due_ns > timer->weighed_ns ? (due_ns - timer->weighed_ns) / period_ns : 0;
+
+        timer->weighed_ns += periods * period_ns;
+        return (uint32_t)periods;
 }

@@ -9,13 +9,17 @@
 struct cpu_timer {
         bool exists;
         int id;
+        bool has_fired;
+        uint64_t weighed_ns; /* the CPU time that its signals have stood for so far */
 };
 
 /* chance is a random number, which places the first sample within the first period. */
 bool cpu_timer_start(struct cpu_timer *timer, uint64_t chance);
 void cpu_timer_stop(struct cpu_timer *timer);
 
-/* The periods that a signal stands for, or 0 if it isn't from such a timer. */
-uint32_t cpu_timer_weight(const siginfo_t *info);
+/* Whether a signal is from such a timer. */
+bool cpu_timer_sent(const siginfo_t *info);
+/* The periods that the signal stands for, which may be none. */
+uint32_t cpu_timer_weigh(struct cpu_timer *timer, const siginfo_t *info);
 
 #endif

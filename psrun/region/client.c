@@ -13,10 +13,6 @@
 #define COMMAND_LINE_MAX (16 << 20)
 #define NS_PER_US 1000
 
-bool publish_thread(struct publisher *publisher, struct recorder *recorder,
-                    const struct run_description *run, struct document_scope scope, uint32_t thread,
-                    struct error *err);
-
 /* A timer's signals would need the agent, which a running program cannot take in. */
 static bool replace_timers(struct options *options, struct error *err)
 {

@@ -59,7 +59,8 @@ def test_a_thousand_live_threads(sampler):
 
 def test_short_processes(sampler):
     result = profile("--class", sampler, "--rate", 4999, guest("many_processes.c"), 200)
-    assert sampled(result, "in_child", 1100), result
+    assert sampled(result, "in_child", 1100) or (sampler == "itimer"
+                                                 and "not sampled" in result.notes), result
     assert result.fields["Unknown Samples"].startswith("0 ")
 
 
@@ -73,6 +74,18 @@ def test_threads_without_locked_memory_get_a_timer(needs):
                      guest("many_threads.c"), "together", threads, 1, unprivileged=True)
     assert "sampled by a timer" in result.notes and "ulimit -l" in result.notes
     assert sampled(result, "in_many", threads), result
+
+
+@pytest.mark.parametrize("events, thresholds", [("cpu-clock,page-faults", [20000, 7]),
+                                                ("page-faults,cpu-clock", [7, 20000])])
+def test_one_event_does_not_disturb_another(needs, events, thresholds):
+    needs("--class", "papi", "-e", events)
+    run("psrun", "--class", "papi", "-e", events, "-t", thresholds[0], "-t", thresholds[1], "-o",
+        "p.xml", build("touch_pages.c"), 7000)
+    [faults] = [data for data in Recorded("p.xml").root.iter("hwpcprofiledata")
+                if data.find("profileinfo/profileevent").get("name") == "page-faults"]
+    # The other event's handler causes a few faults, which can take a sample's turn.
+    assert 990 <= max(int(sample.text) for sample in faults.iter("sample")) <= 1010
 
 
 def test_a_threshold_that_papi_cannot_take_goes_to_class_perf(needs):

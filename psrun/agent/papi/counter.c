@@ -16,9 +16,8 @@ struct counter *counter_of_handle(int handle)
 
 static bool open_event(struct counter *counter)
 {
-        const struct counter *leader = &own_counters->items[0];
-        long fd = syscall(SYS_perf_event_open, &counter->attributes, 0, -1,
-                          counter == leader ? -1 : leader->fd, PERF_FLAG_FD_CLOEXEC);
+        long fd =
+                syscall(SYS_perf_event_open, &counter->attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
         counter->fd = fd < 0 ? -1 : descriptor_hide((int)fd);
         if (counter->fd < 0)
@@ -45,6 +44,9 @@ int counter_open(const struct perf_event_attr *attributes)
                 *counter = (struct counter){0};
                 __builtin_memcpy(&counter->attributes, attributes, PERF_ATTR_SIZE_VER1);
                 counter->attributes.size = PERF_ATTR_SIZE_VER1;
+                /* Each stands alone. In PAPI's group, the leader's pauses would stop the rest. */
+                counter->attributes.pinned = 1;
+                counter->attributes.disabled = 1;
                 counter->in_use = open_event(counter);
                 return counter->in_use ? COUNTER_FIRST_HANDLE + i : -1;
         }
@@ -85,8 +87,7 @@ void counters_arm(uint64_t chance)
 {
         struct f_owner_ex owner = {F_OWNER_TID, (pid_t)syscall(SYS_gettid)};
 
-        /* The leader comes last, since it starts the others. */
-        for (int i = CHANNEL_EVENTS_MAX; i-- > 0;) {
+        for (int i = 0; i < CHANNEL_EVENTS_MAX; i++) {
                 struct counter *counter = &own_counters->items[i];
 
                 if (!counter->in_use)

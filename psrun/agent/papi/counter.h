@@ -20,7 +20,6 @@ struct counter {
         bool ring_is_mapped; /* a fork leaves its addresses empty */
 };
 
-/* The first is the leader of the group. */
 struct counters {
         struct counter items[CHANNEL_EVENTS_MAX];
         int signal_number;

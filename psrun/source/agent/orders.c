@@ -59,7 +59,7 @@ static void close_all(descriptor_vec *descriptors)
         vec_deinit(descriptors);
 }
 
-/* An event set is one group, which must fit the processor's counters all at once. */
+/* The kernel refuses a group that doesn't fit the processor's counters all at once. */
 static bool join_group(descriptor_vec *group, const struct event_part *part)
 {
         struct perf_event_attr attributes = {
