@@ -87,8 +87,10 @@ void accounting_compare(const struct plan *plan, struct cpu_time charged)
                 note_user_time(plan, charged.user_ns);
 }
 
-void accounting_note_class(const struct plan *plan)
+void accounting_note_plan(struct plan *plan)
 {
+        if (plan->left_out.count)
+                recorder_remark(plan->recorder, 0, "%s", text_string(&plan->left_out));
         if (plan->measurement.class != CLASS_ITIMER)
                 return;
         if (plan->fallback_cause)

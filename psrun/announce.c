@@ -63,7 +63,8 @@ void announce_end(const struct session *session)
         if (session->options->quiet)
                 return;
         if (measurement->counting)
-                text_printf(&line, "%zu event%s counted", event_count, plural(event_count));
+                text_printf(&line, "%zu event%s counted%s", event_count, plural(event_count),
+                            session->plan.left_out.count ? " (the Notes name those left out)" : "");
         else
                 describe_samples(session, &line);
         if (publisher->document_count > 1)

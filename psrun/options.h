@@ -44,7 +44,8 @@ struct options {
         bool stacks;
         bool wall;
         bool count;
-        bool no_events; /* the configuration lists none */
+        bool no_events;         /* the configuration lists none */
+        bool events_configured; /* they come from a configuration */
         uint64_t resource_ns;
         uint64_t resource_only_ns;
 

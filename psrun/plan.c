@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "psrun/period.h"
+#include "psrun/wanted_events.h"
 
 #define DEFAULT_STACK_BYTES 32768
 
@@ -36,6 +37,7 @@ static void drop_attempt(struct plan *plan)
 void plan_deinit(struct plan *plan)
 {
         drop_attempt(plan);
+        vec_deinit(&plan->left_out);
         free(plan->fallback_cause);
         plan->fallback_cause = NULL;
 }
@@ -49,78 +51,21 @@ static bool start_source(struct plan *plan, const struct source_type *type,
                type->start(plan->source, request->child, !request->options->delay_ns, err);
 }
 
-static bool holds_event(const event_vec *events, const char *name)
-{
-        vec_each(event, events)
-                if (strcmp(event->name, name) == 0)
-                        return true;
-        return false;
-}
-
-static bool find_events(const struct options *options, event_vec *events, struct error *err)
-{
-        vec_each(name, &options->events.words) {
-                struct event event;
-
-                if (!event_find(*name, &event, err))
-                        return false;
-                if (holds_event(events, event.name))
-                        return error_set(err, "%s is named twice", event.name);
-                *vec_push(events) = event;
-        }
-        return true;
-}
-
-/* Keeps the named events that can be counted. If there is none, err tells of the first. */
-static void find_countable(const struct options *options, enum domain domain, event_vec *events,
-                           text_buffer *lacking, struct error *err)
-{
-        vec_each(name, &options->events.words) {
-                struct event event;
-                struct error cause;
-
-                if (event_find(*name, &event, &cause) &&
-                    event_check_counting(&event, domain, &cause)) {
-                        if (!holds_event(events, event.name))
-                                *vec_push(events) = event;
-                        continue;
-                }
-                if (!lacking->count)
-                        *err = cause;
-                text_printf(lacking, "%s%s", lacking->count ? ", " : "", *name);
-        }
-}
-
 static bool start_counting(struct plan *plan, const struct plan_request *request, struct error *err)
 {
-        const struct options *options = request->options;
         struct measurement *measurement = &plan->measurement;
         AUTO_VEC event_vec events = {0};
-        AUTO_VEC text_buffer lacking = {0};
-        struct event clock;
 
         measurement->class = CLASS_PERF;
-        if (options->no_events) {
-                plan->recorder = recorder_create(measurement);
-                return true;
-        }
-        if (!event_check_class(CLASS_PERF, measurement->domain, &clock, err))
-                return error_wrap(err, "cannot count events");
-        if (options->events.words.count)
-                find_countable(options, measurement->domain, &events, &lacking, err);
-        else
-                event_list_usual(measurement->domain, &events);
-        if (!events.count)
-                return lacking.count ? false : error_set(err, "no event can be counted here");
+        if (!request->options->no_events &&
+            !wanted_events_to_count(request->options, measurement->domain, &events, &plan->left_out,
+                                    err))
+                return false;
         vec_each(event, &events)
                 vec_push(&measurement->events)->event = *event;
-        if (!start_source(plan, &count_source, request, err))
-                return false;
-        if (lacking.count)
-                recorder_remark(plan->recorder, 0,
-                                "These events cannot be counted on this machine, and were left "
-                                "out: %s. psinv -p lists those that can.",
-                                text_string(&lacking));
+        if (events.count)
+                return start_source(plan, &count_source, request, err);
+        plan->recorder = recorder_create(measurement);
         return true;
 }
 
@@ -194,6 +139,8 @@ static bool start_named_class(struct plan *plan, enum sampling_class class, cons
 
         if (attempt == ATTEMPT_UNFIT)
                 error_advise(err, "use --class perf");
+        if (attempt == ATTEMPT_FAILED && !named->count && request->executable)
+                error_advise(err, "without --class, psrun takes one that works");
         if (attempt == ATTEMPT_UNFIT || attempt == ATTEMPT_FAILED)
                 error_wrap(err, "class %s", sampling_class_names[class]);
         return attempt == ATTEMPT_STARTED;
@@ -215,7 +162,7 @@ static bool start_any_class(struct plan *plan, const event_vec *named,
                 if (class == CLASS_PERF)
                         perf_refusal = *err;
         }
-        if (!named->count || attempt == ATTEMPT_UNFIT)
+        if (!named->count && request->executable && plan->measurement.domain == DOMAIN_USER)
                 error_advise(&perf_refusal, "class itimer cannot stand in: %s", err->message);
         *err = perf_refusal;
         return false;
@@ -227,7 +174,7 @@ static bool start_sampling(struct plan *plan, const struct plan_request *request
         AUTO_VEC event_vec named = {0};
         int class = options->class;
 
-        if (!find_events(options, &named, err))
+        if (!wanted_events_to_sample(options, &named, err))
                 return false;
         vec_each(event, &named) {
                 if (event->kind == EVENT_WALL_CLOCK && named.count > 1)

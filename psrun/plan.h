@@ -22,6 +22,7 @@ struct plan {
         struct recorder *recorder;
         struct source *source; /* NULL if there is nothing to measure, or once it has finished */
         char *fallback_cause;  /* why only class itimer was left, or NULL */
+        text_buffer left_out;  /* tells of the events that cannot be counted, if there are any */
 };
 
 /* Starts the first source that can do as asked. An event or class that the user named is never

@@ -69,6 +69,7 @@ static bool take_events(struct options *options, const struct config *config, st
                         *vec_push(&options->thresholds) = threshold_of(config, event);
         }
         options->no_events = !config->events.count;
+        options->events_configured = true;
         return true;
 }
 

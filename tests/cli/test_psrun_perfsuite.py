@@ -57,8 +57,15 @@ def test_events_that_the_machine_lacks_are_named_and_the_rest_counted(needs):
     assert document.counts["page-faults"] > 0
     for name in names:
         assert (name in document.counts) != (document.remark_on(name) is not None)
-    refusal = run("psrun", "--count", "-e", "page-fault", "true", status=125)
-    assert "page-faults" in refusal.stderr
+
+
+def test_a_misspelt_event_to_count_gets_the_nearest_name(needs):
+    needs("--count")
+    refusal = run("psrun", "--count", "-e", "cpu-clock,page-fault", "true", status=125)
+    assert "did you mean page-faults" in refusal.stderr
+    write_configuration("ps_hwpc_eventlist", "PAPI", 'name="page-fault"')
+    assert "0 events counted" in run("psrun", "-c", "config.xml", "-o", "a.xml", "true").stderr
+    assert "did you mean page-faults" in report("a.xml").notes
 
 
 def test_a_document_for_each_process(sampler):
