@@ -87,21 +87,6 @@ void accounting_compare(const struct plan *plan, struct cpu_time charged)
                 note_user_time(plan, charged.user_ns);
 }
 
-void accounting_note_plan(struct plan *plan)
-{
-        if (plan->left_out.count)
-                recorder_remark(plan->recorder, 0, "%s", text_string(&plan->left_out));
-        if (plan->measurement.class != CLASS_ITIMER)
-                return;
-        if (plan->fallback_cause)
-                recorder_remark(plan->recorder, 0, "Class itimer was used, because: %s.",
-                                plan->fallback_cause);
-        recorder_remark(plan->recorder, 0,
-                        "Class itimer samples on the kernel's tick, so work that repeats in step "
-                        "with it, such as every 1, 4 or 10 ms, gets wrong shares. Classes PAPI and "
-                        "perf do not have this limit.");
-}
-
 void accounting_note_crowding(const struct plan *plan)
 {
         recorder_remark(plan->recorder, 0,

@@ -88,6 +88,7 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
                         session->plan.measurement.sample_limit =
                                 session->options->max_samples - totals.samples;
                 recorder_reset(session->plan.recorder);
+                plan_remark(&session->plan);
                 if (source && source->type->reset)
                         source->type->reset(source);
                 interval_open(session, cpu);

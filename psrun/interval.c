@@ -39,7 +39,6 @@ void interval_open(struct session *session, struct cpu_time cpu)
         session->interval_start_cpu = cpu;
         session->was_paused = session->paused;
         session->run.start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
-        accounting_note_plan(&session->plan);
 }
 
 void interval_describe(struct session *session, struct cpu_time cpu, enum run_ending ending)

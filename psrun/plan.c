@@ -190,6 +190,21 @@ static bool start_sampling(struct plan *plan, const struct plan_request *request
         return start_any_class(plan, &named, request, err);
 }
 
+void plan_remark(struct plan *plan)
+{
+        if (plan->left_out.count)
+                recorder_remark(plan->recorder, 0, "%s", text_string(&plan->left_out));
+        if (plan->measurement.class != CLASS_ITIMER)
+                return;
+        if (plan->fallback_cause)
+                recorder_remark(plan->recorder, 0, "Class itimer was used, because: %s.",
+                                plan->fallback_cause);
+        recorder_remark(plan->recorder, 0,
+                        "Class itimer samples on the kernel's tick, so work that repeats in step "
+                        "with it, such as every 1, 4 or 10 ms, gets wrong shares. Classes PAPI and "
+                        "perf do not have this limit.");
+}
+
 bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err)
 {
         const struct options *options = request->options;
@@ -203,6 +218,8 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
                 .keep_binaries = !options->no_keep_binaries,
                 .sample_limit = options->max_samples,
         };
-        return options->count ? start_counting(plan, request, err)
-                              : start_sampling(plan, request, err);
+        if (!(options->count ? start_counting : start_sampling)(plan, request, err))
+                return false;
+        plan_remark(plan);
+        return true;
 }

@@ -28,6 +28,8 @@ struct plan {
 /* Starts the first source that can do as asked. An event or class that the user named is never
  * swapped for another. Measuring is on from the start unless there is a delay. */
 bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err);
+/* Notes the limits of the chosen class and events. plan_start does; repeat it after a reset. */
+void plan_remark(struct plan *plan);
 void plan_drop_source(struct plan *plan);
 void plan_deinit(struct plan *plan);
 
