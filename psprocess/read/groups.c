@@ -23,6 +23,7 @@ static void regroup_by_rank(struct merge *merge)
                 tally->weight.amount += old->weight.amount;
         }
         table_deinit(&by_thread);
+        merge_samples_forget(merge);
 }
 
 void groups_see_rank(struct merge *merge, int32_t rank)

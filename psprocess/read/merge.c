@@ -42,6 +42,7 @@ void merge_deinit(struct merge *merge)
                 vec_deinit(&((struct run_facts *)table_at(&merge->runs, i))->ranks);
         for (size_t i = 0; i < ARRAY_COUNT(tables); i++)
                 table_deinit(tables[i]);
+        free(merge->recent);
         vec_deinit(&merge->event_places);
         selection_deinit(&merge->selection);
 }

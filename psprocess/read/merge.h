@@ -41,6 +41,7 @@ struct merge {
         struct table calls;
         struct table activities;
         struct table tallies;
+        struct recent_sample *recent;
         VEC(uint32_t) event_places; /* the earliest place that each event has in a report */
 
         /* The report in hand: */
@@ -72,6 +73,8 @@ bool merge_finish(struct merge *merge, struct error *err);
 /* Adds the report's batches to the tallies. */
 bool merge_samples(struct merge *merge, struct parsed_report *report, struct error *err);
 void merge_samples_init(struct merge *merge);
+/* Call it when the tallies' indexes change. */
+void merge_samples_forget(struct merge *merge);
 
 /* Settles what split_by_workers means, now that there is a report of this rank. */
 void groups_see_rank(struct merge *merge, int32_t rank);

@@ -1,4 +1,5 @@
 /* Merging samples. A module, site or call enters the profile when a kept sample first needs it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "psprocess/read/merge.h"
@@ -22,10 +23,14 @@ struct site_key {
         uint32_t unknown;
 };
 
-struct site_entry {
-        struct site_key key;
-        size_t last_tally; /* documents of one job hit the same tally again, with no second look-up
-                            */
+/* The documents of one job hit the same addresses again and again, and merging is the part of
+ * reading that is serial. So a direct-mapped cache stands before the two hash tables. */
+#define RECENT_COUNT (1 << 17)
+
+struct recent_sample {
+        uint64_t address;
+        uint32_t module;
+        uint32_t tally_number; /* its index plus one; 0 in an empty entry */
 };
 
 struct activity_key {
@@ -46,10 +51,17 @@ static uint32_t merge_activity(struct merge *merge, struct activity activity)
         return table_index_of(&merge->activities, entry);
 }
 
+void merge_samples_forget(struct merge *merge)
+{
+        free(merge->recent);
+        merge->recent = alloc_zeroed(RECENT_COUNT, sizeof(*merge->recent));
+}
+
 void merge_samples_init(struct merge *merge)
 {
+        merge_samples_forget(merge);
         table_init(&merge->modules, sizeof(struct module_key), sizeof(struct module_key));
-        table_init(&merge->sites, sizeof(struct site_key), sizeof(struct site_entry));
+        table_init(&merge->sites, sizeof(struct site_key), sizeof(struct site_key));
         table_init(&merge->calls, sizeof(struct call), sizeof(struct call));
         table_init(&merge->activities, sizeof(struct activity_key), sizeof(struct activity_key));
         table_init(&merge->tallies, offsetof(struct tally, weight), sizeof(struct tally));
@@ -181,16 +193,34 @@ static bool add_to_total(struct sampled_event *event, bool kept,
         return true;
 }
 
-static struct tally *find_tally(struct merge *merge, const struct tally *key)
+/* key has all but the site. */
+static struct tally *find_tally(struct merge *merge, struct parsed_report *report,
+                                const struct site *site, struct tally key)
 {
-        struct site_entry *site = table_at(&merge->sites, key->site);
+        const uint64_t module_stride = 40507;
+        const struct parsed_image *image = &report->images.items[site->module];
+        struct recent_sample *recent =
+                &merge->recent[(site->address + image->merged_module * module_stride) %
+                               RECENT_COUNT];
+        /* Where the document gives names, an address alone does not tell the site. */
+        bool by_address = !image->symbols.count && !report->is_mapped;
+        struct tally *tally;
 
-        if (site->last_tally >= merge->tallies.count ||
-            memcmp(table_at(&merge->tallies, site->last_tally), key,
-                   offsetof(struct tally, weight)) != 0)
-                site->last_tally =
-                        table_index_of(&merge->tallies, table_insert(&merge->tallies, key, NULL));
-        return table_at(&merge->tallies, site->last_tally);
+        if (by_address && recent->tally_number && recent->address == site->address &&
+            recent->module == image->merged_module) {
+                tally = table_at(&merge->tallies, recent->tally_number - 1);
+                if (tally->caller == key.caller && tally->group == key.group &&
+                    tally->event == key.event && tally->activity == key.activity)
+                        return tally;
+                key.site = tally->site;
+        } else {
+                key.site = merge_site(merge, report, site);
+        }
+        tally = table_insert(&merge->tallies, &key, NULL);
+        if (by_address)
+                *recent = (struct recent_sample){site->address, image->merged_module,
+                                                 table_index_of(&merge->tallies, tally) + 1};
+        return tally;
 }
 
 static bool merge_batch(struct merge *merge, struct parsed_report *report,
@@ -217,11 +247,10 @@ static bool merge_batch(struct merge *merge, struct parsed_report *report,
 
         for (const struct parsed_sample *sample = samples; sample < samples + batch->sample_count;
              sample++) {
-                key.site = merge_site(merge, report, &sample->site);
                 key.caller = sample->caller == NO_INDEX
                                      ? NO_INDEX
                                      : merge_stack(merge, report, sample->caller);
-                struct tally *tally = find_tally(merge, &key);
+                struct tally *tally = find_tally(merge, report, &sample->site, key);
                 tally->weight.samples += sample->count;
                 tally->weight.amount += sample->count * series->sampling.period;
         }

@@ -105,6 +105,20 @@ def test_an_embedded_symbol_names_only_its_own_bytes():
     assert report(document.write("a.xml")).functions == {"??": 17, "outer": 10, "inner": 4}
 
 
+def test_addresses_that_differ_only_in_high_bits_or_module_stay_apart():
+    images = [Image(f"/gone/lib{name}.so") for name in "ab"]
+    sites = [image.at(0x10 + (high << 32)) for image in images for high in range(2)]
+    for rank in range(3):
+        document = Document(rank=rank)
+        for number, site in enumerate(sites):
+            document.add(site, 1 << number).add(site, 16 << number, thread=1)
+        document.write(f"{rank}.xml")
+    expected = {"liba.so+0x10": 51, "liba.so+0x100000010": 102, "libb.so+0x10": 204,
+                "libb.so+0x100000010": 408}
+    assert report(".").functions == expected
+    assert report(".", "--only", "thread=0").samples == 45
+
+
 def test_missing_ranks_are_named():
     for rank in (0, 1, 4, 6):
         flat(f"{rank}.xml", {"f": 1}, rank=rank, ranks=2**31 - 1)
