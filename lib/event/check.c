@@ -54,7 +54,7 @@ static bool try_parts(const struct event *event, enum domain domain, uint64_t pe
         return true;
 }
 
-static bool advise_instead(enum domain domain, bool sampling, struct error *err)
+static bool advise_instead(enum domain domain, bool timer_helps, struct error *err)
 {
         struct event clock;
         struct error ignored;
@@ -64,7 +64,7 @@ static bool advise_instead(enum domain domain, bool sampling, struct error *err)
                 return error_advise(err, "use cpu-clock, or another event that psinv -p lists");
         if (try_parts(&clock, DOMAIN_USER, 0, &ignored))
                 return error_advise(err, "-d user works as things are");
-        if (sampling)
+        if (timer_helps)
                 error_advise(err, "class itimer can sample CPU time without perf events");
         return false;
 }
@@ -119,7 +119,7 @@ static bool check_sampling(const struct event *event, enum sampling_class class,
         if (domain == DOMAIN_USER && event_part_is_kernel_only(&event->parts[0]))
                 return error_set(err, "it happens only in the kernel; add -d all");
         if (!try_parts(event, domain, TRIAL_PERIOD, err))
-                return advise_instead(domain, true, err);
+                return advise_instead(domain, event->kind != EVENT_CPU_CLOCK, err);
         return check_plain_sum(event, err) &&
                (class != CLASS_PAPI || check_papi(event, domain, err));
 }

@@ -163,8 +163,7 @@ def test_processes_outside_the_namespace_share_one_row(whole_machine):
     finally:
         outsider.kill()
         finish(outsider, status=None)
-    images = {image.get("kind"): image for image in Recorded("p.xml").root.iterfind(".//{*}image")}
-    assert "outside" in images
+    assert report("p.xml").modules["[outside]"] > 0
     assert "steps" not in Path("p.xml").read_text()
 
 

@@ -26,6 +26,15 @@ def test_every_thread_of_every_child_is_sampled_once():
     assert result.fields["Lost Samples"] == "0"
 
 
+def test_generic_events_where_papi_knows_nothing():
+    unknown_cpu = {"LIBPFM_FORCE_PMU": "perf"}
+    result = profile("-e", "Page-Faults", "-t", 1, build("touch_pages.c"), 300, env=unknown_cpu)
+    assert result.fields["Class"] == "perf" and result.functions["touch"] == 300
+    for flags in (("--class", "papi"), ("-e", "PAPI_L2_LDM")):
+        refusal = run("psrun", *flags, "true", env=unknown_cpu, status=125).stderr
+        assert "PAPI does not know this CPU" in refusal
+
+
 def test_losses_are_counted_to_the_very_end():
     """Each sample carries 32 KB of stack, and psrun is stopped until the program has ended."""
     pages = 3000

@@ -20,13 +20,19 @@ static const struct appetite for_stacks = {4 * MB, 64 * MB, 512 * KB};
 static const struct appetite for_bursts = {4 * MB, 8 * MB, 64 * KB};
 static const struct appetite for_steady_rate = {512 * KB, 4 * MB, 32 * KB};
 
+/* Whether it gives at most a few thousand samples a second, so that a small ring lasts seconds. */
+static bool is_steady(const struct measured_event *measured)
+{
+        return (measured->event.kind == EVENT_CPU_CLOCK && measured->period >= 250000) ||
+               (measured->event.kind == EVENT_CYCLES && measured->period >= 750000);
+}
+
 static const struct appetite *appetite_of(const struct measurement *measurement)
 {
         if (measurement->stacks)
                 return &for_stacks;
         vec_each(measured, &measurement->events)
-                if (measured->period && measured->event.kind != EVENT_CPU_CLOCK &&
-                    measured->event.kind != EVENT_CYCLES)
+                if (!measurement->counting && !is_steady(measured))
                         return &for_bursts;
         return &for_steady_rate;
 }

@@ -91,12 +91,13 @@ static void add_start(struct follower *follower, const struct record *record, ui
 static void add_end(struct follower *follower, struct followed_thread *thread)
 {
         int32_t tid = thread->tid;
-
         /* The kernel takes a thread's events away, and reports that as its end, when an exec makes
          * it privileged. That is just before the program would be mapped. */
-        if (thread->awaits_mapping && follower->machine_wide)
+        bool hidden = thread->awaits_mapping && follower->last_loss_ns < thread->exec_ns;
+
+        if (hidden && follower->machine_wide)
                 return;
-        if (thread->awaits_mapping && thread->wanted)
+        if (hidden && thread->wanted)
                 recorder_remark(follower->recorder, 0,
                                 "%s was not measured, nor was anything that it started: the kernel "
                                 "hides a program that is setuid, setgid or unreadable. Run psrun "
@@ -117,10 +118,11 @@ static void want_by_name(struct follower *follower, struct followed_thread *thre
 }
 
 static void add_exec(struct follower *follower, struct followed_thread *thread,
-                     const struct record *record)
+                     const struct record *record, uint64_t time_ns)
 {
         snprintf(thread->name, sizeof(thread->name), "%s", record->name);
         thread->awaits_mapping = true;
+        thread->exec_ns = time_ns;
         if (thread->by_name && !name_is_listed(&follower->target->names, record->name)) {
                 tell(follower, thread, (struct record){RECORD_PROCESS_END});
                 thread->wanted = false;
@@ -177,7 +179,7 @@ void follower_add(struct follower *follower, struct record *record, int32_t root
                 if (record->kind == RECORD_THREAD_END)
                         add_end(follower, thread);
                 else if (record->kind == RECORD_EXEC)
-                        add_exec(follower, thread, record);
+                        add_exec(follower, thread, record, time_ns);
                 else if (record->kind == RECORD_MAPPING)
                         add_mapping(follower, thread, record);
                 else

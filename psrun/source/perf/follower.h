@@ -19,6 +19,7 @@ struct followed_thread {
         bool by_name;                /* wanted only until it runs another program */
         bool awaits_mapping;         /* it has begun an exec */
         char name[THREAD_NAME_SIZE]; /* of that exec */
+        uint64_t exec_ns;
 };
 
 struct follower {
@@ -27,6 +28,7 @@ struct follower {
         struct table threads;
         bool machine_wide;
         bool others_hidden;
+        uint64_t last_loss_ns; /* when a ring last told of lost records */
 };
 
 void follower_init(struct follower *follower, struct recorder *recorder,

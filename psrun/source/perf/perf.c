@@ -43,6 +43,7 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
 
         if (record->kind == RECORD_LOSS) {
                 record->loss.event = origin ? origin->event : PROBE_TRACKER;
+                perf->follower.last_loss_ns = decoded.time_ns;
                 shortfall_add_loss(&perf->shortfall, record);
         } else if (origin) {
                 if (record->kind == RECORD_SAMPLE)
