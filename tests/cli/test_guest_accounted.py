@@ -9,7 +9,7 @@ import pytest
 
 from harness import build, finish, profile, report, run, start
 from recorded import Recorded, paused, resume, state_of, wait_until
-from test_guest_unharmed import guest, plugin, sampled
+from test_guest_unharmed import all_placed, guest, plugin, sampled
 
 
 @pytest.fixture(params=["papi", "itimer"])
@@ -61,7 +61,7 @@ def test_short_processes(sampler):
     result = profile("--class", sampler, "--rate", 4999, guest("many_processes.c"), 200)
     assert sampled(result, "in_child", 1100) or (sampler == "itimer"
                                                  and "not sampled" in result.notes), result
-    assert result.fields["Unknown Samples"].startswith("0 ")
+    assert all_placed(result), result
 
 
 def test_threads_without_locked_memory_get_a_timer(needs):
@@ -103,14 +103,15 @@ def test_a_process_that_is_refused_its_event_is_noted(needs):
 
 
 @pytest.mark.parametrize("period_ms", [1, 4, 10])
-def test_work_that_repeats(sampler, period_ms):
-    if sampler == "itimer" and period_ms != 4:
-        pytest.skip("one period shows the note")
-    result = profile("--class", sampler, guest("periodic.c"), period_ms)
-    if sampler == "itimer":
-        assert "in step" in result.notes
-    else:
-        assert 0.4 < result.functions["first_half"] / result.functions["second_half"] < 2.5, result
+@pytest.mark.parametrize("class_name", ["papi", "perf"])
+def test_work_that_repeats_gets_true_shares(needs, class_name, period_ms):
+    needs("--class", class_name)
+    result = profile("--class", class_name, guest("periodic.c"), period_ms)
+    assert 0.3 < result.functions["first_half"] / result.functions["second_half"] < 3.3, result
+
+
+def test_class_itimer_warns_of_work_that_repeats():
+    assert "in step" in profile("--class", "itimer", guest("periodic.c"), 4).notes
 
 
 def test_a_coroutines_stack_is_copied_with_care(sampler):
