@@ -12,7 +12,7 @@ struct generic {
         const char *alias;
         const char *papi_name; /* after "perf::" */
         uint32_t type;
-        uint64_t config;
+        uint32_t config;
         enum event_kind kind;
         const char *description;
 };

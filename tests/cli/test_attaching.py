@@ -75,7 +75,8 @@ def test_counting_takes_in_present_and_future_threads():
 
 def test_counting_a_running_process_by_thread():
     program = start(build("relay_threads.c"), 3, 0, 1000, stdin=-1)
-    psrun = start("psrun", "--count", "-e", "page-faults", "-p", "--pid", paused(program), "-o", "c")
+    psrun = start("psrun", "--count", "-e", "page-faults", "-p", "-o", "c",
+                  "--pid", paused(program))
     wait_until(lambda: files("c.*.xml") or psrun.poll() is not None)
     finish(program, input="\n")
     finish(psrun)

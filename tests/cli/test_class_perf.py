@@ -58,8 +58,9 @@ def test_losses_are_counted_to_the_very_end():
 
 
 def test_several_events_are_kept_apart():
-    run("psrun", *PERF, "-e", "minor-faults,cpu-clock,page-faults", "-t1", "-t1000000", "-t10", "-o",
-        "p.xml", "sh", "-c", '"$0" 2000; "$1" work=100', build("touch_pages.c"), build("steps.c"))
+    run("psrun", *PERF, "-e", "minor-faults,cpu-clock,page-faults", "-t1", "-t1000000", "-t10",
+        "-o", "p.xml", "sh", "-c", '"$0" 2000; "$1" work=100', build("touch_pages.c"),
+        build("steps.c"))
     totals = {info.find("profileevent").get("name"): int(info.findtext("totalsamples"))
               for info in Recorded("p.xml").root.iter("profileinfo")}
     assert 2000 <= totals["minor-faults"] <= 2600
