@@ -28,9 +28,9 @@ static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
 static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
 {
         static const char *const causes[CLASS_COUNT] = {
-                [CLASS_PAPI] = "No sample falls in a thread's last, unfinished period, or before "
-                               "psrun's agent is loaded, so short threads and processes are "
-                               "missed. Raise --rate, or use --class perf.",
+                [CLASS_PAPI] = "Nothing is sampled until psrun's agent has started in a process, "
+                               "so short threads and processes are missed. Use --class perf, and "
+                               "raise --rate.",
                 [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
                                "threads and processes are missed. Raise --rate.",
                 [CLASS_ITIMER] = "Class itimer misses threads that are short or run only between "

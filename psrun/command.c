@@ -150,6 +150,17 @@ static struct ending supervise(struct command *command)
                                                  : (struct ending){.status = outcome.status};
 }
 
+/* An early Ctrl-C ends the held child, and that is then why no source could start. */
+static struct ending fail_to_start(struct launch *launch, const struct error *err)
+{
+        struct session_outcome outcome = {0};
+
+        if (has_ended(launch->pid))
+                outcome = reap(launch);
+        return outcome.ending == ENDING_SIGNALED ? (struct ending){.signal_number = outcome.status}
+                                                 : fail(STATUS_FAILED, err);
+}
+
 static struct ending run_measured(const struct options *options,
                                   const struct executable *executable)
 {
@@ -165,7 +176,7 @@ static struct ending run_measured(const struct options *options,
         if (!relay_init(&command.relay, command.launch.pid, options->command, &err) ||
             !session_init(session, options, &subject, &err) ||
             !session_start(session, command.launch.pid, &err))
-                return fail(STATUS_FAILED, &err);
+                return fail_to_start(&command.launch, &err);
         pauses_init(&command.pauses, command.relay.fd);
         announce_start(session);
         launch_release(&command.launch, session->plan.source ? &session->plan.source->environment

@@ -231,7 +231,7 @@ bool publish_interval(struct publisher *publisher, struct recorder *recorder,
         for (size_t i = 0; i < parts.count; i++) {
                 if (publish_part(publisher, &parts.items[i], &request, i + 1 == parts.count, err))
                         continue;
-                if (publisher->checkpoint_path)
+                if (publisher->checkpoint_path && access(publisher->checkpoint_path, F_OK) == 0)
                         error_advise(err, "the last checkpoint is in %s",
                                      publisher->checkpoint_path);
                 return false;
