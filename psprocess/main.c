@@ -1,4 +1,5 @@
 /* psprocess: turns the documents that psrun wrote into reports. */
+#include <errno.h>
 #include <signal.h>
 #include <sys/stat.h>
 
@@ -99,6 +100,9 @@ static enum status write_report(const struct options *options, const struct inpu
         if (!options->format->write(&study.report, output->stream, err) ||
             !output_commit(output, err))
                 return STATUS_FAILED;
+        if (!options->format->holds_notes)
+                vec_each(note, &study.profile.notes)
+                        say("note: %s", *note);
         return judge(&study.report);
 }
 
@@ -153,7 +157,9 @@ int main(int argc, char **argv)
         enum status status = run(argc, argv, &err);
 
         progress_clear();
-        if ((status == STATUS_FAILED || status == STATUS_WRONG_USAGE) && err.message[0])
+        /* A reader that leaves early, as head does, has what it wanted and needs no message. */
+        if ((status == STATUS_FAILED || status == STATUS_WRONG_USAGE) && err.message[0] &&
+            err.code != EPIPE)
                 say("%s", err.message);
         return (int)status;
 }

@@ -163,14 +163,14 @@ enum purpose {
         COMPARES = 1 << 5,
         VIEWS_ONE_RUN = 1 << 6,
         VIEWS_CODE = 1 << 7,
-        EXPORTS = 1 << 8, /* a format that has no views */
 };
 
 struct use {
-        bool used;
         const char *name;
+        bool used;
         unsigned purpose;
         unsigned excludes;
+        enum format_views view; /* that the format must have */
 };
 
 static bool check_conflicts(const struct options *options, struct error *err)
@@ -179,36 +179,39 @@ static bool check_conflicts(const struct options *options, struct error *err)
         const struct format *format = options->format;
         const unsigned views = COMPARES | VIEWS_ONE_RUN | VIEWS_CODE;
         AUTO_FREE char *format_option = alloc_printf("--format %s", format ? format->name : "");
-        bool shows_views = format == &text_format || format == &json_format ||
-                           format == &csv_format || format == &html_format;
         const struct use uses[] = {
-                {options->validate, "--validate", ONLY_CHECKS, ~0U},
-                {options->extract, "--extract", SPLITS_FILES, ~0U},
-                {request->combine && format != &xml_format, "-c without -x", JOINS_FILES,
+                {"--validate", options->validate, ONLY_CHECKS, ~0U},
+                {"--extract", options->extract, SPLITS_FILES, ~0U},
+                {"-c without -x", request->combine && format != &xml_format, JOINS_FILES,
                  SHAPES_REPORT | views},
-                {options->output, "-o", NAMES_OUTPUT},
-                {format, format_option, SHAPES_REPORT},
-                {format && !shows_views, format_option, EXPORTS, VIEWS_ONE_RUN | VIEWS_CODE},
-                {format && !format->takes_comparison, format_option, EXPORTS, COMPARES},
-                {options->reading.filters.count, "--only", SHAPES_REPORT},
-                {request->skid, "--skid", SHAPES_REPORT},
-                {options->metric_files.count, "-m", SHAPES_REPORT, COMPARES},
-                {options->diff, "--diff", COMPARES, VIEWS_ONE_RUN},
-                {options->patterns.count && options->diff, "--glob", 0, COMPARES},
-                {request->by, "--by", VIEWS_ONE_RUN},
-                {request->tree, "--tree", VIEWS_ONE_RUN},
-                {request->callers, "--callers", VIEWS_ONE_RUN},
-                {request->unknown, "--unknown", VIEWS_ONE_RUN},
-                {request->source, "--source", VIEWS_ONE_RUN},
-                {request->stalls, "--stalls", VIEWS_ONE_RUN},
-                {request->disasm, "--disasm", VIEWS_CODE},
+                {"-o", options->output, NAMES_OUTPUT},
+                {format_option, format, SHAPES_REPORT},
+                {format_option, format && !format->takes_comparison, 0, COMPARES},
+                {"--only", options->reading.filters.count, SHAPES_REPORT},
+                {"--skid", request->skid, SHAPES_REPORT},
+                {"-m", options->metric_files.count, SHAPES_REPORT, COMPARES},
+                {"--diff", options->diff, COMPARES, VIEWS_ONE_RUN},
+                {"--glob", options->patterns.count && options->diff, 0, COMPARES},
+                {"--by", request->by, VIEWS_ONE_RUN, 0, SHOWS_GROUPS},
+                {"--tree", request->tree, VIEWS_ONE_RUN, 0, SHOWS_TREE},
+                {"--callers", request->callers, VIEWS_ONE_RUN, 0, SHOWS_BREAKDOWNS},
+                {"--unknown", request->unknown, VIEWS_ONE_RUN, 0, SHOWS_BREAKDOWNS},
+                {"--source", request->source, VIEWS_ONE_RUN, 0, SHOWS_CODE},
+                {"--stalls", request->stalls, VIEWS_ONE_RUN, 0, SHOWS_CODE},
+                {"--disasm", request->disasm, VIEWS_CODE, 0, SHOWS_CODE},
         };
 
-        for (const struct use *a = uses; a < uses + ARRAY_COUNT(uses); a++)
+        for (const struct use *a = uses; a < uses + ARRAY_COUNT(uses); a++) {
+                if (!a->used)
+                        continue;
+                if (format && (a->view & ~format->views))
+                        return error_set(err, "%s has no place for %s; leave one out",
+                                         format_option, a->name);
                 for (const struct use *b = uses; b < uses + ARRAY_COUNT(uses); b++)
-                        if (a != b && a->used && b->used && (a->excludes & b->purpose))
+                        if (a != b && b->used && (a->excludes & b->purpose))
                                 return error_set(err, "%s does not go with %s; leave one out",
                                                  a->name, b->name);
+        }
         return true;
 }
 
@@ -270,7 +273,6 @@ void options_deinit(struct options *options)
         vec_deinit(&options->patterns);
         vec_deinit(&options->metric_files);
         vec_deinit(&options->request.source_paths);
-
         vec_deinit(&options->reading.filters);
         vec_deinit(&options->symbols.search_paths);
 }

@@ -66,8 +66,9 @@ static struct symbol_options symbols_for(const struct options *options)
 {
         struct symbol_options symbols = options->symbols;
 
-        symbols.inline_chains = options->request.innermost || listed_function(&options->request) ||
-                                needs_tree(options) || format_needs(options, NEEDS_INLINE_CHAINS);
+        symbols.inline_chains = options->request.innermost || options->diff ||
+                                listed_function(&options->request) || needs_tree(options) ||
+                                format_needs(options, NEEDS_INLINE_CHAINS);
         return symbols;
 }
 
@@ -188,14 +189,9 @@ static bool analyse_counts(const struct options *options, struct study *study, s
         return study->report.counts;
 }
 
-static bool make_study(const struct options *options, const string_vec *files, bool is_base,
-                       struct study *study, struct error *err)
+static bool analyse(const struct options *options, bool is_base, struct study *study,
+                    struct error *err)
 {
-        struct read_options reading = reading_for(options);
-
-        progress_show("reading the documents");
-        if (!read_documents(files, &reading, &study->profile, err))
-                return false;
         report_init(&study->report, &study->profile, &options->request);
         study->report.is_base = is_base;
         if (!(study->profile.is_counting ? analyse_counts : analyse_samples)(options, study, err))
@@ -222,9 +218,17 @@ bool pipeline_run(const struct options *options, const string_vec *files,
                   const string_vec *base_files, struct study *study, struct study *base,
                   struct error *err)
 {
-        if (options->diff && !make_study(options, base_files, true, base, err))
+        struct read_options reading = reading_for(options);
+
+        progress_show("reading the documents");
+        if (options->diff && !read_documents(base_files, &reading, &base->profile, err))
                 return false;
-        if (!make_study(options, files, false, study, err))
+        if (!read_documents(files, &reading, &study->profile, err))
+                return false;
+        events_reconcile(&base->profile, &study->profile);
+        if (options->diff && !analyse(options, true, base, err))
+                return false;
+        if (!analyse(options, false, study, err))
                 return false;
         if (options->diff && !add_comparison(options, &study->report, &base->report, err))
                 return false;

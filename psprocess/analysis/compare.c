@@ -28,6 +28,16 @@ struct comparer {
         double gate_level;
 };
 
+/* One row, as the tests see it. */
+struct trial {
+        struct observation base;
+        struct observation current;
+        double share;
+        struct change change;
+};
+
+typedef VEC(struct trial) trial_vec;
+
 static const struct sampled_event *event_of(const struct comparer *comparer, enum side side)
 {
         return &comparer->profiles[side]->events.items[comparer->events[side]];
@@ -43,43 +53,61 @@ static struct observation observe(const struct comparer *comparer, enum side sid
         return observation;
 }
 
-static bool is_stripped(const char *label)
+/* Stripped code, or that of a binary which is gone. */
+static bool is_nameless(const char *label)
 {
-        return strstr(label, "+0x");
+        return strstr(label, "+0x") || strcmp(label, "??") == 0;
 }
 
-static struct change judge(const struct comparer *comparer, const char *label,
-                           const struct dispersion *base_row, const struct dispersion *row,
-                           bool gated)
+static struct trial try_row(const struct comparer *comparer, const char *label,
+                            const struct dispersion *base_row, const struct dispersion *row)
 {
-        const struct request *request = comparer->report->request;
         struct observation base = observe(comparer, SIDE_BASE, base_row);
         struct observation current = observe(comparer, SIDE_CURRENT, row);
-        uint64_t total = event_of(comparer, SIDE_CURRENT)->total.amount;
-        double share =
-                noise_share(&base, &current, event_of(comparer, SIDE_BASE)->total.amount, total);
+        double share = noise_share(&base, &current, event_of(comparer, SIDE_BASE)->total.amount,
+                                   event_of(comparer, SIDE_CURRENT)->total.amount);
         struct change change = {
                 .label = label,
+                .function = NO_INDEX,
                 .base = base.amount / base.runs,
                 .current = current.amount / current.runs,
                 .real = noise_is_real(&base, &current, share),
         };
 
-        if (gated && base.amount == 0 && is_stripped(label)) {
-                if (change.real)
-                        profile_note(
-                                comparer->report->profile,
-                                "Stripped functions are known by their address, which a rebuild "
-                                "changes. One that seems new may only have moved, so --fail-above "
-                                "passes over it. Compare binaries that have symbols.");
-                return change;
+        return (struct trial){base, current, share, change};
+}
+
+static bool passes_limit(const struct comparer *comparer, const struct trial *trial)
+{
+        double factor = 1 + comparer->report->request->gate_percent / 100;
+
+        return noise_chance_of_growth(&trial->base, &trial->current, factor) <
+               trial->share * comparer->gate_level;
+}
+
+/* vanished is the amount of the base's nameless code that the current side lacks. Any of it may
+ * be a function that seems new, or that is itself known only by an address. */
+static void gate(const struct comparer *comparer, struct trial trial, double vanished)
+{
+        double total = (double)event_of(comparer, SIDE_CURRENT)->total.amount;
+
+        if (!comparer->report->request->has_gate ||
+            percent_of(trial.current.amount, total) < GATE_MIN_PERCENT ||
+            !passes_limit(comparer, &trial))
+                return;
+        if (trial.base.amount == 0 || is_nameless(trial.change.label)) {
+                /* As if each of the base's runs had an equal part of it. */
+                trial.base.sum_of_squares +=
+                        (2 * trial.base.amount + vanished) * vanished / trial.base.runs;
+                trial.base.amount += vanished;
         }
-        if (gated && request->has_gate &&
-            percent_of(current.amount, (double)total) >= GATE_MIN_PERCENT &&
-            noise_chance_of_growth(&base, &current, 1 + request->gate_percent / 100) <
-                    share * comparer->gate_level)
-                *vec_push(&comparer->comparison->regressions) = change;
-        return change;
+        if (passes_limit(comparer, &trial))
+                *vec_push(&comparer->comparison->regressions) = trial.change;
+        else
+                profile_note(comparer->report->profile,
+                             "--fail-above passed over functions that seem to have grown, but may "
+                             "only have moved: the base has enough code without a name to account "
+                             "for them. Give both sides binaries with symbols.");
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -96,7 +124,7 @@ static int compare_changes(const void *left, const void *right)
 static void limit_changes(const struct request *request, const struct change *total,
                           change_vec *changes)
 {
-        struct change other = {.label = OTHER_LABEL, .is_other = true};
+        struct change other = {.label = OTHER_LABEL, .function = NO_INDEX, .is_other = true};
         size_t kept = 0;
 
         vec_each(change, changes) {
@@ -116,33 +144,89 @@ static void limit_changes(const struct request *request, const struct change *to
         changes->count = kept + 1;
 }
 
+/* For each row of functions, the current side's function, or the heaviest of its clones. */
+static uint32_t *functions_of_rows(const struct comparer *comparer, const struct pairing *pairing)
+{
+        const struct report *report = comparer->report;
+        const struct profile *profile = report->profile;
+        size_t count = pairing->labels[SUMMARY_FUNCTION].count;
+        uint32_t *functions = alloc_zeroed(count, sizeof(*functions));
+        AUTO_FREE uint64_t *amounts = alloc_zeroed(profile->functions.count, sizeof(*amounts));
+
+        memset(functions, 0xff, count * sizeof(*functions));
+        vec_each(tally, &profile->tallies) {
+                if (tally->event != comparer->events[SIDE_CURRENT])
+                        continue;
+
+                uint32_t function = report_function_of(report, &profile->sites.items[tally->site]);
+                uint32_t *best = &functions[pairing->row_of_site[SUMMARY_FUNCTION][SIDE_CURRENT]
+                                                                [tally->site]];
+
+                amounts[function] += tally->weight.amount;
+                if (*best == NO_INDEX || amounts[function] > amounts[*best] ||
+                    (amounts[function] == amounts[*best] &&
+                     strcmp(report->function_labels[function], report->function_labels[*best]) < 0))
+                        *best = function;
+        }
+        return functions;
+}
+
+static void gate_functions(const struct comparer *comparer, const trial_vec *trials)
+{
+        double vanished = 0;
+
+        vec_each(trial, trials)
+                if (trial->current.amount == 0 && is_nameless(trial->change.label))
+                        vanished += trial->base.amount;
+        vec_each(trial, trials)
+                gate(comparer, *trial, vanished);
+}
+
 static void compare_rows(const struct comparer *comparer, const struct pairing *pairing,
                          enum summary_kind kind)
 {
         const struct table *labels = &pairing->labels[kind];
         change_vec *changes = &comparer->comparison->changes[kind];
         struct dispersion *rows[SIDE_COUNT];
+        AUTO_VEC trial_vec trials = {0};
+        AUTO_FREE uint32_t *functions =
+                kind == SUMMARY_FUNCTION ? functions_of_rows(comparer, pairing) : NULL;
 
         for (size_t side = 0; side < SIDE_COUNT; side++)
                 rows[side] = groups_disperse(comparer->profiles[side], comparer->events[side],
                                              pairing->row_of_site[kind][side], labels->count);
-        for (size_t i = 0; i < labels->count; i++)
-                if (rows[SIDE_BASE][i].max || rows[SIDE_CURRENT][i].max)
-                        *vec_push(changes) = judge(comparer, *(const char **)table_at(labels, i),
-                                                   &rows[SIDE_BASE][i], &rows[SIDE_CURRENT][i],
-                                                   kind == SUMMARY_FUNCTION);
+        for (size_t i = 0; i < labels->count; i++) {
+                if (!rows[SIDE_BASE][i].max && !rows[SIDE_CURRENT][i].max)
+                        continue;
+
+                struct trial trial = try_row(comparer, *(const char **)table_at(labels, i),
+                                             &rows[SIDE_BASE][i], &rows[SIDE_CURRENT][i]);
+
+                if (functions)
+                        trial.change.function = functions[i];
+                *vec_push(&trials) = trial;
+                *vec_push(changes) = trial.change;
+        }
         for (size_t side = 0; side < SIDE_COUNT; side++)
                 free(rows[side]);
+        if (kind == SUMMARY_FUNCTION)
+                gate_functions(comparer, &trials);
         vec_sort(changes, compare_changes);
         limit_changes(comparer->report->request, &comparer->comparison->total, changes);
 }
 
 /* Where the runs sampled different events, each event is averaged over its own. */
-static uint32_t count_runs(const struct profile *profile, const struct dispersion *whole)
+static uint32_t count_runs(const struct profile *profile, uint32_t event)
 {
-        size_t runs = profile->events.count > 1 ? whole->groups_seen : profile->groups.count;
+        uint32_t last = NO_INDEX;
+        uint32_t runs = 0;
 
-        return runs ? (uint32_t)runs : 1;
+        vec_each(document, &profile->documents)
+                if (document->run != last && document_sampled(document, event)) {
+                        last = document->run;
+                        runs++;
+                }
+        return runs ? runs : 1;
 }
 
 static void compare_event(struct report *report, const struct pairing *pairing,
@@ -154,8 +238,8 @@ static void compare_event(struct report *report, const struct pairing *pairing,
         AUTO_FREE struct dispersion *whole =
                 groups_disperse(report->profile, comparison->event, NULL, 1);
 
-        comparison->base_runs = count_runs(base, base_whole);
-        comparison->runs = count_runs(report->profile, whole);
+        comparison->base_runs = count_runs(base, comparison->base_event);
+        comparison->runs = count_runs(report->profile, comparison->event);
 
         struct comparer comparer = {
                 .report = report,
@@ -166,7 +250,10 @@ static void compare_event(struct report *report, const struct pairing *pairing,
                 .gate_level = GATE_LEVEL / (double)comparison_count,
         };
 
-        comparison->total = judge(&comparer, "(total)", base_whole, whole, true);
+        struct trial total = try_row(&comparer, "(total)", base_whole, whole);
+
+        comparison->total = total.change;
+        gate(&comparer, total, 0);
         for (enum summary_kind kind = 0; kind < SUMMARY_COUNT; kind++)
                 compare_rows(&comparer, pairing, kind);
         vec_sort(&comparison->regressions, compare_changes);
@@ -263,12 +350,12 @@ bool compare_add(struct report *report, const struct report *base, struct error 
                 const struct sampled_event *old = &base->profile->events.items[0];
                 const struct sampled_event *new = &report->profile->events.items[0];
 
-                return error_set(err,
-                                 "the base sampled %s in domain %s, and the new runs %s in "
-                                 "domain %s; record both with the same psrun -e and -d, such "
-                                 "as -e cpu-clock",
-                                 old->name, or_unknown(old->domain), new->name,
-                                 or_unknown(new->domain));
+                return error_set(
+                        err,
+                        "the base sampled %s in domain %s, and the new runs %s in "
+                        "domain %s; record both with the same psrun -e, -d and --wall, such "
+                        "as -e cpu-clock",
+                        old->name, or_unknown(old->domain), new->name, or_unknown(new->domain));
         }
 
         GUARD(pairing_deinit) struct pairing pairing;

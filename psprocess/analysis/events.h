@@ -10,4 +10,10 @@ void events_label(struct report *report);
 /* Whether the amounts of two profiles' events measure one thing, by whatever name and class. */
 bool events_are_comparable(const struct sampled_event *a, const struct sampled_event *b);
 
+bool document_sampled(const struct document *document, uint32_t event);
+
+/* If one profile has cycles where the other has only a CPU clock, turns those cycles into CPU time,
+ * and adds a note. Call it before anything is computed from either. */
+void events_reconcile(struct profile *a, struct profile *b);
+
 #endif

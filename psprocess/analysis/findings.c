@@ -5,7 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "psprocess/analysis/noise.h"
 #include "psprocess/analysis/overheads.h"
+#include "psprocess/model/function_name.h"
 #include "psprof/text.h"
 
 /* A finding must hold this many standard errors away from what was measured. */
@@ -22,6 +24,8 @@
 /* A thread with less than this share of the busiest one's samples is a helper, not a worker. */
 #define WORKER_SHARE 0.10
 #define FINDINGS_MAX 6
+/* A longer name is shortened in a headline. */
+#define NAME_BYTES_MAX 60
 
 struct finder {
         const struct report *report;
@@ -66,9 +70,15 @@ static void add_share(const struct finder *finder, const char *kind, const char 
                 share, function};
 }
 
+static const char *headline_name(const struct finder *finder, const char *label)
+{
+        return strlen(label) > NAME_BYTES_MAX ? function_short_name(&finder->profile->names, label)
+                                              : label;
+}
+
 static const char *label_of(const struct finder *finder, uint32_t function)
 {
-        return finder->report->function_labels[function];
+        return headline_name(finder, finder->report->function_labels[function]);
 }
 
 static bool loop_holds(const struct listing *listing, const struct loop *loop,
@@ -135,13 +145,14 @@ static void find_hot_function(const struct finder *finder)
                 return;
 
         const struct row *top = &rows->items[0];
+        const char *name = label_of(finder, top->function);
 
         if (exceeds(finder, top->self[0], HOT_FUNCTION_SHARE))
-                add_share(finder, "function", SAY(finder, "%s has", top->label), top->self[0],
+                add_share(finder, "function", SAY(finder, "%s has", name), top->self[0],
                           top->function, "That is its own code, without what it calls.");
         else if (share_bound(finder, share_of(finder, top->self[0]), 1) < FLAT_SHARE)
                 add_share(finder, "flat",
-                          SAY(finder, "The profile is flat: the top function, %s, has", top->label),
+                          SAY(finder, "The profile is flat: the top function, %s, has", name),
                           top->self[0], top->function,
                           "Look for a costly caller rather than for a hot spot.");
 }
@@ -255,10 +266,10 @@ static void find_imbalance(const struct finder *finder)
                     busiest->label, (double)spread->max / spread->mean,
                     spread->function == NO_INDEX ? "" : " in ",
                     spread->function == NO_INDEX ? "" : label_of(finder, spread->function)),
-                SAY(finder,
-                    "An even split over all %zu would take %.0f%% off the busiest. "
-                    "--only %s shows it alone.",
-                    profile->groups.count, 100 * saving, busiest->selector),
+                SAY(finder, "An even split over all %zu would take %.0f%% off the busiest.%s",
+                    profile->groups.count, 100 * saving,
+                    busiest->selector ? SAY(finder, " --only %s shows it alone.", busiest->selector)
+                                      : ""),
                 saving, spread->function};
 }
 
@@ -270,7 +281,7 @@ static const char *describe_amount(const struct finder *finder, uint32_t event, 
 
 /* The value is the change as a share of the base's total. */
 static void add_change(const struct finder *finder, const char *subject,
-                       const struct change *change, uint32_t function)
+                       const struct change *change)
 {
         const struct comparison *comparison = finder->report->comparison;
         double difference = change->current - change->base;
@@ -281,24 +292,12 @@ static void add_change(const struct finder *finder, const char *subject,
                         : SAY(finder, "%s %s by %.0f%%.", subject, difference > 0 ? "grew" : "fell",
                               percent_of(fabs(difference), change->base));
 
-        *vec_push(finder->findings) =
-                (struct finding){difference > 0 ? "growth" : "fall", headline,
-                                 SAY(finder, "From %s to %s a run, which is beyond sampling noise.",
-                                     describe_amount(finder, comparison->event, change->base),
-                                     describe_amount(finder, comparison->event, change->current)),
-                                 percent_of(difference, comparison->total.base) / 100, function};
-}
-
-/* A change's label is a plain name, unless namesakes have samples too. */
-static uint32_t function_of_change(const struct finder *finder, const struct change *change)
-{
-        vec_each(row, &finder->report->summaries[SUMMARY_FUNCTION])
-                if (row->function != NO_INDEX &&
-                    (strcmp(row->label, change->label) == 0 ||
-                     strcmp(finder->profile->functions.items[row->function].name, change->label) ==
-                             0))
-                        return row->function;
-        return NO_INDEX;
+        *vec_push(finder->findings) = (struct finding){
+                difference > 0 ? "growth" : "fall", headline,
+                SAY(finder, "From %s to %s a run, which is beyond sampling noise.",
+                    describe_amount(finder, comparison->event, change->base),
+                    describe_amount(finder, comparison->event, change->current)),
+                percent_of(difference, comparison->total.base) / 100, change->function};
 }
 
 /* The total, then the function that grew most and the one that fell most. */
@@ -308,14 +307,14 @@ static void find_changes(const struct finder *finder)
         bool told[2] = {false, false};
 
         if (comparison->total.real)
-                add_change(finder, "The total", &comparison->total, NO_INDEX);
+                add_change(finder, "The total", &comparison->total);
         vec_each(change, &comparison->changes[SUMMARY_FUNCTION]) {
                 bool grew = change->current > change->base;
 
                 if (!change->real || change->is_other || told[grew])
                         continue;
                 told[grew] = true;
-                add_change(finder, change->label, change, function_of_change(finder, change));
+                add_change(finder, headline_name(finder, change->label), change);
         }
 }
 
@@ -345,13 +344,9 @@ void findings_collect(const struct report *report, finding_vec *findings)
                 return;
 
         const struct sampled_event *event = &report->profile->events.items[0];
-        uint64_t samples = event->total.samples;
 
         finder.total = (double)event->total.amount;
-        /* A timer's overruns are several samples but one observation. */
-        finder.observations =
-                (double)(event->interrupts && event->interrupts < samples ? event->interrupts
-                                                                          : samples);
+        finder.observations = finder.total / noise_observe(event, 0, 1).quantum;
         finder.whole = describe_whole(&finder, event);
         if (!find_waiting(&finder) && !find_hot_loop(&finder))
                 find_hot_function(&finder);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "psprocess/model/function_name.h"
 #include "psprof/text.h"
 
 #define SUGGESTIONS 3
@@ -12,6 +13,7 @@
 struct labelled {
         const char *label;
         uint32_t function;
+        bool holds_address; /* false if it was met only as an inlined call */
 };
 
 typedef VEC(struct labelled) labelled_vec;
@@ -22,6 +24,8 @@ static int compare_labelled(const void *left, const void *right)
         const struct labelled *b = right;
         int order = a->label == b->label ? 0 : strcmp(a->label, b->label);
 
+        if (!order)
+                order = COMPARE(b->holds_address, a->holds_address);
         return order ? order : COMPARE(a->function, b->function);
 }
 
@@ -86,36 +90,56 @@ static const char *marked_name(struct profile *profile, uint32_t index, enum mar
                             BUILD_ID_DIGITS, build);
 }
 
-static bool mark_all(struct profile *profile, struct labelled *namesakes, size_t count,
-                     enum mark mark)
+/* The first so many namesakes keep the labels that they have. */
+static bool mark_all(struct profile *profile, struct labelled *namesakes, size_t settled,
+                     size_t count, enum mark mark)
 {
         GUARD(table_deinit) struct table seen;
         bool distinct = true;
 
         table_init(&seen, sizeof(const char *), sizeof(const char *));
         for (size_t i = 0; i < count && (distinct || mark == MARK_EVERYTHING); i++) {
+                const char *label = marked_name(profile, namesakes[i].function, mark);
                 bool added;
 
-                namesakes[i].label = marked_name(profile, namesakes[i].function, mark);
-                table_insert(&seen, &namesakes[i].label, &added);
-                distinct = distinct && added && namesakes[i].label;
+                table_insert(&seen, &label, &added);
+                if (i < settled) {
+                        table_insert(&seen, &namesakes[i].label, NULL);
+                        continue;
+                }
+                namesakes[i].label = label;
+                distinct = distinct && added && label;
         }
         return distinct;
 }
 
+static void mark_namesakes(struct profile *profile, struct labelled *namesakes, size_t settled,
+                           size_t count)
+{
+        enum mark mark = MARK_FILE_NAME;
+
+        while (count > 1 && !mark_all(profile, namesakes, settled, count, mark) &&
+               mark < MARK_EVERYTHING)
+                mark++;
+}
+
+/* Only some views look up inlined calls. So that a function has one label in all of them, those
+ * that hold an address are told apart first, as if there were no others. */
 static void tell_apart(struct profile *profile, labelled_vec *functions)
 {
         vec_sort(functions, compare_labelled);
         for (size_t first = 0, end; first < functions->count; first = end) {
                 struct labelled *namesakes = &functions->items[first];
-                enum mark mark = MARK_FILE_NAME;
+                size_t holders = 0;
 
-                for (end = first + 1; end < functions->count; end++)
+                for (end = first; end < functions->count; end++) {
                         if (functions->items[end].label != namesakes->label)
                                 break;
-                while (end - first > 1 && !mark_all(profile, namesakes, end - first, mark) &&
-                       mark < MARK_EVERYTHING)
-                        mark++;
+                        holders += functions->items[end].holds_address;
+                }
+                mark_namesakes(profile, namesakes, 0, holders);
+                if (first + holders < end)
+                        mark_namesakes(profile, namesakes, holders, end - first);
         }
 }
 
@@ -168,14 +192,19 @@ void functions_label(struct report *report)
         struct profile *profile = report->profile;
         size_t count = profile->functions.count;
         AUTO_VEC labelled_vec functions = {0};
+        AUTO_FREE bool *holds_address = alloc_zeroed(count, sizeof(*holds_address));
 
         report->function_labels = alloc_zeroed(count, sizeof(*report->function_labels));
         report->representatives = alloc_zeroed(count, sizeof(*report->representatives));
         join_copies(report);
+        vec_each(site, &profile->sites)
+                holds_address[report->representatives[site_outermost(profile, site)->function]] =
+                        true;
         for (uint32_t i = 0; i < count; i++)
                 if (report->representatives[i] == i)
                         *vec_push(&functions) = (struct labelled){
-                                names_intern(&profile->names, profile->functions.items[i].name), i};
+                                names_intern(&profile->names, profile->functions.items[i].name), i,
+                                holds_address[i]};
         tell_apart(profile, &functions);
 
         GUARD(table_deinit) struct table by_label;
@@ -213,23 +242,32 @@ static size_t bare_length(const char *name)
         return strlen(name);
 }
 
-enum closeness { MATCH_LABEL, MATCH_NAME, MATCH_BARE, MATCH_UNSCOPED, MATCH_NONE };
+enum closeness { MATCH_LABEL, MATCH_NAME, MATCH_BARE, MATCH_UNSCOPED, MATCH_SHORT, MATCH_NONE };
+
+/* Whether the first length bytes of name are wanted, after some scope or none. */
+static bool ends_with_name(const char *name, size_t length, const char *wanted)
+{
+        size_t start = length - strlen(wanted);
+
+        return strlen(wanted) <= length && text_starts_with(name + start, wanted) &&
+               (start == 0 || strchr(": ", name[start - 1]));
+}
 
 static enum closeness match(const struct report *report, uint32_t index, const char *wanted)
 {
         const struct function *function = &report->profile->functions.items[index];
         size_t bare = bare_length(function->name);
-        size_t length = strlen(wanted);
 
         if (strcmp(report->function_labels[index], wanted) == 0)
                 return MATCH_LABEL;
         if (strcmp(function->name, wanted) == 0 || names_compare(function->symbol, wanted) == 0)
                 return MATCH_NAME;
-        if (length > bare || memcmp(function->name + bare - length, wanted, length) != 0)
-                return MATCH_NONE;
-        if (length == bare)
-                return MATCH_BARE;
-        return strchr(": ", function->name[bare - length - 1]) ? MATCH_UNSCOPED : MATCH_NONE;
+        if (ends_with_name(function->name, bare, wanted))
+                return strlen(wanted) == bare ? MATCH_BARE : MATCH_UNSCOPED;
+
+        const char *brief = function_short_name(&report->profile->names, function->name);
+
+        return ends_with_name(brief, strlen(brief), wanted) ? MATCH_SHORT : MATCH_NONE;
 }
 
 struct suggestion {
@@ -246,19 +284,19 @@ static int compare_suggestions(const void *left, const void *right)
                                           : strcmp(a->label, b->label);
 }
 
-static size_t distance_to(const char *name, const char *wanted)
+static size_t distance_to(struct names *names, const char *name, const char *wanted)
 {
-        AUTO_FREE char *bare = alloc_printf("%.*s", (int)bare_length(name), name);
-        const char *colon = strrchr(bare, ':');
+        const char *brief = function_short_name(names, function_source_name(names, name));
+        const char *colon = strrchr(brief, ':');
 
-        if (strcasestr(bare, wanted))
+        if (strcasestr(brief, wanted))
                 return 1;
-        return text_distance(colon && !strchr(wanted, ':') ? colon + 1 : bare, wanted);
+        return text_distance(colon && !strchr(wanted, ':') ? colon + 1 : brief, wanted);
 }
 
 static bool suggest(const struct report *report, const char *wanted, struct error *err)
 {
-        const struct profile *profile = report->profile;
+        struct profile *profile = report->profile;
         AUTO_VEC VEC(struct suggestion) suggestions = {0};
         AUTO_VEC text_buffer list = {0};
 
@@ -266,7 +304,8 @@ static bool suggest(const struct report *report, const char *wanted, struct erro
                 if (report->representatives[i] == i &&
                     profile->functions.items[i].module != NO_INDEX)
                         *vec_push(&suggestions) = (struct suggestion){
-                                distance_to(profile->functions.items[i].name, wanted),
+                                distance_to(&profile->names, profile->functions.items[i].name,
+                                            wanted),
                                 report->function_labels[i]};
         vec_sort(&suggestions, compare_suggestions);
         for (size_t i = 0; i < suggestions.count && i < SUGGESTIONS; i++)
@@ -279,7 +318,7 @@ bool functions_find(const struct report *report, const char *name, index_vec *fo
                     struct error *err)
 {
         AUTO_VEC labelled_vec matches = {0};
-        enum closeness best = MATCH_UNSCOPED;
+        enum closeness best = MATCH_SHORT;
 
         for (uint32_t i = 0; i < report->profile->functions.count; i++) {
                 enum closeness closeness = match(report, i, name);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "psprocess/model/function_name.h"
 #include "psprof/text.h"
 
 /* Two ways to name a module, file or function: one that outlasts a rebuild, and one that is exact.
@@ -20,12 +21,23 @@ struct bearers {
         bool ambiguous;
 };
 
+/* The line on which a function's definition begins; 0 on a side that has no samples there. */
+struct opening {
+        struct opening_key {
+                const char *function;
+                const char *file;
+        } key;
+        uint32_t lines[SIDE_COUNT];
+        bool ambiguous;
+};
+
 struct pairer {
         const struct report *reports[SIDE_COUNT];
         struct names *names;
         const char *renamed; /* the base's executable, if the current one has another name */
         const char *new_name;
         struct table bearers[SUMMARY_LINE];
+        struct table openings;
 };
 
 /* The base name of the profile's executable, if it has just one. */
@@ -65,7 +77,7 @@ static void name_site(struct pairer *pairer, enum side side, const struct site *
         const char *path = profile->modules.items[site->module].path;
         const char *module = lasting_module_name(pairer, side, path);
         const char *file = site_innermost(profile, site)->file;
-        const char *name = names_intern(pairer->names, function->name);
+        const char *name = function_source_name(pairer->names, function->name);
         struct names *names = pairer->names;
 
         file = file ? file : "??";
@@ -80,6 +92,44 @@ static void name_site(struct pairer *pairer, enum side side, const struct site *
                                      function->file ? ", " : "", module);
 }
 
+/* Records where the site's innermost function begins. NULL if that is unknown, or in another file
+ * than the site's line. Valid until the next call. */
+static const struct opening *meet_opening(struct pairer *pairer, enum side side,
+                                          const struct site *site)
+{
+        const struct profile *profile = pairer->reports[side]->profile;
+        const struct frame *frame = site_innermost(profile, site);
+        const struct function *function = &profile->functions.items[frame->function];
+
+        if (!frame->line || !function->line || !frame->file || frame->file != function->file)
+                return NULL;
+
+        struct opening_key key = {function_source_name(pairer->names, function->name),
+                                  names_intern(pairer->names, text_base_name(frame->file))};
+        struct opening *opening = table_insert(&pairer->openings, &key, NULL);
+
+        opening->ambiguous |= opening->lines[side] && opening->lines[side] != function->line;
+        opening->lines[side] = function->line;
+        return opening;
+}
+
+/* The site's line as the current side numbers it, and the base's number too if that differs. */
+static const char *common_line(struct pairer *pairer, enum side side, const struct site *site)
+{
+        const struct opening *opening = meet_opening(pairer, side, site);
+        int64_t line = site_innermost(pairer->reports[side]->profile, site)->line;
+        int64_t shift = 0;
+
+        if (opening && !opening->ambiguous && opening->lines[SIDE_BASE] &&
+            opening->lines[SIDE_CURRENT] && line >= opening->lines[side])
+                shift = (int64_t)opening->lines[SIDE_CURRENT] - opening->lines[SIDE_BASE];
+        if (!shift)
+                return names_printf(pairer->names, "%" PRId64, line);
+        if (side == SIDE_BASE)
+                line += shift;
+        return names_printf(pairer->names, "%" PRId64 " (base: %" PRId64 ")", line, line - shift);
+}
+
 /* For each site, a naming of each kind but lines; zeroes for a site without samples. */
 static struct naming *name_sites(struct pairer *pairer, enum side side)
 {
@@ -92,6 +142,7 @@ static struct naming *name_sites(struct pairer *pairer, enum side side)
                 if (namings->lasting)
                         continue;
                 name_site(pairer, side, &profile->sites.items[tally->site], namings);
+                meet_opening(pairer, side, &profile->sites.items[tally->site]);
                 for (size_t kind = 0; kind < SUMMARY_LINE; kind++) {
                         struct bearers *bearers =
                                 table_insert(&pairer->bearers[kind], &namings[kind].lasting, NULL);
@@ -116,7 +167,7 @@ static const char *common_label(const struct pairer *pairer, enum summary_kind k
         return bearers->exact[bearers->exact[SIDE_CURRENT] ? SIDE_CURRENT : SIDE_BASE];
 }
 
-static void assign_rows(struct pairing *pairing, const struct pairer *pairer, enum side side,
+static void assign_rows(struct pairing *pairing, struct pairer *pairer, enum side side,
                         const struct naming *all)
 {
         const struct profile *profile = pairer->reports[side]->profile;
@@ -132,10 +183,9 @@ static void assign_rows(struct pairing *pairing, const struct pairer *pairer, en
                         continue;
                 for (enum summary_kind kind = 0; kind < SUMMARY_LINE; kind++)
                         labels[kind] = common_label(pairer, kind, &namings[kind]);
-                labels[SUMMARY_LINE] =
-                        names_printf(pairer->names, "%s:%s:%" PRIu32, labels[SUMMARY_FUNCTION],
-                                     labels[SUMMARY_FILE],
-                                     site_innermost(profile, &profile->sites.items[site])->line);
+                labels[SUMMARY_LINE] = names_printf(
+                        pairer->names, "%s:%s:%s", labels[SUMMARY_FUNCTION], labels[SUMMARY_FILE],
+                        common_line(pairer, side, &profile->sites.items[site]));
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                         pairing->row_of_site[kind][side][site] = table_index_of(
                                 &pairing->labels[kind],
@@ -160,6 +210,7 @@ void pairing_init(struct pairing *pairing, const struct report *base, const stru
                 pairer.new_name = sole_executable(current->profile);
         for (size_t kind = 0; kind < SUMMARY_LINE; kind++)
                 table_init(&pairer.bearers[kind], sizeof(const char *), sizeof(struct bearers));
+        table_init(&pairer.openings, sizeof(struct opening_key), sizeof(struct opening));
         for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                 table_init(&pairing->labels[kind], sizeof(const char *), sizeof(const char *));
 
@@ -170,6 +221,7 @@ void pairing_init(struct pairing *pairing, const struct report *base, const stru
         assign_rows(pairing, &pairer, SIDE_CURRENT, current_namings);
         for (size_t kind = 0; kind < SUMMARY_LINE; kind++)
                 table_deinit(&pairer.bearers[kind]);
+        table_deinit(&pairer.openings);
 }
 
 void pairing_deinit(struct pairing *pairing)

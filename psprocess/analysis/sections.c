@@ -276,7 +276,8 @@ static void add_amounts(struct report *report, struct section *section,
                 section_add(report, section, "Sampled Events", "%" PRIu64, event->total.amount);
         if (event->cpu_seconds <= 0)
                 return;
-        section_add(report, section, "CPU Time", "%.2f (seconds)", event->cpu_seconds);
+        section_add(report, section, "CPU Time", "%.2f (seconds%s)", event->cpu_seconds,
+                    event->left_out.samples ? ", with what --only left out" : "");
         if (!event->is_wall)
                 section_add(report, section, "Rate Achieved", "%.0f (samples a CPU-second)",
                             (double)(event->interrupts ? event->interrupts : taken) /

@@ -255,5 +255,6 @@ static bool write_callgrind(const struct report *report, FILE *stream, struct er
 const struct format callgrind_format = {
         .name = "callgrind",
         .needs = NEEDS_INLINE_CHAINS,
+        .holds_notes = true,
         .write = write_callgrind,
 };

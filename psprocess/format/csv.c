@@ -179,6 +179,7 @@ static bool write_csv(const struct report *report, FILE *stream, struct error *e
 
 const struct format csv_format = {
         .name = "csv",
+        .views = SHOWS_GROUPS | SHOWS_BREAKDOWNS,
         .takes_counts = true,
         .takes_comparison = true,
         .write = write_csv,

@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "psprocess/format/format.h"
+#include "psprocess/model/function_name.h"
 #include "psprof/text.h"
-
-enum side { SIDE_BASE, SIDE_CURRENT, SIDE_COUNT };
 
 /* Stacks are matched by their names as printed. */
 struct stack_key {
@@ -43,10 +42,11 @@ static const char *frame_name(struct folding *folding, const char *label)
 }
 
 /* A label depends on which namesakes were sampled, so it may differ between two reports. */
-static const char *spelling(const struct folding *folding, const struct report *report,
-                            uint32_t function)
+static const char *spelling(struct folding *folding, const struct report *report, uint32_t function)
 {
-        return folding->compares ? report->profile->functions.items[function].name
+        const char *name = report->profile->functions.items[function].name;
+
+        return folding->compares ? function_source_name(&folding->names, name)
                                  : report->function_labels[function];
 }
 

@@ -15,11 +15,22 @@ enum format_needs {
         NEEDS_FINDINGS = 1 << 4,
 };
 
+/* The views that a format has a place for. */
+enum format_views {
+        SHOWS_GROUPS = 1 << 0,     /* --by */
+        SHOWS_BREAKDOWNS = 1 << 1, /* --callers, --unknown */
+        SHOWS_TREE = 1 << 2,
+        SHOWS_CODE = 1 << 3, /* --source, --disasm, --stalls */
+        SHOWS_ALL = SHOWS_GROUPS | SHOWS_BREAKDOWNS | SHOWS_TREE | SHOWS_CODE,
+};
+
 struct format {
         const char *name;
         unsigned needs;
+        unsigned views;
         bool takes_counts;
         bool takes_comparison;
+        bool holds_notes; /* else they go to standard error */
         /* The caller checks the stream for failed writes. */
         bool (*write)(const struct report *report, FILE *stream, struct error *err);
 };

@@ -213,7 +213,6 @@ static void put_label(struct pprof *pprof, const char *key, const char *value)
 
 static void put_labels(struct pprof *pprof, const struct tally *tally)
 {
-
         const struct profile *profile = pprof->profile;
 
         if (profile->split != SPLIT_NONE)
@@ -349,5 +348,7 @@ static bool write_pprof(const struct report *report, FILE *stream, struct error 
 const struct format pprof_format = {
         .name = "pprof",
         .needs = NEEDS_INLINE_CHAINS,
+        .views = SHOWS_GROUPS,
+        .holds_notes = true,
         .write = write_pprof,
 };

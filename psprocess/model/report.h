@@ -81,9 +81,12 @@ struct balance {
         VEC(struct spread) functions; /* all, by what balance would save: max less mean */
 };
 
+enum side { SIDE_BASE, SIDE_CURRENT, SIDE_COUNT };
+
 /* One row of a comparison: amounts a run, of one event. */
 struct change {
         const char *label;
+        uint32_t function; /* the current profile's, in a row of functions; else NO_INDEX */
         double base;
         double current;
         bool real; /* beyond sampling noise */

@@ -1,7 +1,8 @@
 """Small documents with known answers, which the tests of the formats share."""
 import json
+from pathlib import Path
 
-from documents import CLOCK, WALL, Document, Image
+from documents import CLOCK, CYCLES, INSTRUCTIONS, WALL, Document, Image
 from harness import build, line_of, run
 
 # Stacks, outermost first, and their samples. solve calls itself.
@@ -51,6 +52,31 @@ def looping(path):
     hot = program.at_line(line_of("hot_loop.c", "hot:"))
     return Document().add(hot, 900, stack=[program.at("main", 1)]).add(
         program.at("main"), 100).write(path)
+
+
+def stalling(path):
+    """The hot line of hot_loop.c takes 4 cycles an instruction."""
+    program = Image.binary(build("hot_loop.c"))
+    hot = program.at_line(line_of("hot_loop.c", "hot:"))
+    return Document(CYCLES).add(hot, 400).add(hot, 100, event=INSTRUCTIONS).write(path)
+
+
+def edited(*flags):
+    return Image.binary(build("edited.c", build("edited.c", "-c", "-DSECOND"), *flags))
+
+
+def abroad():
+    """The settings of a far time zone and of a locale with a decimal comma, which is made here."""
+    Path("charmap").write_text("<code_set_name> ASCII\n<escape_char> /\n"
+                               "CHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n")
+    Path("source").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\n'
+                              'END LC_NUMERIC\nLC_TIME\nabday "1";"2";"3";"4";"5";"6";"7"\n'
+                              'END LC_TIME\n')
+    run("localedef", "-c", "-f", "./charmap", "-i", "./source", "./xx_XX", status=None)
+    settings = dict(LOCPATH=str(Path.cwd()), LC_ALL="xx_XX", TZ="XYZ-13:45")
+    assert run("printf", "%'.1f", 1000, env=settings).stdout == "1.000,0"
+    assert run("date", "+%a", env=settings).stdout.strip().isdigit()
+    return settings
 
 
 def formatted(name, *arguments, **options):

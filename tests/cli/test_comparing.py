@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from documents import CLOCK, CYCLES, FAULTS, Document, Image, flat
+from documents import CLOCK, CYCLES, FAULTS, INSTRUCTIONS, Document, Image, flat
+from examples import edited
 from harness import build, report, run
 
 
@@ -87,10 +88,60 @@ def test_a_rebuild_under_another_name_pairs_up():
         assert list(changes(result, f"{kind} Changes").values()) == [(0.1, 0.3, "real")]
 
 
+def test_lines_pair_after_edits_above_their_functions():
+    for name, flags, lines in [("a", [], (104, 204)), ("b", ["-DEDITED"], (114, 234))]:
+        program, document = edited(*flags), Document()
+        for line in lines:
+            document.add(program.at_line(line, "edited.c"), 500)
+        document.write(f"{name}.xml")
+    rows = changes(report("--diff", "a.xml", "b.xml"), "Function:File:Line Changes")
+    assert {re.sub(":.*/", ":", name): row for name, row in rows.items()} == {
+        "grow:edited.c:114 (base: 104)": (0.5, 0.5, "noise"),
+        "grow:edited.c:234 (base: 204)": (0.5, 0.5, "noise")}
+
+
+def test_the_compilers_clones_are_one_function():
+    flat("a.xml", {"relax": 500, "f(int)": 500})
+    flat("b.xml", {"relax.constprop.0": 490, "relax.cold": 10, "f(int) [clone .isra.0]": 500})
+    assert changes(report("--diff", "a.xml", "b.xml", "--fail-above", 5)) == {
+        "relax": (0.5, 0.5, "noise"), "f(int)": (0.5, 0.5, "noise")}
+
+
+def test_cycles_are_compared_with_a_clock_as_cpu_time():
+    flat("cycles.xml", dict(relax=4500, setup=1500), CYCLES, user=2, system=1)
+    flat("clock.xml", dict(relax=3000, setup=500))
+    result = report("--diff", "cycles.xml", "clock.xml")
+    assert changes(result) == {"relax": (1.5, 3, "real"), "setup": (0.5, 0.5, "noise")}
+    assert "In the base: To compare with a clock, PAPI_TOT_CYC became CPU time at 3.00 GHz" in (
+        result.notes)
+    run("psprocess", "--diff", "clock.xml", "cycles.xml", "--fail-above", 5, status=0)
+    assert "became CPU time" not in report("--diff", "cycles.xml", "cycles.xml").notes
+
+
+def test_a_run_without_a_sample_of_an_event_counts_in_its_mean():
+    site = Image.named("[solver]", "relax").at("relax")
+    Document(job="1").add(site, 500).add(site, 100, event=FAULTS).write("a/1.xml")
+    quiet = Document(job="2").add(site, 500)
+    quiet.samples[FAULTS] = {}
+    quiet.write("a/2.xml")
+    Document(job="3").add(site, 500).write("a/unsampled.xml")
+    assert changes(report("--diff", "a", "a/1.xml"), event="page-faults")["relax"][:2] == (50, 100)
+
+
 def test_a_moved_stripped_function_does_not_trip_the_gate():
     result = report("--diff", flat("a.xml", {"lib.so+0x10": 500}),
                     flat("b.xml", {"lib.so+0x20": 500}), "--fail-above", 5)
     assert "may only have moved" in result.notes
+
+
+def test_a_base_whose_binary_is_gone_does_not_trip_the_gate():
+    gone = Image("/gone/solver", build_id="ab" * 20)
+    Document().add(gone.at(0x1000), 300).add(gone.at(0x1004), 300).write("a.xml")
+    assert "may only have moved" in report("--diff", "a.xml", flat("b.xml", dict(relax=600)),
+                                           "--fail-above", 5).notes
+    grown = run("psprocess", "--diff", "a.xml", flat("c.xml", dict(relax=1200)), "--fail-above", 5,
+                status=3)
+    assert "relax: cpu-clock grew" in grown.stderr and "(total): cpu-clock grew" in grown.stderr
 
 
 def test_events_pair_by_meaning():
@@ -101,7 +152,7 @@ def test_events_pair_by_meaning():
     result = report("--diff", "a.xml", "b.xml")
     assert changes(result) == {"relax": (0.5, 0.5, "noise")}
     assert changes(result, event="page-faults") == {"relax": (100, 900, "real")}
-    flat("c.xml", dict(relax=5), CYCLES)
+    flat("c.xml", dict(relax=5), INSTRUCTIONS)
     assert "same psrun -e" in run("psprocess", "--diff", "c.xml", "b.xml", status=1).stderr
 
 

@@ -1,5 +1,6 @@
 """JSON, CSV, folded stacks, pprof and callgrind, each read back by a real consumer."""
 import csv
+import gzip
 import io
 import re
 from collections import Counter
@@ -8,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from documents import CLOCK, CYCLES, INSTRUCTIONS, Count, Document, Image, flat
-from examples import (INCLUSIVE, SELF, STACKS, as_json, formatted, looping, namesakes, stacked,
-                      waiting)
-from harness import PROGRAMS, ROOT, build, line_of, report, require, run
+from examples import (INCLUSIVE, SELF, STACKS, abroad, as_json, edited, formatted, looping,
+                      namesakes, stacked, stalling, waiting)
+from harness import PROGRAMS, ROOT, line_of, report, require, run
 
 FORMATS = ["json", "csv", "html", "folded", "pprof", "callgrind"]
 AWKWARD = ['a "quoted", name', "[u8; 4]", "two\nlines", "\x1b[31mred", "bad\udcffbyte", "(7) é"]
@@ -24,10 +25,10 @@ def as_csv(*arguments):
     return [dict(zip(header, record)) for record in records]
 
 
-def pprof(document, *flags):
+def pprof(document, *flags, view=()):
     """pprof's own table, as name: (flat, cumulative)."""
     require("go")
-    formatted("pprof", "-o", "out.pb.gz", document)
+    formatted("pprof", "-o", "out.pb.gz", *view, document)
     result = run("go", "tool", "pprof", "-top", "-nodefraction=0", "-symbolize=none", *flags,
                  "out.pb.gz")
     assert result.stderr == ""
@@ -55,12 +56,6 @@ def two_events(path):
     for name, cycles, instructions in [("slow", 300, 100), ("fast", 100, 200)]:
         document.add(code.at(name), cycles).add(code.at(name), instructions, event=INSTRUCTIONS)
     return document.write(path)
-
-
-def stalling(path):
-    program = Image.binary(build("hot_loop.c"))
-    hot = program.at_line(line_of("hot_loop.c", "hot:"))
-    return Document(CYCLES).add(hot, 400).add(hot, 100, event=INSTRUCTIONS).write(path)
 
 
 def compared():
@@ -113,8 +108,9 @@ def test_json_of_a_comparison():
     data = as_json(*compared())
     [comparison] = data["comparisons"]
     assert (data["kind"], comparison["base_runs"], comparison["runs"]) == ("comparison", 2, 1)
-    assert comparison["changes"]["function"][0] == dict(
-        label="relax", base=6e8, new=12e8, real=True)
+    change = comparison["changes"]["function"][0]
+    assert data["functions"][change.pop("function")]["label"] == "relax"
+    assert change == dict(label="relax", base=6e8, new=12e8, real=True)
     assert data["base"]["events"][0]["samples"] == 2000
 
 
@@ -156,6 +152,7 @@ def test_the_manual_names_every_member_of_the_json():
     reports = [as_json(*compared()), as_json(counted()), as_json(two_events("two.xml")),
                as_json("--by", "thread", waiting("wall.xml")),
                as_json("--source", "accumulate", "loop.xml"),
+               as_json(flat("clone.xml", {"f(int) [clone .cold]": 1})),
                as_json("--stalls", "accumulate", stalling("stalls.xml")),
                as_json("--disasm", "accumulate", "--diff", "loop.xml", "loop.xml")]
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/formats.md").read_text()))
@@ -210,6 +207,8 @@ def test_folded_comparison_has_both_sides_of_each_stack():
     lines = formatted("folded", *compared()).splitlines()
     assert len(lines) == len(STACKS)
     assert {"main;solve;relax 500000000 1100000000", "main;report;copy 100000000 0"} < set(lines)
+    assert formatted("folded", "--diff", flat("a.xml", {"f": 1}), flat("b.xml", {"f.isra.0": 2})
+                     ) == "f 1000000 2000000\n"
     assert "start;relax 1000000000 1000000000" in formatted("folded", *namesakes()).splitlines()
 
 
@@ -228,6 +227,23 @@ def test_pprof_reads_lines_events_states_and_awkward_names():
         "nap": (3000, 3000)}
     flat("odd.xml", dict.fromkeys(AWKWARD, 1))
     assert set(pprof("odd.xml")) == set(report("odd.xml").functions)
+
+
+def test_pprof_tags_samples_by_rank():
+    for rank in range(2):
+        flat(f"job/{rank}.xml", dict(relax=100 + rank), rank=rank, ranks=2)
+    assert pprof("job", "-tagfocus=rank=rank 1", "-unit=ms", view=["--by", "rank"]) == {
+        "relax": (101, 101)}
+
+
+def test_a_function_has_one_label_everywhere():
+    program = edited()
+    Document().add(program.at("grow"), 100).add(program.at_line(5, "other.c"), 50).write("a.xml")
+    assert report("a.xml").functions == {"grow": 100, "other": 50}
+    assert report("--inline", "a.xml").functions == {"grow": 100, "grow (other.c)": 50}
+    assert formatted("folded", "a.xml") == "grow 100\nother;grow (other.c) 50\n"
+    assert [row["label"] for row in as_json("a.xml")["summaries"]["function"]] == ["grow", "other"]
+    assert set(pprof("a.xml")) == {"grow", "other", "grow (other.c) (inline)"}
 
 
 def test_callgrind_annotate_reads_self_and_inclusive_costs():
@@ -249,10 +265,17 @@ def test_same_bytes_in_any_order_and_locale(name):
              stacked("2.xml", dict(reversed(STACKS.items())), rank=2, ranks=4, host="node2"),
              stacked("3.xml", {"other copy": 7, "zeta alpha": 7, "alpha": 7}, job="job-0")]
     first = formatted(name, *files, text=False)
-    assert formatted(name, *reversed(files), text=False,
-                     env=dict(LC_ALL="de_DE.UTF-8", TZ="Asia/Tokyo")) == first
+    assert formatted(name, *reversed(files), text=False, env=abroad()) == first
     formatted(name, "-o", "out", *files[2:], *files[:2])
     assert Path("out").read_bytes() == first
+
+
+@pytest.mark.parametrize("name", [*FORMATS, "xml"])
+def test_no_format_drops_the_notes(name):
+    Document().add(Image("/gone/solver", build_id="ab" * 20).at(0x1000), 300).write("a.xml")
+    result = run("psprocess", "--format", name, "a.xml", text=False)
+    written = gzip.decompress(result.stdout) if name == "pprof" else result.stdout
+    assert (b"--search-path" in written) != (b"--search-path" in result.stderr)
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -6,7 +6,7 @@ import pytest
 
 from browser import Browser
 from documents import CYCLES, INSTRUCTIONS, Count, Document, Image, flat
-from examples import SELF, STACKS, looping, namesakes, stacked, waiting
+from examples import SELF, STACKS, looping, namesakes, stacked, stalling, waiting
 from harness import build, line_of
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
@@ -102,6 +102,20 @@ def test_a_function_leads_to_its_source_and_instructions(page):
     assert page.texts(".loop td") == ["900", "100.0%", "in this loop"]
     page.find("[aria-label=Source] .hot button").click()
     assert set(page.texts("[aria-label=Instructions] .marked button")) == {line}
+
+
+def test_stalls(page):
+    page.open("--stalls", "accumulate", stalling("a.xml"))
+    page.click("Code")
+    whole, block = page.rows("Stalls")
+    assert [whole[title] for title in ("Cycles", "CPI", "Executing", "Unexplained")] == [
+        "100.00%", "4.00", "6.25%", "93.75%"]
+    assert block["CPI"] == "4.00" and "instructions, line" in block["Block"]
+
+
+def test_a_long_name_is_shortened_in_a_headline(page):
+    page.open(flat("a.xml", {f"void grid::relax<{'std::vector<int>, ' * 9}int>(int)": 1000}))
+    assert page.texts(".findings h3") == ["grid::relax has 100% of the CPU time."]
 
 
 def test_markup_in_names_and_paths_stays_text(page):

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from documents import CLOCK, CYCLES, FAULTS, INSTRUCTIONS, Document, Event, Image, flat
+from examples import abroad
 from harness import build, finish, report, run, start
 
 MISSES = Event("PAPI_L2_LDM", 10000, class_name="PAPI", description="Level 2 load misses")
@@ -148,8 +149,7 @@ def test_same_bytes_everywhere(view):
     assert run(*command, "-o", "named.html").stdout == ""
     assert Path("redirected").read_bytes() == Path("named.html").read_bytes() == piped
     os.utime("a.xml", (0, 0))
-    for locale in ("C", "C.UTF-8", "de_DE.UTF-8"):
-        settings = dict(LC_ALL=locale, LANGUAGE="de", TZ="XYZ-13:45", COLUMNS="10")
+    for settings in (dict(LC_ALL="C"), dict(LC_ALL="C.UTF-8", COLUMNS="10"), abroad()):
         assert run(*command, env=settings, text=False).stdout == piped
 
 
@@ -197,7 +197,7 @@ def test_failed_writes_are_errors():
         assert "No space left" in run("psprocess", "a.xml", stdout=full, status=1).stderr
     reader, writer = os.pipe()
     os.close(reader)
-    assert "Broken pipe" in run("psprocess", "a.xml", stdout=writer, status=1).stderr
+    assert run("psprocess", "a.xml", stdout=writer, status=1).stderr == ""
     os.close(writer)
     assert "missing" in run("psprocess", "-o", "missing/out", "a.xml", status=1).stderr
 
@@ -306,6 +306,16 @@ def test_inlined_calls(namesakes):
     assert re.findall(r"\d%  ( *[a-z].*)", tree) == ["start", "  main", "    folded (inlined)"]
 
 
+def test_a_template_is_found_by_its_plain_name():
+    code = Image.named("[solver]", "main", "float grid::relax<float>(int)", "void prerelax<int>()")
+    document = Document()
+    for name in code.symbols:
+        document.add(code.at(name), 100, stack=[code.at("main")])
+    for name in ("relax", "grid::relax", "relax<float>"):
+        assert re.findall("Callers of (.*)", report("--callers", name, document.write("a.xml")).text
+                          ) == ["float grid::relax<float>(int)"]
+
+
 def test_rate_and_lost_samples():
     result = report(flat("a.xml", SAMPLES, CLOCK._replace(lost=250, interrupts=250)))
     assert result.fields["Lost Samples"] == "250"
@@ -334,7 +344,9 @@ def test_unsampled_time_is_that_of_the_chosen_ranks():
         flat(f"{rank}.xml", SAMPLES, rank=rank, ranks=2, system=rank + 1,
              remarks=[("Use -d all.", rank + 1)])
     assert "3.00 s of CPU time (60.0%)" in report(".").notes
-    assert "1.00 s of CPU time (50.0%)" in report("--only", "rank=0", ".").notes
+    chosen = report("--only", "rank=0", ".")
+    assert "1.00 s of CPU time (50.0%)" in chosen.notes
+    assert chosen.fields["CPU Time"] == "5.00 (seconds, with what --only left out)"
 
 
 def test_a_sound_profile_has_no_notes():
@@ -375,7 +387,7 @@ def test_validate_names_every_bad_file():
     "--diff a.xml", "--diff a.xml a.xml a.xml", "--fail-above 5 a.xml", "--diff -x a.xml a.xml",
     "--diff --tree a.xml a.xml", "--diff --format pprof a.xml a.xml", "--validate -o x a.xml",
     "--extract -c a.xml", "-c --tree a.xml", "--format folded --by rank a.xml",
-    "--source f --disasm g a.xml"])
+    "--source f --disasm g a.xml", "--format csv --tree a.xml", "--format csv --disasm f a.xml"])
 def test_wrong_usage(arguments):
     flat("a.xml", SAMPLES)
     result = run("psprocess", *arguments.split(), status=2)

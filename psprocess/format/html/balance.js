@@ -92,8 +92,8 @@ function groupsCard({event, by, groups, whole}) {
       (amount) => formatGrowth(whole.mean, amount)),
     numberColumn('Samples', (group) => group.samples, formatCount),
     {title: 'Name', kind: 'text', key: (group) => group.label, cell: (group) => group.label},
-    {title: 'To see it alone', kind: 'wide', key: (group) => group.selector,
-      cell: (group) => make('span', 'name faint', `--only ${group.selector}`)},
+    {title: 'To see it alone', kind: 'wide', key: (group) => group.selector || '',
+      cell: (group) => group.selector && make('span', 'name faint', `--only ${group.selector}`)},
   ];
   return tableCard(`Each ${by}`, columns, [...groups].sort((a, b) => b.amount - a.amount), 12);
 }

@@ -271,7 +271,7 @@ class FlameGraph {
       const letters = Math.floor((width - 10) / letterWidth);
       if (letters >= 3) {
         pen.fillStyle = style.color;
-        pen.fillText(shorten(printable(this.label(box.frame)), letters), left + 5,
+        pen.fillText(shorten(this.forest.routines[box.frame.name], letters), left + 5,
           top + FLAME_ROW_HEIGHT / 2, width - 8);
       }
     }
@@ -279,11 +279,13 @@ class FlameGraph {
 }
 
 /**
- * Fits a name into a frame. Parameters and outer namespaces go first, since they tell the least.
- * @param {string} name @param {number} letters
+ * Fits a name into a frame. Types and outer namespaces go first, since they tell the least.
+ * @param {Routine | undefined} routine The frame that holds all has none.
+ * @param {number} letters
  */
-function shorten(name, letters) {
-  let text = name.length > letters ? name.replace(/([\w>])\(.*/, '$1') : name;
+function shorten(routine, letters) {
+  let text = !routine ? 'all' :
+    printable(routine.label.length > letters && routine.short_name || routine.label);
   while (text.length > letters && /^\w+::.*::/.test(text)) {
     text = text.slice(text.indexOf('::') + 2);
   }

@@ -21,11 +21,11 @@ class Forest {
     /** The first of the base's nodes. */
     this.baseStart = 1 + report.tree.parent.length;
     const count = this.baseStart + (base ? base.tree.parent.length : 0);
-    const routines = base ? [...report.functions, ...base.functions] : report.functions;
     /** Begins with report.functions, so that a name below their count is also a function. */
-    this.labels = routines.map(({label}) => label);
+    this.routines = base ? [...report.functions, ...base.functions] : report.functions;
+    this.labels = this.routines.map(({label}) => label);
     /** What frames merge by. Labels depend on the namesakes sampled, so may differ in the base. */
-    this.keys = base ? routines.map(({name}) => name) : this.labels;
+    this.keys = base ? this.routines.map((each) => each.source_name || each.name) : this.labels;
     this.parent = new Int32Array(count);
     this.name = new Int32Array(count).fill(-1);
     this.inlined = new Uint8Array(count);

@@ -5,8 +5,7 @@ function functionTiles(place) {
   const row = [...report.summaries.function, ...report.summaries.inclusive]
     .find((each) => each.function === place);
   const comparison = chosenComparison();
-  const change = comparison &&
-    comparison.changes.function.find(({label}) => FUNCTION_OF_CHANGE.get(label) === place);
+  const change = comparison && comparison.changes.function.find((each) => each.function === place);
   const shareTile = (/** @type {string} */ title, /** @type {number} */ amount) =>
     tile(title, formatPercent(shareOf(amount)), formatAmount(amount));
   const tiles = [
@@ -29,6 +28,38 @@ function neighbourCards(place) {
         cell: (row) => functionLink(row.place, labelOf(row))},
     ], rows, 8).element));
   return cards.some(Boolean) && make('div', 'panes', cards);
+}
+
+/**
+ * --stalls: where the cycles of the function, and of each block that has some, went.
+ * @param {Listing} listing @param {Stalls} stalls
+ */
+function stallsCard({blocks, instructions}, stalls) {
+  const rows = [{...stalls.whole, name: 'the whole function', runs: 0},
+    ...stalls.blocks.map((account, place) => {
+      const {first, count} = blocks[place];
+      const {address, line} = instructions[first];
+      return {...account, runs: account.instructions / count,
+        name: `${address}, ${formatMany(count, 'instruction')}${line ? `, line ${line}` : ''}`};
+    }).filter((row) => row.cycles > 0 || row.runs > 0)];
+  const part = (/** @type {string} */ title, /** @type {(row: Account) => number} */ cycles) =>
+    numberColumn(title, (/** @type {Account} */ row) => fraction(cycles(row), row.cycles),
+      formatPercent);
+  /** @type {Column<Account & {name: string, runs: number}>[]} */
+  const columns = [
+    shareColumn('Cycles', (row) => fraction(row.cycles, stalls.whole.cycles)),
+    numberColumn('Executions', (row) => row.runs, (runs) => runs ? formatCount(runs) : ''),
+    numberColumn('CPI', (row) => fraction(row.cycles, row.instructions),
+      (cycles) => cycles ? cycles.toFixed(2) : ''),
+    part('Executing', (row) => row.executing),
+    ...stalls.kinds.map(({label}, kind) => part(label, (row) => row.misses[kind])),
+    part('Unexplained', (row) => row.unexplained),
+    {title: 'Block', kind: 'wide', key: (row) => row.name, cell: (row) => row.name},
+  ];
+  const costs = [`${stalls.issue_width} instructions a cycle`,
+    ...stalls.kinds.map((kind) => `${kind.cost_cycles} cycles for each ${kind.label} miss`)];
+  return card('Stalls', [make('span', 'faint', `estimates, assuming ${costs.join(', ')}`)],
+    new SortedTable(columns, rows, 12).element);
 }
 
 /**
@@ -58,10 +89,11 @@ function functionView(wanted) {
         make('p', 'faint legend', moduleTag(routine.module),
           routine.file && make('span', '', routine.file, routine.line > 0 && `:${routine.line}`))),
       others.length > 1 && menu('Function',
-        others.map((each) => [each, shorten(report.functions[each].label, 60)]), place, (each) => {
+        others.map((each) => [each, shorten(report.functions[each], 60)]), place, (each) => {
           location.hash = `code/${each}`;
         })),
     functionTiles(place),
+    listing && listing.stalls && stallsCard(listing, listing.stalls),
     ...listing ? [new ListingPanes(listing).element] : withoutListing(place),
     neighbourCards(place),
   ];

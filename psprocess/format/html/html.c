@@ -59,7 +59,9 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 const struct format html_format = {
         .name = "html",
         .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS | NEEDS_BALANCE | NEEDS_LISTINGS | NEEDS_FINDINGS,
+        .views = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,
+        .holds_notes = true,
         .write = write_html,
 };

@@ -9,15 +9,17 @@
  *   wall_clock: boolean, samples: number, amount: number, lost_samples: number}} SampledEvent
  * @typedef {{label: string, description: string, numerator: number, denominator: number,
  *   scale: number}} Ratio
- * @typedef {{label: string, name: string, module: ?number, file: ?string, line: number}} Routine
+ * @typedef {{label: string, name: string, source_name?: string, short_name?: string,
+ *   module: ?number, file: ?string, line: number}} Routine
  * @typedef {{parent: (?number)[], function: number[], inlined: number[], amount: number[][]}} Tree
  * @typedef {{kind: string, headline: string, detail: string, value: number,
  *   function: ?number}} Finding
  * @typedef {{function: ?number, min: number, mean: number, max: number, max_group: number}} Spread
- * @typedef {{label: string, selector: string, samples: number, amount: number}} Group
+ * @typedef {{label: string, selector: ?string, samples: number, amount: number}} Group
  * @typedef {{event: number, by: string, groups: Group[], whole: Spread,
  *   functions: Spread[]}} Balance
- * @typedef {{label: string, base: number, new: number, real: boolean, other?: boolean}} Change
+ * @typedef {{label: string, base: number, new: number, real: boolean, function?: number,
+ *   other?: boolean}} Change
  * @typedef {{event: number, base_event: number, runs: number, base_runs: number, total: Change,
  *   changes: Record<string, Change[]>}} Comparison
  * @typedef {Weights & {address: string, text: string, flow?: string, target?: string,
@@ -26,8 +28,12 @@
  * @typedef {{file: ?string, problem: ?string, lines: SourceLine[]}} Source
  * @typedef {Weights & {first: number, count: number, loop: ?number}} Block
  * @typedef {Weights & {first_block: number, depth: number}} Loop
+ * @typedef {{cycles: number, instructions: number, executing: number, misses: number[],
+ *   unexplained: number}} Account
+ * @typedef {{issue_width: number, kinds: {label: string, cost_cycles: number}[], whole: Account,
+ *   blocks: Account[]}} Stalls
  * @typedef {Weights & {function: number, problem: ?string, instructions: Instruction[],
- *   blocks: Block[], loops: Loop[], sources: Source[]}} Listing
+ *   blocks: Block[], loops: Loop[], sources: Source[], stalls?: Stalls}} Listing
  * @typedef {{name: string, description: ?string, documents: number, min: number, mean: number,
  *   max: number, deviation: number, total?: number, min_counted_share?: ?number}} Statistic
  * @typedef {{title: ?string, fields: {label: string, value: ?string}[]}} Section
@@ -110,11 +116,6 @@ function shareOf(amount, event = chosenEvent) {
 function largest(values) {
   return values.reduce((a, b) => Math.max(a, b), 0);
 }
-
-/** The place in report.functions for the label of a change, which may be a plain name. */
-const FUNCTION_OF_CHANGE = new Map(!report.comparisons ? [] :
-  report.summaries.function.flatMap(({label, function: place}) => place === undefined ? [] :
-    [[report.functions[place].name, place], [label, place]]));
 
 /** @param {string} path */
 function baseName(path) {

@@ -99,11 +99,10 @@ function changesCard(comparison, kind, firstRows = TABLE_PAGE_ROWS) {
     numberColumn('Base', (change) => change.base, formatAmount),
     numberColumn('New', (change) => change.new, formatAmount),
     {title: 'Verdict', kind: 'text', key: (change) => change.real ? 'real' : 'noise',
-      cell: (change) =>
+      cell: (change) => !change.other &&
         make('span', `badge ${changeTone(change)}`, change.real ? 'real' : 'noise')},
     {title, kind: 'wide', key: (change) => change.label,
-      cell: ({label}) =>
-        functionLink(kind === 'function' ? FUNCTION_OF_CHANGE.get(label) : null, label)},
+      cell: (change) => functionLink(change.function, change.label)},
   ];
   return tableCard(`Changes by ${kind}`, columns, changes, firstRows);
 }

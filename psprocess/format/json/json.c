@@ -45,39 +45,46 @@ static void write_findings(const struct json_report *out)
         json_close_array(out->json);
 }
 
-static void write_change(struct json_writer *json, const char *key, const struct change *change)
+static void write_change(const struct json_report *out, const char *key,
+                         const struct change *change)
 {
+        struct json_writer *json = out->json;
+
         json_open_object(json, key);
         json_string(json, "label", change->label);
         json_real(json, "base", change->base);
         json_real(json, "new", change->current);
         json_bool(json, "real", change->real);
+        if (change->function != NO_INDEX)
+                json_report_function(out, change->function);
         if (change->is_other)
                 json_bool(json, "other", true);
         json_close_object(json);
 }
 
-static void write_changes(struct json_writer *json, const char *key, const change_vec *changes)
+static void write_changes(const struct json_report *out, const char *key, const change_vec *changes)
 {
-        json_open_array(json, key);
+        json_open_array(out->json, key);
         vec_each(change, changes)
-                write_change(json, NULL, change);
-        json_close_array(json);
+                write_change(out, NULL, change);
+        json_close_array(out->json);
 }
 
-static void write_comparison(struct json_writer *json, const struct comparison *comparison)
+static void write_comparison(const struct json_report *out, const struct comparison *comparison)
 {
+        struct json_writer *json = out->json;
+
         json_open_object(json, NULL);
         json_unsigned(json, "event", comparison->event);
         json_unsigned(json, "base_event", comparison->base_event);
         json_unsigned(json, "runs", comparison->runs);
         json_unsigned(json, "base_runs", comparison->base_runs);
-        write_change(json, "total", &comparison->total);
+        write_change(out, "total", &comparison->total);
         json_open_object(json, "changes");
         for (int kind = 0; kind < SUMMARY_COUNT; kind++)
-                write_changes(json, summary_keyword(kind), &comparison->changes[kind]);
+                write_changes(out, summary_keyword(kind), &comparison->changes[kind]);
         json_close_object(json);
-        write_changes(json, "regressions", &comparison->regressions);
+        write_changes(out, "regressions", &comparison->regressions);
         json_close_object(json);
 }
 
@@ -89,7 +96,7 @@ static void write_comparisons(const struct json_report *out)
                 return;
         json_open_array(out->json, "comparisons");
         for (const struct comparison *each = first; each; each = each->next)
-                write_comparison(out->json, each);
+                write_comparison(out, each);
         json_close_array(out->json);
         json_report_strings(out, "machine_differences", &first->machine_differences);
 }
@@ -139,7 +146,9 @@ static bool write_json(const struct report *report, FILE *stream, struct error *
 const struct format json_format = {
         .name = "json",
         .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS | NEEDS_FINDINGS,
+        .views = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,
+        .holds_notes = true,
         .write = write_json,
 };

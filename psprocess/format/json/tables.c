@@ -1,6 +1,7 @@
 /* JSON: the events, modules and functions, and the tables, tree and balance that refer to them. */
 #include "psprocess/format/json/parts.h"
 #include "psprocess/format/keywords.h"
+#include "psprocess/model/function_name.h"
 
 static void write_weights(const struct json_report *out, const char *samples_key,
                           const char *amount_key, const struct weight *weights)
@@ -81,9 +82,17 @@ static void write_modules(const struct json_report *out)
         json_close_array(out->json);
 }
 
+static void write_name(struct json_writer *json, const char *key, const char *form,
+                       const char *name)
+{
+        if (names_compare(form, name) != 0)
+                json_string(json, key, form);
+}
+
 static void write_functions(const struct json_report *out)
 {
         const struct numbering *functions = &out->numbers.functions;
+        GUARD(names_deinit) struct names names = {0};
 
         json_open_array(out->json, "functions");
         for (uint32_t i = 0; i < functions->count; i++) {
@@ -93,6 +102,10 @@ static void write_functions(const struct json_report *out)
                 json_open_object(out->json, NULL);
                 json_string(out->json, "label", out->report->function_labels[index]);
                 json_string(out->json, "name", function->name);
+                write_name(out->json, "source_name", function_source_name(&names, function->name),
+                           function->name);
+                write_name(out->json, "short_name", function_short_name(&names, function->name),
+                           function->name);
                 json_string(out->json, "symbol", function->symbol);
                 json_report_index(out, "module",
                                   number_of(&out->numbers.modules, function->module));

@@ -82,7 +82,6 @@ void text_write_summaries(const struct report *report, FILE *stream)
 void text_write_breakdown(const struct report *report, const struct breakdown *breakdown,
                           FILE *stream)
 {
-
         put_table(report, breakdown, breakdown->whole == report->totals ? "Share %" : "Self %",
                   stream);
 }

@@ -67,7 +67,9 @@ static bool write_text(const struct report *report, FILE *stream, struct error *
 
 const struct format text_format = {
         .name = "text",
+        .views = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,
+        .holds_notes = true,
         .write = write_text,
 };

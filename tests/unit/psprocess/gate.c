@@ -12,7 +12,7 @@
 #define TRIALS 400
 
 /* Function i has 1/(i + 1) of the first one's time. */
-struct side {
+struct sampler {
         uint32_t runs;
         uint64_t period;
         double jitter; /* the deviation of a run's speed */
@@ -37,13 +37,14 @@ static uint64_t poisson(double mean)
         return count;
 }
 
-static void sample_run(struct profile *profile, const struct side *side, uint32_t run)
+static void sample_run(struct profile *profile, const struct sampler *side, uint32_t run)
 {
         double speed = 1 + side->jitter * normal();
 
         vec_push(&profile->runs);
         vec_push(&profile->groups);
         vec_push(&profile->documents)->run = run;
+        vec_push(&profile->documents.items[run].samplings);
         for (uint32_t i = 0; i < FUNCTIONS; i++) {
                 double amount = speed * 500e3 / (i + 1) * (i == 1 ? 1 + side->growth : 1);
                 uint64_t samples = poisson(amount / (double)side->period);
@@ -54,7 +55,7 @@ static void sample_run(struct profile *profile, const struct side *side, uint32_
         }
 }
 
-static void simulate(struct profile *profile, struct report *report, const struct side *side)
+static void simulate(struct profile *profile, struct report *report, const struct sampler *side)
 {
         static const struct request request = {.has_gate = true, .gate_percent = 0};
 
@@ -79,7 +80,7 @@ struct rates {
         double marked;
 };
 
-static struct rates run_trials(const char *name, struct side base, struct side current)
+static struct rates run_trials(const char *name, struct sampler base, struct sampler current)
 {
         struct rates rates = {0};
 
@@ -108,8 +109,8 @@ TEST(two_samplings_of_one_profile_rarely_trip)
 {
         static const struct {
                 const char *name;
-                struct side base;
-                struct side current;
+                struct sampler base;
+                struct sampler current;
         } cases[] = {
                 {"one run a side", {1, 1000}, {1, 1000}},
                 {"periods ten times apart", {1, 1000}, {1, 10000}},
@@ -127,8 +128,8 @@ TEST(two_samplings_of_one_profile_rarely_trip)
 
 TEST(a_true_growth_trips)
 {
-        struct rates rates = run_trials("one function grew by half", (struct side){1, 1000},
-                                        (struct side){1, 1000, .growth = 0.5});
+        struct rates rates = run_trials("one function grew by half", (struct sampler){1, 1000},
+                                        (struct sampler){1, 1000, .growth = 0.5});
 
         assert_true(rates.tripped > 90);
 }

@@ -1,0 +1,70 @@
+/* The plainer forms of names, as g++, clang, rustc, gfortran and Go spell them. */
+#include "psprocess/model/function_name.h"
+
+#include "tests/unit/unit.h"
+
+/* A case without a second name is left as it is. */
+static void check(const char *(*shorten)(struct names *, const char *),
+                  const char *const cases[][2], size_t count)
+{
+        GUARD(names_deinit) struct names names = {0};
+
+        for (size_t i = 0; i < count; i++)
+                assert_string_equal(shorten(&names, cases[i][0]), cases[i][1] ?: cases[i][0]);
+}
+
+TEST(source_names_lack_the_suffixes_of_clones)
+{
+        static const char *const cases[][2] = {
+                {"relax.constprop.0.isra.0", "relax"},
+                {"relax.cold", "relax"},
+                {"relax.llvm.1234", "relax"},
+                {"f(int, ...) [clone .part.0] [clone .cold]", "f(int, ...)"},
+                {"f() [clone ._omp_fn.1] [clone .cold]", "f() [clone ._omp_fn.1]"},
+                {"MAIN__._omp_fn.0"},
+                {"main.part"},
+                {"main.coldStart"},
+                {"libx.part.1+0x40"},
+                {".cold"},
+        };
+
+        check(function_source_name, cases, ARRAY_COUNT(cases));
+}
+
+TEST(short_names_lack_types)
+{
+        static const char *const cases[][2] = {
+                {"double relax<double>(std::vector<double, std::allocator<double> >&)", "relax"},
+                {"std::vector<int> const& a::b<int>::c<(1>2)>(void (*)(int)) const", "a::b::c"},
+                {"(anonymous namespace)::Grid::~Grid()", "(anonymous namespace)::Grid::~Grid"},
+                {"f(int) const::{lambda(int)#1}::operator()(int) const",
+                 "f::{lambda(int)#1}::operator()"},
+                {"std::ostream& std::operator<< <char>(std::ostream&)", "std::operator<<"},
+                {"bool operator><int>(int, int)", "operator>"},
+                {"A::operator<(A const&)", "A::operator<"},
+                {"operator new[](unsigned long)", "operator new[]"},
+                {"name[abi:cxx11](int) [clone .cold]", "name"},
+                {"__invoke<main(int, char**)::<lambda()> >", "__invoke"},
+                {"core::ptr::drop_in_place<[u8; 4]>", "core::ptr::drop_in_place"},
+                {"<T as core::fmt::Debug>::fmt"},
+                {"main.(*Grid).relax"},
+                {"JS:*<anonymous> /srv/a.js:1:2"},
+                {"(stack cut short)"},
+                {"libz.so.1+0x4920"},
+                {"f<((", "f"},
+                {"<>>> "},
+                {""},
+        };
+
+        check(function_short_name, cases, ARRAY_COUNT(cases));
+}
+
+int main(void)
+{
+        const struct CMUnitTest tests[] = {
+                cmocka_unit_test(source_names_lack_the_suffixes_of_clones),
+                cmocka_unit_test(short_names_lack_types),
+        };
+
+        return cmocka_run_group_tests(tests, NULL, NULL);
+}
