@@ -38,7 +38,9 @@ project_files = $(sort $(shell find . -path ./.git -prune -o -path ./build -prun
 	-path ./tests/data -prune -o -type f \( $(1) \) -printf '%P\n'))
 C_FILES = $(call project_files,-name '*.[ch]' -o -name '*.cc')
 JS_FILES = $(call project_files,-name '*.js')
-TIDY_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
+# The analyser's default depth would take a third of CI's time.
+TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=40000 \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
 
 $(BUILD)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	$(call SHOW,TIDY)
