@@ -11,7 +11,8 @@ ALLOWED = {
     "psrun/record": [],
     "psrun/source": ["psrun/record", "psrun/agent"],
     "psrun/agent": ["psrun/record"],
-    "psrun": [], "psprocess": [], "psinv": [], "lib": [], "include": [],
+    "psrun": ["lib/pshwpc"],
+    "psprocess": [], "psinv": [], "lib": [], "include": [],
 }
 GUEST_LIBRARIES = r"(libxml|elfutils|bfd|hwloc|zlib|libelf|gelf)\b"
 
