@@ -135,14 +135,17 @@ bool tally_has_root(const struct count_tally *tally, int32_t pid, int32_t tid)
         return false;
 }
 
+static void switch_roots(const struct count_tally *tally)
+{
+        vec_each(root, &tally->roots)
+                counters_set_enabled(&root->counters, tally->enabled);
+}
+
 void tally_set_enabled(struct count_tally *tally, bool enabled)
 {
         tally->enabled = enabled;
-        /* Twice, since a thread that is being created can take the old state and miss the change.
-         */
-        for (int pass = 0; pass < 2; pass++)
-                vec_each(root, &tally->roots)
-                        counters_set_enabled(&root->counters, enabled);
+        switch_roots(tally);
+        switching_begin(&tally->switching);
 }
 
 static struct reading *readings_of_ended(struct count_tally *tally, int32_t pid, int32_t tid)
@@ -257,6 +260,8 @@ void tally_record(struct count_tally *tally)
         AUTO_FREE struct reading *total = new_readings(tally);
         struct epoll_event edges[64];
 
+        if (switching_needs_repeat(&tally->switching))
+                switch_roots(tally);
         while (epoll_wait(tally->wake_fd, edges, ARRAY_COUNT(edges), 0) == ARRAY_COUNT(edges))
                 ;
         vec_each(root, &tally->roots)

@@ -5,6 +5,7 @@
 #include "psprof/table.h"
 #include "psrun/source/count/counters.h"
 #include "psrun/source/perf/ring.h"
+#include "psrun/source/perf/switching.h"
 
 /* The counters on one thread, which include those it started, or on one CPU. */
 struct count_root {
@@ -23,6 +24,7 @@ struct count_tally {
         size_t part_count;
         bool per_thread;
         bool enabled;
+        struct switching switching;
         int wake_fd; /* polls readable when a ring is filling */
         VEC(struct count_root) roots;
         struct reading *closed; /* this interval's total of the roots that are gone */

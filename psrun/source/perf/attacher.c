@@ -6,17 +6,33 @@
 #include "psrun/source/perf/attacher.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "psprof/clock.h"
 #include "psrun/source/perf/processes.h"
 
 #define SETTLING_INTERVAL_NS (5 * NS_PER_MS)
-#define SETTLING_TIME_NS (30 * NS_PER_MS)
+#define FORK_DURATION_MAX_NS (100 * NS_PER_MS)
+#define SETTLING_TIME_MAX_NS NS_PER_SECOND
 #define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
 
 void attacher_deinit(struct attacher *attacher)
 {
         vec_deinit(&attacher->unsettled);
+}
+
+/* A new thread takes its events some time before the kernel reports it, so one that is reported
+ * after the attaching may still lack them, unless its creator was asleep. The doubt is dropped in
+ * the end, or a chain of busy threads that each start the next would be attached to forever. */
+static uint64_t end_of_doubt_ns(const struct unsettled_process *process, int32_t tid)
+{
+        struct proc_thread status;
+        bool awake = proc_read_thread(process->pid, tid, &status) && status.state != 'S';
+        uint64_t now_ns = clock_now_ns();
+
+        return awake && now_ns < process->began_ns + SETTLING_TIME_MAX_NS
+                       ? now_ns + FORK_DURATION_MAX_NS
+                       : now_ns;
 }
 
 static bool attach_threads(struct attacher *attacher, struct unsettled_process *process,
@@ -32,14 +48,18 @@ static bool attach_threads(struct attacher *attacher, struct unsettled_process *
                 if (thread && thread->covered)
                         continue;
                 if (!probes_attach(attacher->probes, *tid, false, err)) {
-                        if (err->code == ESRCH)
-                                continue;
-                        return false;
+                        if (err->code != ESRCH)
+                                return false;
+                        /* It may have left a successor. */
+                        if (clock_now_ns() < process->began_ns + SETTLING_TIME_MAX_NS)
+                                process->certain_ns = MAX(process->certain_ns, clock_now_ns());
+                        continue;
                 }
                 thread = follower_want(attacher->follower, process->pid, *tid, process->by_name);
                 thread->root = *tid;
-                thread->root_complete_ns = process->attached_ns = clock_now_ns();
                 thread->covered = true;
+                thread->certain_ns = end_of_doubt_ns(process, *tid);
+                process->certain_ns = MAX(process->certain_ns, thread->certain_ns);
         }
         return true;
 }
@@ -56,7 +76,8 @@ static void want_threads(struct attacher *attacher, int32_t pid, bool by_name)
 /* /proc is read after the tracker has started, so that no mapping falls between the two. */
 static bool adopt(struct attacher *attacher, int32_t pid, bool by_name, struct error *err)
 {
-        struct unsettled_process process = {.pid = pid, .by_name = by_name};
+        struct unsettled_process process = {
+                .pid = pid, .by_name = by_name, .began_ns = clock_now_ns()};
 
         if (!attacher->follower->machine_wide) {
                 if (!attach_threads(attacher, &process, err))
@@ -140,14 +161,13 @@ static void settle(struct attacher *attacher)
         size_t kept = 0;
 
         vec_each(process, &attacher->unsettled) {
-                bool last_look = clock_now_ns() > process->attached_ns + SETTLING_TIME_NS;
-                uint64_t attached_ns = process->attached_ns;
+                uint64_t look_ns = clock_now_ns();
                 struct error err;
 
                 if (!attach_threads(attacher, process, &err))
                         recorder_remark(attacher->follower->recorder, 0,
                                         "Some threads were not measured: %s.", err.message);
-                else if (!last_look || process->attached_ns != attached_ns)
+                else if (look_ns <= process->certain_ns)
                         attacher->unsettled.items[kept++] = *process;
         }
         attacher->unsettled.count = kept;

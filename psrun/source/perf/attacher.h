@@ -8,7 +8,8 @@
 struct unsettled_process {
         int32_t pid;
         bool by_name;
-        uint64_t attached_ns; /* when a thread of it was last attached to */
+        uint64_t began_ns;
+        uint64_t certain_ns; /* the latest of its threads' */
 };
 
 struct attacher {

@@ -4,11 +4,7 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "psprof/number.h"
 #include "psrun/source/perf/processes.h"
-
-/* A new thread takes its events some time before the kernel reports it. */
-#define FORK_DURATION_NS (10 * NS_PER_MS)
 
 void follower_init(struct follower *follower, struct recorder *recorder,
                    const struct target *target)
@@ -79,9 +75,7 @@ static void add_start(struct follower *follower, const struct record *record, ui
 
         if (!known) {
                 thread->root = parent.root;
-                thread->root_complete_ns = parent.root_complete_ns;
-                thread->covered =
-                        parent.covered && time_ns > parent.root_complete_ns + FORK_DURATION_NS;
+                thread->covered = parent.covered && time_ns > parent.certain_ns;
                 thread->wanted |= parent.wanted;
                 thread->by_name = parent.by_name;
         }

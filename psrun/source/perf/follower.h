@@ -13,8 +13,8 @@ struct followed_thread {
         /* A thread may have inherited events and been attached to as well. Only the samples of the
          * attachment to this thread, itself or an ancestor, count. 0 accepts any. */
         int32_t root;
-        uint64_t root_complete_ns; /* when all of that attachment's events were open */
-        bool covered;              /* certain to have all of them */
+        bool covered;        /* certain to have all of that attachment's events */
+        uint64_t certain_ns; /* so are the threads that it is reported to start after this time */
         bool wanted;
         bool by_name;                /* wanted only until it runs another program */
         bool awaits_mapping;         /* it has begun an exec */

@@ -6,6 +6,7 @@
 #include "psrun/source/perf/attacher.h"
 #include "psrun/source/perf/processes.h"
 #include "psrun/source/perf/shortfall.h"
+#include "psrun/source/perf/switching.h"
 
 /* The kernel's limits. It lengthens a shorter period without saying so. */
 #define STACK_BYTES_MAX 65528
@@ -24,6 +25,7 @@ struct perf {
         struct attacher attacher;
         struct shortfall shortfall;
         uint64_t next_upkeep_ns;
+        struct switching switching;
 };
 
 static void read_record(void *context, size_t ring, const struct perf_event_header *header)
@@ -127,6 +129,14 @@ static struct source *perf_create(struct measurement *measurement, const struct 
         return &perf->source;
 }
 
+static void perf_set_enabled(struct source *source, bool enabled)
+{
+        struct perf *perf = (struct perf *)source;
+
+        probes_set_enabled(&perf->probes, enabled);
+        switching_begin(&perf->switching);
+}
+
 static bool perf_start(struct source *source, int32_t child, bool enabled, struct error *err)
 {
         struct perf *perf = (struct perf *)source;
@@ -139,14 +149,9 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
         if (!attacher_start(&perf->attacher, err))
                 return false;
         read_rings(perf);
-        probes_set_enabled(&perf->probes, enabled);
+        perf_set_enabled(source, enabled);
         source->interval_ns = attacher_update(&perf->attacher);
         return true;
-}
-
-static void perf_set_enabled(struct source *source, bool enabled)
-{
-        probes_set_enabled(&((struct perf *)source)->probes, enabled);
 }
 
 static bool perf_drain(struct source *source)
@@ -154,6 +159,8 @@ static bool perf_drain(struct source *source)
         struct perf *perf = (struct perf *)source;
 
         read_rings(perf);
+        if (switching_needs_repeat(&perf->switching))
+                probes_set_enabled(&perf->probes, perf->probes.enabled);
         if (clock_now_ns() >= perf->next_upkeep_ns) {
                 shortfall_report(&perf->shortfall, false);
                 if (perf->target->kind == TARGET_PROCESSES)

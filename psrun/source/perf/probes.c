@@ -151,7 +151,7 @@ static bool open_probe(struct probes *probes, struct attachment *attachment, siz
         bool enabled = probes->enabled || probe->event == PROBE_TRACKER;
         size_t before = attachment->events.count;
 
-        attr.disabled = 1;
+        attr.disabled = !enabled || from_exec;
         attr.enable_on_exec = enabled && from_exec;
         for (size_t i = 0; i < buffers->cpus.count; i++) {
                 int fd = event_open(&attr, attachment->tid, buffers->cpus.items[i], err);
@@ -170,8 +170,6 @@ static bool open_probe(struct probes *probes, struct attachment *attachment, siz
                         (struct probe_origin){opened->id, probe->event, attachment->tid};
                 if (!ring_connect(&buffers->rings.items[i], fd, err))
                         return false;
-                if (enabled && !from_exec)
-                        ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
         }
         return attachment->events.count > before;
 }
@@ -191,21 +189,15 @@ bool probes_attach(struct probes *probes, int32_t tid, bool from_exec, struct er
         return true;
 }
 
-static void switch_samplers(const struct probes *probes, unsigned long request)
+void probes_set_enabled(struct probes *probes, bool enabled)
 {
+        unsigned long request = enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+
+        probes->enabled = enabled;
         vec_each(attachment, &probes->attachments)
                 vec_each(opened, &attachment->events)
                         if (probes->list.items[opened->probe].event != PROBE_TRACKER)
                                 ioctl(opened->fd, request, 0);
-}
-
-void probes_set_enabled(struct probes *probes, bool enabled)
-{
-        probes->enabled = enabled;
-        /* Twice, since a thread that is being created can take the old state and miss the change.
-         */
-        for (int pass = 0; pass < 2; pass++)
-                switch_samplers(probes, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
 }
 
 const struct probe_origin *probes_origin(const struct probes *probes, uint64_t id)
