@@ -16,6 +16,9 @@
 
 #define PSRUN_FROM_LIBRARY "../bin/psrun"
 
+/* The C library's other name for clone, which ThreadSanitizer would take for a fork. */
+__typeof__(clone) __clone;
+
 static char psrun_path[PATH_MAX + sizeof(PSRUN_FROM_LIBRARY)];
 
 /* At once, since the loader's name for the library may be relative to the current folder. */
@@ -56,7 +59,7 @@ static void spawn_orphan(struct launch *launch)
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &before);
         pid_t go_between =
-                clone(spawn_psrun, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, launch);
+                __clone(spawn_psrun, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, launch);
 
         if (go_between < 0)
                 launch->error = errno;

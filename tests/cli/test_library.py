@@ -142,6 +142,15 @@ def test_without_perf_events_the_program_runs_on():
     assert result.stdout.startswith("start: 3: cannot count events")
 
 
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitized_program(perf_events, sanitizer):
+    sanitized = guest("regions.c", f"-fsanitize={sanitizer}", *link_flags())
+    if run("setarch", "-R", sanitized, status=None).returncode:
+        pytest.skip("this sanitizer does not work here")
+    result = run("setarch", "-R", sanitized, *"start thread start stop=t end stop=m alone".split())
+    assert (result.stdout, result.stderr, len(files())) == ("", "", 2)
+
+
 def test_the_collector_ends_with_the_program(perf_events):
     require("pgrep")
     process = start(program(), "init", "cue", stdin=-1)
