@@ -33,20 +33,11 @@ char *orders_find_library(const char *name, struct error *err)
         return NULL;
 }
 
-static bool check_target(const struct target *target, struct file_identity loader,
-                         struct error *err)
+static bool check_target(const struct target *target, struct error *err)
 {
         if (target->kind != TARGET_COMMAND)
                 return error_set(err, "the agent can only be loaded into a command that psrun "
                                       "starts; use --class perf");
-        const char *libraries = getenv("LD_PRELOAD");
-        enum obstacle obstacle = libraries && obstacle_in_preload(libraries)
-                                         ? OBSTACLE_SANITIZED
-                                         : obstacle_find(target->executable, loader);
-
-        if (obstacle == OBSTACLE_OTHER_LOADER || obstacle == OBSTACLE_SANITIZED)
-                return error_set(err, "%s %s; use --class perf", target->executable,
-                                 obstacle_describe(obstacle));
         if (access("/proc/self/fd", F_OK) != 0)
                 return error_errno(err, "the agent needs /proc");
         return true;
@@ -166,7 +157,7 @@ bool orders_make(struct channel_settings *settings, enum sampling_class class,
         settings->stacks = measurement->stacks;
         settings->loader = obstacle_own_loader();
         order_timer(settings, measurement);
-        if (!check_target(target, settings->loader, err))
+        if (!check_target(target, err))
                 return false;
         if (class == CLASS_PAPI)
                 return order_counters(settings, measurement, err);
