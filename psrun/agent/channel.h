@@ -164,6 +164,7 @@ static inline uint64_t channel_checksum(const void *bytes, size_t size)
         uint64_t sum = UINT64_C(0xcbf29ce484222325);
 
         for (size_t i = 0; i < size; i++)
+                /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it misreads a word's bytes. */
                 sum = (sum ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
         return sum | 1;
 }
