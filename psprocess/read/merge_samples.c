@@ -229,7 +229,7 @@ static bool merge_batch(struct merge *merge, struct parsed_report *report,
 {
         const struct parsed_series *series = &report->series.items[batch->series];
         struct parsed_task *task = &report->tasks.items[batch->task];
-        bool kept = task->kept && report->images.items[batch->image].kept;
+        bool kept = task->kept && report->images.items[batch->site.module].kept;
 
         if (!add_to_total(&merge->profile->events.items[series->merged_event], kept, samples,
                           batch->sample_count, series->sampling.period, err))
@@ -245,12 +245,15 @@ static bool merge_batch(struct merge *merge, struct parsed_report *report,
                 return error_set(err, "the documents are past the limit of %d system calls",
                                  READ_ACTIVITIES_MAX);
 
+        struct site site = batch->site;
         for (const struct parsed_sample *sample = samples; sample < samples + batch->sample_count;
              sample++) {
+                site.address = sample->address;
+                site.given_line = sample->line;
                 key.caller = sample->caller == NO_INDEX
                                      ? NO_INDEX
                                      : merge_stack(merge, report, sample->caller);
-                struct tally *tally = find_tally(merge, report, &sample->site, key);
+                struct tally *tally = find_tally(merge, report, &site, key);
                 tally->weight.samples += sample->count;
                 tally->weight.amount += sample->count * series->sampling.period;
         }

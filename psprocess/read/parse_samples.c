@@ -172,13 +172,14 @@ static bool open_module(struct parser *parser, const struct xml_tag *tag)
 {
         struct parsed_report *report = &parser->report;
         const char *offset = xml_tag_attribute(tag, "offset");
+        uint32_t image;
 
         parser->module_offset = 0;
         if ((offset && !parse_address(parser, "offset", offset, &parser->module_offset)) ||
             !parse_index(parser, "image", xml_tag_attribute(tag, "ps:image"), parser->listed_images,
-                         &parser->batch.image))
+                         &image))
                 return false;
-        if (parser->batch.image == NO_INDEX) {
+        if (image == NO_INDEX) {
                 struct module module = {
                         .path = attribute_string(parser, tag, report->is_mapped ? "name" : "file"),
                         .build_id = attribute_build_id(parser, tag, "ps:buildid"),
@@ -186,12 +187,12 @@ static bool open_module(struct parser *parser, const struct xml_tag *tag)
                         .is_mapped = report->is_mapped,
                 };
 
-                parser->batch.image = (uint32_t)report->images.count;
+                image = (uint32_t)report->images.count;
                 *vec_push(&report->images) =
                         (struct parsed_image){.module = module, .merged_module = NO_INDEX};
         }
-        parser->sample =
-                (struct parsed_sample){.site.module = parser->batch.image, .caller = NO_INDEX};
+        parser->batch.site = (struct site){.module = image};
+        parser->sample = (struct parsed_sample){.caller = NO_INDEX};
         start_batch(parser, WHOLE_TASK, (struct activity){0});
         return true;
 }
@@ -232,11 +233,11 @@ static bool open_sample(struct parser *parser, const struct xml_tag *tag)
         const char *pc =
                 tag->attribute_count == 1 ? tag->attributes[0].value : xml_tag_attribute(tag, "pc");
 
-        if (!parse_address(parser, "pc", pc, &sample->site.address))
+        if (!parse_address(parser, "pc", pc, &sample->address))
                 return false;
-        if (sample->site.address < parser->module_offset)
+        if (sample->address < parser->module_offset)
                 return error_set(parser->err, "pc %.40s lies below its module's offset", pc);
-        sample->site.address -= parser->module_offset;
+        sample->address -= parser->module_offset;
         sample->caller = NO_INDEX;
         return tag->attribute_count == 1 ||
                parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
@@ -270,14 +271,15 @@ static const char *known(const char *name)
 
 static bool open_file(struct parser *parser, const struct xml_tag *tag)
 {
-        parser->sample.site.given_file = known(attribute_string(parser, tag, "name"));
+        parser->batch.site.given_file = known(attribute_string(parser, tag, "name"));
         return true;
 }
 
 static bool open_function(struct parser *parser, const struct xml_tag *tag)
 {
-        struct site *site = &parser->sample.site;
+        struct site *site = &parser->batch.site;
 
+        parser->batch_started = false;
         site->given_function = known(attribute_string(parser, tag, "ps:plain")
                                              ?: attribute_string(parser, tag, "name"));
         site->unknown = attribute_choice(parser, tag, "ps:unknown", unknown_cause_words,
@@ -287,7 +289,7 @@ static bool open_function(struct parser *parser, const struct xml_tag *tag)
 
 static bool open_line(struct parser *parser, const struct xml_tag *tag)
 {
-        parser->sample.site.given_line = attribute_count(tag, "lineno", 0);
+        parser->sample.line = attribute_count(tag, "lineno", 0);
         return true;
 }
 

@@ -51,16 +51,17 @@ struct parsed_series {
 };
 
 struct parsed_sample {
-        struct site site;
+        uint64_t address;
+        uint32_t line; /* in a mapped profile */
         uint32_t caller;
         uint64_t count;
 };
 
-/* Samples that have one series, task, activity and image. */
+/* Samples that have one series, task, activity and image, and in a mapped profile one function. */
 struct parsed_batch {
         uint32_t series;
         uint32_t task;
-        uint32_t image;
+        struct site site; /* all but the address and the line; its module is an image */
         struct activity activity;
         size_t sample_count;
 };
