@@ -25,7 +25,8 @@ struct site_key {
 
 /* The documents of one job hit the same addresses again and again, and merging is the part of
  * reading that is serial. So a direct-mapped cache stands before the two hash tables. */
-#define RECENT_COUNT (1 << 17)
+#define RECENT_COUNT (1 << 18)
+#define PREFETCH_SAMPLES 12
 
 struct recent_sample {
         uint64_t address;
@@ -193,15 +194,36 @@ static bool add_to_total(struct sampled_event *event, bool kept,
         return true;
 }
 
+static struct recent_sample *recent_entry(const struct merge *merge,
+                                          const struct parsed_image *image, uint64_t address)
+{
+        const uint64_t module_stride = 40507;
+
+        return &merge->recent[(address + image->merged_module * module_stride) % RECENT_COUNT];
+}
+
+/* Another core merged the previous document, so this one would wait on memory twice a sample. */
+static inline __attribute__((always_inline)) void prefetch(const struct merge *merge,
+                                                           const struct parsed_image *image,
+                                                           const struct parsed_sample *samples,
+                                                           size_t count)
+{
+        if (count <= 2 * PREFETCH_SAMPLES)
+                return;
+        uint32_t number =
+                recent_entry(merge, image, samples[PREFETCH_SAMPLES].address)->tally_number;
+
+        __builtin_prefetch(recent_entry(merge, image, samples[2 * PREFETCH_SAMPLES].address));
+        if (number)
+                __builtin_prefetch(table_at(&merge->tallies, number - 1), 1);
+}
+
 /* key has all but the site. */
 static struct tally *find_tally(struct merge *merge, struct parsed_report *report,
                                 const struct site *site, struct tally key)
 {
-        const uint64_t module_stride = 40507;
         const struct parsed_image *image = &report->images.items[site->module];
-        struct recent_sample *recent =
-                &merge->recent[(site->address + image->merged_module * module_stride) %
-                               RECENT_COUNT];
+        struct recent_sample *recent = recent_entry(merge, image, site->address);
         /* Where the document gives names, an address alone does not tell the site. */
         bool by_address = !image->symbols.count && !report->is_mapped;
         struct tally *tally;
@@ -229,7 +251,8 @@ static bool merge_batch(struct merge *merge, struct parsed_report *report,
 {
         const struct parsed_series *series = &report->series.items[batch->series];
         struct parsed_task *task = &report->tasks.items[batch->task];
-        bool kept = task->kept && report->images.items[batch->site.module].kept;
+        const struct parsed_image *image = &report->images.items[batch->site.module];
+        bool kept = task->kept && image->kept;
 
         if (!add_to_total(&merge->profile->events.items[series->merged_event], kept, samples,
                           batch->sample_count, series->sampling.period, err))
@@ -248,6 +271,7 @@ static bool merge_batch(struct merge *merge, struct parsed_report *report,
         struct site site = batch->site;
         for (const struct parsed_sample *sample = samples; sample < samples + batch->sample_count;
              sample++) {
+                prefetch(merge, image, sample, batch->sample_count - (size_t)(sample - samples));
                 site.address = sample->address;
                 site.given_line = sample->line;
                 key.caller = sample->caller == NO_INDEX

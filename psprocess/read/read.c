@@ -9,7 +9,7 @@
 #include "psprocess/read/merge.h"
 #include "psprof/progress.h"
 
-/* Merging is about a tenth of the work, so more would only wait. */
+/* Merging is a fair part of the work, so more would only wait. */
 #define THREADS_MAX 16
 
 struct reading {
