@@ -215,20 +215,6 @@ static void compare_rows(const struct comparer *comparer, const struct pairing *
         limit_changes(comparer->report->request, &comparer->comparison->total, changes);
 }
 
-/* Where the runs sampled different events, each event is averaged over its own. */
-static uint32_t count_runs(const struct profile *profile, uint32_t event)
-{
-        uint32_t last = NO_INDEX;
-        uint32_t runs = 0;
-
-        vec_each(document, &profile->documents)
-                if (document->run != last && document_sampled(document, event)) {
-                        last = document->run;
-                        runs++;
-                }
-        return runs ? runs : 1;
-}
-
 static void compare_event(struct report *report, const struct pairing *pairing,
                           struct comparison *comparison, size_t comparison_count)
 {
@@ -238,8 +224,8 @@ static void compare_event(struct report *report, const struct pairing *pairing,
         AUTO_FREE struct dispersion *whole =
                 groups_disperse(report->profile, comparison->event, NULL, 1);
 
-        comparison->base_runs = count_runs(base, comparison->base_event);
-        comparison->runs = count_runs(report->profile, comparison->event);
+        comparison->base_runs = events_count_runs(base, comparison->base_event);
+        comparison->runs = events_count_runs(report->profile, comparison->event);
 
         struct comparer comparer = {
                 .report = report,

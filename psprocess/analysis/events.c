@@ -57,12 +57,25 @@ bool events_are_comparable(const struct sampled_event *a, const struct sampled_e
                (meaning_of(a) != MEANS_UNLISTED && meaning_of(a) == meaning_of(b));
 }
 
-bool document_sampled(const struct document *document, uint32_t event)
+static bool document_sampled(const struct document *document, uint32_t event)
 {
         vec_each(sampling, &document->samplings)
                 if (sampling->event == event)
                         return true;
         return false;
+}
+
+uint32_t events_count_runs(const struct profile *profile, uint32_t event)
+{
+        uint32_t last = NO_INDEX;
+        uint32_t runs = 0;
+
+        vec_each(document, &profile->documents)
+                if (document->run != last && document_sampled(document, event)) {
+                        last = document->run;
+                        runs++;
+                }
+        return runs ? runs : 1;
 }
 
 static bool has_comparable(const struct profile *profile, const struct sampled_event *event)
@@ -191,6 +204,8 @@ static void add_ratio(struct report *report, uint32_t numerator, uint32_t denomi
         } else {
                 return;
         }
+        ratio.scale *= (double)events_count_runs(report->profile, denominator) /
+                       events_count_runs(report->profile, numerator);
         *vec_push(&report->ratios) = ratio;
 }
 

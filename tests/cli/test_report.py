@@ -275,6 +275,12 @@ def test_a_column_for_each_event():
     assert titles.index("Function") == relax.index("relax") == wait.index("wait")
 
 
+def test_ratios_allow_for_the_runs_of_each_event():
+    for job, event in enumerate([CYCLES, CYCLES, CYCLES, INSTRUCTIONS]):
+        flat(f"{job}.xml", dict(relax=300 if event is CYCLES else 200), event, job=job)
+    assert report(".").fields["CPI"] == "1.50 (cycles an instruction)"
+
+
 @pytest.fixture
 def namesakes():
     program = build("namesakes.c", build("namesakes.c", "-c", "-DSECOND"))

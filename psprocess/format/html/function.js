@@ -42,18 +42,21 @@ function stallsCard({blocks, instructions}, stalls) {
       return {...account, runs: account.instructions / count,
         name: `${address}, ${formatMany(count, 'instruction')}${line ? `, line ${line}` : ''}`};
     }).filter((row) => row.cycles > 0 || row.runs > 0)];
-  const part = (/** @type {string} */ title, /** @type {(row: Account) => number} */ cycles) =>
-    numberColumn(title, (/** @type {Account} */ row) => fraction(cycles(row), row.cycles),
-      formatPercent);
+  // Rounded as they are shown, so that the rest makes a row add up to exactly 100%.
+  const shares = (/** @type {Account} */ row) => {
+    const known = [row.executing, ...row.misses]
+      .map((cycles) => Math.round(1e4 * fraction(cycles, row.cycles)));
+    const rest = known.reduce((left, share) => left - share, row.cycles > 0 ? 1e4 : 0);
+    return [...known, rest].map((share) => share / 1e4);
+  };
   /** @type {Column<Account & {name: string, runs: number}>[]} */
   const columns = [
     shareColumn('Cycles', (row) => fraction(row.cycles, stalls.whole.cycles)),
     numberColumn('Executions', (row) => row.runs, (runs) => runs ? formatCount(runs) : ''),
     numberColumn('CPI', (row) => fraction(row.cycles, row.instructions),
       (cycles) => cycles ? cycles.toFixed(2) : ''),
-    part('Executing', (row) => row.executing),
-    ...stalls.kinds.map(({label}, kind) => part(label, (row) => row.misses[kind])),
-    part('Unexplained', (row) => row.unexplained),
+    ...['Executing', ...stalls.kinds.map(({label}) => label), 'Unexplained'].map((title, part) =>
+      numberColumn(title, (/** @type {Account} */ row) => shares(row)[part], formatPercent)),
     {title: 'Block', kind: 'wide', key: (row) => row.name, cell: (row) => row.name},
   ];
   const costs = [`${stalls.issue_width} instructions a cycle`,
@@ -89,7 +92,7 @@ function functionView(wanted) {
         make('p', 'faint legend', moduleTag(routine.module),
           routine.file && make('span', '', routine.file, routine.line > 0 && `:${routine.line}`))),
       others.length > 1 && menu('Function',
-        others.map((each) => [each, shorten(report.functions[each], 60)]), place, (each) => {
+        others.map((each) => [each, report.functions[each].label.slice(0, 120)]), place, (each) => {
           location.hash = `code/${each}`;
         })),
     functionTiles(place),

@@ -92,11 +92,6 @@ struct cell layout_amount(const struct sampled_event *event, double amount)
         return cell;
 }
 
-const char *layout_amount_title(const struct sampled_event *event)
-{
-        return event->is_time ? "Seconds" : "Events";
-}
-
 /* Right-aligned, with a point before the last two digits if it is in hundredths. printf would take
  * a third of the time of a long report. */
 static void put_digits(FILE *stream, int width, uint64_t number, bool hundredths)
@@ -191,8 +186,9 @@ const char *columns_value_title(const struct columns *columns)
 {
         const struct report *report = columns->report;
 
-        return report->show_amounts ? layout_amount_title(&report->profile->events.items[0])
-                                    : "Samples";
+        if (!report->show_amounts)
+                return "Samples";
+        return report->profile->events.items[0].is_time ? "Seconds" : "Events";
 }
 
 void columns_put_first_titles(const struct columns *columns, const char *value_title,

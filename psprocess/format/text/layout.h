@@ -23,9 +23,8 @@ struct cell {
         char text[40];
 };
 
-/* An amount as seconds or as a whole number of events, and the title of a column of those. */
+/* An amount as seconds or as a whole number of events. */
 struct cell layout_amount(const struct sampled_event *event, double amount);
-const char *layout_amount_title(const struct sampled_event *event);
 
 /* The columns of weights that open a row. The first event has a value (samples, or an amount under
  * --units) and a share. Each further event has the same pair under its name, and ratios follow. */
