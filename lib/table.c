@@ -27,6 +27,17 @@ uint64_t hash_bytes(const void *bytes, size_t size)
         return mix(mix(hash, word), 0);
 }
 
+/* Keys are a few words long, for which a call of memcmp costs more than the comparing. */
+static inline bool same_key(const unsigned char *a, const unsigned char *b, size_t size)
+{
+        size_t done = 0;
+
+        for (; done + sizeof(uint64_t) <= size; done += sizeof(uint64_t))
+                if (memcmp(a + done, b + done, sizeof(uint64_t)) != 0)
+                        return false;
+        return done == size || memcmp(a + done, b + done, size - done) == 0;
+}
+
 void table_init(struct table *table, size_t key_size, size_t entry_size)
 {
         *table = (struct table){.key_size = key_size, .entry_size = entry_size};
@@ -50,12 +61,12 @@ static size_t next_slot(const struct table *table, size_t slot)
 }
 
 /* The slot of key, or the empty one where it would go. */
-static size_t find_slot(const struct table *table, const void *key)
+static inline size_t find_slot(const struct table *table, const void *key)
 {
         size_t slot = home_slot(table, key);
 
         while (table->slots[slot] &&
-               memcmp(table_at(table, table->slots[slot] - 1), key, table->key_size) != 0)
+               !same_key(table_at(table, table->slots[slot] - 1), key, table->key_size))
                 slot = next_slot(table, slot);
         return slot;
 }

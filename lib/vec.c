@@ -41,6 +41,11 @@ void vec_sort_items(void *vec, size_t item_size, int (*compare)(const void *, co
 {
         struct any_vec *any = vec;
 
-        if (any->count > 1)
-                qsort(any->items, any->count, item_size, compare);
+        /* Much of what is sorted arrives in order. */
+        for (size_t i = 1; i < any->count; i++) {
+                if (compare(any->items + (i - 1) * item_size, any->items + i * item_size) > 0) {
+                        qsort(any->items, any->count, item_size, compare);
+                        return;
+                }
+        }
 }

@@ -173,11 +173,6 @@ void session_stop(struct session *session)
                 source->type->finish(source);
 }
 
-static uint64_t timeval_ns(struct timeval time)
-{
-        return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
-}
-
 /* The command is gone from /proc, but its parent has the exact figures. */
 static struct cpu_time settle_command(struct session *session, const struct rusage *usage)
 {

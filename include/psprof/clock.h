@@ -2,6 +2,7 @@
 #ifndef PSPROF_CLOCK_H
 #define PSPROF_CLOCK_H
 
+#include <sys/time.h>
 #include <time.h>
 
 #include "psprof/number.h"
@@ -19,6 +20,11 @@ static inline uint64_t clock_read_ns(clockid_t clock)
 static inline uint64_t clock_now_ns(void)
 {
         return clock_read_ns(CLOCK_MONOTONIC);
+}
+
+static inline uint64_t timeval_ns(struct timeval time)
+{
+        return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
 #endif

@@ -23,11 +23,6 @@ struct region {
 static __thread struct region own;
 static pthread_key_t ending_key;
 
-static uint64_t timeval_ns(struct timeval time)
-{
-        return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
-}
-
 static struct region_times read_clocks(void)
 {
         struct rusage usage = {0};

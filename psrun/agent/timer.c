@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-#include "psprof/number.h"
+#include "psprof/clock.h"
 #include "psrun/agent/agent.h"
 #include "psrun/agent/signals.h"
 
@@ -49,11 +49,6 @@ void cpu_timer_stop(struct cpu_timer *timer)
 bool cpu_timer_sent(const siginfo_t *info)
 {
         return info->si_code == SI_TIMER && info->si_value.sival_ptr == &agent;
-}
-
-static uint64_t timeval_ns(struct timeval time)
-{
-        return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
 static uint64_t read_exact_ns(void)
