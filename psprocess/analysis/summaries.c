@@ -53,12 +53,12 @@ static const char *line_label(struct names *names, const char *function, const c
 }
 
 static void describe_site(const struct report *report, const struct site *site,
-                          const char *module_label, struct row rows[SUMMARY_COUNT],
-                          text_buffer *scratch)
+                          const char *module_label, const char *no_file,
+                          struct row rows[SUMMARY_COUNT], text_buffer *scratch)
 {
         struct names *names = &report->profile->names;
         const struct frame *place = site_innermost(report->profile, site);
-        const char *file = place->file ? place->file : names_intern(names, "??");
+        const char *file = place->file ? place->file : no_file;
         struct row function = row_of_function(report, report_function_of(report, site));
 
         rows[SUMMARY_MODULE] = row_labelled(module_label);
@@ -81,6 +81,7 @@ const struct weight *summaries_of_group(struct report *report, uint32_t group, u
                 alloc_zeroed(profile->sites.count * events, sizeof(*of_site));
         AUTO_FREE const char **module_labels = label_modules(profile);
         struct weight *whole = report_new_weights(report, 1);
+        const char *no_file = names_intern(&profile->names, "??");
         struct ledger ledgers[SUMMARY_COUNT];
         AUTO_VEC text_buffer scratch = {0};
 
@@ -96,7 +97,7 @@ const struct weight *summaries_of_group(struct report *report, uint32_t group, u
 
                 if (weights_are_empty(report, weights))
                         continue;
-                describe_site(report, site, module_labels[site->module], rows, &scratch);
+                describe_site(report, site, module_labels[site->module], no_file, rows, &scratch);
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                         weights_add(report, ledger_row(&ledgers[kind], &rows[kind]), weights);
                 weights_add(report, whole, weights);

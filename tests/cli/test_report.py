@@ -236,6 +236,14 @@ def test_hidden_rows_become_one():
     limited.assert_adds_up()
 
 
+@pytest.mark.parametrize("total", [800, 20000])
+def test_shares_round_as_printf_does(total):
+    samples = {f"f{count}": count for count in range(1, 40, 2)}
+    result = report(flat("a.xml", dict(samples, rest=total - sum(samples.values()))))
+    for row in result.rows("Function"):
+        assert row.self_percent == float(f"{100 * row.samples / total:.2f}")
+
+
 def test_brief_leaves_out_the_machine():
     text = report("-b", flat("a.xml", SAMPLES)).text
     assert "Node CPUs" not in text and "Cache levels" not in text and "Process ID" in text

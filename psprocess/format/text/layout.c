@@ -112,13 +112,13 @@ static void put_digits(FILE *stream, int width, uint64_t number, bool hundredths
 void layout_share(FILE *stream, uint64_t part, uint64_t whole)
 {
         double percent = percent_of((double)part, (double)whole);
-        double hundredths = nearbyint(100 * percent);
+        double scaled = 100 * percent;
+        double lost = fma(100, percent, -scaled);
 
-        /* Only printf knows on which side of an apparent tie the value lies. */
-        if (fabs(100 * percent - hundredths) == 0.5)
-                fprintf(stream, "%*.2f", SHARE_WIDTH - 1, percent);
-        else
-                put_digits(stream, SHARE_WIDTH - 1, (uint64_t)hundredths, true);
+        /* Rounds as printf does: what the product lost decides an apparent tie. */
+        if (scaled - floor(scaled) == 0.5 && lost != 0)
+                scaled += copysign(0.5, lost);
+        put_digits(stream, SHARE_WIDTH - 1, (uint64_t)nearbyint(scaled), true);
         putc_unlocked('%', stream);
 }
 
