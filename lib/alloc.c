@@ -2,10 +2,12 @@
 #include "psprof/alloc.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 int alloc_failure_status = 1;
@@ -44,6 +46,20 @@ char *alloc_printf(const char *format, ...)
                 string = NULL;
         va_end(arguments);
         return checked(string);
+}
+
+void alloc_expect_much(void)
+{
+        enum { RESERVE_BYTES = 30 << 20 };
+        size_t page_bytes = (size_t)getpagesize();
+
+        mallopt(M_MMAP_THRESHOLD, RESERVE_BYTES + (1 << 20));
+        mallopt(M_TRIM_THRESHOLD, 2 * RESERVE_BYTES);
+        /* The advice stays with these addresses when they are freed and handed out again. */
+        AUTO_FREE void *reserve = aligned_alloc(page_bytes, RESERVE_BYTES);
+
+        if (reserve)
+                madvise(reserve, RESERVE_BYTES, MADV_HUGEPAGE);
 }
 
 void release_memory(void *pointer_to_pointer)

@@ -20,6 +20,10 @@ __attribute__((returns_nonnull)) void *alloc_resize(void *memory, size_t count, 
 __attribute__((returns_nonnull)) char *alloc_string(const char *string);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *alloc_printf(const char *format, ...);
 
+/* Trades a few megabytes for time in this process and its children: the heap grows by huge pages,
+ * where the kernel offers them, and freed memory is used again and not faulted in anew. */
+void alloc_expect_much(void);
+
 /* GUARD(table_deinit) struct table seen; calls table_deinit(&seen) at the end of the scope. */
 #define GUARD(release) __attribute__((cleanup(release)))
 #define AUTO_FREE GUARD(release_memory)

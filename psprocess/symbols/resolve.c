@@ -7,6 +7,8 @@
 #include "psprocess/symbols/workers.h"
 #include "psprof/file.h"
 
+#define MANY_SITES 1000
+
 typedef VEC(struct naming) naming_vec;
 
 static bool check_options(const struct symbol_options *options, struct error *err)
@@ -144,6 +146,8 @@ bool symbols_resolve(struct profile *profile, const struct symbol_options *optio
 
         if (!check_options(options, err))
                 return false;
+        if (profile->sites.count > MANY_SITES)
+                alloc_expect_much();
         list_namings(profile, options, &namings);
         vec_each(naming, &namings)
                 *vec_push(&jobs) = (struct job){naming_work, naming};

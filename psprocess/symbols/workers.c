@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -18,7 +17,6 @@
 /* Patience is counted in ticks, of which a stopped process gets one however long it is stopped. */
 #define PATIENCE_TICKS 20
 #define STATUS_HUNG 124
-#define HEAP_REUSE_BYTES (32 << 20)
 
 struct worker {
         pid_t pid;
@@ -64,9 +62,6 @@ static _Noreturn void serve(struct job *job, int fd, unsigned patience_ms)
 
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        /* A worker's life is short, and each page that it gave back would be faulted in again. */
-        mallopt(M_MMAP_THRESHOLD, HEAP_REUSE_BYTES);
-        mallopt(M_TRIM_THRESHOLD, HEAP_REUSE_BYTES);
         set_watchdog(patience_ms);
         job->work(job->input, &job->answer);
         set_watchdog(0);
