@@ -22,7 +22,7 @@ def statistics(result):
 def metric_file(*expressions):
     Path("m.xml").write_text("<psmetrics>\n" + "".join(
         f"<metric><name>m{i}</name>{expression}</metric>\n"
-        for i, expression in enumerate(expressions)) + "</psmetrics>\n")
+        for i, expression in enumerate(expressions)) + "</psmetrics>\n", encoding="utf-8")
     return "m.xml"
 
 
@@ -84,11 +84,12 @@ def test_own_metrics_in_both_forms():
         "<definition><apply><divide/><ci>PAPI_TOT_INS</ci><cn>1e6</cn></apply></definition>",
         "<abs><minus><cn>2</cn><plus><ci>MHZ</ci><cn>-0.5</cn><ci>L1CACHELINE</ci></plus></minus>"
         "</abs>",
-        "<description>Tab&#9;</description><apply><minus/><cn>123456</cn></apply>",
+        "<description>Größe&#9;</description><apply><minus/><cn>123456</cn></apply>",
         "<ci>PAPI_L9_TCM</ci>"))
     found = statistics(result)
-    assert [found[name] for name in ("m0", "m1", "m2", "Tab")] == \
+    assert [found[name] for name in ("m0", "m1", "m2", "Größe")] == \
         ["1,200.000", "6,000.000", "2,061.500", "-123,456.000"]
+    assert {len(line) for line in result.section("Statistics").splitlines() if line} == {80}
     assert "m4 is left out, since there is no value for PAPI_L9_TCM" in result.notes
 
 

@@ -46,7 +46,10 @@ static void put_dotted(FILE *stream, const char *label, int width, const char *v
         AUTO_VEC text_buffer shown = {0};
 
         text_append_printable(&shown, label);
-        while ((int)shown.count < width)
+        /* A character takes one column, however many bytes it has. */
+        vec_each(byte, &shown)
+                width -= (*byte & 0xc0) != 0x80;
+        while (width-- > 0)
                 text_append(&shown, ".", 1);
         fprintf(stream, "%s %15s\n", text_string(&shown), value);
 }
