@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "psprocess/analysis/events.h"
 #include "psprocess/analysis/listing.h"
 #include "psprof/file.h"
 #include "psprof/number.h"
@@ -15,11 +16,13 @@ struct costs {
         uint32_t cycles; /* events */
         uint32_t instructions;
         VEC(struct miss_kind) kinds;
+        VEC(uint32_t) runs; /* of each event */
 };
 
 static void costs_deinit(struct costs *costs)
 {
         vec_deinit(&costs->kinds);
+        vec_deinit(&costs->runs);
 }
 
 static uint32_t first_sampled(const struct profile *profile, char *names)
@@ -86,11 +89,16 @@ static bool read_costs(struct costs *costs, const char *path, struct error *err)
                error_set(err, "reading %s: it needs a line 'width | N', with N above 0", path);
 }
 
+static double amount_a_run(const struct costs *costs, const struct weight *weights, uint32_t event)
+{
+        return (double)weights[event].amount / costs->runs.items[event];
+}
+
 static struct cycle_account account_for(const struct costs *costs, const struct weight *weights)
 {
         struct cycle_account account = {
-                .cycles = (double)weights[costs->cycles].amount,
-                .instructions = (double)weights[costs->instructions].amount,
+                .cycles = amount_a_run(costs, weights, costs->cycles),
+                .instructions = amount_a_run(costs, weights, costs->instructions),
                 .misses = alloc_zeroed(costs->kinds.count, sizeof(double)),
         };
 
@@ -99,7 +107,7 @@ static struct cycle_account account_for(const struct costs *costs, const struct 
         for (size_t i = 0; i < costs->kinds.count; i++) {
                 const struct miss_kind *kind = &costs->kinds.items[i];
 
-                account.misses[i] = (double)weights[kind->event].amount * kind->cost_cycles;
+                account.misses[i] = amount_a_run(costs, weights, kind->event) * kind->cost_cycles;
                 account.unexplained -= account.misses[i];
         }
         return account;
@@ -116,6 +124,8 @@ bool listings_add_stalls(struct report *report, struct error *err)
                 return error_set(err, "--stalls needs samples of both cycles and instructions; "
                                       "take them with psrun -e cycles,instructions, adding the "
                                       "kinds of miss that you suspect");
+        for (uint32_t i = 0; i < report->profile->events.count; i++)
+                *vec_push(&costs.runs) = events_count_runs(report->profile, i);
         vec_each(listing, &report->listings) {
                 struct stalls *stalls = listing->stalls = alloc_zeroed(1, sizeof(*stalls));
 

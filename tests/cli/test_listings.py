@@ -218,6 +218,14 @@ def test_stalls():
         ["80000000", "100.00%", "-", "5.71", "4.38%", "95.00%", "0.62%", "(total)"]]
 
 
+def test_stalls_average_each_event_over_its_runs():
+    site = flow().at("stride", ADD)
+    for job, event in enumerate([CYCLES, CYCLES, CYCLES, INSTRUCTIONS]):
+        Document(event, job=job).add(site, 60 if event is CYCLES else 12).write(f"runs/{job}.xml")
+    assert stall_rows(view("--stalls", "stride", "runs"))[0][:4] == [
+        "60000000", "100.00%", "2000000", "5.00"]
+
+
 def test_stall_costs_are_a_data_file():
     document = stalls_document()
     costs = Path("stall-costs.txt")
