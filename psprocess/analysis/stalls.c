@@ -81,6 +81,11 @@ static bool read_costs(struct costs *costs, const char *path, struct error *err)
         for (char *rest = contents.items; rest; number++) {
                 char *line = strsep(&rest, "\n");
 
+                if (!rest && line + strlen(line) < contents.items + contents.count)
+                        return error_set(err,
+                                         "reading %s: line %u: it has a NUL byte; save the file as "
+                                         "UTF-8 text",
+                                         path, number);
                 line = text_trim(strsep(&line, "#"));
                 if (*line && !read_line(costs, line, err))
                         return error_wrap(err, "reading %s: line %u", path, number);

@@ -234,6 +234,8 @@ def test_stall_costs_are_a_data_file():
     assert stall_rows(run(*command).stdout)[0][4:6] == ["10.00%", "90.00%"]
     costs.write_text("width|2\nmiss|many|L2|PAPI_L2_TCM\n")
     assert "stall-costs.txt: line 2: " in run(*command, status=1).stderr
+    costs.write_text("width|2\ncycles|PAPI_TOT_CYC\ninstructions|PAPI_TOT_INS\0\nwidth|4\n")
+    assert "line 3: it has a NUL byte" in run(*command, status=1).stderr
 
 
 def test_stalls_need_cycles_and_instructions():
