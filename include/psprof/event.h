@@ -24,10 +24,11 @@ enum event_kind {
 
 #define EVENT_PARTS_MAX 12
 #define EVENT_NAME_MAX 128
+#define EVENT_TERM_MAX 256 /* as in PAPI, whose presets for AMD have terms of 200 letters */
 
 /* One native event. */
 struct event_part {
-        char papi_name[EVENT_NAME_MAX]; /* "" if PAPI does not know it */
+        char papi_name[EVENT_TERM_MAX]; /* "" if PAPI does not know it */
         uint32_t type;                  /* these four as in perf_event_attr */
         uint64_t config;
         uint64_t config1;

@@ -31,6 +31,27 @@ static bool check_progress(int fd, bool must_advance, struct error *err)
                               "holds them");
 }
 
+/* Other events may rightly stay at 0, so cycles speak for them, where there are any. */
+static bool check_cycles_advance(struct error *err)
+{
+        const struct event_part cycles = {.type = PERF_TYPE_HARDWARE,
+                                          .config = PERF_COUNT_HW_CPU_CYCLES};
+        struct perf_event_attr attr = event_attributes(&cycles, DOMAIN_USER);
+        static enum { UNTRIED, TRUSTED, DISTRUSTED } verdict;
+        static struct error cause;
+
+        if (verdict == UNTRIED) {
+                attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+
+                AUTO_CLOSE int fd = event_open(&attr, 0, EVENT_ANY, &cause);
+
+                verdict = fd < 0 || check_progress(fd, true, &cause) ? TRUSTED : DISTRUSTED;
+        }
+        if (verdict == DISTRUSTED)
+                *err = cause;
+        return verdict == TRUSTED;
+}
+
 static bool try_parts(const struct event *event, enum domain domain, uint64_t period,
                       struct error *err)
 {
@@ -47,8 +68,10 @@ static bool try_parts(const struct event *event, enum domain domain, uint64_t pe
                 if (fd < 0)
                         return false;
                 /* On a hybrid CPU, this thread may just be on the other kind of core. */
-                if (event_type_is_hardware(attr.type) && !event_core_kinds(kinds) &&
-                    !check_progress(fd, event->kind == EVENT_CYCLES, err))
+                if (!event_type_is_hardware(attr.type) || event_core_kinds(kinds))
+                        continue;
+                if (!check_progress(fd, event->kind == EVENT_CYCLES, err) ||
+                    (event->kind != EVENT_CYCLES && !check_cycles_advance(err)))
                         return false;
         }
         return true;

@@ -111,7 +111,8 @@ bool native_find(const char *name, struct event *event, struct error *err)
                                               .config1 = attr.config1,
                                               .config2 = attr.config2,
                                               .factor = 1};
-        memcpy(event->parts[0].papi_name, event->name, EVENT_NAME_MAX);
+        snprintf(event->parts[0].papi_name, EVENT_TERM_MAX, "%s", name);
+        respell(event->parts[0].papi_name);
         return true;
 }
 

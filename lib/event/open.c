@@ -44,7 +44,9 @@ struct perf_event_attr event_attributes(const struct event_part *part, enum doma
                                         .config2 = part->config2,
                                         .exclude_user = domain == DOMAIN_KERNEL,
                                         .exclude_kernel = domain == DOMAIN_USER,
-                                        .exclude_hv = domain != DOMAIN_ALL};
+                                        .exclude_hv = domain != DOMAIN_ALL,
+                                        /* Its addresses would pass for those of our kernel. */
+                                        .exclude_guest = event_type_is_hardware(part->type)};
 }
 
 struct perf_event_attr event_dummy_attributes(void)

@@ -12,7 +12,7 @@ struct preset {
         char description[256];
         enum event_kind kind;
         size_t term_count; /* 0 if it has no definition, as a weighted sum, for this CPU */
-        char terms[EVENT_PARTS_MAX][EVENT_NAME_MAX]; /* native events */
+        char terms[EVENT_PARTS_MAX][EVENT_TERM_MAX]; /* native events */
         double factors[EVENT_PARTS_MAX];
 };
 

@@ -16,7 +16,7 @@
 #define CHANNEL_VARIABLE "PSPROF_AGENT"
 
 #define CHANNEL_EVENTS_MAX 16
-#define CHANNEL_NAME_MAX 128
+#define CHANNEL_NAME_MAX 256
 #define CHANNEL_SLOTS_MAX 8192
 #define CHANNEL_SKIPS_MAX 64
 /* Where the rings begin: a multiple of every page size. */
