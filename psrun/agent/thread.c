@@ -220,6 +220,9 @@ static void take_sample(struct message_sample sample, const ucontext_t *context)
 
 static void take_overflow(uint32_t counter, uint64_t address, void *context)
 {
+        /* A counter's interrupt can come late, when the thread has entered the kernel. */
+        if (address > INT64_MAX)
+                address = arch_pc(context);
         take_sample((struct message_sample){address, agent.settings.counters[counter].event, 1},
                     context);
 }

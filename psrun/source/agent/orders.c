@@ -2,12 +2,12 @@
 #include "psrun/source/agent/orders.h"
 
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "psprof/event_open.h"
 #include "psprof/file.h"
 
 /* Both are powers of two. A ring's pages take memory only once they are used. */
@@ -50,24 +50,27 @@ static void close_all(descriptor_vec *descriptors)
         vec_deinit(descriptors);
 }
 
-/* The kernel refuses a group that doesn't fit the processor's counters all at once. */
+/* The kernel refuses a group that could never fit the processor's counters. A pinned one that does
+ * not fit those free now, as beside the NMI watchdog, reads as empty. */
 static bool join_group(descriptor_vec *group, const struct event_part *part)
 {
-        struct perf_event_attr attributes = {
-                .size = sizeof(attributes),
-                .type = part->type,
-                .config = part->config,
-                .config1 = part->config1,
-                .config2 = part->config2,
-                .disabled = group->count == 0,
-                .exclude_kernel = 1,
-                .exclude_hv = 1,
-        };
-        int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1,
-                              group->count ? group->items[0] : -1, PERF_FLAG_FD_CLOEXEC);
+        struct perf_event_attr attributes = event_attributes(part, DOMAIN_USER);
+        struct error ignored;
+        uint64_t count;
+
+        attributes.pinned = attributes.disabled = group->count == 0;
+
+        int fd = event_open_beside(&attributes, 0, EVENT_ANY, group->count ? group->items[0] : -1,
+                                   &ignored);
 
         *vec_push(group) = fd;
-        return fd >= 0;
+
+        int leader = group->items[0];
+        bool fits = fd >= 0 && ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0 &&
+                    read(leader, &count, sizeof(count)) == sizeof(count);
+
+        ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
+        return fits;
 }
 
 static bool add_counter(struct channel_settings *settings, const struct event_part *part,

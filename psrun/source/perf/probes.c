@@ -41,10 +41,20 @@ static void complete(const struct probes *probes, struct sample_layout layout,
                             (probes->counts_losses ? FORMAT_LOST : 0);
 }
 
-/* Level 2 asks for no skid and level 3 demands it. Every kind of core has to agree. */
+/* Level 2 asks for no skid and level 3 demands it. Intel's CPUs have as little as one counter for
+ * level 3, at which several events would take turns. */
+static unsigned highest_precision(const struct probes *probes)
+{
+        vec_each(probe, &probes->list)
+                if (probe->attr.precise_ip == 3)
+                        return 2;
+        return 3;
+}
+
+/* Every kind of core has to agree. */
 static bool make_precise(const struct probes *probes, struct perf_event_attr *attr)
 {
-        for (unsigned level = 3; level >= 2; level--) {
+        for (unsigned level = highest_precision(probes); level >= 2; level--) {
                 struct perf_event_attr precise = *attr;
                 bool accepted = true;
 
@@ -64,9 +74,10 @@ static void add_event(struct probes *probes, struct measurement *measurement, ui
 {
         struct measured_event *measured = &measurement->events.items[index];
         const struct event *event = &measured->event;
-        /* For precise cycles, CPUs substitute another event. */
-        bool tries_precise =
-                event_type_is_hardware(event->parts[0].type) && event->kind != EVENT_CYCLES;
+        /* For precise cycles, CPUs substitute another event. And a precise address comes with the
+         * stack of a later moment, from which it would be unwound to the wrong callers. */
+        bool tries_precise = event_type_is_hardware(event->parts[0].type) &&
+                             event->kind != EVENT_CYCLES && !measurement->stacks;
 
         measured->precise = tries_precise;
         for (size_t i = 0; i < event->part_count; i++) {
