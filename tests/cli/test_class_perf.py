@@ -68,6 +68,14 @@ def test_several_events_are_kept_apart():
     assert 70 <= totals["cpu-clock"] <= 160
 
 
+def test_events_in_unfinished_periods_are_owned_up_to():
+    short = profile(*PERF, "-e", "page-faults", "-t", 100, "sh", "-c",
+                    'for i in $(seq 100); do "$0" 10; done', build("touch_pages.c"))
+    assert re.search(r"About \d+% of page-faults was not sampled", short.notes)
+    long = profile(*PERF, "-e", "page-faults", "-t", 100, build("touch_pages.c"), 10000)
+    assert "of page-faults was not sampled" not in long.notes
+
+
 def test_a_user_without_locked_memory_gets_smaller_rings(needs):
     require("prlimit")
     needs(*PERF, unprivileged=True)

@@ -70,8 +70,8 @@ def test_threads_without_locked_memory_get_a_timer(needs):
     threads = budget_kb // (3 * resource.getpagesize() // 1024) + 100
     if threads > 1000 or int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 0:
         pytest.skip("too much memory may be locked here")
-    result = profile("--class", "papi", "sh", "-c", 'ulimit -l 0; exec "$@"', "sh",
-                     guest("many_threads.c"), "together", threads, 1, unprivileged=True)
+    result = profile("--class", "papi", "-e", "cpu-clock", "sh", "-c", 'ulimit -l 0; exec "$@"',
+                     "sh", guest("many_threads.c"), "together", threads, 1, unprivileged=True)
     assert "sampled by a timer" in result.notes and "ulimit -l" in result.notes
     assert sampled(result, "in_many", threads), result
 

@@ -28,7 +28,8 @@ def all_placed(result):
 
 
 def test_no_call_is_interrupted(sampler):
-    assert profile("--class", sampler, "--rate", 9973, guest("naps.c")).functions["work"] > 50
+    result = profile("--class", sampler, "-e", "cpu-clock", "--rate", 9973, guest("naps.c"))
+    assert result.functions["work"] > 50
 
 
 @pytest.mark.parametrize("mode", ["sigprof", "default", "ignore", "handle", "wait", "block",

@@ -48,8 +48,10 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
                 perf->follower.last_loss_ns = decoded.time_ns;
                 shortfall_add_loss(&perf->shortfall, record);
         } else if (origin) {
-                if (record->kind == RECORD_SAMPLE)
+                if (record->kind == RECORD_SAMPLE && origin->event != PROBE_TRACKER) {
                         record->sample.event = origin->event;
+                        perf->shortfall.samples[origin->event]++;
+                }
                 follower_add(&perf->follower, record, origin->root, decoded.time_ns);
         }
 }

@@ -1,6 +1,7 @@
 /* Accounts for the samples that the kernel lost or never took. */
 #include "psrun/source/perf/shortfall.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "psprof/number.h"
@@ -9,6 +10,8 @@
 #define TICK_MAX_NS (10 * NS_PER_MS)
 /* Less than this part of the time is not worth a remark. */
 #define NOTABLE_SHARE 0.03
+/* Nor are fewer samples than this. */
+#define NOTABLE_SAMPLES 30
 
 void shortfall_init(struct shortfall *shortfall, const struct measurement *measurement,
                     const struct probes *probes, struct follower *follower)
@@ -18,12 +21,14 @@ void shortfall_init(struct shortfall *shortfall, const struct measurement *measu
                 .probes = probes,
                 .follower = follower,
                 .reported = alloc_zeroed(probes->list.count, sizeof(struct probe_totals)),
+                .samples = alloc_zeroed(probes->list.count, sizeof(uint64_t)),
                 .throttled_since_ns = alloc_zeroed(probes->buffers->rings.count, sizeof(uint64_t))};
 }
 
 void shortfall_deinit(struct shortfall *shortfall)
 {
         free(shortfall->reported);
+        free(shortfall->samples);
         free(shortfall->throttled_since_ns);
 }
 
@@ -31,6 +36,7 @@ void shortfall_add_loss(struct shortfall *shortfall, struct record *loss)
 {
         bool from_full_ring = loss->loss.mappings_too;
 
+        shortfall->ever_lost = true;
         shortfall->overflowed |= from_full_ring;
         /* A ring's own figure mixes all events and all kinds of record. */
         if (from_full_ring && shortfall->probes->counts_losses)
@@ -110,6 +116,29 @@ static void report_overflow(const struct shortfall *shortfall, bool final)
                                 "Linux 6.0 do not count what is lost then. Sample less often.");
 }
 
+/* A clock's samples are compared with the CPU time instead, which psrun does for every class. */
+static void report_unfinished_periods(const struct shortfall *shortfall, uint32_t event)
+{
+        const struct measured_event *measured = &shortfall->measurement->events.items[event];
+        const struct probes *probes = shortfall->probes;
+        double due = 0;
+
+        for (size_t i = 0; i < probes->list.count; i++)
+                if (probes->list.items[i].event == event)
+                        due += (double)shortfall->reported[i].value / (double)measured->period;
+
+        double missing = due - (double)shortfall->samples[event];
+
+        if (measured->event.kind == EVENT_CPU_CLOCK || missing < NOTABLE_SAMPLES ||
+            missing < NOTABLE_SHARE * due)
+                return;
+        recorder_remark(shortfall->follower->recorder, 0,
+                        "About %d%% of %s was not sampled. No sample falls in a thread's last, "
+                        "unfinished period, so short threads and processes are missed. Sample "
+                        "more often.",
+                        5 * (int)lround(20 * missing / due), measured->event.name);
+}
+
 void shortfall_report(struct shortfall *shortfall, bool final)
 {
         const struct probes *probes = shortfall->probes;
@@ -125,8 +154,12 @@ void shortfall_report(struct shortfall *shortfall, bool final)
                 report_sharing(shortfall, i, totals);
                 shortfall->reported[i] = totals;
         }
+        shortfall->ever_lost |= shortfall->overflowed;
         if (shortfall->overflowed)
                 report_overflow(shortfall, final);
+        if (final && !shortfall->ever_lost && !shortfall->measurement->counting)
+                for (uint32_t i = 0; i < shortfall->measurement->events.count; i++)
+                        report_unfinished_periods(shortfall, i);
         if (shortfall->tracking_lost && !final)
                 follower_recover(shortfall->follower);
         if (shortfall->throttled_ns)
