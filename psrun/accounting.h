@@ -3,7 +3,7 @@
 #define PSRUN_ACCOUNTING_H
 
 #include "psrun/plan.h"
-#include "psrun/task_stat.h"
+#include "psrun/record/proc_tasks.h"
 
 /* Compares the CPU time that was sampled with what the kernel charged over the same interval.
  * Call it once an interval, after the source has made its own remarks. */

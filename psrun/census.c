@@ -163,8 +163,7 @@ struct task_stat census_sum(const id_vec *pids)
         vec_each(pid, pids) {
                 if (!task_stat_read(*pid, 0, &stat))
                         continue;
-                sum.cpu.user_ns += stat.cpu.user_ns;
-                sum.cpu.system_ns += stat.cpu.system_ns;
+                sum.cpu = cpu_time_add(sum.cpu, stat.cpu);
                 sum.minor_faults += stat.minor_faults;
                 sum.major_faults += stat.major_faults;
                 sum.virtual_kb += stat.virtual_kb;

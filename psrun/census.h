@@ -6,7 +6,6 @@
 #include "psprof/table.h"
 #include "psrun/record/proc_tasks.h"
 #include "psrun/record/recorder.h"
-#include "psrun/task_stat.h"
 
 struct census {
         struct table earlier; /* what threads and processes had used before psrun attached */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "psprof/alloc.h"
-#include "psrun/task_stat.h"
+#include "psrun/record/proc_tasks.h"
 
 bool relay_init(struct relay *relay, pid_t program, char *const *command, struct error *err)
 {

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 #include "psrun/record/document.h"
-#include "psrun/task_stat.h"
+#include "psrun/record/proc_tasks.h"
 
 /* All zeroes is the start. */
 struct resources {

@@ -14,7 +14,7 @@
 #include "psprof/alloc.h"
 #include "psprof/number.h"
 #include "psrun/descriptors.h"
-#include "psrun/task_stat.h"
+#include "psrun/record/proc_tasks.h"
 
 #define WITNESS_NAME "witness"
 #define PATIENCE_MS 50

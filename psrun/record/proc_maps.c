@@ -6,6 +6,7 @@
 #include <sys/sysmacros.h>
 
 #include "psprof/file.h"
+#include "psrun/record/proc_tasks.h"
 
 #define MAPS_BYTES_MAX (256 << 20)
 
@@ -34,6 +35,8 @@ bool proc_maps_read(int32_t pid, mapping_visitor *visit, void *context, struct e
         AUTO_FREE char *path = alloc_printf("/proc/%d/maps", pid);
         AUTO_VEC text_buffer text = {0};
 
+        if (!proc_is_ours())
+                return error_errno(err, "cannot read %s", path);
         if (!file_read(path, MAPS_BYTES_MAX, &text, err))
                 return false;
         text_string(&text);

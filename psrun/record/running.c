@@ -41,9 +41,9 @@ bool recorder_add_running_process(struct recorder *recorder, int32_t pid, struct
         if (!proc_list_threads(pid, &tids, err))
                 return false;
         vec_each(tid, &tids) {
-                struct proc_thread status;
+                struct task_stat status;
 
-                if (!proc_read_thread(pid, *tid, &status))
+                if (!task_stat_read(pid, *tid, &status))
                         continue;
 
                 struct thread *thread = tasks_live_thread(&recorder->tasks, pid, *tid);

@@ -9,6 +9,7 @@
 #include "psprof/clock.h"
 #include "psprof/text.h"
 #include "psrun/record/naming/jit.h"
+#include "psrun/record/proc_tasks.h"
 
 struct thread_entry {
         int32_t ids[2];
@@ -277,7 +278,7 @@ static bool has_vanished(const struct thread *thread)
 {
         char path[64];
 
-        if (thread->ended || thread->active)
+        if (thread->ended || thread->active || !proc_is_ours())
                 return false;
         snprintf(path, sizeof(path), "/proc/%d/task/%d", thread->process->pid, thread->tid);
         return access(path, F_OK) != 0 && errno == ENOENT;

@@ -138,3 +138,11 @@ def test_keep_prunes_only_this_runs_documents():
     assert len(files()) == 3
     assert Path("a.000001.xml").read_text() == "another's"
     validate(*files()[1:])
+
+
+def test_a_proc_of_another_pid_namespace_is_not_believed(sampler):
+    psrun = [*in_namespaces("--pid", "--fork"), "psrun", "--class", sampler, "-o", "a.xml"]
+    run(*psrun, build("steps.c"), "work=60")
+    assert report("a.xml").functions["work"] >= 25
+    refused = run(*psrun, "--wall", "echo", "ran", status=125)
+    assert refused.stdout == "" and "/proc does not show" in refused.stderr

@@ -26,8 +26,8 @@ void attacher_deinit(struct attacher *attacher)
  * the end, or a chain of busy threads that each start the next would be attached to forever. */
 static uint64_t end_of_doubt_ns(const struct unsettled_process *process, int32_t tid)
 {
-        struct proc_thread status;
-        bool awake = proc_read_thread(process->pid, tid, &status) && status.state != 'S';
+        struct task_stat status;
+        bool awake = task_stat_read(process->pid, tid, &status) && status.state != 'S';
         uint64_t now_ns = clock_now_ns();
 
         return awake && now_ns < process->began_ns + SETTLING_TIME_MAX_NS

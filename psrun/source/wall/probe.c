@@ -13,7 +13,7 @@
 
 bool probe_schedule(int32_t pid, int32_t tid, struct schedule *schedule)
 {
-        struct proc_thread thread;
+        struct task_stat thread;
         char text[96];
 
         if (proc_read_thread_file(pid, tid, "schedstat", text, sizeof(text)) &&
@@ -21,18 +21,19 @@ bool probe_schedule(int32_t pid, int32_t tid, struct schedule *schedule)
                    &schedule->runnable_ns, &schedule->turns) == 3 &&
             schedule->turns > 0)
                 return true;
-        if (!proc_read_thread(pid, tid, &thread))
+        if (!task_stat_read(pid, tid, &thread))
                 return false;
-        *schedule = (struct schedule){.running_ns = thread.user_ns + thread.system_ns};
+        *schedule =
+                (struct schedule){.running_ns = thread.own_cpu.user_ns + thread.own_cpu.system_ns};
         return true;
 }
 
 /* For a thread whose registers the user may not see. */
 static enum sighting probe_public_state(int32_t pid, int32_t tid)
 {
-        struct proc_thread thread;
+        struct task_stat thread;
 
-        if (!proc_read_thread(pid, tid, &thread) || strchr("ZX", thread.state))
+        if (!task_stat_read(pid, tid, &thread) || strchr("ZX", thread.state))
                 return SEEN_ENDED;
         return thread.state == 'R' ? SEEN_ACTIVE : SEEN_BLOCKED_UNREADABLE;
 }

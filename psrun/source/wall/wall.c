@@ -87,6 +87,10 @@ static bool wall_start(struct source *source, int32_t child, bool enabled, struc
 {
         struct wall *wall = (struct wall *)source;
 
+        if (!proc_is_ours())
+                return error_set(err, "/proc does not show the processes of this PID namespace, "
+                                      "and --wall needs it; mount one that does, as unshare "
+                                      "--mount-proc would");
         wall->enabled = enabled;
         wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         if (!wall->inner->type->start(wall->inner, child, enabled, err))

@@ -47,7 +47,7 @@ static void make_up_for_lateness(const struct watcher *watcher, struct watch *wa
 
 static void begin(struct watcher *watcher, struct watch *watch)
 {
-        struct proc_thread thread = {0};
+        struct task_stat thread = {0};
 
         watch->still_blocked = false;
         watch->blocked_ns = 0;
@@ -56,8 +56,8 @@ static void begin(struct watcher *watcher, struct watch *watch)
         watch->settled_running_ns = watch->earlier_running_ns = watch->schedule.running_ns;
         watch->earlier_samples =
                 recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
-        watch->ended = !proc_read_thread(watch->pid, watch->tid, &thread);
-        watch->counted_system_ns = watch->system_ns = thread.system_ns;
+        watch->ended = !task_stat_read(watch->pid, watch->tid, &thread);
+        watch->counted_system_ns = watch->system_ns = thread.own_cpu.system_ns;
         if (!watch->begun)
                 make_up_for_lateness(watcher, watch, thread.start_boot_ns);
         watch->begun = true;
@@ -205,11 +205,11 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         add_runnable_time(watcher, watch);
         add_blocked_time(watcher, watch, elapsed_ns);
         if (now_ns - watch->settled_ns >= SETTLE_GAP_NS) {
-                struct proc_thread thread;
+                struct task_stat thread;
 
                 if (watch->schedule.running_ns != watch->settled_running_ns &&
-                    proc_read_thread(watch->pid, watch->tid, &thread))
-                        watch->system_ns = thread.system_ns;
+                    task_stat_read(watch->pid, watch->tid, &thread))
+                        watch->system_ns = thread.own_cpu.system_ns;
                 add_system_time(watcher, watch, watch->settled_running_ns);
                 watch->settled_ns = now_ns;
                 watch->settled_running_ns = watch->schedule.running_ns;
