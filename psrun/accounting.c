@@ -28,13 +28,14 @@ static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
 static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
 {
         static const char *const causes[CLASS_COUNT] = {
-                [CLASS_PAPI] = "Nothing is sampled until psrun's agent has started in a process, "
-                               "so short threads and processes are missed. Use --class perf, and "
-                               "raise --rate.",
+                [CLASS_PAPI] = "Most often this is PAPI's start in each process, which slows "
+                               "builds and scripts, or threads that the C library starts for "
+                               "itself. Use --class perf.",
                 [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
                                "threads and processes are missed. Raise --rate.",
                 [CLASS_ITIMER] = "Class itimer misses threads that are short or run only between "
-                                 "the kernel's ticks, and what runs before psrun's agent is "
+                                 "the kernel's ticks, those that the C library starts for itself, "
+                                 "and what runs before psrun's agent is "
                                  "loaded. Use --class perf where it is allowed.",
         };
 
@@ -43,14 +44,12 @@ static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
                                 causes[plan->measurement.class]);
 }
 
-static void compare_clock(const struct plan *plan, uint32_t event, struct cpu_time charged)
+static void compare_clock(const struct plan *plan, struct cpu_time charged)
 {
         const struct measurement *measurement = &plan->measurement;
-        struct event_totals totals = recorder_totals(plan->recorder, event);
         uint64_t charged_ns = charged.user_ns + charged.system_ns;
         uint64_t explained_ns =
-                (totals.samples + totals.lost) * measurement->events.items[event].period +
-                recorder_unsampled_ns(plan->recorder);
+                recorder_clock_ns(plan->recorder) + recorder_unsampled_ns(plan->recorder);
         uint64_t missing_ns = charged_ns - MIN(explained_ns, charged_ns);
         uint64_t outside_ns = 0;
 
@@ -75,7 +74,7 @@ void accounting_compare(const struct plan *plan, struct cpu_time charged)
                 enum event_kind kind = measurement->events.items[i].event.kind;
 
                 if (kind == EVENT_CPU_CLOCK) {
-                        compare_clock(plan, i, charged);
+                        compare_clock(plan, charged);
                         return;
                 }
                 cycles = cycles || kind == EVENT_CYCLES;
@@ -85,6 +84,24 @@ void accounting_compare(const struct plan *plan, struct cpu_time charged)
                 note_system_time(plan, charged.system_ns);
         else if (cycles && measurement->domain == DOMAIN_KERNEL)
                 note_user_time(plan, charged.user_ns);
+}
+
+uint64_t accounting_uncharged_ns(const struct plan *plan, struct cpu_time charged)
+{
+        uint64_t charged_ns = charged.user_ns + charged.system_ns;
+        uint64_t clock_ns = recorder_clock_ns(plan->recorder);
+
+        /* The two clocks may differ by a little, as they do in a virtual machine. */
+        return clock_ns > charged_ns + charged_ns / 10 + NEGLIGIBLE_NS ? clock_ns - charged_ns : 0;
+}
+
+void accounting_note_uncharged(const struct plan *plan)
+{
+        recorder_remark(plan->recorder, 0,
+                        "More CPU time was measured than the kernel reported, as happens with "
+                        "processes that nobody waits for, and with the short children of an "
+                        "attached one. The CPU time given is the measured one, so time that was "
+                        "not sampled is not known.");
 }
 
 void accounting_note_crowding(const struct plan *plan)

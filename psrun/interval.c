@@ -41,10 +41,20 @@ void interval_open(struct session *session, struct cpu_time cpu)
         session->run.start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
 }
 
+static uint64_t uncharged_ns(const struct session *session, struct cpu_time cpu)
+{
+        return session->target.kind == TARGET_MACHINE
+                       ? 0
+                       : accounting_uncharged_ns(&session->plan,
+                                                 cpu_time_since(cpu, session->interval_start_cpu));
+}
+
 void interval_describe(struct session *session, struct cpu_time cpu, enum run_ending ending)
 {
         struct cpu_time used = cpu_time_since(cpu, session->interval_start_cpu);
+        bool in_kernel = session->plan.measurement.domain == DOMAIN_KERNEL;
 
+        *(in_kernel ? &used.system_ns : &used.user_ns) += uncharged_ns(session, cpu);
         session->run.wall_ns = clock_now_ns() - session->interval_start_ns;
         session->run.user_ns = used.user_ns;
         session->run.system_ns = used.system_ns;
@@ -94,6 +104,8 @@ bool interval_close(struct session *session, struct cpu_time cpu, enum run_endin
                  (session->target.kind == TARGET_COMMAND || session_is_attached(session)))
                 accounting_compare(&session->plan,
                                    (struct cpu_time){session->run.user_ns, session->run.system_ns});
+        if (uncharged_ns(session, cpu))
+                accounting_note_uncharged(&session->plan);
         if (census_take_crowding(&session->census))
                 accounting_note_crowding(&session->plan);
         return publish_interval(&session->publisher, session->plan.recorder, &session->run, err);

@@ -133,6 +133,7 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
 struct part {
         struct document_scope scope;
         uint32_t thread;
+        uint64_t cpu_ns; /* as far as it is known */
 };
 typedef VEC(struct part) part_vec;
 
@@ -140,25 +141,44 @@ typedef VEC(struct part) part_vec;
 static void list_parts(const struct options *options, const struct recorder *recorder,
                        int32_t main_pid, part_vec *parts)
 {
-        GUARD(table_deinit) struct table seen;
+        GUARD(table_deinit) struct table found;
         bool split = options->per_process || options->per_thread;
         struct part main_part = {0};
 
-        table_init(&seen, sizeof(struct document_scope), sizeof(struct document_scope));
+        table_init(&found, sizeof(struct document_scope), sizeof(struct part));
         for (size_t i = 0; split && i < recorder_thread_count(recorder); i++) {
                 struct thread_summary thread = recorder_thread(recorder, i);
-                struct part part = {{thread.pid, options->per_thread ? thread.tid : 0},
-                                    options->per_thread ? thread.number : 0};
+                struct document_scope scope = {thread.pid, options->per_thread ? thread.tid : 0};
                 bool added;
+                struct part *part = table_insert(&found, &scope, &added);
 
-                table_insert(&seen, &part.scope, &added);
-                if (added && thread.pid == main_pid && part.thread == 0 && !main_part.scope.pid)
-                        main_part = part;
-                else if (added && thread.pid > 0)
-                        *vec_push(parts) = part;
+                if (added && options->per_thread)
+                        part->thread = thread.number;
+                part->cpu_ns += thread.cpu_ns;
+        }
+        for (size_t i = 0; i < found.count; i++) {
+                const struct part *part = table_at(&found, i);
+
+                if (part->scope.pid == main_pid && part->thread == 0 && !main_part.scope.pid)
+                        main_part = *part;
+                else if (part->scope.pid > 0)
+                        *vec_push(parts) = *part;
         }
         if (main_part.scope.pid || !parts->count)
                 *vec_push(parts) = main_part;
+}
+
+/* Gives a part its share of the run's CPU time, so that the documents add up to the run. */
+static struct run_description describe_part(const struct run_description *run,
+                                            const struct part *part, uint64_t known_ns,
+                                            size_t part_count)
+{
+        double share = known_ns ? (double)part->cpu_ns / (double)known_ns : 1 / (double)part_count;
+        struct run_description own = *run;
+
+        own.user_ns = (uint64_t)((double)run->user_ns * share);
+        own.system_ns = (uint64_t)((double)run->system_ns * share);
+        return own;
 }
 
 static bool publish_part(struct publisher *publisher, const struct part *part,
@@ -223,12 +243,18 @@ void publish_rescue(const struct publisher *publisher, struct recorder *recorder
 bool publish_interval(struct publisher *publisher, struct recorder *recorder,
                       const struct run_description *run, struct error *err)
 {
-        struct document_request request = {recorder, run, {0}, format_of(publisher)};
         AUTO_VEC part_vec parts = {0};
+        uint64_t known_ns = 0;
 
         reap_writer(publisher, 0);
         list_parts(publisher->options, recorder, run->pid, &parts);
+        vec_each(part, &parts)
+                known_ns += part->cpu_ns;
         for (size_t i = 0; i < parts.count; i++) {
+                struct run_description own =
+                        describe_part(run, &parts.items[i], known_ns, parts.count);
+                struct document_request request = {recorder, &own, {0}, format_of(publisher)};
+
                 if (publish_part(publisher, &parts.items[i], &request, i + 1 == parts.count, err))
                         continue;
                 if (publisher->checkpoint_path && access(publisher->checkpoint_path, F_OK) == 0)

@@ -54,6 +54,11 @@ struct document_scope {
         int32_t tid;
 };
 
+static inline bool scope_holds(struct document_scope scope, int32_t pid, int32_t tid)
+{
+        return scope.pid == 0 || (scope.pid == pid && (scope.tid == 0 || scope.tid == tid));
+}
+
 /* May be called again and again as the run goes on. The caller validates and commits the file. */
 bool document_write(struct recorder *recorder, const struct run_description *run,
                     struct document_scope scope, FILE *stream, struct error *err);

@@ -239,31 +239,6 @@ void write_profile(struct xml_writer *writer, const struct recorder *recorder,
         }
 }
 
-/* The count that was set for just this scope, or else the sum over its threads. */
-static struct event_count count_in_scope(const struct recorder *recorder, uint32_t event,
-                                         struct document_scope scope)
-{
-        struct event_count sum = {event, scope.pid, scope.tid};
-        const struct event_count *whole = table_find(&recorder->counts, &sum);
-        double weights = 0;
-
-        if (whole)
-                return *whole;
-        for (size_t i = 0; i < recorder->counts.count; i++) {
-                const struct event_count *count = table_at(&recorder->counts, i);
-                double weight = (double)count->value + 1;
-
-                if (count->event != event || !scope_holds(scope, count->pid, count->tid))
-                        continue;
-                sum.value += count->value;
-                sum.share += count->share * weight;
-                weights += weight;
-        }
-        if (weights > 0)
-                sum.share /= weights;
-        return sum;
-}
-
 void write_counts(struct xml_writer *writer, const struct recorder *recorder,
                   struct document_scope scope)
 {
@@ -272,7 +247,7 @@ void write_counts(struct xml_writer *writer, const struct recorder *recorder,
         bool multiplexed = false;
 
         for (uint32_t event = 0; event < measurement->events.count; event++) {
-                struct event_count count = count_in_scope(recorder, event, scope);
+                struct event_count count = recorder_count(recorder, event, scope);
 
                 multiplexed |= count.share > 0 && count.share < 0.9999995;
                 *vec_push(&counts) = count;

@@ -58,9 +58,4 @@ void layout_init(struct layout *layout, struct recorder *recorder, struct docume
                  bool only_sampled);
 void layout_deinit(struct layout *layout);
 
-static inline bool scope_holds(struct document_scope scope, int32_t pid, int32_t tid)
-{
-        return scope.pid == 0 || (scope.pid == pid && (scope.tid == 0 || scope.tid == tid));
-}
-
 #endif

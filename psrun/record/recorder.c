@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "psrun/record/state.h"
 
@@ -136,6 +137,30 @@ void recorder_set_count(struct recorder *recorder, const struct event_count *cou
         *(struct event_count *)table_insert(&recorder->counts, count, NULL) = *count;
 }
 
+struct event_count recorder_count(const struct recorder *recorder, uint32_t event,
+                                  struct document_scope scope)
+{
+        struct event_count sum = {event, scope.pid, scope.tid};
+        const struct event_count *whole = table_find(&recorder->counts, &sum);
+        double weights = 0;
+
+        if (whole)
+                return *whole;
+        for (size_t i = 0; i < recorder->counts.count; i++) {
+                const struct event_count *count = table_at(&recorder->counts, i);
+                double weight = (double)count->value + 1;
+
+                if (count->event != event || !scope_holds(scope, count->pid, count->tid))
+                        continue;
+                sum.value += count->value;
+                sum.share += count->share * weight;
+                weights += weight;
+        }
+        if (weights > 0)
+                sum.share /= weights;
+        return sum;
+}
+
 void recorder_remark(struct recorder *recorder, uint64_t unsampled_ns, const char *format, ...)
 {
         char text[8192];
@@ -166,6 +191,44 @@ uint64_t recorder_unsampled_ns(const struct recorder *recorder)
         return sum_ns;
 }
 
+/* The number of events if none is the CPU clock. */
+static uint32_t find_clock(const struct measurement *measurement)
+{
+        uint32_t index = 0;
+
+        while (index < measurement->events.count &&
+               measurement->events.items[index].event.kind != EVENT_CPU_CLOCK)
+                index++;
+        return index;
+}
+
+uint64_t recorder_clock_ns(const struct recorder *recorder)
+{
+        const struct measurement *measurement = recorder->measurement;
+        uint32_t clock = find_clock(measurement);
+        struct event_totals totals = recorder_totals(recorder, clock);
+
+        if (clock == measurement->events.count)
+                return 0;
+        return measurement->counting
+                       ? recorder_count(recorder, clock, (struct document_scope){0}).value
+                       : (totals.samples + totals.lost) * measurement->events.items[clock].period;
+}
+
+/* A thread's samples are not tallied by event, so they tell only where the clock is alone. */
+static uint64_t thread_clock_ns(const struct recorder *recorder, const struct thread *thread)
+{
+        const struct measurement *measurement = recorder->measurement;
+        struct event_count wanted = {find_clock(measurement), thread->process->pid, thread->tid};
+        const struct event_count *count = table_find(&recorder->counts, &wanted);
+
+        if (count)
+                return count->value;
+        return measurement->events.count == 1 && wanted.event == 0
+                       ? thread->samples * measurement->events.items[0].period
+                       : 0;
+}
+
 size_t recorder_thread_count(const struct recorder *recorder)
 {
         return recorder->tasks.threads.count;
@@ -183,7 +246,8 @@ struct thread_summary recorder_thread(const struct recorder *recorder, size_t in
                 .name = name ? name : "",
                 .affinity = thread->affinity,
                 .samples = thread->samples,
-                .cpu_ns = thread->cpu_ns - thread->earlier_cpu_ns,
+                .cpu_ns = MAX(thread->cpu_ns - thread->earlier_cpu_ns,
+                              thread_clock_ns(recorder, thread)),
                 .ended = thread->ended,
         };
 }

@@ -43,6 +43,9 @@ struct event_totals {
         uint64_t lost;
 };
 struct event_totals recorder_totals(const struct recorder *recorder, uint32_t event);
+/* The CPU time that the samples, lost ones too, or the count of the CPU clock stand for. 0 if that
+ * is not among the events. */
+uint64_t recorder_clock_ns(const struct recorder *recorder);
 /* The sum over all remarks. */
 uint64_t recorder_unsampled_ns(const struct recorder *recorder);
 
@@ -53,7 +56,7 @@ struct thread_summary {
         const char *name;
         const char *affinity; /* or NULL */
         uint64_t samples;
-        uint64_t cpu_ns;
+        uint64_t cpu_ns; /* as last reported, or what the CPU clock event shows if that is more */
         bool ended;
 };
 /* The threads of this interval, in the order of their starts. */

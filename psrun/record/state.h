@@ -4,6 +4,7 @@
 
 #include "psprof/names.h"
 #include "psrun/record/calls.h"
+#include "psrun/record/document.h"
 #include "psrun/record/keep.h"
 #include "psrun/record/recorder.h"
 #include "psrun/record/tasks.h"
@@ -44,6 +45,9 @@ struct recorder {
 };
 
 struct event_totals *recorder_event_totals(struct recorder *recorder, uint32_t event);
+/* The count that was set for just this scope, or else the sum over its threads. */
+struct event_count recorder_count(const struct recorder *recorder, uint32_t event,
+                                  struct document_scope scope);
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                          const struct sample_record *sample);
 /* Waits for the binaries that are being kept, and remarks on those that could not be. */

@@ -15,6 +15,7 @@ class Recorded:
         self.root = ElementTree.parse(path).getroot()
         self.run = self.root.find(f"{PS}run").attrib
         self.pid = int(self.root.findtext("pid"))
+        self.cpu_seconds = sum(float(time.text) for time in self.root.find("cputime"))
         self.tasks = [task.attrib for task in self.root.iter(f"{PS}task")]
         self.remarks = {remark.get("text"): float(remark.get("unsampled", 0))
                         for remark in self.root.iter(f"{PS}remark")}

@@ -85,6 +85,15 @@ def test_a_document_for_each_thread(sampler):
     assert all(Recorded(name).samples >= 50 for name in files()[1:])
 
 
+@pytest.mark.parametrize("flags", ["-f", "-p", "-f --class perf", "-f --count"])
+def test_several_documents_share_the_cpu_time(needs, flags):
+    needs(*flags.split())
+    steps = build("steps.c")
+    run("psrun", *flags.split(), "sh", "-c", f"{steps} work=60; {steps} work=180; exit")
+    shell, short, long = sorted(Recorded(name).cpu_seconds for name in files())
+    assert shell < short < long / 1.5 and 0.24 <= shell + short + long < 0.6
+
+
 def test_the_text_report_in_place_of_the_document():
     run("psrun", "-F", "text", build("steps.c"), "work=40", "exit=2", status=2)
     [name] = files()

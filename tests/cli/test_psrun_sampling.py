@@ -165,6 +165,14 @@ def test_time_that_no_period_covers_is_noted(needs):
     assert "--rate" in result.notes
 
 
+@pytest.mark.parametrize("flags", ["--class papi", "--class perf", "--class itimer", "--count"])
+def test_the_cpu_time_holds_processes_that_nobody_waits_for(needs, flags):
+    needs(*flags.split(), "-e", "cpu-clock")
+    run("psrun", *flags.split(), "-e", "cpu-clock", "-o", "a.xml", "sh", "-c",
+        f"({build('steps.c')} work=200 &) | cat")
+    assert 0.12 < Recorded("a.xml").cpu_seconds < 0.5
+
+
 @pytest.mark.parametrize("command", [["true"], ["sleep", "0.05"]], ids=" ".join)
 def test_an_empty_run_is_valid_and_explained(sampler, command):
     result = profile("--class", sampler, "--rate", 3, *command)
