@@ -8,6 +8,9 @@
 
 #include "psprof/text.h"
 
+/* Leaves room in a file name for the host and the numbers. */
+#define DEFAULT_PREFIX_BYTES_MAX 128
+
 static bool has_field(const char *stem, char letter)
 {
         for (const char *at = stem; (at = strchr(at, '%')) && at[1]; at += 2)
@@ -23,6 +26,32 @@ static bool is_folder(const char *path)
         return text_ends_with(path, "/") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
+/* A leading dot would hide the document from *.xml, and a dash would make it an option. */
+static void append_default_prefix(text_buffer *stem, const char *name)
+{
+        name += strspn(name, ".-");
+        if (!*name)
+                name = "process";
+        size_t length = strnlen(name, DEFAULT_PREFIX_BYTES_MAX);
+
+        /* Some file systems refuse half a UTF-8 character. */
+        while (length > 1 && (name[length] & 0xC0) == 0x80)
+                length--;
+        for (size_t i = 0; i < length; i++)
+                text_printf(stem, "%s%c", name[i] == '%' ? "%" : "", name[i]);
+}
+
+/* As a prefix, /dev/null would have root write /dev/null.PID.HOST.xml. */
+static bool is_stream(const char *path)
+{
+        struct stat status;
+
+        return strcmp(path, "-") == 0 ||
+               (stat(path, &status) == 0 && !S_ISDIR(status.st_mode) &&
+                (!S_ISREG(status.st_mode) || text_starts_with(path, "/dev/std") ||
+                 text_starts_with(path, "/dev/fd/")));
+}
+
 static char *stem_of_prefix(const struct options *options, const char *default_prefix)
 {
         const char *output = options->output;
@@ -33,8 +62,7 @@ static char *stem_of_prefix(const struct options *options, const char *default_p
         if (!output || is_folder(output)) {
                 if (output && !text_ends_with(output, "/"))
                         text_printf(&stem, "/");
-                for (const char *at = default_prefix; *at; at++)
-                        text_printf(&stem, "%s%c", *at == '%' ? "%" : "", *at);
+                append_default_prefix(&stem, default_prefix);
         }
         return alloc_printf("%s%s.%%p.%%h", text_string(&stem), options->per_thread ? ".%t" : "");
 }
@@ -72,6 +100,12 @@ bool naming_init(struct naming *naming, const struct options *options, const cha
 
         *naming = (struct naming){.job = job,
                                   .ending = options->format == FORMAT_TEXT ? ".txt" : ".xml"};
+        if (output && is_stream(output))
+                return error_set(
+                        err,
+                        "cannot write %s: it is not a regular file, and psrun replaces its "
+                        "document as the run goes on; name a file, a folder or a prefix with -o",
+                        output);
         if (output && options->format == FORMAT_TEXT && text_ends_with(output, ".xml"))
                 return error_set(err,
                                  "-F text would put a text report in %s; end the name with .txt",

@@ -33,10 +33,21 @@ def test_names(output, expected):
     assert name == expected.format(pid=Recorded(name).pid, host=HOST)
 
 
+@pytest.mark.parametrize("command, prefix", [
+    (".a-wrapped", "a-wrapped"), ("-a", "a"), ("...", "process"), ("%p", "%p"),
+    ("x" + "é" * 127, "x" + "é" * 63)], ids=["dot", "dash", "dots", "field", "long"])
+def test_any_command_gives_a_name_that_psprocess_finds(command, prefix):
+    shutil.copy(shutil.which("true"), command)
+    run("psrun", f"./{command}")
+    [name] = files("*.xml")
+    assert name == f"{prefix}.{Recorded(name).pid}.{HOST}.xml"
+    report(".")
+
+
 @pytest.mark.parametrize("output, words", [
     ("missing/a.xml", "No such file"), ("missing/", "No such file"),
     ("closed/run", "Permission denied"), ("fifo.xml", "not a regular file"),
-    ("x" * 300, "too long")])
+    ("-", "not a regular file"), ("/dev/null", "not a regular file"), ("x" * 300, "too long")])
 def test_a_place_that_cannot_be_written_is_refused_before_the_start(output, words):
     os.mkdir("closed", 0o555)
     os.mkfifo("fifo.xml")
