@@ -186,11 +186,21 @@ static struct ending run_measured(const struct options *options,
 
 static bool is_measured(const struct options *options)
 {
+        const rank_set *ranks = &options->ranks.set;
         struct job job;
 
+        if (options->off || !options->ranks.text)
+                return !options->off;
         job_identify(&job);
-        return !options->off && (!options->ranks.text ||
-                                 ranks_hold(&options->ranks.set, job.rank < 0 ? 0 : job.rank));
+        if (ranks_hold(ranks, job.rank < 0 ? 0 : job.rank))
+                return true;
+        if (job.rank < 0)
+                say("nothing is measured: no launcher has given this process a rank, so it is rank "
+                    "0; add 0 to --ranks");
+        else if (job.rank == 0 && job.rank_count && ranks->items[0].first >= job.rank_count)
+                say("nothing is measured: --ranks names none of this job's ranks, 0 to %d",
+                    job.rank_count - 1);
+        return false;
 }
 
 struct ending command_run(const struct options *options)

@@ -8,6 +8,9 @@
 #include <unistd.h>
 
 #include "psprof/clock.h"
+#include "psrun/record/proc_tasks.h"
+
+#define HYDRA_PROXY_NAME "hydra_pmi_proxy"
 
 /* An MPI library's own launcher comes before the batch system that it may run under. */
 static const char *const rank_variables[] = {
@@ -68,13 +71,35 @@ static void find_rank(struct job *job)
         job->rank_count = job->rank >= 0 && count > job->rank ? count : 0;
 }
 
+/* MPICH's launcher puts no ID in the environment, but it tells its proxy on every node one address
+ * to report to. */
+static const char *find_hydra_address(char *words, size_t size)
+{
+        static const char option[] = "\0--control-port";
+        struct task_stat stat;
+
+        for (int32_t pid = getppid(); pid > 0 && task_stat_read(pid, 0, &stat); pid = stat.parent) {
+                if (strcmp(stat.name, HYDRA_PROXY_NAME) != 0)
+                        continue;
+                memset(words, 0, size);
+                proc_read_thread_file(pid, 0, "cmdline", words, size);
+                const char *found = memmem(words, size - 1, option, sizeof(option));
+
+                return found ? found + sizeof(option) : NULL;
+        }
+        return NULL;
+}
+
 static void find_id(struct job *job)
 {
         const char *launch = first_set(launch_id_variables);
         const char *batch = first_set(batch_id_variables);
         const char *step = first_set(slurm_step_variables);
         const char *given = getenv("PSPROF_JOB");
+        char words[1024];
 
+        if (!launch && job->rank >= 0)
+                launch = find_hydra_address(words, sizeof(words));
         if (given && *given)
                 snprintf(job->id, sizeof(job->id), "%s", given);
         else if (job->rank < 0 || (job->rank_count == 1 && !launch))

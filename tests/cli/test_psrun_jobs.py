@@ -1,4 +1,6 @@
 """Parallel jobs: ranks from the launchers' variables, real MPI, and OpenMP."""
+import shutil
+
 import pytest
 from harness import build, profile, report, require, run
 from recorded import Recorded, files
@@ -38,6 +40,24 @@ def test_other_ranks_just_run_the_command():
     assert (result.stdout, result.stderr, files()) == ("\n", "", [])
     run("psrun", "--ranks", "3", "-o", "a.xml", "true", env=OPEN_MPI)
     assert Recorded("a.xml").run["sampledranks"] == "3"
+
+
+@pytest.mark.parametrize("env, words", [
+    ({}, "add 0 to --ranks"), ({"PMI_RANK": "0", "PMI_SIZE": "4"}, "0 to 3")])
+def test_ranks_that_select_nobody_are_told(env, words):
+    result = run("psrun", "--ranks", "4-7", "echo", "ran", env=env)
+    assert result.stdout == "ran\n" and words in result.stderr and files() == []
+
+
+def test_runs_under_mpichs_launcher_are_told_apart():
+    """A shell stands in for the launcher's proxy, and rank 1 has a wrapper."""
+    shutil.copy(shutil.which("sh"), "hydra_pmi_proxy")
+    psrun = "psrun -o $1-%r.xml true"
+    ranks = f"PMI_RANK=0 {psrun}; PMI_RANK=1 timeout 99 {psrun}; exit"
+    for address in ("head:4001", "head:4002"):
+        run("./hydra_pmi_proxy", "-c", ranks, "--control-port", address, env={"PMI_SIZE": "2"})
+    jobs = [Recorded(name).run["job"] for name in files("*.xml")]
+    assert jobs == ["head:4001", "head:4001", "head:4002", "head:4002"]
 
 
 @pytest.fixture
