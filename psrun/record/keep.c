@@ -209,15 +209,30 @@ static void reap_jobs(struct keeper *keeper, size_t limit)
         keeper->jobs.count = count;
 }
 
+/* Root could write these, but does not build there, and their copies would crowd out its own. */
+static bool is_from_a_package(const char *path)
+{
+        static const char *const folders[] = {"/bin/",     "/sbin/",      "/lib/",
+                                              "/lib64/",   "/usr/bin/",   "/usr/sbin/",
+                                              "/usr/lib/", "/usr/lib64/", "/usr/libexec/"};
+
+        for (size_t i = 0; i < ARRAY_COUNT(folders); i++)
+                if (text_starts_with(path, folders[i]))
+                        return true;
+        return false;
+}
+
 static bool may_be_replaced(const struct image *image)
 {
         AUTO_FREE char *folder =
                 alloc_printf("%.*s", (int)(text_base_name(image->path) - image->path), image->path);
         struct stat status;
 
-        return stat(image->path, &status) != 0 || status.st_ino != image->file.stamp.inode ||
-               status.st_dev != image->file.stamp.device || access(image->path, W_OK) == 0 ||
-               access(folder, W_OK) == 0;
+        if (stat(image->path, &status) != 0 || status.st_ino != image->file.stamp.inode ||
+            status.st_dev != image->file.stamp.device)
+                return true;
+        return !is_from_a_package(image->path) &&
+               (access(image->path, W_OK) == 0 || access(folder, W_OK) == 0);
 }
 
 void keeper_add(struct keeper *keeper, struct image *image)

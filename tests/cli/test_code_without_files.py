@@ -108,11 +108,12 @@ def test_a_binary_replaced_while_it_runs_keeps_its_names(sampler):
     assert ";main;run_code;" in run("psprocess", "--format", "folded", "profile.xml").stdout
 
 
-def test_only_what_the_user_can_replace_is_kept():
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_only_what_the_user_can_replace_is_kept(unprivileged):
     shutil.copy(build("stack_shapes.c"), "program")
-    run("psrun", "--no-keep-binaries", "./program", "1", unprivileged=True)
+    run("psrun", "--no-keep-binaries", "./program", "1", unprivileged=unprivileged)
     assert kept() == []
-    run("psrun", "-g", "./program", "1", unprivileged=True)
+    run("psrun", "-g", "./program", "1", unprivileged=unprivileged)
     assert [path.read_bytes() for path in kept()] == [Path("program").read_bytes()]
 
 
