@@ -1,5 +1,6 @@
 """Whatever a program does with signals, descriptors, children and libraries, it runs as it would
 and is sampled."""
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -18,9 +19,17 @@ def plugin(function="in_plugin"):
     return guest("plugin.c", "-shared", "-fPIC", f"-DNAME={function}", name=f"{function}.so")
 
 
+@functools.cache
+def turbo_factor():
+    """The period of cycles comes from the nominal clock, and CPUs run at up to 4 times that."""
+    run("psrun", "--class", "perf", "-o", "turbo.xml", build("steps.c"), "work=200")
+    return Recorded("turbo.xml").samples / 200
+
+
 def sampled(result, function, ms):
     """Whether a function that worked for ms has about one sample for each."""
-    return 0.4 * ms < result.functions.get(function, 0) < 1.8 * ms
+    due = ms * (turbo_factor() if result.fields["Event"].startswith("PAPI_TOT_CYC") else 1)
+    return 0.4 * due < result.functions.get(function, 0) < 1.8 * due
 
 
 def all_placed(result):

@@ -14,7 +14,7 @@ struct shortfall {
         uint64_t throttled_ns;
         bool overflowed;    /* since the last report */
         bool tracking_lost; /* the same */
-        uint64_t *samples; /* by event, since the start; the reader of the rings counts them */
+        uint64_t *samples;  /* by event, since the start; the reader of the rings counts them */
         bool ever_lost;
 };
 
