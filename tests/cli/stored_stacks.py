@@ -1,4 +1,5 @@
 """The stacks and activities in a document."""
+import re
 from collections import Counter, namedtuple
 
 from harness import run
@@ -46,6 +47,8 @@ def folded(*arguments, **options):
     stacks = Counter()
     for line in run("psprocess", "--format", "folded", "stacks.xml").stdout.splitlines():
         names, samples = line.rsplit(" ", 1)
+        # A chance sample in a namesake, such as the loader's _start, marks a label with its module.
+        names = re.sub(r"(?<=\w) \([^;]*\)(?=;|$)", "", names)
         stacks[tuple(names.split(";"))] += int(samples)
     return stacks
 
