@@ -32,7 +32,8 @@ static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
                                "builds and scripts, or threads that the C library starts for "
                                "itself. Use --class perf.",
                 [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
-                               "threads and processes are missed. Raise --rate.",
+                               "threads and processes are missed. Unless another note gives the "
+                               "cause, raise --rate.",
                 [CLASS_ITIMER] = "Class itimer misses threads that are short or run only between "
                                  "the kernel's ticks, those that the C library starts for itself, "
                                  "and what runs before psrun's agent is "
@@ -99,8 +100,8 @@ void accounting_note_uncharged(const struct plan *plan)
 {
         recorder_remark(plan->recorder, 0,
                         "More CPU time was measured than the kernel reported, as happens with "
-                        "processes that nobody waits for, and with the short children of an "
-                        "attached one. The CPU time given is the measured one, so time that was "
+                        "processes that nobody waits for, and with attached ones that soon "
+                        "end. The CPU time given is the measured one, so time that was "
                         "not sampled is not known.");
 }
 

@@ -106,6 +106,11 @@ bool interval_close(struct session *session, struct cpu_time cpu, enum run_endin
                                    (struct cpu_time){session->run.user_ns, session->run.system_ns});
         if (uncharged_ns(session, cpu))
                 accounting_note_uncharged(&session->plan);
+        if (session->target.names.count && !session->plan.measurement.counting &&
+            !recorder_thread_count(session->plan.recorder))
+                recorder_remark(session->plan.recorder, 0,
+                                "No process with a name given to --name was found. Compare the "
+                                "names with those that ps -e shows.");
         if (census_take_crowding(&session->census))
                 accounting_note_crowding(&session->plan);
         return publish_interval(&session->publisher, session->plan.recorder, &session->run, err);

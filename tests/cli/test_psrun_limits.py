@@ -77,6 +77,18 @@ def test_psrun_ends_with_the_processes(server):
     assert report("a.xml").functions["work"] >= 25
 
 
+def test_the_cpu_time_holds_the_short_children_of_an_attached_process(needs):
+    needs("--class", "perf", "-e", "cpu-clock")
+    script = f"read go; for i in $(seq 20); do {build('steps.c')} work=10; done"
+    shell = start("sh", "-c", script, stdin=PIPE)
+    process = start("psrun", "--pid", shell.pid, "-e", "cpu-clock", "-o", "a.xml")
+    wait_until(Path("a.xml").exists)
+    finish(shell, input="\n")
+    finish(process)
+    recorded = Recorded("a.xml")
+    assert recorded.samples >= 100 and recorded.cpu_seconds > recorded.samples / 997 * 0.7
+
+
 def test_progress_shows_on_a_terminal(server):
     terminal, inner = pty.openpty()
     attached = start("psrun", "--pid", server.pid, stderr=inner, env={"TERM": "xterm"})
@@ -109,3 +121,6 @@ def test_names_and_the_whole_machine_inside_a_pid_namespace(flags, prefix):
         kill $! && wait $!""")
     [name] = files(f"{prefix}.*.xml")
     assert report(name).functions["work"] >= 20
+    assert "No process with a name" not in report(name).notes
+    if "--name" in flags:
+        assert "No process with a name" in report("probe.xml").notes
