@@ -26,9 +26,13 @@ def turbo_factor():
     return Recorded("turbo.xml").samples / 200
 
 
+def samples_due(result, ms):
+    return ms * (turbo_factor() if result.fields["Event"].startswith("PAPI_TOT_CYC") else 1)
+
+
 def sampled(result, function, ms):
     """Whether a function that worked for ms has about one sample for each."""
-    due = ms * (turbo_factor() if result.fields["Event"].startswith("PAPI_TOT_CYC") else 1)
+    due = samples_due(result, ms)
     return 0.4 * due < result.functions.get(function, 0) < 1.8 * due
 
 
@@ -61,7 +65,7 @@ def test_the_programs_descriptors_are_its_own(sampler, mode, limit):
     command = ["sh", "-c", script, "sh", guest("descriptors.c"), mode]
     result = profile("--class", sampler, *command)
     assert result.run.stdout == run(*command).stdout
-    assert result.functions["after"] > 65, result
+    assert result.functions["after"] > samples_due(result, 65), result
 
 
 def test_every_kind_of_child_is_sampled_once(sampler):
