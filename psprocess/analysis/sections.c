@@ -37,7 +37,8 @@ static const char *ending_text(struct names *names, const struct document *docum
         case ENDING_PARTIAL:
                 return "(unknown: a partial document)";
         case ENDING_DETACHED:
-                return "(still running)";
+                return names_compare(document->target, "command") == 0 ? "(still running)"
+                                                                       : "(unknown)";
         case ENDING_UNSTATED:
                 break;
         }

@@ -2,6 +2,7 @@
 #include "psprocess/symbols/trouble.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "psprof/text.h"
 
@@ -66,6 +67,23 @@ int module_compare(const struct module *a, const struct module *b)
                COMPARE(a->size_bytes, b->size_bytes) ?: COMPARE(a->modified_ns, b->modified_ns);
 }
 
+/* Stubs and start-up code have no lines, however the program was built. */
+static bool comes_from_the_linker(const char *function)
+{
+        static const char *const start_up[] = {"_start",
+                                               "_init",
+                                               "_fini",
+                                               "frame_dummy",
+                                               "register_tm_clones",
+                                               "deregister_tm_clones",
+                                               "__do_global_dtors_aux"};
+
+        for (size_t i = 0; i < ARRAY_COUNT(start_up); i++)
+                if (strcmp(function, start_up[i]) == 0)
+                        return true;
+        return text_ends_with(function, "@plt");
+}
+
 static int compare_loads(const void *left, const void *right)
 {
         const struct module_load *a = left;
@@ -96,7 +114,7 @@ static void weigh_modules(const struct profile *profile, struct module_load *loa
                 else if (!profile->functions.items[function].symbol)
                         load->affected[TROUBLE_STRIPPED] += samples;
                 else if (!site_innermost(profile, site)->file &&
-                         !text_ends_with(profile->functions.items[function].name, "@plt") &&
+                         !comes_from_the_linker(profile->functions.items[function].name) &&
                          !load->troubles->details[TROUBLE_DWARF_UNREADABLE])
                         load->affected[TROUBLE_NO_LINES] += samples;
         }

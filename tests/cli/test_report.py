@@ -416,3 +416,17 @@ def test_views_that_the_documents_cannot_give(arguments, remedy):
     flat("a.xml", SAMPLES)
     Document(counts={"PAPI_TOT_CYC": 1}).write("counts.xml")
     assert remedy in run("psprocess", *arguments.split(), status=1).stderr
+
+
+@pytest.mark.parametrize("target, shown",
+                         [("command", "(still running)"), ("machine", "(unknown)")])
+def test_only_a_command_is_known_to_run_on(target, shown):
+    document = flat("a.xml", {"main": 1}, target=target, ending="detached")
+    assert report(document).fields["Exit Status"] == shown
+
+
+def test_start_up_code_is_not_taken_for_a_build_without_lines():
+    program = Image.binary(build("hot_loop.c"))
+    result = report(Document().add(program.at("_start"), 200).write("a.xml"))
+    assert result.functions == {"_start": 200}
+    assert "no line information" not in result.notes
