@@ -14,6 +14,7 @@
 #define SETTLING_INTERVAL_NS (5 * NS_PER_MS)
 #define FORK_DURATION_MAX_NS (100 * NS_PER_MS)
 #define SETTLING_TIME_MAX_NS NS_PER_SECOND
+#define FIRST_PASSES_MAX 20
 #define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
 
 void attacher_deinit(struct attacher *attacher)
@@ -42,6 +43,7 @@ static bool attach_threads(struct attacher *attacher, struct unsettled_process *
 
         process_list_threads(process->pid, &tids);
         attacher->read_rings(attacher->context);
+        process->escaped = false;
         vec_each(tid, &tids) {
                 struct followed_thread *thread = follower_find(attacher->follower, *tid);
 
@@ -50,7 +52,8 @@ static bool attach_threads(struct attacher *attacher, struct unsettled_process *
                 if (!probes_attach(attacher->probes, *tid, false, err)) {
                         if (err->code != ESRCH)
                                 return false;
-                        /* It may have left a successor. */
+                        /* It may have left a successor. An ended main thread stays listed. */
+                        process->escaped |= *tid != process->pid;
                         if (clock_now_ns() < process->began_ns + SETTLING_TIME_MAX_NS)
                                 process->certain_ns = MAX(process->certain_ns, clock_now_ns());
                         continue;
@@ -61,6 +64,20 @@ static bool attach_threads(struct attacher *attacher, struct unsettled_process *
                 thread->certain_ns = end_of_doubt_ns(process, *tid);
                 process->certain_ns = MAX(process->certain_ns, thread->certain_ns);
         }
+        return true;
+}
+
+/* On a busy machine a pass can outlast both short threads and the time allowed for settling. */
+static bool attach_first(struct attacher *attacher, struct unsettled_process *process,
+                         struct error *err)
+{
+        process->escaped = true;
+        for (int pass = 0; pass < FIRST_PASSES_MAX && process->escaped; pass++) {
+                process->began_ns = clock_now_ns();
+                if (!attach_threads(attacher, process, err))
+                        return false;
+        }
+        process->began_ns = clock_now_ns();
         return true;
 }
 
@@ -76,11 +93,10 @@ static void want_threads(struct attacher *attacher, int32_t pid, bool by_name)
 /* /proc is read after the tracker has started, so that no mapping falls between the two. */
 static bool adopt(struct attacher *attacher, int32_t pid, bool by_name, struct error *err)
 {
-        struct unsettled_process process = {
-                .pid = pid, .by_name = by_name, .began_ns = clock_now_ns()};
+        struct unsettled_process process = {.pid = pid, .by_name = by_name};
 
         if (!attacher->follower->machine_wide) {
-                if (!attach_threads(attacher, &process, err))
+                if (!attach_first(attacher, &process, err))
                         return false;
                 *vec_push(&attacher->unsettled) = process;
         }

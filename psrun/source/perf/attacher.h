@@ -10,6 +10,7 @@ struct unsettled_process {
         bool by_name;
         uint64_t began_ns;
         uint64_t certain_ns; /* the latest of its threads' */
+        bool escaped;        /* in the last pass, a thread ended before it was attached to */
 };
 
 struct attacher {

@@ -78,10 +78,7 @@ static int32_t live_process_of(int32_t tid)
 
 bool process_check_target(const struct target *target, struct error *err)
 {
-        char self[32] = "";
-
-        if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
-            strtol(self, NULL, 10) != getpid())
+        if (!proc_is_ours())
                 return error_set(err, "/proc does not show the processes of this PID namespace; "
                                       "mount one that does, as unshare --mount-proc would");
         vec_each(pid, &target->pids) {
