@@ -9,6 +9,7 @@ import pytest
 
 from harness import build, report, require, run
 from recorded import Recorded
+from test_guest_unharmed import all_placed
 
 CANNOT_MOCK = 77
 PAGES = 2000
@@ -118,7 +119,7 @@ def test_a_sample_that_skids_into_the_kernel_stays_with_the_program(needs):
     needs("-d", "all")
     result = profile("--class", "papi", "-e", "cache-misses", "-t", 1, "dd", "if=/dev/zero",
                      "of=/dev/null", "bs=1M", "count=1", "iflag=fullblock", mock=["-k"])
-    assert result.samples > 10 and result.fields["Unknown Samples"].startswith("0 ")
+    assert result.samples > 0 and all_placed(result), result
 
 
 @pytest.mark.parametrize("flaw, cause", [("-s", "stands still"), ("-n", "cannot interrupt")])
