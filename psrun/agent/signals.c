@@ -43,6 +43,26 @@ static void send_again(siginfo_t *info)
         }
 }
 
+static bool take_pending(siginfo_t *info)
+{
+        uint64_t mask = SAMPLE_BIT;
+
+        return syscall(SYS_rt_sigtimedwait, &mask, info, &(struct timespec){0}, sizeof(mask)) > 0;
+}
+
+/* With sampling stopped: queues the program's signal again, and drops any sample's that arrived
+ * meanwhile, which the program would take for its own. */
+static void hand_back(const siginfo_t *info, ucontext_t *context)
+{
+        siginfo_t kept[4] = {*info};
+        size_t count = 1;
+
+        while (count < sizeof(kept) / sizeof(kept[0]) && take_pending(&kept[count]))
+                count += !thread_take_signal(&kept[count], context);
+        for (size_t i = 0; i < count; i++)
+                send_again(&kept[i]);
+}
+
 static void deliver_to_program(siginfo_t *info, ucontext_t *context)
 {
         struct sigaction action = program_action;
@@ -51,7 +71,7 @@ static void deliver_to_program(siginfo_t *info, ucontext_t *context)
                 given_back = true;
                 thread_give_up(TROUBLE_SIGNAL_TAKEN);
                 sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
-                send_again(info);
+                hand_back(info, context);
         } else if (action.sa_handler == SIG_DFL) {
                 next()->sigaction(SAMPLE_SIGNAL, &action, NULL);
                 send_again(info);
@@ -102,10 +122,7 @@ void signals_enter_thread(bool seem_blocked)
 
 void signals_before_exec(void)
 {
-        uint64_t mask = SAMPLE_BIT;
-
-        while (!given_back &&
-               syscall(SYS_rt_sigtimedwait, &mask, NULL, &(struct timespec){0}, sizeof(mask)) > 0)
+        while (!given_back && take_pending(NULL))
                 continue;
         if (program_blocks)
                 change_mask(SIG_BLOCK, SAMPLE_BIT);

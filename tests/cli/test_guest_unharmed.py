@@ -52,6 +52,14 @@ def test_the_programs_signals_are_its_own(sampler, mode):
     assert sampled(result, "work", 75 if mode == "wait" else 60), result
 
 
+def test_no_samples_signal_is_left_for_a_program_that_waits_for_that_number(needs):
+    """At this rate, one is nearly always under way when the program's own arrives."""
+    needs("--class", "papi")
+    for _ in range(5):
+        run("psrun", "--class", "papi", "-e", "cpu-clock", "--rate", "20000", "-o", "p.xml",
+            guest("own_signals.c"), "wait")
+
+
 def test_a_program_built_for_gprof(sampler):
     result = profile("--class", sampler, build("steps.c", "-pg"), "work=60")
     assert sampled(result, "work", 60), result
