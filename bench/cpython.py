@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from measure import MB, Result, Unavailable, interleave, ratios, run, spread, table
+from measure import MB, Result, Unavailable, interleave, number, ratios, run, spread, table
 from profilers import Gperftools, Gprofng, Perf, Profiler, Psrun
 
 PYTHON = shutil.which("python3.11-dbg") or "python3.11-dbg"
@@ -14,6 +14,11 @@ PERF_STACKS = ("--call-graph", "dwarf")
 
 def record(profiler: Profiler) -> Result:
     return run([*WORKLOAD[:2], *profiler.record(WORKLOAD[2:])])
+
+
+def percent_outside(result: Result) -> float:
+    """Both times are of one run, so the machine's changes of speed cancel out."""
+    return 100 * result.cpu_seconds / number(r"^own CPU seconds (.*)", result.output) - 100
 
 
 def stacks(rounds: int) -> None:
@@ -28,9 +33,11 @@ def stacks(rounds: int) -> None:
         return
     alone = [result.cpu_seconds for result in results.pop("alone")]
     table(f"CPython with stacks; alone it takes {spread(alone)} s of CPU time",
-          ["profiler", "% more CPU time, program and profiler", "samples", "MB written"],
+          ["profiler", "% more CPU time, program and profiler", "outside the program, % of its time",
+           "samples", "MB written"],
           [[name, spread((100 * ratio - 100
                           for ratio in ratios((r.cpu_seconds for r in runs), alone)), 1),
+            spread(map(percent_outside, runs), 1),
             str(profilers[name].samples(PYTHON)), f"{profilers[name].size() / MB:.2f}"]
            for name, runs in results.items()])
 

@@ -2,7 +2,7 @@
 import json
 import random
 import re
-import sys
+import time
 import zlib
 
 ROUNDS = 6
@@ -20,4 +20,6 @@ def work(generator: random.Random) -> int:
 
 
 if __name__ == "__main__":
-    print(sum(work(random.Random(seed)) for seed in range(int((sys.argv[1:] or [ROUNDS])[0]))))
+    for seed in range(ROUNDS):
+        work(random.Random(seed))
+    print("own CPU seconds", time.process_time())

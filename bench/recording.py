@@ -1,6 +1,7 @@
 """What profiling costs the program, and how true the profile is."""
 import re
 import shutil
+from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
@@ -10,33 +11,49 @@ from profilers import Profiler, Psrun, everyone
 FLOORS = {"psrun, class perf": "bare kernel ring", "psrun, class PAPI": "empty PAPI handler"}
 
 
-def spin(command: list[str], profiler: Profiler | None = None) -> tuple[float, float]:
-    """The share of its time that the spinning thread lost, and the samples taken of it."""
+@dataclass
+class Spin:
+    """One second of a spinning thread. The times are percentages of it."""
+    all_gaps: float
+    steady: float  # the median window's gaps, which leaves out a hypervisor's pauses, and the waits
+    samples: float
+
+
+def spin(command: list[str], profiler: Profiler | None = None) -> Spin:
     output = run(profiler.record(command) if profiler else command).output
-    lost = number(r"^lost (\d+)", output) / number(r" of (\d+)", output)
+    lost = [int(value) for value in re.findall(r"^lost (\d+)", output, re.M)]
+    steady = median(lost) * len(lost) + number(r"^waited (\d+)", output)
     if profiler:
-        return lost, profiler.samples(shutil.which("spin") or "")
-    return lost, number(r"^samples (\d+)", output) if "samples" in output else 0
+        samples: float = profiler.samples(shutil.which("spin") or "")
+    else:
+        samples = number(r"^samples (\d+)", output) if "samples" in output else 0
+    return Spin(sum(lost) / 1e7, steady / 1e7, samples)
 
 
 def overhead(rounds: int) -> None:
+    clock = ("-e", "cpu-clock")
+    profilers = everyone(*clock) | {
+        f"psrun -g, class {name}": Psrun("-g", "--class", name, *clock)
+        for name in ("perf", "PAPI")}
     results = interleave(3 * rounds, {
         "alone": partial(spin, ["spin"]),
         "bare kernel ring": partial(spin, ["spin", "ring"]),
         "empty PAPI handler": partial(spin, ["spin_papi"]),
-        **{name: partial(spin, ["spin"], profiler)
-           for name, profiler in everyone("-e", "cpu-clock").items()}})
-    alone = [lost for lost, _ in results.pop("alone")]
-    taken = {name: [lost - median(alone) for lost, _ in runs] for name, runs in results.items()}
-    samples = {name: median(count for _, count in runs) for name, runs in results.items()}
-    cost = {name: median(taken[name]) * 1e6 / max(samples[name], 1) for name in results}
-    table(f"Time taken from a spinning thread, beyond the {100 * median(alone):.2f}% that it "
-          "loses alone",
-          ["sampler", "% of its time", "samples a second", "µs a sample", "ratio to the floor"],
-          [[name, spread(100 * share for share in taken[name]), f"{samples[name]:.0f}",
+        **{name: partial(spin, ["spin"], profiler) for name, profiler in profilers.items()}})
+    alone = results.pop("alone")
+    base, base_gaps = median(r.steady for r in alone), median(r.all_gaps for r in alone)
+    samples = {name: median(r.samples for r in runs) for name, runs in results.items()}
+    cost = {name: (median(r.steady for r in runs) - base) * 1e4 / max(samples[name], 1)
+            for name, runs in results.items()}
+    table(f"Time taken from a spinning thread, beyond the {base:.2f}% that it loses alone "
+          f"({base_gaps:.2f}% in all gaps)",
+          ["sampler", "% of its time", "% in all gaps", "samples a second", "µs a sample",
+           "ratio to the floor"],
+          [[name, spread(r.steady - base for r in runs),
+            spread((r.all_gaps - base_gaps for r in runs), 1), f"{samples[name]:.0f}",
             f"{cost[name]:.1f}",
             f"{cost[name] / cost[FLOORS[name]]:.2f}" if FLOORS.get(name) in cost else ""]
-           for name in results])
+           for name, runs in results.items()])
 
 
 def startup(rounds: int) -> None:
