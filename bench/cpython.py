@@ -33,8 +33,8 @@ def stacks(rounds: int) -> None:
         return
     alone = [result.cpu_seconds for result in results.pop("alone")]
     table(f"CPython with stacks; alone it takes {spread(alone)} s of CPU time",
-          ["profiler", "% more CPU time, program and profiler", "outside the program, % of its time",
-           "samples", "MB written"],
+          ["profiler", "% more CPU time, program and profiler",
+           "outside the program, % of its time", "samples", "MB written"],
           [[name, spread((100 * ratio - 100
                           for ratio in ratios((r.cpu_seconds for r in runs), alone)), 1),
             spread(map(percent_outside, runs), 1),

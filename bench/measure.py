@@ -98,6 +98,11 @@ def spread(values: Iterable[float], decimals: int = 2) -> str:
     return middle if low == high else f"{middle} ({low} to {high})"
 
 
+def quartiles(values: Iterable[float]) -> str:
+    low, middle, high = statistics.quantiles(values)
+    return f"{middle:.2f} ({low:.2f} to {high:.2f})"
+
+
 def ratios(ours: Iterable[float], theirs: Iterable[float]) -> list[float]:
     """Of each round's pair."""
     return [a / b for a, b in zip(ours, theirs)]

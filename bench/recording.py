@@ -1,59 +1,53 @@
 """What profiling costs the program, and how true the profile is."""
 import re
 import shutil
-from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
-from measure import interleave, number, peak, proc_mb, run, spread, table
+from measure import interleave, number, peak, proc_mb, quartiles, run, spread, table
 from profilers import Profiler, Psrun, everyone
 
-FLOORS = {"psrun, class perf": "bare kernel ring", "psrun, class PAPI": "empty PAPI handler"}
+SPIN_SECONDS = 0.3
 
 
-@dataclass
-class Spin:
-    """One second of a spinning thread. The times are percentages of it."""
-    all_gaps: float
-    steady: float  # the median window's gaps, which leaves out a hypervisor's pauses, and the waits
-    samples: float
-
-
-def spin(command: list[str], profiler: Profiler | None = None) -> Spin:
+def spin(command: list[str], profiler: Profiler | None = None) -> tuple[float, float]:
+    """The percentage of its time that the spinning thread lost, and its samples a second."""
     output = run(profiler.record(command) if profiler else command).output
-    lost = [int(value) for value in re.findall(r"^lost (\d+)", output, re.M)]
-    steady = median(lost) * len(lost) + number(r"^waited (\d+)", output)
     if profiler:
         samples: float = profiler.samples(shutil.which("spin") or "")
     else:
         samples = number(r"^samples (\d+)", output) if "samples" in output else 0
-    return Spin(sum(lost) / 1e7, steady / 1e7, samples)
+    return 100 * number(r"^lost (\d+)", output) / 1e9 / SPIN_SECONDS, samples / SPIN_SECONDS
+
+
+def beside_a_floor(rounds: int, floor: str, command: list[str],
+                   profilers: dict[str, Profiler]) -> list[list[str]]:
+    """An interrupt's cost drifts within seconds, so few and short runs make up a round."""
+    results = interleave(rounds, {
+        "alone": partial(spin, ["spin"]), floor: partial(spin, command),
+        **{name: partial(spin, ["spin"], profiler) for name, profiler in profilers.items()}})
+    alone = results.pop("alone")
+    taken = {name: [lost - base for (lost, _), (base, _) in zip(runs, alone)]
+             for name, runs in results.items()}
+    rates = {name: median(rate for _, rate in runs) for name, runs in results.items()}
+    cost = {name: median(taken[name]) * 1e4 / max(rates[name], 1) for name in results}
+    return [[name, quartiles(taken[name]), f"{rates[name]:.0f}", f"{cost[name]:.1f}",
+             f"{cost[name] / cost[floor]:.2f}" if floor in cost else ""] for name in results]
 
 
 def overhead(rounds: int) -> None:
-    clock = ("-e", "cpu-clock")
-    profilers = everyone(*clock) | {
-        f"psrun -g, class {name}": Psrun("-g", "--class", name, *clock)
-        for name in ("perf", "PAPI")}
-    results = interleave(3 * rounds, {
-        "alone": partial(spin, ["spin"]),
-        "bare kernel ring": partial(spin, ["spin", "ring"]),
-        "empty PAPI handler": partial(spin, ["spin_papi"]),
-        **{name: partial(spin, ["spin"], profiler) for name, profiler in profilers.items()}})
-    alone = results.pop("alone")
-    base, base_gaps = median(r.steady for r in alone), median(r.all_gaps for r in alone)
-    samples = {name: median(r.samples for r in runs) for name, runs in results.items()}
-    cost = {name: (median(r.steady for r in runs) - base) * 1e4 / max(samples[name], 1)
-            for name, runs in results.items()}
-    table(f"Time taken from a spinning thread, beyond the {base:.2f}% that it loses alone "
-          f"({base_gaps:.2f}% in all gaps)",
-          ["sampler", "% of its time", "% in all gaps", "samples a second", "µs a sample",
+    def ours(name: str) -> dict[str, Profiler]:
+        return {f"psrun{flag}, class {name}":
+                Psrun("--class", name, "-e", "cpu-clock", *flag.split()) for flag in ("", " -g")}
+
+    others = {name: profiler for name, profiler in everyone().items()
+              if not name.endswith(("class perf", "class PAPI"))}
+    table("Time taken from a spinning thread",
+          ["sampler", "% of its time (quartiles)", "samples a second", "µs a sample",
            "ratio to the floor"],
-          [[name, spread(r.steady - base for r in runs),
-            spread((r.all_gaps - base_gaps for r in runs), 1), f"{samples[name]:.0f}",
-            f"{cost[name]:.1f}",
-            f"{cost[name] / cost[FLOORS[name]]:.2f}" if FLOORS.get(name) in cost else ""]
-           for name, runs in results.items()])
+          beside_a_floor(12 * rounds, "bare kernel ring", ["spin", "ring"], ours("perf"))
+          + beside_a_floor(12 * rounds, "empty PAPI handler", ["spin_papi"], ours("PAPI"))
+          + beside_a_floor(3 * rounds, "bare kernel ring, again", ["spin", "ring"], others))
 
 
 def startup(rounds: int) -> None:
@@ -69,7 +63,7 @@ def startup(rounds: int) -> None:
 
 def memory(rounds: int) -> None:
     def megabytes(sampler: str, seconds: int) -> float:
-        busy = ["sh", "-c", f"for i in $(seq {seconds}); do spin; done"]
+        busy = ["sh", "-c", f"for i in $(seq {round(seconds / SPIN_SECONDS)}); do spin; done"]
         return peak(Psrun("--class", sampler, "--rate", "10000").record(busy),
                     lambda pid: proc_mb(pid, "status", "VmHWM"))
 
