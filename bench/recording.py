@@ -30,9 +30,12 @@ def beside_a_floor(rounds: int, floor: str, command: list[str],
     taken = {name: [lost - base for (lost, _), (base, _) in zip(runs, alone)]
              for name, runs in results.items()}
     rates = {name: median(rate for _, rate in runs) for name, runs in results.items()}
-    cost = {name: median(taken[name]) * 1e4 / max(rates[name], 1) for name in results}
-    return [[name, quartiles(taken[name]), f"{rates[name]:.0f}", f"{cost[name]:.1f}",
-             f"{cost[name] / cost[floor]:.2f}" if floor in cost else ""] for name in results]
+    # The cost of a handful of samples is all noise.
+    cost = {name: median(taken[name]) * 1e4 / rates[name] for name in results if rates[name] > 100}
+    return [[name, quartiles(taken[name]), f"{rates[name]:.0f}",
+             f"{cost[name]:.1f}" if name in cost else "",
+             f"{cost[name] / cost[floor]:.2f}" if {name, floor} <= set(cost) else ""]
+            for name in results]
 
 
 def overhead(rounds: int) -> None:
