@@ -72,7 +72,7 @@ def name_addresses(title: str, binary: str, rounds: int) -> list[str]:
     theirs = ["llvm-symbolizer", f"--obj={binary}"]
     if run(theirs, "addresses.txt").output.count("\n\n") != len(addresses):
         raise Unavailable("llvm-symbolizer did not answer for every address")
-    results = interleave(rounds, {
+    results: dict[str, list[float]] = interleave(rounds, {
         "our time": partial(seconds, ours, len(addresses)),
         "their time": lambda: run(theirs, "addresses.txt").seconds,
         "our memory": partial(peak, ours, family_mb),
@@ -103,7 +103,7 @@ def merging(rounds: int) -> None:
     write_job(Path("large"), binary, 4096)
     write_job(Path("small"), binary, 410)
     xmllint = ["xmllint", "--sax", "--noout", "--schema", SCHEMA, *glob.glob("large/*.xml")]
-    results = interleave(min(rounds, 3), {
+    results: dict[str, list[float]] = interleave(min(rounds, 3), {
         "large": partial(seconds, ["psprocess", "large"], 4096 * 2000),
         "small": partial(seconds, ["psprocess", "small"], 410 * 2000),
         "xmllint": lambda: run(xmllint).seconds})

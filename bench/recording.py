@@ -57,7 +57,7 @@ def startup(rounds: int) -> None:
     def milliseconds(profiler: Profiler) -> float:
         return 1000 * run(profiler.record(["/bin/true"])).seconds
 
-    profilers = {"psrun": Psrun(), **everyone()}
+    profilers: dict[str, Profiler] = {"psrun": Psrun(), **everyone()}
     results = interleave(3 * rounds, {name: partial(milliseconds, profiler)
                                       for name, profiler in profilers.items()})
     table("Profiling `true`", ["profiler", "ms"],

@@ -35,7 +35,7 @@ struct source_type {
         bool (*start)(struct source *source, int32_t child, bool enabled, struct error *err);
         /* Pauses or resumes the measuring. Mappings and threads are followed all the while. */
         void (*set_enabled)(struct source *source, bool enabled);
-        /* Gives the recorder what has arrived. False once the processes attached to are all gone. */
+        /* Gives the recorder what has arrived. False once all attached processes are gone. */
         bool (*drain)(struct source *source);
         /* Called after recorder_reset, when a new interval begins. May be NULL. */
         void (*reset)(struct source *source);
