@@ -53,11 +53,10 @@ def test_the_programs_signals_are_its_own(sampler, mode):
 
 
 def test_no_samples_signal_is_left_for_a_program_that_waits_for_that_number(needs):
-    """At this rate, one is nearly always under way when the program's own arrives."""
+    """At this rate, a sample is sure to be under way when some child's own signal arrives."""
     needs("--class", "papi")
-    for _ in range(5):
-        run("psrun", "--class", "papi", "-e", "cpu-clock", "--rate", "20000", "-o", "p.xml",
-            guest("own_signals.c"), "wait")
+    run("psrun", "--class", "papi", "-e", "cpu-clock", "--rate", "20000", "-o", "p.xml",
+        guest("own_signals.c"), "wait-often")
 
 
 def test_a_program_built_for_gprof(sampler):

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -55,19 +56,31 @@ static void handle_each(void)
         }
 }
 
-static void wait_for_each(void)
+static void wait_for_each(int work_ms)
 {
         sigset_t all;
 
-        block_all();
-        work(60);
         sigfillset(&all);
         for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
                 siginfo_t info;
 
                 sigqueue(getpid(), number, (union sigval){.sival_int = 7});
-                work(1);
+                work(work_ms);
                 CHECK(sigwaitinfo(&all, &info) == number && info.si_value.sival_int == 7);
+        }
+}
+
+static void wait_in_many_children(void)
+{
+        for (int i = 0; i < 400; i++) {
+                int status;
+
+                if (fork() == 0) {
+                        block_all();
+                        wait_for_each(0);
+                        _exit(0);
+                }
+                CHECK(wait(&status) > 0 && status == 0);
         }
 }
 
@@ -93,7 +106,11 @@ int main(int argc, char **argv)
         } else if (strcmp(mode, "handle") == 0) {
                 handle_each();
         } else if (strcmp(mode, "wait") == 0) {
-                wait_for_each();
+                block_all();
+                work(60);
+                wait_for_each(1);
+        } else if (strcmp(mode, "wait-often") == 0) {
+                wait_in_many_children();
         } else {
                 set_all(strcmp(mode, "ignore") == 0 ? SIG_IGN : SIG_DFL);
         }
