@@ -69,6 +69,20 @@ static bool start_counting(struct plan *plan, const struct plan_request *request
         return true;
 }
 
+static bool is_risk(enum obstacle obstacle)
+{
+        return obstacle == OBSTACLE_LOCKS_MEMORY || obstacle == OBSTACLE_MAY_DEBUG ||
+               obstacle == OBSTACLE_MAY_CONFINE;
+}
+
+/* Class perf takes nothing from the program, so it comes first where the agent might. */
+static enum sampling_class first_class(const struct plan_request *request)
+{
+        bool at_risk = request->executable && is_risk(request->executable->obstacle);
+
+        return at_risk || obstacle_address_space_limit() != UINT64_MAX ? CLASS_PERF : CLASS_PAPI;
+}
+
 /* Whether the class suits the target, before anything is opened. */
 static bool check_fit(enum sampling_class class, const struct plan_request *request,
                       enum domain domain, struct error *err)
@@ -83,7 +97,7 @@ static bool check_fit(enum sampling_class class, const struct plan_request *requ
         if (domain != DOMAIN_USER)
                 return error_set(err, "it cannot sample domain %s", domain_names[domain]);
         /* No class can measure a privileged program, which runs all the same. */
-        if (obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_PRIVILEGED ||
+        if (obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_PRIVILEGED || is_risk(obstacle) ||
             (obstacle == OBSTACLE_USES_PAPI && class == CLASS_ITIMER))
                 return true;
         return error_set(err, "%s %s", executable->path, obstacle_describe(obstacle));
@@ -94,8 +108,13 @@ static bool choose_events(struct measurement *measurement, const event_vec *name
 {
         enum sampling_class class = measurement->class;
 
-        /* Its source checks the clock that it needs for the running threads. */
         if (measurement->wall) {
+                struct event clock;
+
+                /* The running threads are sampled by this one. */
+                if (!event_find("cpu-clock", &clock, err) ||
+                    !event_check_sampling(&clock, class, measurement->domain, err))
+                        return false;
                 *vec_push(&measurement->events) =
                         (struct measured_event){named->count ? named->items[0] : wall_clock};
                 return true;
@@ -153,7 +172,7 @@ static bool start_any_class(struct plan *plan, const event_vec *named,
         struct error perf_refusal = {0};
         enum attempt attempt = ATTEMPT_FAILED;
 
-        for (enum sampling_class class = 0; class < CLASS_COUNT; class ++) {
+        for (enum sampling_class class = first_class(request); class < CLASS_COUNT; class ++) {
                 attempt = try_class(plan, class, named, request, err);
                 if (attempt == ATTEMPT_STARTED && class == CLASS_ITIMER)
                         plan->fallback_cause = alloc_string(perf_refusal.message);

@@ -18,6 +18,12 @@ links() {
         >"$scratch/log" 2>&1
 }
 
+# folder_of LIBRARY HEADER EXPRESSION LIBS: where the linker finds LIBRARY.
+folder_of() {
+    links "$2" "$3" "-Wl,--trace $4" &&
+        realpath "$(dirname "$(grep -o -m 1 "/[^ ()]*/$1[^/ ()]*" "$scratch/log")")"
+}
+
 lacks() {
     missing="$missing  $1: install $2 (apt) or $3 (dnf)
 "
@@ -69,6 +75,7 @@ if [ -n "${PAPI_DIR-}" ]; then
 fi
 
 library PAPI_LIBS "$papi_package" '-lpapi -lpfm' papi.h 'PAPI_is_initialized()' libpapi-dev papi-devel
+echo "PAPI_FOLDER = $(folder_of libpapi papi.h 'PAPI_is_initialized()' -lpapi)"
 links perfmon/pfmlib_perf_event.h 'pfm_initialize()' -lpfm || lacks perfmon/pfmlib.h libpfm4-dev libpfm-devel
 library XML_LIBS 'libxml-2.0 zlib' '-lxml2 -lz' libxml/xmlschemas.h 'xmlSchemaNewParserCtxt("")' \
     'libxml2-dev and pkg-config' 'libxml2-devel and pkgconf'

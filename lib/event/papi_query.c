@@ -1,6 +1,8 @@
 /* What PAPI knows and can do here, asked in a child process. */
 #include "lib/event/papi_query.h"
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <papi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -8,29 +10,11 @@
 
 #include "lib/event/apart.h"
 #include "lib/event/formula.h"
+#include "psprof/file.h"
+#include "psprof/papi_module.h"
+#include "psprof/papi_start.h"
 
 #define COPY_STRING(to, from) snprintf(to, sizeof(to), "%.*s", (int)sizeof(to) - 1, from)
-
-static bool start_papi(struct error *err)
-{
-        int status = PAPI_library_init(PAPI_VER_CURRENT);
-
-        if (status > 0 && status != PAPI_VER_CURRENT)
-                return error_set(err, "the PAPI library is not the %s that psprof was built for",
-                                 event_papi_version());
-        if (status < 0)
-                return error_set(err, "PAPI does not start: %s", PAPI_strerror(status));
-
-        const PAPI_component_info_t *cpu = PAPI_get_component_info(0);
-
-        if (!cpu)
-                return error_set(err, "PAPI has no component for the CPU");
-        if (cpu->disabled && strstr(cpu->disabled_reason, "libpfm"))
-                return error_set(err, "PAPI does not know this CPU (%s)", cpu->disabled_reason);
-        if (cpu->disabled)
-                return error_set(err, "PAPI cannot use perf events (%s)", cpu->disabled_reason);
-        return true;
-}
 
 static enum event_kind kind_of(const PAPI_event_info_t *info)
 {
@@ -61,10 +45,8 @@ static bool find_factors(const PAPI_event_info_t *info, double factors[EVENT_PAR
 static void fill_catalog(void *data)
 {
         struct preset_catalog *catalog = data;
-        struct error err;
 
-        if (!start_papi(&err))
-                COPY_STRING(catalog->failure, err.message);
+        papi_start_library(catalog->failure, sizeof(catalog->failure));
         for (int i = 0; i < PRESETS_MAX; i++) {
                 PAPI_event_info_t info;
 
@@ -103,30 +85,23 @@ const struct preset_catalog *papi_presets(void)
         return &the_catalog;
 }
 
-static void ignore_overflow(int set, void *address, long long vector, void *context)
-{
-        (void)set;
-        (void)address;
-        (void)vector;
-        (void)context;
-}
-
+/* Does what the agent will do in the program. */
 static bool start_overflow(const struct event *event, struct error *err)
 {
-        int codes[EVENT_PARTS_MAX];
-        int set = PAPI_NULL;
-        int status = PAPI_create_eventset(&set);
+        static struct overflow_events events;
+        AUTO_FREE char *path = file_installed_path(PAPI_MODULE_FILE);
+        void *library = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
+        const struct papi_module *module = library ? dlsym(library, PAPI_MODULE_SYMBOL) : NULL;
 
-        for (size_t i = 0; i < event->part_count && status == PAPI_OK; i++) {
-                status = PAPI_event_name_to_code(event->parts[i].papi_name, &codes[i]);
-                if (status == PAPI_OK)
-                        status = PAPI_add_event(set, codes[i]);
+        if (!module)
+                return error_set(err, "PAPI cannot be loaded: %s", dlerror());
+        for (; events.count < event->part_count; events.count++) {
+                COPY_STRING(events.items[events.count].name, event->parts[events.count].papi_name);
+                events.items[events.count].period = INT_MAX;
         }
-        for (size_t i = 0; i < event->part_count && status == PAPI_OK; i++)
-                status = PAPI_overflow(set, codes[i], 1000000000, 0, ignore_overflow);
-        if (status == PAPI_OK)
-                status = PAPI_start(set);
-        return status == PAPI_OK || error_set(err, "PAPI refuses it: %s", PAPI_strerror(status));
+        return (module->initialize(&(struct overflow_setup){&events, SIGURG}) &&
+                module->start(INT_MAX - 1) == OVERFLOW_STARTED) ||
+               error_set(err, "%s", module->failure());
 }
 
 struct overflow_trial {
@@ -139,7 +114,7 @@ static void try_overflow(void *data)
 {
         struct overflow_trial *trial = data;
 
-        trial->works = start_papi(&trial->err) && start_overflow(&trial->event, &trial->err);
+        trial->works = start_overflow(&trial->event, &trial->err);
 }
 
 bool papi_check_overflow(const struct event *event, struct error *err)

@@ -1,16 +1,11 @@
-/* Starting the agent in a new program, and again in a forked child. */
+/* The agent's hold on the channel, and its place in the process. */
 #include "psrun/agent/agent.h"
 
-#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "psrun/agent/environment.h"
-#include "psrun/agent/maps.h"
-#include "psrun/agent/next.h"
-#include "psrun/agent/papi.h"
-#include "psrun/agent/signals.h"
-#include "psrun/agent/thread.h"
+#define ADDRESS_SPACE_SHARE 8
 
 struct agent agent;
 
@@ -52,7 +47,7 @@ void *agent_map_channel(uint64_t offset, size_t size)
 
 bool agent_is_active(void)
 {
-        return agent.channel && getpid() == agent.own_pid;
+        return agent.channel && !agent.is_retired && getpid() == agent.own_pid;
 }
 
 static int32_t id_in_link(const char *link, pid_t otherwise)
@@ -68,31 +63,19 @@ static int32_t id_in_link(const char *link, pid_t otherwise)
 
 int32_t agent_thread_id(void)
 {
-        pid_t tid = (pid_t)syscall(SYS_gettid);
+        pid_t tid = (pid_t)kernel_call(SYS_gettid);
 
         return agent.pid == agent.own_pid ? tid : id_in_link("/proc/thread-self", tid);
 }
 
-static void learn_pid(void)
+void agent_enter_process(void)
 {
         agent.own_pid = getpid();
         agent.pid = id_in_link("/proc/self", agent.own_pid);
+        agent.busy_threads = 0;
 }
 
-static void restart_in_child(void)
-{
-        int saved_errno = errno;
-        uint64_t mask = signals_block_all();
-
-        learn_pid();
-        maps_forget();
-        papi_enter_child();
-        thread_restart_in_child();
-        signals_restore(mask);
-        errno = saved_errno;
-}
-
-static bool open_channel(void)
+bool agent_open_channel(void)
 {
         struct channel *channel = agent_map_channel(0, CHANNEL_BYTES);
 
@@ -108,31 +91,16 @@ static bool open_channel(void)
         return true;
 }
 
-static void start(void)
+bool agent_reserve_address_space(uint64_t bytes)
 {
-        int saved_errno = errno;
-
-        next();
-        if (environment_take() && open_channel()) {
-                learn_pid();
-                signals_install();
-                papi_load();
-                pthread_atfork(NULL, NULL, restart_in_child);
-                thread_begin_first();
-        }
-        errno = saved_errno;
+        if ((agent.address_space_bytes += bytes) <=
+            obstacle_address_space_limit() / ADDRESS_SPACE_SHARE)
+                return true;
+        agent_release_address_space(bytes);
+        return false;
 }
 
-__attribute__((constructor)) void agent_start(void)
+void agent_release_address_space(uint64_t bytes)
 {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-        pthread_once(&once, start);
-}
-
-/* Sampling goes on through the destructors that follow. */
-__attribute__((destructor)) static void report_at_exit(void)
-{
-        if (agent_is_active())
-                thread_report_status();
+        agent.address_space_bytes -= bytes;
 }

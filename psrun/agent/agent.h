@@ -8,19 +8,28 @@
 #define CHANNEL_ADDRESS_MAX 80
 
 struct agent {
-        struct channel *channel;           /* NULL while the agent does nothing */
-        struct channel_settings settings;  /* a copy that was checked */
-        char library[PATH_MAX];            /* as LD_PRELOAD named it */
-        char address[CHANNEL_ADDRESS_MAX]; /* the value of CHANNEL_VARIABLE */
-        pid_t own_pid;                     /* as getpid gives it */
-        int32_t pid;                       /* as psrun knows it */
+        struct channel *channel;              /* NULL while the agent does nothing */
+        struct channel_settings settings;     /* a copy that was checked */
+        char library[PATH_MAX];               /* as LD_PRELOAD named it */
+        char address[CHANNEL_ADDRESS_MAX];    /* the value of CHANNEL_VARIABLE */
+        pid_t own_pid;                        /* as getpid gives it */
+        int32_t pid;                          /* as psrun knows it */
+        _Atomic uint64_t address_space_bytes; /* what agent_reserve_address_space has granted */
+        /* Once retired, the agent makes no system call. Until then, a thread counts itself busy
+         * before it looks at the flag, so that the retiring one can wait for it. */
+        atomic_bool is_retired;
+        _Atomic uint32_t busy_threads;
+        pid_t confined_child; /* made by vfork or clone, and under a seccomp filter that kills */
 };
 
 extern struct agent agent;
 
-/* Starts the agent, once, if psrun can be reached. */
-void agent_start(void);
-/* False also in a child made by vfork or clone, where the agent's state is the parent's. */
+/* False if psrun cannot be reached, or has finished. */
+bool agent_open_channel(void);
+/* At the start, and in a forked child. */
+void agent_enter_process(void);
+/* False once retired, and in a child made by vfork or clone, where the agent's state is the
+ * parent's. */
 bool agent_is_active(void);
 
 /* Whether psrun still runs, and this process may still open the channel. */
@@ -31,5 +40,10 @@ bool agent_is_orphaned(void);
 void *agent_map_channel(uint64_t offset, size_t size);
 /* The calling thread's id as psrun knows it, which differs inside a PID namespace. */
 int32_t agent_thread_id(void);
+
+/* Under ulimit -v, the agent takes at most an eighth of the limit. False if this would pass that.
+ */
+bool agent_reserve_address_space(uint64_t bytes);
+void agent_release_address_space(uint64_t bytes);
 
 #endif

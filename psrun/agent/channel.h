@@ -9,26 +9,23 @@
 #include <limits.h>
 #include <stdatomic.h>
 
+#include "psprof/papi_module.h"
 #include "psrun/agent/obstacle.h"
 #include "psrun/record/record.h"
 
 /* Set to "INODE:PATH" of the channel, beside an LD_PRELOAD that begins with the agent. */
 #define CHANNEL_VARIABLE "PSPROF_AGENT"
 
-#define CHANNEL_EVENTS_MAX 16
-#define CHANNEL_NAME_MAX 256
+#define CHANNEL_EVENTS_MAX OVERFLOW_EVENTS_MAX
 #define CHANNEL_SLOTS_MAX 8192
 #define CHANNEL_SKIPS_MAX 64
 /* Where the rings begin: a multiple of every page size. */
 #define CHANNEL_BYTES (640 << 10)
-#define CHANNEL_STACK_BYTES_MAX (2 << 20)
-
-/* A native event that PAPI is to sample. */
-struct channel_counter {
-        char name[CHANNEL_NAME_MAX];
-        uint32_t event;
-        uint32_t period;
-};
+/* Both are powers of two. A ring's pages take memory only once they are used. */
+#define CHANNEL_RING_BYTES (256 << 10)
+#define CHANNEL_RING_BYTES_WITH_STACKS (2 << 20)
+/* Leaves room for the rest of the message. */
+#define CHANNEL_STACK_BYTES_MAX (CHANNEL_RING_BYTES_WITH_STACKS - 4096)
 
 struct channel_settings {
         uint64_t checksum; /* of the rest */
@@ -38,9 +35,9 @@ struct channel_settings {
         bool uses_hardware;
         bool timer_counts_system_time;
         uint32_t timer_event;
-        uint64_t timer_period_ns; /* 0 if no event is a clock */
-        uint32_t counter_count;   /* 0 in class itimer */
-        struct channel_counter counters[CHANNEL_EVENTS_MAX];
+        uint64_t timer_period_ns;                    /* 0 if no event is a clock */
+        struct overflow_events counters;             /* none in class itimer */
+        uint32_t counter_events[CHANNEL_EVENTS_MAX]; /* the measured event that each is a part of */
         struct file_identity loader;
         char papi_module[PATH_MAX];
 };
@@ -80,6 +77,7 @@ struct channel {
         _Atomic uint64_t last_exec_ns;
         struct channel_count lost_samples[CHANNEL_EVENTS_MAX];
         struct channel_count threads_without_slot;
+        struct channel_count threads_without_address_space;
         struct channel_count skips_without_room;
         struct channel_skip skips[CHANNEL_SKIPS_MAX];
         struct channel_slot slots[CHANNEL_SLOTS_MAX];
@@ -132,7 +130,10 @@ enum trouble {
         TROUBLE_NO_DESCRIPTOR,
         TROUBLE_NO_LOCKED_MEMORY,
         TROUBLE_NO_TIMER,
+        TROUBLE_NO_ADDRESS_SPACE,
         TROUBLE_SIGNAL_TAKEN,
+        TROUBLE_DEBUGGER,
+        TROUBLE_SECCOMP,
         TROUBLE_COUNT,
 };
 

@@ -5,6 +5,7 @@
 #include "psprof/number.h"
 #include "psrun/agent/agent.h"
 #include "psrun/agent/next.h"
+#include "psrun/agent/start.h"
 #include "psrun/agent/thread.h"
 
 /* Setting a thread up borrows the lowest free descriptor for a moment. Its creator waits for that,
@@ -58,7 +59,7 @@ static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*r
         birth->routine = routine;
         birth->c11_routine = c11_routine;
         birth->argument = argument;
-        birth->origin = thread_as_origin();
+        birth->origin = thread_as_origin(attributes);
         birth->is_set_up = false;
         int result = next()->pthread_create(thread, attributes, run_thread, birth);
         int saved_errno = errno;

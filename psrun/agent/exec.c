@@ -14,6 +14,9 @@
 #include "psrun/agent/signals.h"
 #include "psrun/agent/thread.h"
 
+/* Eight times what the agent takes before it can look at the limit. */
+#define ADDRESS_SPACE_BYTES_MIN (16 << 20)
+
 /* A macro, because the copy lives on the caller's stack. */
 #define VARIABLES_FOR(path, variables)                                                             \
         (should_follow(path, variables)                                                            \
@@ -44,10 +47,18 @@ static void name_skipped(const char *path, enum obstacle obstacle)
 static enum obstacle find_obstacle(const char *path, char *const *variables)
 {
         const char *libraries = environment_find(variables, "LD_PRELOAD");
+
+        if (agent.confined_child && agent.confined_child == getpid())
+                return OBSTACLE_CONFINED;
         enum obstacle obstacle = obstacle_find(path, agent.settings.loader);
 
-        if (obstacle == OBSTACLE_USES_PAPI && !agent.settings.uses_hardware)
+        /* The agent copes with the last two once it runs. */
+        if ((obstacle == OBSTACLE_USES_PAPI && !agent.settings.uses_hardware) ||
+            (obstacle == OBSTACLE_LOCKS_MEMORY && !agent.settings.counters.count) ||
+            obstacle == OBSTACLE_MAY_DEBUG || obstacle == OBSTACLE_MAY_CONFINE)
                 obstacle = OBSTACLE_NONE;
+        if (obstacle == OBSTACLE_NONE && obstacle_address_space_limit() < ADDRESS_SPACE_BYTES_MIN)
+                return OBSTACLE_NO_ADDRESS_SPACE;
         if (obstacle != OBSTACLE_NONE && obstacle != OBSTACLE_OTHER_LOADER)
                 return obstacle;
         if (!agent_can_reach_psrun() || access(agent.library, R_OK) != 0)
@@ -58,7 +69,7 @@ static enum obstacle find_obstacle(const char *path, char *const *variables)
 static bool should_follow(const char *path, char *const *variables)
 {
         /* A psrun within this run has its own agent, and ldd would list ours. */
-        if (!agent.channel || agent_is_orphaned() || !path ||
+        if (!agent.channel || agent.is_retired || agent_is_orphaned() || !path ||
             environment_find(variables, CHANNEL_VARIABLE) ||
             environment_find(variables, "LD_TRACE_LOADED_OBJECTS"))
                 return false;
@@ -79,7 +90,7 @@ static const char *search_path(const char *name, char path[PATH_MAX])
         const char *folder = environment_find(environ, "PATH");
         size_t name_length = strlen(name);
 
-        if (!agent.channel || strchr(name, '/'))
+        if (!agent.channel || agent.is_retired || strchr(name, '/'))
                 return name;
         for (folder = folder ? folder : "/bin:/usr/bin";; folder++) {
                 size_t length = strcspn(folder, ":");
@@ -113,7 +124,7 @@ static bool before_exec(void)
                 return false;
         thread_report_status();
         thread_pause();
-        signals_before_exec();
+        signals_hand_over();
         return true;
 }
 
@@ -164,7 +175,7 @@ EXPORTED int execveat(int fd, const char *name, char *const arguments[], char *c
         bool paused = before_exec();
 
         return after_failed_exec(paused,
-                                 (int)syscall(SYS_execveat, fd, name, arguments, given, flags));
+                                 (int)kernel_call(SYS_execveat, fd, name, arguments, given, flags));
 }
 #endif
 

@@ -24,6 +24,7 @@
         X(sigaction)                                                                               \
         X(signal)                                                                                  \
         X(sigprocmask)                                                                             \
+        X(syscall)                                                                                 \
         X(system)                                                                                  \
         X(sysv_signal)                                                                             \
         X(thrd_create)

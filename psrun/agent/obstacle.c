@@ -2,9 +2,11 @@
 #include "psrun/agent/obstacle.h"
 
 #include <link.h>
+#include <linux/capability.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -14,6 +16,8 @@
 /* The kernel's limits. */
 #define SCRIPT_LINE_MAX 256
 #define SCRIPT_DEPTH_MAX 4
+/* PAPI's share of this is a hundredth. */
+#define AMPLE_LOCKED_BYTES (1 << 30)
 
 /* The linker's name for the header of the file that this code is in. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
@@ -38,6 +42,13 @@ const char *obstacle_describe(enum obstacle obstacle)
                 [OBSTACLE_SANITIZED] = "runs under a sanitizer",
                 [OBSTACLE_GO] = "is a Go program",
                 [OBSTACLE_USES_PAPI] = "uses PAPI itself",
+                [OBSTACLE_LOCKS_MEMORY] =
+                        "may lock all its memory, which PAPI would take past ulimit -l",
+                [OBSTACLE_MAY_DEBUG] = "may be a debugger",
+                [OBSTACLE_MAY_CONFINE] = "may install a seccomp filter",
+                [OBSTACLE_NO_ADDRESS_SPACE] =
+                        "runs under a ulimit -v that leaves no room for the agent",
+                [OBSTACLE_CONFINED] = "runs under a seccomp filter that kills",
                 [OBSTACLE_OUT_OF_REACH] = "runs in a container, or as another user",
         };
 
@@ -97,6 +108,37 @@ static bool holds(const char *bytes, size_t size, const char *text)
         return memmem(bytes, size, text, strlen(text));
 }
 
+static bool holds_symbol(const char *names, size_t size, const char *name)
+{
+        return memmem(names, size, name, strlen(name) + 1);
+}
+
+static uint64_t soft_limit(int resource)
+{
+        struct rlimit limit = {RLIM_INFINITY};
+
+        getrlimit(resource, &limit);
+        return limit.rlim_cur;
+}
+
+uint64_t obstacle_address_space_limit(void)
+{
+        uint64_t all = soft_limit(RLIMIT_AS);
+        uint64_t data = soft_limit(RLIMIT_DATA);
+
+        return all < data ? all : data;
+}
+
+static bool locking_is_limited(void)
+{
+        struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+        struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+
+        kernel_call(SYS_capget, &header, sets);
+        return !(sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) &&
+               soft_limit(RLIMIT_MEMLOCK) < AMPLE_LOCKED_BYTES;
+}
+
 /* By the names of its dynamic symbols and of the libraries that it needs. */
 static enum obstacle inspect_names(const struct elf_file *elf, const ElfW(Phdr) * segment)
 {
@@ -126,7 +168,13 @@ static enum obstacle inspect_names(const struct elf_file *elf, const ElfW(Phdr) 
         for (size_t i = 0; i < sizeof(sanitizer_marks) / sizeof(sanitizer_marks[0]); i++)
                 if (holds(names, size, sanitizer_marks[i]))
                         return OBSTACLE_SANITIZED;
-        return holds(names, size, "libpapi.so") ? OBSTACLE_USES_PAPI : OBSTACLE_NONE;
+        if (holds(names, size, "libpapi.so"))
+                return OBSTACLE_USES_PAPI;
+        if (holds_symbol(names, size, "mlockall") && locking_is_limited())
+                return OBSTACLE_LOCKS_MEMORY;
+        if (holds_symbol(names, size, "ptrace"))
+                return OBSTACLE_MAY_DEBUG;
+        return holds(names, size, "libseccomp.so") ? OBSTACLE_MAY_CONFINE : OBSTACLE_NONE;
 }
 
 static bool is_own_loader(const struct elf_file *elf, const ElfW(Phdr) * segment,
@@ -198,7 +246,7 @@ static bool gains_privileges(const char *path, const struct stat *file)
             !((file->st_mode & S_ISGID) && (file->st_mode & S_IXGRP) && file->st_gid != getgid()) &&
             (getuid() == 0 || getxattr(path, "security.capability", NULL, 0) <= 0))
                 return getuid() != geteuid() || getgid() != getegid();
-        return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+        return kernel_call(SYS_prctl, PR_GET_NO_NEW_PRIVS) != 1 &&
                !(statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID));
 }
 

@@ -15,8 +15,15 @@ enum obstacle {
         OBSTACLE_OTHER_LOADER,
         OBSTACLE_SANITIZED,
         OBSTACLE_GO,
-        OBSTACLE_USES_PAPI,    /* the agent loads, but would compete for hardware counters */
-        OBSTACLE_OUT_OF_REACH, /* of psrun; never the answer of obstacle_find */
+        OBSTACLE_USES_PAPI, /* the agent loads, but would compete for hardware counters */
+        /* Going by its imports, the agent could harm it, or have to stop sampling: */
+        OBSTACLE_LOCKS_MEMORY,
+        OBSTACLE_MAY_DEBUG,
+        OBSTACLE_MAY_CONFINE,
+        /* Never the answer of obstacle_find: */
+        OBSTACLE_OUT_OF_REACH,
+        OBSTACLE_NO_ADDRESS_SPACE,
+        OBSTACLE_CONFINED,
         OBSTACLE_COUNT,
 };
 
@@ -32,6 +39,9 @@ struct file_identity obstacle_own_loader(void);
 enum obstacle obstacle_find(const char *path, struct file_identity loader);
 /* Whether a value of LD_PRELOAD names a sanitizer, which insists on coming first. */
 bool obstacle_in_preload(const char *libraries);
+
+/* The lower of ulimit -v and ulimit -d, in bytes; UINT64_MAX if there is neither. */
+uint64_t obstacle_address_space_limit(void);
 
 /* "is statically linked". */
 const char *obstacle_describe(enum obstacle obstacle);

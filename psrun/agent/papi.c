@@ -6,14 +6,15 @@
 #include <ucontext.h>
 
 #include "psrun/agent/agent.h"
-#include "psrun/agent/signals.h"
 
 /* PAPI needs more stack than a small thread has. */
 #define STACK_BYTES (512 << 10)
+/* PAPI, libpfm and the second C library, with PAPI's stack and first heap. */
+#define MODULE_BYTES (10 << 20)
 
 static const struct papi_module *module;
-/* A fork caught another thread within PAPI, so no further event set can be made here. */
-static bool is_torn;
+/* Why no event set can be made in this process, if none can. */
+static enum trouble refusal = TROUBLE_NO_PAPI;
 static THREAD_LOCAL bool is_started;
 
 /* One thread at a time is within PAPI's set-up and clean-up, and has these. */
@@ -21,11 +22,19 @@ static _Atomic uint32_t lock;
 static void *stack;
 static ucontext_t caller;
 static ucontext_t callee;
+static struct overflow_setup setup;
 static uint64_t given_chance;
-static enum trouble outcome;
+static enum overflow_status outcome;
 
 static enum trouble call(void (*function)(void), uint64_t chance)
 {
+        static const enum trouble troubles[] = {
+                [OVERFLOW_STARTED] = TROUBLE_NONE,
+                [OVERFLOW_NO_PAPI] = TROUBLE_NO_PAPI,
+                [OVERFLOW_NO_EVENT] = TROUBLE_NO_COUNTER,
+                [OVERFLOW_NO_DESCRIPTOR] = TROUBLE_NO_DESCRIPTOR,
+                [OVERFLOW_NO_LOCKED_MEMORY] = TROUBLE_NO_LOCKED_MEMORY,
+        };
         int cancel_state;
 
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
@@ -36,7 +45,7 @@ static enum trouble call(void (*function)(void), uint64_t chance)
         callee.uc_link = &caller;
         makecontext(&callee, function, 0);
         swapcontext(&caller, &callee);
-        enum trouble trouble = outcome;
+        enum trouble trouble = troubles[outcome];
 
         kernel_unlock(&lock);
         pthread_setcancelstate(cancel_state, NULL);
@@ -45,7 +54,7 @@ static enum trouble call(void (*function)(void), uint64_t chance)
 
 static void initialize(void)
 {
-        outcome = module->initialize(&agent.settings, SAMPLE_SIGNAL);
+        outcome = module->initialize(&setup) ? OVERFLOW_STARTED : OVERFLOW_NO_PAPI;
 }
 
 static void start(void)
@@ -58,34 +67,40 @@ static void stop(void)
         module->stop();
 }
 
-/* In a namespace of its own, PAPI shares nothing with a copy that the program loads. */
-void papi_load(void)
+void papi_load(int signal_number, overflow_handler *handler)
 {
-        if (!agent.settings.counter_count)
+        if (!agent.settings.counters.count)
                 return;
-        uint64_t mask = signals_block_all();
+        if (!agent_reserve_address_space(MODULE_BYTES)) {
+                refusal = TROUBLE_NO_ADDRESS_SPACE;
+                return;
+        }
         void *library = dlmopen(LM_ID_NEWLM, agent.settings.papi_module, RTLD_NOW);
 
+        setup = (struct overflow_setup){&agent.settings.counters, signal_number, handler};
         stack = kernel_map(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-        module = library && stack ? dlsym(library, "papi_module") : NULL;
-        if (!module)
+        module = library && stack ? dlsym(library, PAPI_MODULE_SYMBOL) : NULL;
+        if (module)
+                refusal = call(initialize, 0);
+        else
                 dlerror();
-        else if (call(initialize, 0) != TROUBLE_NONE)
-                module = NULL;
-        signals_restore(mask);
 }
 
 void papi_enter_child(void)
 {
-        is_torn |= lock != LOCK_FREE;
+        /* The fork caught another thread within PAPI, whose state is now half changed. Taking the
+         * lock around each fork instead could deadlock with a signal handler that wants it. */
+        if (lock != LOCK_FREE)
+                refusal = TROUBLE_NO_PAPI;
         if (module)
                 module->enter_child();
+        papi_stop();
 }
 
 enum trouble papi_start(uint64_t chance)
 {
-        enum trouble trouble = module && !is_torn ? call(start, chance) : TROUBLE_NO_PAPI;
+        enum trouble trouble = refusal ? refusal : call(start, chance);
 
         is_started = trouble == TROUBLE_NONE;
         return trouble;
@@ -93,22 +108,18 @@ enum trouble papi_start(uint64_t chance)
 
 void papi_stop(void)
 {
-        if (is_started && !is_torn)
+        if (is_started && !refusal)
                 call(stop, 0);
         is_started = false;
 }
 
-bool papi_dispatch(siginfo_t *info, void *context, overflow_taker *take)
+bool papi_dispatch(siginfo_t *info, void *context)
 {
-        return module->dispatch(info, context, take);
+        return module->dispatch(info, context);
 }
 
-void papi_pause(void)
+void papi_disable_all(void)
 {
-        module->pause();
-}
-
-enum trouble papi_reopen(uint64_t chance)
-{
-        return module->reopen(chance);
+        if (module)
+                module->disable_all();
 }

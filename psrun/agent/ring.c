@@ -66,11 +66,6 @@ void ring_close(struct ring *ring)
         ring->slot = NULL;
 }
 
-void ring_abandon(struct ring *ring)
-{
-        ring->slot = NULL;
-}
-
 void ring_wake_psrun(void)
 {
         if (agent.channel->bell != 1 && atomic_exchange(&agent.channel->bell, 1) != 1)
@@ -112,7 +107,7 @@ static void *wait_for_room(struct ring *ring, uint64_t size)
         if (agent_is_orphaned())
                 return NULL;
         while (!body && clock_now_ns() < deadline_ns) {
-                syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+                kernel_call(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
                 body = try_to_reserve(ring, size);
         }
         return body;

@@ -17,8 +17,6 @@ struct ring {
 void ring_release_stale(void);
 bool ring_open(struct ring *ring);
 void ring_close(struct ring *ring);
-/* In a forked child, where the slot is still the parent's. */
-void ring_abandon(struct ring *ring);
 
 /* Room for a message's body, or NULL if the ring stays full for a short while. ring_commit sends
  * it, with at most that many bytes. */

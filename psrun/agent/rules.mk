@@ -13,8 +13,11 @@ $(AGENT): $(call guest_objects,psrun/agent) psrun/agent/exports.map
 	$(call SHOW,LD)
 	$(Q)$(LINK_GUEST) -ldl
 
-$(AGENT_PAPI): $(call guest_objects,psrun/agent/papi) psrun/agent/papi/exports.map
+# Before glibc 2.34, -pthread would bring a second libpthread into programs. DT_RPATH outranks
+# LD_LIBRARY_PATH, so every process gets the PAPI that psrun has tried, whatever a script loads.
+$(AGENT_PAPI): $(call guest_objects,psrun/agent/papi) $(BUILD)/guest/lib/event/papi_start.o \
+		psrun/agent/papi/exports.map
 	$(call SHOW,LD)
-	$(Q)$(LINK_GUEST) $(PAPI_LIBS) -ldl
+	$(Q)$(filter-out -pthread,$(LINK_GUEST)) -Wl,--disable-new-dtags,-rpath,$(PAPI_FOLDER) $(PAPI_LIBS)
 
 $(BUILD)/obj/psrun.a: $(call objects,psrun/agent/obstacle.c)

@@ -12,6 +12,7 @@
 
 /* The frames of the C library's own code that starts a thread. */
 #define THREAD_START_BYTES 2048
+#define THREAD_DESCRIPTOR_BYTES_MAX 4096
 #define MAIN_STACK_BYTES_MAX (UINT64_C(1) << 32)
 /* What is copied of a coroutine's or a signal handler's stack, whose end is unknown. */
 #define OTHER_STACK_BYTES (64 << 10)
@@ -24,36 +25,31 @@ static uint64_t least(uint64_t a, uint64_t b)
         return a < b ? a : b;
 }
 
-struct stack_bounds sample_stack_bounds(const void *outermost)
+struct stack_bounds sample_main_stack(void)
 {
-        pthread_attr_t attributes;
-        struct rlimit limit;
-        void *low = NULL;
-        size_t size = 0;
+        uint64_t high = (uintptr_t)__libc_stack_end + 2 * sizeof(void *);
+        struct rlimit limit = {0};
 
-        if (!agent.settings.stacks)
-                return (struct stack_bounds){0};
-        if (!outermost && getrlimit(RLIMIT_STACK, &limit) == 0) {
-                uint64_t high = (uintptr_t)__libc_stack_end + 2 * sizeof(void *);
+        getrlimit(RLIMIT_STACK, &limit);
+        return (struct stack_bounds){high - least(limit.rlim_cur, MAIN_STACK_BYTES_MAX), high};
+}
 
-                return (struct stack_bounds){high - least(limit.rlim_cur, MAIN_STACK_BYTES_MAX),
-                                             high};
-        }
-        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-                pthread_attr_getstack(&attributes, &low, &size);
-                pthread_attr_destroy(&attributes);
-        }
-        return (struct stack_bounds){
-                (uintptr_t)low,
-                least((uintptr_t)low + size, (uintptr_t)outermost + THREAD_START_BYTES)};
+/* pthread_getattr_np would be exact, but it allocates, which gives the thread an arena of 64 MB.
+ * The C library puts a thread's descriptor at the top of its stack. */
+struct stack_bounds sample_thread_stack(const void *outermost, size_t stack_bytes)
+{
+        uint64_t descriptor = (uintptr_t)pthread_self();
+
+        return (struct stack_bounds){descriptor + THREAD_DESCRIPTOR_BYTES_MAX - stack_bytes,
+                                     least(descriptor, (uintptr_t)outermost + THREAD_START_BYTES)};
 }
 
 /* Stops at the first page that cannot be read. */
 static uint32_t copy_with_care(void *copy, uint64_t address, uint32_t size)
 {
-        long copied =
-                syscall(SYS_process_vm_readv, syscall(SYS_gettid), &(struct iovec){copy, size}, 1L,
-                        &(struct iovec){(void *)address, size}, 1L, 0L);
+        long copied = kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid),
+                                  (&(struct iovec){copy, size}), 1L,
+                                  (&(struct iovec){(void *)address, size}), 1L, 0L);
 
         return copied > 0 ? (uint32_t)copied : 0;
 }

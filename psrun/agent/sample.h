@@ -12,8 +12,10 @@ struct stack_bounds {
         uint64_t high;
 };
 
-/* Of the calling thread. Frames begin just above outermost, or with NULL where the process's do. */
-struct stack_bounds sample_stack_bounds(const void *outermost);
+struct stack_bounds sample_main_stack(void);
+/* Of the calling thread, which was created with that much stack. outermost lies in its first frame.
+ */
+struct stack_bounds sample_thread_stack(const void *outermost, size_t stack_bytes);
 
 /* Counts the sample as lost if there is no room. Call it with all signals blocked. */
 void sample_send(struct ring *ring, struct message_sample sample, const ucontext_t *context,

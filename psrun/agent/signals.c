@@ -5,11 +5,11 @@
 
 #include "psrun/agent/agent.h"
 #include "psrun/agent/next.h"
-#include "psrun/agent/thread.h"
 
 #define SAMPLE_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
 
 static bool installed;
+static struct signal_taker taker;
 static struct sigaction program_action;
 static THREAD_LOCAL bool program_blocks;
 /* The program waits for signals of this number, so the thread's mask is its own again. */
@@ -19,7 +19,7 @@ static uint64_t change_mask(int how, uint64_t mask)
 {
         uint64_t before = 0;
 
-        syscall(SYS_rt_sigprocmask, how, &mask, &before, sizeof(mask));
+        kernel_call(SYS_rt_sigprocmask, how, &mask, &before, sizeof(mask));
         return before;
 }
 
@@ -36,8 +36,8 @@ void signals_restore(uint64_t mask)
 static void send_again(siginfo_t *info)
 {
         if (info->si_code == SI_TKILL) {
-                syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SAMPLE_SIGNAL);
-        } else if (syscall(SYS_rt_sigqueueinfo, getpid(), SAMPLE_SIGNAL, info) != 0) {
+                kernel_call(SYS_tgkill, getpid(), kernel_call(SYS_gettid), SAMPLE_SIGNAL);
+        } else if (kernel_call(SYS_rt_sigqueueinfo, getpid(), SAMPLE_SIGNAL, info) != 0) {
                 /* Only the main thread may pass for another sender. */
                 kill(getpid(), SAMPLE_SIGNAL);
         }
@@ -47,7 +47,8 @@ static bool take_pending(siginfo_t *info)
 {
         uint64_t mask = SAMPLE_BIT;
 
-        return syscall(SYS_rt_sigtimedwait, &mask, info, &(struct timespec){0}, sizeof(mask)) > 0;
+        return kernel_call(SYS_rt_sigtimedwait, &mask, info, &(struct timespec){0}, sizeof(mask)) >
+               0;
 }
 
 /* With sampling stopped: queues the program's signal again, and drops any sample's that arrived
@@ -58,7 +59,7 @@ static void hand_back(const siginfo_t *info, ucontext_t *context)
         size_t count = 1;
 
         while (count < sizeof(kept) / sizeof(kept[0]) && take_pending(&kept[count]))
-                count += !thread_take_signal(&kept[count], context);
+                count += !taker.take(&kept[count], context);
         for (size_t i = 0; i < count; i++)
                 send_again(&kept[i]);
 }
@@ -69,7 +70,7 @@ static void deliver_to_program(siginfo_t *info, ucontext_t *context)
 
         if (program_blocks && !given_back) {
                 given_back = true;
-                thread_give_up(TROUBLE_SIGNAL_TAKEN);
+                taker.give_up();
                 sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
                 hand_back(info, context);
         } else if (action.sa_handler == SIG_DFL) {
@@ -94,16 +95,17 @@ static void handle(int number, siginfo_t *info, void *context)
         int saved_errno = errno;
 
         (void)number;
-        if (!thread_take_signal(info, context))
+        if (!taker.take(info, context))
                 deliver_to_program(info, context);
         errno = saved_errno;
 }
 
-void signals_install(void)
+void signals_install(struct signal_taker given)
 {
         struct sigaction action = {.sa_sigaction = handle,
                                    .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
 
+        taker = given;
         /* Unlike sigfillset, this holds back cancellation too. */
         for (size_t i = 0; i < sizeof(action.sa_mask); i++)
                 ((unsigned char *)&action.sa_mask)[i] = UCHAR_MAX;
@@ -120,7 +122,7 @@ void signals_enter_thread(bool seem_blocked)
         program_blocks = (change_mask(SIG_UNBLOCK, SAMPLE_BIT) & SAMPLE_BIT) || seem_blocked;
 }
 
-void signals_before_exec(void)
+void signals_hand_over(void)
 {
         while (!given_back && take_pending(NULL))
                 continue;
@@ -169,7 +171,7 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 
 static bool is_guarded(int number)
 {
-        return number == SAMPLE_SIGNAL && installed && agent_is_active();
+        return number == SAMPLE_SIGNAL && installed && (agent.is_retired || agent_is_active());
 }
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *before)

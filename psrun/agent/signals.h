@@ -6,11 +6,21 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <ucontext.h>
 
-/* Away from both ends of the real-time range, from which programs and run-times take theirs. */
-#define SAMPLE_SIGNAL 57
+/* Linux never sends this one. A real-time signal would need room in the user's queue, and once
+ * ulimit -i is used up the kernel sends SIGIO in its place, which ends the program. */
+#define SAMPLE_SIGNAL SIGSTKFLT
 
-void signals_install(void);
+/* What the handler calls, with all signals blocked. */
+struct signal_taker {
+        /* False if the signal is not the agent's. */
+        bool (*take)(siginfo_t *info, ucontext_t *context);
+        /* The program waits for signals of this number, so this thread must send no more. */
+        void (*give_up)(void);
+};
+
+void signals_install(struct signal_taker taker);
 
 /* Gives the mask to restore. */
 uint64_t signals_block_all(void);
@@ -21,8 +31,9 @@ bool signals_seem_blocked(void);
 /* Unblocks it in a new thread, which inherits that belief. */
 void signals_enter_thread(bool seem_blocked);
 
-/* With sampling paused: discards what is pending, and hands the program's mask on. */
-void signals_before_exec(void);
+/* With sampling stopped, as before exec: discards what is pending, and gives the thread the mask
+ * that the program believes it has. */
+void signals_hand_over(void);
 void signals_after_failed_exec(void);
 
 #endif

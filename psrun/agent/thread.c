@@ -1,13 +1,11 @@
 /* Sampling the calling thread, by PAPI or by a timer. */
 #include "psrun/agent/thread.h"
 
-#include <pthread.h>
 #include <sys/prctl.h>
 
 #include "psprof/clock.h"
 #include "psrun/agent/agent.h"
 #include "psrun/agent/arch.h"
-#include "psrun/agent/maps.h"
 #include "psrun/agent/papi.h"
 #include "psrun/agent/sample.h"
 #include "psrun/agent/signals.h"
@@ -15,6 +13,10 @@
 
 /* After so many samples a thread sends its name, and looks for code that came unannounced. */
 #define SAMPLES_BETWEEN_CHECKS 1024
+/* An event set, with its rings. */
+#define PAPI_THREAD_BYTES (400 << 10)
+/* Longer than a thread waits for room in its ring. */
+#define RETIREMENT_PATIENCE_NS (500 * NS_PER_MS)
 
 enum method { METHOD_NONE, METHOD_PAPI, METHOD_TIMER };
 
@@ -24,7 +26,7 @@ struct thread {
         struct cpu_timer timer;
         int32_t pid;
         enum method method;
-        enum method paused_method;
+        bool is_paused;
         enum trouble trouble;
         uint64_t reported_cpu_ns;
         uint64_t samples;
@@ -32,6 +34,7 @@ struct thread {
 
 static THREAD_LOCAL struct thread self;
 static pthread_key_t ending_key;
+static enum trouble process_refusal;
 
 /* Without a random first period, threads shorter than one would never be sampled. */
 static uint64_t draw_chance(void)
@@ -54,39 +57,51 @@ static void report(enum message_kind kind, int32_t parent_pid, int32_t parent_ti
         if (self.method == METHOD_NONE && kind >= MESSAGE_THREAD_STATUS)
                 body.unsampled_ns = body.cpu_ns - self.reported_cpu_ns;
         self.reported_cpu_ns = body.cpu_ns;
-        prctl(PR_GET_NAME, body.name);
+        kernel_call(SYS_prctl, PR_GET_NAME, body.name);
         ring_send(&self.ring, kind, &body, sizeof(body));
 }
 
-static void use_timer(void)
+/* Brackets work that the agent's retirement must wait for. False if it has retired. */
+static bool enter(void)
 {
-        self.method = cpu_timer_start(&self.timer, draw_chance()) ? METHOD_TIMER : METHOD_NONE;
-        if (self.method == METHOD_NONE && !self.trouble)
-                self.trouble = TROUBLE_NO_TIMER;
+        agent.busy_threads++;
+        if (!agent.is_retired)
+                return true;
+        agent.busy_threads--;
+        return false;
 }
 
-/* Takes the outcome of an attempt to have PAPI sample. A timer can stand in for a clock. */
-static void use_papi(enum trouble trouble)
+static void leave(void)
 {
-        self.method = METHOD_PAPI;
-        self.trouble = trouble;
-        if (trouble)
-                use_timer();
+        agent.busy_threads--;
 }
 
+/* A timer can stand in for PAPI where the event is a clock. */
 static void start_sampling(void)
 {
-        if (agent.settings.counter_count)
-                use_papi(papi_start(draw_chance()));
-        else
-                use_timer();
+        uint32_t slot = (uint32_t)(self.ring.slot - agent.channel->slots);
+
+        self.method = METHOD_NONE;
+        self.trouble = process_refusal;
+        if (process_refusal)
+                return;
+        if (agent.settings.counters.count && !(self.trouble = papi_start(draw_chance())))
+                self.method = METHOD_PAPI;
+        else if (cpu_timer_start(&self.timer, slot, draw_chance()))
+                self.method = METHOD_TIMER;
+        else if (!self.trouble)
+                self.trouble = TROUBLE_NO_TIMER;
 }
 
 static void stop_sampling(void)
 {
-        if (self.method == METHOD_PAPI)
-                papi_pause();
+        papi_stop();
         cpu_timer_stop(&self.timer);
+}
+
+static uint64_t address_space_bytes(void)
+{
+        return agent.settings.ring_bytes + (agent.settings.counters.count ? PAPI_THREAD_BYTES : 0);
 }
 
 static bool open_ring(void)
@@ -94,8 +109,13 @@ static bool open_ring(void)
         self.pid = agent.pid;
         if (agent_is_orphaned())
                 return false;
+        if (!agent_reserve_address_space(address_space_bytes())) {
+                channel_count_add(&agent.channel->threads_without_address_space, 1);
+                return false;
+        }
         if (ring_open(&self.ring))
                 return true;
+        agent_release_address_space(address_space_bytes());
         channel_count_add(&agent.channel->threads_without_slot, 1);
         return false;
 }
@@ -103,108 +123,48 @@ static bool open_ring(void)
 static void end(void *unused)
 {
         (void)unused;
-        if (!agent_is_active())
+        if (!agent_is_active() || !self.ring.slot || !enter())
                 return;
         uint64_t mask = signals_block_all();
 
         stop_sampling();
-        papi_stop();
         report(MESSAGE_THREAD_END, 0, 0);
         ring_close(&self.ring);
+        agent_release_address_space(address_space_bytes());
         self.method = METHOD_NONE;
+        leave();
         signals_restore(mask);
 }
 
-static void begin(enum message_kind kind, int32_t parent_pid, struct thread_origin origin)
+/* With all signals blocked. */
+static void begin(enum message_kind kind, int32_t parent_pid, int32_t parent_tid)
 {
-        signals_enter_thread(origin.signal_seems_blocked);
-        pthread_setspecific(ending_key, &self);
-        uint64_t mask = signals_block_all();
-
-        if (open_ring()) {
-                report(kind, parent_pid, origin.creator_tid);
-                /* Later on, /proc may be out of the process's reach. */
-                if (kind == MESSAGE_EXEC)
-                        maps_cover(&self.ring, 0);
-                start_sampling();
-                if (self.trouble)
-                        report(MESSAGE_THREAD_STATUS, 0, 0);
-        }
-        signals_restore(mask);
-}
-
-struct thread_origin thread_as_origin(void)
-{
-        return (struct thread_origin){self.ring.tid, signals_seem_blocked()};
-}
-
-void thread_begin(struct thread_origin origin, const void *outermost)
-{
-        self.stack = sample_stack_bounds(outermost);
-        begin(MESSAGE_THREAD_START, agent.pid, origin);
-}
-
-void thread_begin_first(void)
-{
-        pthread_key_create(&ending_key, end);
-        self.stack = sample_stack_bounds(NULL);
-        ring_release_stale();
-        begin(MESSAGE_EXEC, getppid(), (struct thread_origin){getppid()});
-}
-
-void thread_restart_in_child(void)
-{
-        struct thread parent = self;
-
-        self = (struct thread){.stack = parent.stack, .trouble = parent.trouble};
-        ring_release_stale();
-        if (parent.trouble == TROUBLE_SIGNAL_TAKEN || !open_ring())
+        if (!open_ring())
                 return;
-        report(MESSAGE_FORK, parent.pid, parent.ring.tid);
-        if (parent.method == METHOD_PAPI)
-                use_papi(papi_reopen(draw_chance()));
-        else
-                use_timer();
+        report(kind, parent_pid, parent_tid);
+        /* Later on, /proc may be out of the process's reach. */
+        if (kind == MESSAGE_EXEC)
+                maps_cover(&self.ring, 0);
+        start_sampling();
         if (self.trouble)
                 report(MESSAGE_THREAD_STATUS, 0, 0);
 }
 
-void thread_report_status(void)
-{
-        uint64_t mask = signals_block_all();
-
-        report(MESSAGE_THREAD_STATUS, 0, 0);
-        signals_restore(mask);
-}
-
-void thread_pause(void)
-{
-        uint64_t mask = signals_block_all();
-
-        stop_sampling();
-        self.paused_method = self.method;
-        self.method = METHOD_NONE;
-        signals_restore(mask);
-}
-
-void thread_resume(void)
-{
-        uint64_t mask = signals_block_all();
-
-        if (self.paused_method == METHOD_PAPI)
-                use_papi(papi_reopen(draw_chance()));
-        else if (self.paused_method == METHOD_TIMER)
-                use_timer();
-        signals_restore(mask);
-}
-
-void thread_give_up(enum trouble trouble)
+static void give_up(enum trouble trouble)
 {
         stop_sampling();
         report(MESSAGE_THREAD_STATUS, 0, 0);
         self.method = METHOD_NONE;
         self.trouble = trouble;
         report(MESSAGE_THREAD_STATUS, 0, 0);
+}
+
+static void give_up_signal(void)
+{
+        if (!enter())
+                return;
+        give_up(TROUBLE_SIGNAL_TAKEN);
+        leave();
 }
 
 static void take_sample(struct message_sample sample, const ucontext_t *context)
@@ -213,7 +173,7 @@ static void take_sample(struct message_sample sample, const ucontext_t *context)
                 return;
         sample_send(&self.ring, sample, context, self.stack);
         if (++self.samples % SAMPLES_BETWEEN_CHECKS == 0)
-                maps_doubt();
+                maps_want_scan();
         if (self.samples == 1 || self.samples % SAMPLES_BETWEEN_CHECKS == 0)
                 report(MESSAGE_THREAD_STATUS, 0, 0);
 }
@@ -223,7 +183,7 @@ static void take_overflow(uint32_t counter, uint64_t address, void *context)
         /* A counter's interrupt can come late, when the thread has entered the kernel. */
         if (address > INT64_MAX)
                 address = arch_pc(context);
-        take_sample((struct message_sample){address, agent.settings.counters[counter].event, 1},
+        take_sample((struct message_sample){address, agent.settings.counter_events[counter], 1},
                     context);
 }
 
@@ -236,21 +196,133 @@ static void take_tick(const siginfo_t *info, const ucontext_t *context)
                 take_sample(sample, context);
 }
 
-bool thread_take_signal(siginfo_t *info, ucontext_t *context)
+static bool take_signal(siginfo_t *info, ucontext_t *context)
 {
         bool is_tick = cpu_timer_sent(info);
-        bool is_overflow = agent.settings.counter_count &&
-                           (info->si_code == POLL_IN || info->si_code == POLL_HUP);
+        bool is_ours = is_tick || (agent.settings.counters.count &&
+                                   (info->si_code == POLL_IN || info->si_code == POLL_HUP));
 
+        /* Someone else's signal may hide an overflow's. In a child made by vfork or clone it is
+         * the only kind that comes, and this state is the parent's. */
+        if ((!is_ours && !agent_is_active()) || !enter())
+                return is_ours;
         if (agent_is_orphaned()) {
                 stop_sampling();
                 self.method = METHOD_NONE;
         } else if (is_tick && self.method == METHOD_TIMER) {
                 take_tick(info, context);
-        } else if (is_overflow && self.method == METHOD_PAPI &&
-                   !papi_dispatch(info, context, take_overflow)) {
-                use_papi(papi_reopen(draw_chance()));
+        } else if (self.method == METHOD_PAPI && !papi_dispatch(info, context)) {
+                stop_sampling();
+                start_sampling();
                 report(MESSAGE_THREAD_STATUS, 0, 0);
         }
-        return is_tick || is_overflow;
+        leave();
+        return is_ours;
+}
+
+struct thread_origin thread_as_origin(const pthread_attr_t *attributes)
+{
+        struct thread_origin origin = {self.ring.tid, signals_seem_blocked()};
+        pthread_attr_t defaults;
+
+        pthread_attr_init(&defaults);
+        pthread_attr_getstacksize(attributes ? attributes : &defaults, &origin.stack_bytes);
+        pthread_attr_destroy(&defaults);
+        return origin;
+}
+
+void thread_begin(struct thread_origin origin, const void *outermost)
+{
+        if (!enter())
+                return;
+        self.stack = sample_thread_stack(outermost, origin.stack_bytes);
+        signals_enter_thread(origin.signal_seems_blocked);
+        pthread_setspecific(ending_key, &self);
+        uint64_t mask = signals_block_all();
+
+        begin(MESSAGE_THREAD_START, agent.pid, origin.creator_tid);
+        leave();
+        signals_restore(mask);
+}
+
+void thread_begin_first(enum trouble refusal)
+{
+        process_refusal = refusal;
+        self.stack = sample_main_stack();
+        signals_install((struct signal_taker){take_signal, give_up_signal});
+        signals_enter_thread(false);
+        pthread_key_create(&ending_key, end);
+        pthread_setspecific(ending_key, &self);
+        uint64_t mask = signals_block_all();
+
+        if (!refusal)
+                papi_load(SAMPLE_SIGNAL, take_overflow);
+        ring_release_stale();
+        begin(MESSAGE_EXEC, getppid(), getppid());
+        signals_restore(mask);
+}
+
+void thread_restart_in_child(void)
+{
+        struct thread parent = self;
+
+        self = (struct thread){.stack = parent.stack, .trouble = parent.trouble};
+        papi_enter_child();
+        cpu_timer_forget_all();
+        ring_release_stale();
+        if (parent.ring.slot)
+                agent_release_address_space(address_space_bytes());
+        if (parent.trouble != TROUBLE_SIGNAL_TAKEN)
+                begin(MESSAGE_FORK, parent.pid, parent.ring.tid);
+}
+
+void thread_report_status(void)
+{
+        uint64_t mask = signals_block_all();
+
+        report(MESSAGE_THREAD_STATUS, 0, 0);
+        signals_restore(mask);
+}
+
+void thread_announce_code(const struct code_segment *segments, size_t count)
+{
+        uint64_t mask = signals_block_all();
+
+        for (size_t i = 0; i < count; i++)
+                maps_announce(&self.ring, segments[i]);
+        signals_restore(mask);
+}
+
+void thread_pause(void)
+{
+        uint64_t mask = signals_block_all();
+
+        stop_sampling();
+        self.is_paused = self.method != METHOD_NONE;
+        self.method = METHOD_NONE;
+        signals_restore(mask);
+}
+
+void thread_resume(void)
+{
+        uint64_t mask = signals_block_all();
+
+        if (self.is_paused)
+                start_sampling();
+        signals_restore(mask);
+}
+
+void thread_retire_all(enum trouble cause)
+{
+        uint64_t mask = signals_block_all();
+        uint64_t deadline_ns = clock_now_ns() + RETIREMENT_PATIENCE_NS;
+
+        give_up(cause);
+        agent.is_retired = true;
+        while (agent.busy_threads && clock_now_ns() < deadline_ns)
+                kernel_call(SYS_sched_yield);
+        papi_disable_all();
+        cpu_timer_disarm_all();
+        signals_restore(mask);
+        signals_hand_over();
 }

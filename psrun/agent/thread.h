@@ -2,32 +2,31 @@
 #ifndef PSRUN_AGENT_THREAD_H
 #define PSRUN_AGENT_THREAD_H
 
-#include <signal.h>
-#include <ucontext.h>
+#include <pthread.h>
 
-#include "psrun/agent/channel.h"
+#include "psrun/agent/maps.h"
 
 struct thread_origin {
         int32_t creator_tid;
         bool signal_seems_blocked;
+        size_t stack_bytes;
 };
 
-/* What a thread that the caller creates inherits. */
-struct thread_origin thread_as_origin(void);
+/* What a thread that the caller creates with these attributes, or NULL, inherits. */
+struct thread_origin thread_as_origin(const pthread_attr_t *attributes);
 
 /* Sampling ends by itself when the thread does. outermost lies in its first frame. */
 void thread_begin(struct thread_origin origin, const void *outermost);
-void thread_begin_first(void);
+/* refusal is why no thread of this program may be sampled, or TROUBLE_NONE. */
+void thread_begin_first(enum trouble refusal);
 void thread_restart_in_child(void);
 
 /* Sends its name and CPU time. */
 void thread_report_status(void);
+void thread_announce_code(const struct code_segment *segments, size_t count);
 void thread_pause(void);
 void thread_resume(void);
-
-/* These are for the signal handler. thread_take_signal is false if the signal is not the agent's.
- */
-bool thread_take_signal(siginfo_t *info, ucontext_t *context);
-void thread_give_up(enum trouble trouble);
+/* Stops the sampling of every thread for good, and retires the agent. */
+void thread_retire_all(enum trouble cause);
 
 #endif

@@ -13,12 +13,16 @@
 #define CLOCK_OWN_USER_AND_SYSTEM_TIME (-4)
 #define CLOCK_OWN_USER_TIME (-3)
 
+/* One more than the id of each slot's timer, or 0. */
+static _Atomic int timer_ids[CHANNEL_SLOTS_MAX];
+static _Atomic uint32_t timer_count;
+
 static struct timespec as_timespec(uint64_t ns)
 {
         return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
-bool cpu_timer_start(struct cpu_timer *timer, uint64_t chance)
+bool cpu_timer_start(struct cpu_timer *timer, uint32_t slot, uint64_t chance)
 {
         uint64_t period_ns = agent.settings.timer_period_ns;
         struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID,
@@ -27,23 +31,49 @@ bool cpu_timer_start(struct cpu_timer *timer, uint64_t chance)
         int clock = agent.settings.timer_counts_system_time ? CLOCK_OWN_USER_AND_SYSTEM_TIME
                                                             : CLOCK_OWN_USER_TIME;
 
-        notice._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+        notice._sigev_un._tid = (pid_t)kernel_call(SYS_gettid);
         timer->has_fired = false;
-        timer->exists = period_ns && syscall(SYS_timer_create, clock, &notice, &timer->id) == 0;
+        timer->exists = period_ns && kernel_call(SYS_timer_create, clock, &notice, &timer->id) == 0;
         if (!timer->exists)
                 return false;
+        timer->slot = slot;
+        timer_ids[slot] = timer->id + 1;
+        timer_count++;
         struct itimerspec times = {as_timespec(period_ns), as_timespec(1 + chance % period_ns)};
 
-        if (syscall(SYS_timer_settime, timer->id, 0, &times, NULL) != 0)
+        if (kernel_call(SYS_timer_settime, timer->id, 0, &times, NULL) != 0)
                 cpu_timer_stop(timer);
         return timer->exists;
 }
 
 void cpu_timer_stop(struct cpu_timer *timer)
 {
-        if (timer->exists)
-                syscall(SYS_timer_delete, timer->id);
+        if (timer->exists) {
+                timer_ids[timer->slot] = 0;
+                timer_count--;
+                kernel_call(SYS_timer_delete, timer->id);
+        }
         timer->exists = false;
+}
+
+void cpu_timer_disarm_all(void)
+{
+        static const struct itimerspec never;
+
+        for (size_t i = 0; i < CHANNEL_SLOTS_MAX; i++)
+                if (timer_ids[i])
+                        kernel_call(SYS_timer_settime, timer_ids[i] - 1, 0, &never);
+}
+
+/* Writes only where it must, since each page that a child writes to is copied. */
+void cpu_timer_forget_all(void)
+{
+        for (size_t i = 0; timer_count && i < CHANNEL_SLOTS_MAX; i++) {
+                if (timer_ids[i]) {
+                        timer_ids[i] = 0;
+                        timer_count--;
+                }
+        }
 }
 
 bool cpu_timer_sent(const siginfo_t *info)
@@ -55,7 +85,7 @@ static uint64_t read_exact_ns(void)
 {
         struct rusage usage = {0};
 
-        syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+        kernel_call(SYS_getrusage, RUSAGE_THREAD, &usage);
         return timeval_ns(usage.ru_utime) +
                (agent.settings.timer_counts_system_time ? timeval_ns(usage.ru_stime) : 0);
 }

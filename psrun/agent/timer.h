@@ -9,13 +9,19 @@
 struct cpu_timer {
         bool exists;
         int id;
+        uint32_t slot;
         bool has_fired;
         uint64_t weighed_ns; /* the CPU time that its signals have stood for so far */
 };
 
-/* chance is a random number, which places the first sample within the first period. */
-bool cpu_timer_start(struct cpu_timer *timer, uint64_t chance);
+/* slot is the thread's in the channel. chance is a random number, which places the first sample
+ * within the first period. */
+bool cpu_timer_start(struct cpu_timer *timer, uint32_t slot, uint64_t chance);
 void cpu_timer_stop(struct cpu_timer *timer);
+/* Disarms the timers of all threads, for good. */
+void cpu_timer_disarm_all(void);
+/* In a forked child, which has no timers. */
+void cpu_timer_forget_all(void);
 
 /* Whether a signal is from such a timer. */
 bool cpu_timer_sent(const siginfo_t *info);

@@ -133,10 +133,14 @@ def test_a_period_that_the_kernel_would_lengthen_is_refused():
 
 
 def test_the_hottest_functions_are_those_that_perf_finds():
-    """Both sample the same run, so they differ by sampling error alone."""
+    """Both sample the same run, so they differ by sampling error alone.
+
+    Once psrun asks for build IDs, some kernels mark perf's mappings as having them too.
+    """
     require("perf", "python3.11-dbg")
-    outer = run("perf", "record", "-q", "--no-buildid", "--no-bpf-event", "-e", "cpu-clock:u",
-                "-c", "241000", "-o", "perf.data", "psrun", *PERF, "-e", "cpu-clock", "--rate",
+    outer = run("perf", "record", "-q", "--no-buildid", "--no-bpf-event", "--buildid-mmap",
+                "-e", "cpu-clock:u", "-c", "241000",
+                "-o", "perf.data", "psrun", *PERF, "-e", "cpu-clock", "--rate",
                 "4001", "-o", "p.xml", "python3.11-dbg", "-S", "-c",
                 "for i in range(2_000_000): i * i", status=None)
     if not Path("p.xml").exists():

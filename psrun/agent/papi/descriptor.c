@@ -13,7 +13,6 @@
 /* Stands for the id of an event where the number is the program's. */
 #define FOREIGN UINT64_MAX
 
-static _Atomic uint32_t lock;
 static long first_number;
 static long numbers_used;
 /* By number, from first_number. One that the program has closed stays taken until its thread
@@ -24,7 +23,7 @@ static uint64_t event_id(long fd)
 {
         uint64_t id = 0;
 
-        syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id);
+        kernel_call(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id);
         return id;
 }
 
@@ -45,7 +44,7 @@ static long duplicate(int fd, long number, struct rlimit limit)
 
         if (is_past_limit && prlimit(0, RLIMIT_NOFILE, &raised, &limit) != 0)
                 return -1;
-        long copy = syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, number);
+        long copy = kernel_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, number);
 
         if (is_past_limit)
                 prlimit(0, RLIMIT_NOFILE, &limit, NULL);
@@ -75,20 +74,18 @@ int descriptor_hide(int fd)
 {
         struct rlimit limit = {0};
 
-        kernel_lock(&lock);
         getrlimit(RLIMIT_NOFILE, &limit);
         if (!first_number)
                 first_number = choose_first_number(&limit);
         long hidden = move_to_free_number(fd, limit);
 
-        kernel_unlock(&lock);
         kernel_close(fd);
         return (int)hidden;
 }
 
 bool descriptor_is_intact(int fd)
 {
-        return fd >= 0 && event_id(fd) == event_ids[fd - first_number];
+        return event_id(fd) == event_ids[fd - first_number];
 }
 
 void descriptor_release(int fd)
@@ -100,8 +97,14 @@ void descriptor_release(int fd)
 
 void descriptor_release_all(void)
 {
-        lock = LOCK_FREE;
         for (long i = 0; i < numbers_used; i++)
                 if (event_ids[i])
                         descriptor_release((int)(first_number + i));
+}
+
+void descriptor_disable_all(void)
+{
+        for (long i = 0; i < numbers_used; i++)
+                if (event_ids[i] && descriptor_is_intact((int)(first_number + i)))
+                        kernel_call(SYS_ioctl, first_number + i, PERF_EVENT_IOC_DISABLE);
 }

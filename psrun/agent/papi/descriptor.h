@@ -1,4 +1,5 @@
-/* Keeping the events' descriptors out of the program's way. Safe in a signal handler. */
+/* Keeping the events' descriptors out of the program's way. One thread at a time may hide or
+ * release one. */
 #ifndef PSRUN_AGENT_PAPI_DESCRIPTOR_H
 #define PSRUN_AGENT_PAPI_DESCRIPTOR_H
 
@@ -12,5 +13,6 @@ bool descriptor_is_intact(int fd);
 void descriptor_release(int fd);
 /* In a forked child. */
 void descriptor_release_all(void);
+void descriptor_disable_all(void);
 
 #endif

@@ -1,18 +1,32 @@
 /* The module that samples through PAPI_overflow. */
-#include "psrun/agent/papi/module.h"
-
 #include <locale.h>
 #include <papi.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "psrun/agent/papi/calls.h"
-#include "psrun/agent/papi/counter.h"
+#include "psprof/papi_start.h"
+#include "psrun/agent/papi/arch_tls.h"
 #include "psrun/agent/papi/descriptor.h"
+#include "psrun/agent/papi/events.h"
+#include "psrun/agent/papi/namespace.h"
 
-static const struct channel_settings *settings;
-static int signal_number;
-static int codes[CHANNEL_EVENTS_MAX];
-static overflow_taker *_Atomic taker;
+static struct overflow_setup setup;
+static int codes[OVERFLOW_EVENTS_MAX];
+static char failure_text[512];
+
+static bool check(int status)
+{
+        if (status != PAPI_OK)
+                snprintf(failure_text, sizeof(failure_text), "PAPI refuses it: %s",
+                         PAPI_strerror(status));
+        return status == PAPI_OK;
+}
+
+static const char *failure(void)
+{
+        return failure_text;
+}
 
 /* Unlike a pthread_t or a tid, this is never used twice and doesn't change at a fork. */
 static unsigned long thread_number(void)
@@ -25,131 +39,104 @@ static unsigned long thread_number(void)
         return number;
 }
 
-static enum trouble initialize(const struct channel_settings *given, int given_signal)
+static bool initialize(const struct overflow_setup *given)
 {
-        settings = given;
-        signal_number = given_signal;
-        if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
-            PAPI_thread_init(thread_number) != PAPI_OK)
-                return TROUBLE_NO_PAPI;
-        PAPI_set_debug(PAPI_QUIET);
-        for (uint32_t i = 0; i < settings->counter_count; i++)
-                if (PAPI_event_name_to_code(settings->counters[i].name, &codes[i]) != PAPI_OK)
-                        return TROUBLE_NO_PAPI;
-        return TROUBLE_NONE;
+        setup = *given;
+        namespace_filter_environment();
+        if (!namespace_is_safe(failure_text, sizeof(failure_text)) ||
+            !papi_start_library(failure_text, sizeof(failure_text)) ||
+            !check(PAPI_thread_init(thread_number)))
+                return false;
+        for (uint32_t i = 0; i < setup.events->count; i++)
+                if (!check(PAPI_event_name_to_code((char *)setup.events->items[i].name, &codes[i])))
+                        return false;
+        return true;
 }
 
 static void on_overflow(int event_set, void *address, long long overflowed, void *context)
 {
         (void)event_set;
-        for (uint32_t i = 0; i < settings->counter_count; i++)
+        for (uint32_t i = 0; i < setup.events->count; i++)
                 if (overflowed >> i & 1)
-                        taker(i, (uintptr_t)address, context);
+                        setup.handler(i, (uintptr_t)address, context);
 }
 
-static bool fill_event_set(int *event_set)
+static enum overflow_status start_event_set(void)
 {
-        if (PAPI_register_thread() != PAPI_OK || PAPI_create_eventset(event_set) != PAPI_OK)
-                return false;
-        for (uint32_t i = 0; i < settings->counter_count; i++)
-                if (PAPI_add_event(*event_set, codes[i]) != PAPI_OK)
-                        return false;
-        for (uint32_t i = 0; i < settings->counter_count; i++)
-                if (PAPI_overflow(*event_set, codes[i], (int)settings->counters[i].period, 0,
-                                  on_overflow) != PAPI_OK)
-                        return false;
-        /* PAPI carries on without a ring, and then no sample ever comes. */
-        for (uint32_t i = 0; i < settings->counter_count; i++) {
-                if (!own_counters->items[i].ring) {
-                        own_counters->trouble = TROUBLE_NO_LOCKED_MEMORY;
-                        return false;
+        const struct overflow_events *events = setup.events;
+        int set = PAPI_NULL;
+        bool works = check(PAPI_register_thread()) && check(PAPI_create_eventset(&set));
+
+        for (uint32_t i = 0; i < events->count && works; i++)
+                works = check(PAPI_add_event(set, codes[i]));
+        for (uint32_t i = 0; i < events->count && works; i++)
+                works = check(
+                        PAPI_overflow(set, codes[i], (int)events->items[i].period, 0, on_overflow));
+        if (!works || !check(PAPI_start(set)))
+                return own_events->lacks_descriptor ? OVERFLOW_NO_DESCRIPTOR : OVERFLOW_NO_EVENT;
+        for (uint32_t i = 0; i < events->count; i++) {
+                if (!own_events->items[i].ring) {
+                        strcpy(failure_text, "PAPI's buffers need more than ulimit -l allows");
+                        return OVERFLOW_NO_LOCKED_MEMORY;
                 }
         }
-        return papi_signal_handler;
+        return papi_signal_handler ? OVERFLOW_STARTED : OVERFLOW_NO_PAPI;
 }
 
-static void release_thread(void)
+/* Unregistering also destroys the thread's event set, running or not. PAPI_stop would first read
+ * the counts, through descriptors that may be the program's by now. */
+static void stop(void)
 {
-        if (own_counters->event_set != PAPI_NULL) {
-                PAPI_cleanup_eventset(own_counters->event_set);
-                PAPI_destroy_eventset(&own_counters->event_set);
-        }
         PAPI_unregister_thread();
-        free(own_counters);
-        own_counters = NULL;
+        free(own_events);
+        own_events = NULL;
+        tls_release();
 }
 
-static enum trouble start(uint64_t chance)
+static enum overflow_status start(uint64_t chance)
 {
         /* This C library didn't start the thread, so its character tables are not set up. */
         uselocale(LC_GLOBAL_LOCALE);
-        own_counters = calloc(1, sizeof(*own_counters));
-        if (!own_counters)
-                return TROUBLE_NO_PAPI;
-        own_counters->signal_number = signal_number;
-        own_counters->event_set = PAPI_NULL;
-        own_counters->trouble = TROUBLE_NO_COUNTER;
-        if (!fill_event_set(&own_counters->event_set) ||
-            PAPI_start(own_counters->event_set) != PAPI_OK) {
-                enum trouble trouble = own_counters->trouble;
+        own_events = tls_allocate() ? calloc(1, sizeof(*own_events)) : NULL;
+        if (!own_events)
+                return OVERFLOW_NO_PAPI;
 
-                release_thread();
-                return trouble;
-        }
-        counters_arm(chance);
-        return TROUBLE_NONE;
+        enum overflow_status status = start_event_set();
+
+        if (status != OVERFLOW_STARTED)
+                stop();
+        for (uint32_t i = 0; own_events && i < setup.events->count; i++)
+                thread_event_arm(&own_events->items[i], setup.events->items[i].period,
+                                 setup.signal_number, chance);
+        return status;
 }
 
-static void stop(void)
+/* The signal is not queued, so one may stand for several events. */
+static bool dispatch(siginfo_t *info, void *context)
 {
-        counters_drop_events();
-        /* PAPI would read and unmap addresses that may be another's by now. */
-        for (uint32_t i = 0; i < settings->counter_count; i++)
-                if (!own_counters->items[i].ring_is_mapped)
-                        return;
-        PAPI_stop(own_counters->event_set, NULL);
-        release_thread();
-}
+        siginfo_t for_papi = *info;
 
-static bool dispatch(siginfo_t *info, void *context, overflow_taker *take)
-{
-        if (taker != take)
-                taker = take;
-        for (uint32_t i = 0; i < settings->counter_count; i++) {
-                struct counter *counter = &own_counters->items[i];
+        for (uint32_t i = 0; i < setup.events->count; i++) {
+                struct thread_event *event = &own_events->items[i];
 
-                /* With an empty ring, the signal is from an event that this one replaced. */
-                if (counter->fd != info->si_fd || counter->ring->data_head == 0)
+                if (!thread_event_has_overflowed(event))
                         continue;
-                counter_settle(counter);
-                info->si_fd = COUNTER_FIRST_HANDLE + (int)i;
-                papi_signal_handler(signal_number, info, context);
+                if (!descriptor_is_intact(event->fd))
+                        return false;
+                thread_event_settle(event, setup.events->items[i].period);
+                for_papi.si_fd = event->fd;
+                papi_signal_handler(setup.signal_number, &for_papi, context);
         }
-        return !own_counters->lost_descriptor;
-}
-
-static enum trouble reopen(uint64_t chance)
-{
-        counters_drop_events();
-        if (!counters_reopen()) {
-                counters_drop_events();
-                return own_counters->trouble;
-        }
-        counters_arm(chance);
-        return TROUBLE_NONE;
+        return true;
 }
 
 static void enter_child(void)
 {
         descriptor_release_all();
-        for (uint32_t i = 0; own_counters && i < settings->counter_count; i++) {
-                struct counter *counter = &own_counters->items[i];
-
-                counter->ring_is_mapped &= counter->fd < 0;
-                counter->fd = -1;
-        }
+        if (own_events)
+                own_events->are_inherited = true;
 }
 
 EXPORTED const struct papi_module papi_module = {
-        initialize, start, stop, dispatch, counters_drop_events, reopen, enter_child,
+        initialize, start, stop, failure, dispatch, enter_child, descriptor_disable_all,
 };

@@ -43,7 +43,7 @@ static void destroy(struct source *source)
 
 static bool make_environment(struct agent_source *agent, struct error *err)
 {
-        AUTO_FREE char *library = orders_find_library("agent.so", err);
+        AUTO_FREE char *library = orders_find_library("lib/psprof/agent.so", err);
         AUTO_FREE char *address = shared_address(&agent->shared);
         AUTO_FREE char *alias = NULL;
         const char *libraries = getenv("LD_PRELOAD");

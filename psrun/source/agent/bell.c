@@ -16,8 +16,8 @@ static void hold_until_death(_Atomic uint32_t *word)
         entry.next = &head.list;
         head.list.next = &entry;
         head.futex_offset = (long)((uintptr_t)word - (uintptr_t)&entry);
-        syscall(SYS_set_robust_list, &head, sizeof(head));
-        *word = (uint32_t)syscall(SYS_gettid);
+        kernel_call(SYS_set_robust_list, &head, sizeof(head));
+        *word = (uint32_t)kernel_call(SYS_gettid);
         kernel_wake(word);
 }
 

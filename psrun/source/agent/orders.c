@@ -10,19 +10,14 @@
 #include "psprof/event_open.h"
 #include "psprof/file.h"
 
-/* Both are powers of two. A ring's pages take memory only once they are used. */
-#define RING_BYTES (256 << 10)
-#define RING_BYTES_WITH_STACKS (4 * CHANNEL_STACK_BYTES_MAX)
-
 /* The end of PAPI's signal handler is counted too. With fewer instructions or cycles than this to
  * a sample, the program might never get past it. */
 #define HARDWARE_PERIOD_MIN 1000
 
 typedef VEC(int) descriptor_vec;
 
-char *orders_find_library(const char *name, struct error *err)
+char *orders_find_library(const char *relative, struct error *err)
 {
-        AUTO_FREE char *relative = alloc_printf("lib/psprof/%s", name);
         char *path = file_installed_path(relative);
 
         if (access(path, R_OK) == 0)
@@ -76,16 +71,17 @@ static bool join_group(descriptor_vec *group, const struct event_part *part)
 static bool add_counter(struct channel_settings *settings, const struct event_part *part,
                         uint32_t event, uint64_t period)
 {
-        _Static_assert(sizeof(part->papi_name) == CHANNEL_NAME_MAX, "names are copied whole");
-        if (settings->counter_count == CHANNEL_EVENTS_MAX)
+        _Static_assert(sizeof(part->papi_name) == OVERFLOW_NAME_MAX, "names are copied whole");
+        if (settings->counters.count == CHANNEL_EVENTS_MAX)
                 return false;
-        for (uint32_t i = 0; i < settings->counter_count; i++)
-                if (strcmp(settings->counters[i].name, part->papi_name) == 0)
+        for (uint32_t i = 0; i < settings->counters.count; i++)
+                if (strcmp(settings->counters.items[i].name, part->papi_name) == 0)
                         return false;
-        struct channel_counter *counter = &settings->counters[settings->counter_count++];
+        settings->counter_events[settings->counters.count] = event;
+
+        struct overflow_event *counter = &settings->counters.items[settings->counters.count++];
 
         memcpy(counter->name, part->papi_name, sizeof(counter->name));
-        counter->event = event;
         counter->period = (uint32_t)period;
         settings->uses_hardware |= part->type != PERF_TYPE_SOFTWARE;
         return true;
@@ -129,7 +125,7 @@ static bool order_counters(struct channel_settings *settings, const struct measu
                                                  "at once; name fewer, or use --class perf",
                                                  event->name);
         }
-        AUTO_FREE char *module = orders_find_library("agent-papi.so", err);
+        AUTO_FREE char *module = orders_find_library(PAPI_MODULE_FILE, err);
 
         if (module)
                 snprintf(settings->papi_module, sizeof(settings->papi_module), "%s", module);
@@ -156,7 +152,8 @@ bool orders_make(struct channel_settings *settings, enum sampling_class class,
 {
         memset(settings, 0, sizeof(*settings));
         settings->slot_count = CHANNEL_SLOTS_MAX;
-        settings->ring_bytes = measurement->stacks ? RING_BYTES_WITH_STACKS : RING_BYTES;
+        settings->ring_bytes =
+                measurement->stacks ? CHANNEL_RING_BYTES_WITH_STACKS : CHANNEL_RING_BYTES;
         settings->stacks = measurement->stacks;
         settings->loader = obstacle_own_loader();
         order_timer(settings, measurement);

@@ -11,6 +11,6 @@ bool orders_make(struct channel_settings *settings, enum sampling_class class,
                  struct error *err);
 
 /* The path of a file of the agent's, which the caller frees; or NULL if it is missing. */
-char *orders_find_library(const char *name, struct error *err);
+char *orders_find_library(const char *relative, struct error *err);
 
 #endif

@@ -131,6 +131,9 @@ static void read_losses(struct reader *reader)
         }
         if (read_count(&channel->threads_without_slot, &reader->threads_without_slot))
                 remark_on_threads_without_slot(recorder);
+        if (read_count(&channel->threads_without_address_space,
+                       &reader->threads_without_address_space))
+                remark_on_threads_without_address_space(recorder);
         if (read_count(&channel->skips_without_room, &reader->skips_without_room))
                 remark_on_more_skipped(recorder);
 }

@@ -16,8 +16,9 @@ struct reader {
         struct decoder decoder;
         VEC(uint64_t) consumed; /* by slot */
         VEC(struct arrival) arrivals;
-        uint64_t lost_samples[CHANNEL_EVENTS_MAX]; /* these four: as much as has been passed on */
+        uint64_t lost_samples[CHANNEL_EVENTS_MAX]; /* these five: as much as has been passed on */
         uint64_t threads_without_slot;
+        uint64_t threads_without_address_space;
         uint64_t skips_without_room;
         uint64_t skip_claims[CHANNEL_SKIPS_MAX];
         bool has_heard; /* from any agent */

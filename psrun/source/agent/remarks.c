@@ -12,9 +12,14 @@ static const struct {
         [TROUBLE_NO_LOCKED_MEMORY] = {"PAPI's buffers ran out of locked memory",
                                       "Raise ulimit -l, or use --class perf"},
         [TROUBLE_NO_TIMER] = {"the kernel refused them a timer", "Raise ulimit -i"},
-        [TROUBLE_SIGNAL_TAKEN] =
-                {"the program waits for SIGRTMAX-7, the signal that brings samples",
-                 "Use --class perf"},
+        [TROUBLE_SIGNAL_TAKEN] = {"the program waits for SIGSTKFLT, the signal that brings samples",
+                                  "Use --class perf"},
+        [TROUBLE_NO_ADDRESS_SPACE] = {"ulimit -v left no room for PAPI", "Use --class perf"},
+        [TROUBLE_DEBUGGER] = {"their debugger would have stopped at each sample",
+                              "Use --class perf"},
+        [TROUBLE_SECCOMP] = {"their process installed a seccomp filter that kills, and what it "
+                             "started was not sampled either",
+                             "Use --class perf"},
 };
 
 void remark_on_trouble(struct recorder *recorder, const struct measurement *measurement,
@@ -51,6 +56,14 @@ void remark_on_threads_without_slot(struct recorder *recorder)
                         "Some threads were not sampled, because they could get no buffer: too many "
                         "ran at once, or their process had no descriptor free or had changed its "
                         "user or its root. Use --class perf.");
+}
+
+void remark_on_threads_without_address_space(struct recorder *recorder)
+{
+        recorder_remark(
+                recorder, 0,
+                "Some threads were not sampled, because their buffers would have taken more "
+                "than an eighth of ulimit -v. Use --class perf.");
 }
 
 void remark_on_damage(struct recorder *recorder)

@@ -10,6 +10,7 @@ void remark_on_trouble(struct recorder *recorder, const struct measurement *meas
 void remark_on_skipped(struct recorder *recorder, const struct skipped_program *program);
 void remark_on_more_skipped(struct recorder *recorder);
 void remark_on_threads_without_slot(struct recorder *recorder);
+void remark_on_threads_without_address_space(struct recorder *recorder);
 void remark_on_damage(struct recorder *recorder);
 void remark_on_absence(struct recorder *recorder);
 
