@@ -12,7 +12,7 @@ LATER_GOALS = $(filter-out setup,$(MAKECMDGOALS))
 .PHONY: $(MAKECMDGOALS)
 .NOTPARALLEL:
 setup:
-	@sh lib/build/setup.sh $(or $(LATER_GOALS),check)
+	@sh mk/setup.sh $(or $(LATER_GOALS),check)
 $(LATER_GOALS): setup
 	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) $@
 else
@@ -36,7 +36,7 @@ GUEST_FOLDERS = psrun/agent lib/pshwpc
 sources = $(filter-out $(GUEST_FOLDERS:%=%/%),$(sort $(shell find $(1) -name '*.c')))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-SHARED_DATA = $(patsubst lib/data/%,$(BUILD)/share/psprof/%,$(shell find lib/data -type f)) \
+SHARED_DATA = $(patsubst data/%,$(BUILD)/share/psprof/%,$(shell find data -type f)) \
 	$(patsubst %,$(BUILD)/share/psprof/%,$(wildcard schemas/*.xsd))
 # The rules.mk of each guest folder adds to this.
 PRODUCTS = $(COMMANDS:%=$(BUILD)/bin/%) $(SHARED_DATA)
@@ -65,8 +65,8 @@ $(foreach setting,$(SETTINGS),$(eval $(call REMEMBER,$(setting))))
 include $(BUILD)/config.mk
 endif
 
-$(BUILD)/config.mk: lib/build/configure.sh $(SETTINGS:%=$(BUILD)/set/%)
-	$(Q)sh lib/build/configure.sh >$@
+$(BUILD)/config.mk: mk/configure.sh $(SETTINGS:%=$(BUILD)/set/%)
+	$(Q)sh mk/configure.sh >$@
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/config.mk
 	$(call SHOW,CC)
@@ -98,10 +98,10 @@ $(COMMANDS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/%/main.o $(BUILD)/obj
 
 $(BUILD)/share/psprof/schemas/%: schemas/%
 	$(Q)install -D -m 644 $< $@
-$(BUILD)/share/psprof/%: lib/data/%
+$(BUILD)/share/psprof/%: data/%
 	$(Q)install -D -m 644 $< $@
 
-include $(wildcard $(GUEST_FOLDERS:%=%/rules.mk) tests/rules.mk bench/rules.mk) lib/build/install.mk
+include $(wildcard $(GUEST_FOLDERS:%=%/rules.mk) tests/rules.mk bench/rules.mk) mk/install.mk
 -include $(shell find $(BUILD)/obj $(BUILD)/guest -name '*.d' 2>/dev/null)
 
 all: $(PRODUCTS)

@@ -11,11 +11,14 @@
 #include <unistd.h>
 
 int alloc_failure_status = 1;
+void (*alloc_failure_handler)(void);
 
-static void *checked(void *memory)
+void *alloc_check(void *memory)
 {
         if (memory)
                 return memory;
+        if (alloc_failure_handler)
+                alloc_failure_handler();
         fprintf(stderr, "%s: out of memory; raise the limit (ulimit -v), or use less input\n",
                 program_invocation_short_name);
         _exit(alloc_failure_status);
@@ -23,17 +26,17 @@ static void *checked(void *memory)
 
 void *alloc_zeroed(size_t count, size_t size)
 {
-        return checked(calloc(count ? count : 1, size ? size : 1));
+        return alloc_check(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *alloc_resize(void *memory, size_t count, size_t size)
 {
-        return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+        return alloc_check(reallocarray(memory, count ? count : 1, size ? size : 1));
 }
 
 char *alloc_string(const char *string)
 {
-        return checked(strdup(string));
+        return alloc_check(strdup(string));
 }
 
 char *alloc_printf(const char *format, ...)
@@ -45,7 +48,7 @@ char *alloc_printf(const char *format, ...)
         if (vasprintf(&string, format, arguments) < 0)
                 string = NULL;
         va_end(arguments);
-        return checked(string);
+        return alloc_check(string);
 }
 
 void alloc_expect_much(void)

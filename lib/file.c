@@ -56,13 +56,13 @@ bool file_read(const char *path, size_t limit_bytes, text_buffer *contents, stru
         return false;
 }
 
-bool file_make_folders(const char *path, struct error *err)
+bool file_make_folders(const char *path, mode_t mode, struct error *err)
 {
         AUTO_FREE char *copy = alloc_printf("%s/", path);
 
         for (char *slash = strchr(copy + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
                 *slash = '\0';
-                if (access(copy, F_OK) != 0 && mkdir(copy, 0700) != 0 && errno != EEXIST)
+                if (access(copy, F_OK) != 0 && mkdir(copy, mode) != 0 && errno != EEXIST)
                         return error_errno(err, "cannot create %s", copy);
                 *slash = '/';
         }

@@ -28,9 +28,9 @@ static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
 static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
 {
         static const char *const causes[CLASS_COUNT] = {
-                [CLASS_PAPI] = "Most often this is PAPI's start in each process, which slows "
-                               "builds and scripts, or threads that the C library starts for "
-                               "itself. Use --class perf.",
+                [CLASS_PAPI] = "Unless another note gives the cause, this is PAPI's start in each "
+                               "process, which slows builds and scripts, or threads that the C "
+                               "library starts for itself. Use --class perf.",
                 [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
                                "threads and processes are missed. Unless another note gives the "
                                "cause, raise --rate.",
@@ -64,27 +64,31 @@ static void compare_clock(const struct plan *plan, struct cpu_time charged)
         note_rest(plan, missing_ns - outside_ns);
 }
 
+/* The clock rate varies, so cycles can only be compared with their own count. */
+static void compare_cycles(const struct plan *plan, uint32_t event, struct cpu_time charged)
+{
+        if (plan->measurement.domain == DOMAIN_KERNEL)
+                note_user_time(plan, charged.user_ns);
+        if (plan->measurement.domain != DOMAIN_USER)
+                return;
+        uint64_t missing_ns = (uint64_t)(recorder_unsampled_share(plan->recorder, event) *
+                                         (double)charged.user_ns);
+
+        note_rest(plan, missing_ns - MIN(recorder_unsampled_ns(plan->recorder), missing_ns));
+        note_system_time(plan, charged.system_ns);
+}
+
 void accounting_compare(const struct plan *plan, struct cpu_time charged)
 {
         const struct measurement *measurement = &plan->measurement;
-        bool cycles = false;
+        uint32_t cycles = measurement_find(measurement, EVENT_CYCLES);
 
         if (measurement->counting || measurement->wall)
                 return;
-        for (uint32_t i = 0; i < measurement->events.count; i++) {
-                enum event_kind kind = measurement->events.items[i].event.kind;
-
-                if (kind == EVENT_CPU_CLOCK) {
-                        compare_clock(plan, charged);
-                        return;
-                }
-                cycles = cycles || kind == EVENT_CYCLES;
-        }
-        /* The clock rate varies, so cycles cannot be compared with seconds. */
-        if (cycles && measurement->domain == DOMAIN_USER)
-                note_system_time(plan, charged.system_ns);
-        else if (cycles && measurement->domain == DOMAIN_KERNEL)
-                note_user_time(plan, charged.user_ns);
+        if (measurement_find(measurement, EVENT_CPU_CLOCK) < measurement->events.count)
+                compare_clock(plan, charged);
+        else if (cycles < measurement->events.count)
+                compare_cycles(plan, cycles, charged);
 }
 
 uint64_t accounting_uncharged_ns(const struct plan *plan, struct cpu_time charged)

@@ -2,6 +2,8 @@
 #include "psrun/command.h"
 
 #include <poll.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,10 +19,21 @@ struct command {
         struct relay relay;
         struct pauses pauses;
         struct session session;
+        /* For when memory runs out: */
+        pid_t psrun_pid;
+        void *reserve;
+        struct ending ending; /* once the program has been reaped */
 };
+
+/* Room to word a message and pass on signals, once nothing else can be had. */
+#define RESERVE_BYTES (256 << 10)
+
+static struct command *running_command;
 
 static void command_deinit(struct command *command)
 {
+        alloc_failure_handler = NULL;
+        free(command->reserve);
         relay_deinit(&command->relay);
         launch_deinit(&command->launch);
         session_deinit(&command->session);
@@ -111,11 +124,53 @@ static struct session_outcome reap(struct launch *launch)
         return outcome;
 }
 
+static struct ending ending_of(const struct session_outcome *outcome)
+{
+        return outcome->ending == ENDING_SIGNALED
+                       ? (struct ending){.signal_number = outcome->status}
+                       : (struct ending){.status = outcome->status};
+}
+
+/* The profile may be half changed, so nothing more is written. The program must neither be left
+ * unwatched nor seem to have failed. */
+static void outlast_program(void)
+{
+        struct command *command = running_command;
+
+        /* A copy of psrun that writes a checkpoint just fails, and so does a helper thread. */
+        if (getpid() != command->psrun_pid)
+                return;
+        if (syscall(SYS_gettid) != command->psrun_pid)
+                syscall(SYS_exit, 0);
+        alloc_failure_handler = NULL;
+        free(command->reserve);
+        plan_drop_source(&command->session.plan);
+        pauses_deinit(&command->pauses);
+
+        const char *checkpoint = publish_last_document(&command->session.publisher);
+
+        say("out of memory, so measuring has stopped; %s%s; raise ulimit -v, or lower --rate",
+            checkpoint ? "the last checkpoint is in " : "no checkpoint was written",
+            checkpoint ? checkpoint : "");
+        if (command->launch.pid) {
+                let_run_on(command);
+                struct session_outcome outcome = reap(&command->launch);
+
+                command->ending = ending_of(&outcome);
+        }
+        relay_deinit(&command->relay);
+        if (command->ending.signal_number)
+                launch_die_of(command->ending.signal_number);
+        _exit(command->ending.status);
+}
+
 static bool finish(struct session *session, const struct session_outcome *outcome)
 {
         struct error err = {0};
 
         if (!session_finish(session, outcome, &err)) {
+                if (err.code == ENOMEM)
+                        outlast_program();
                 say("%s", err.message);
                 return false;
         }
@@ -142,12 +197,10 @@ static struct ending supervise(struct command *command)
         }
         struct session_outcome outcome = reap(&command->launch);
 
+        command->ending = ending_of(&outcome);
         if (!runs_on)
                 written = finish(session, &outcome);
-        if (!written)
-                return (struct ending){.status = STATUS_FAILED};
-        return outcome.ending == ENDING_SIGNALED ? (struct ending){.signal_number = outcome.status}
-                                                 : (struct ending){.status = outcome.status};
+        return written ? command->ending : (struct ending){.status = STATUS_FAILED};
 }
 
 /* An early Ctrl-C ends the held child, and that is then why no source could start. */
@@ -179,8 +232,12 @@ static struct ending run_measured(const struct options *options,
                 return fail_to_start(&command.launch, &err);
         pauses_init(&command.pauses, command.relay.fd);
         announce_start(session);
+        command.psrun_pid = getpid();
+        command.reserve = alloc_zeroed(1, RESERVE_BYTES);
         launch_release(&command.launch, session->plan.source ? &session->plan.source->environment
                                                              : &(string_vec){0});
+        running_command = &command;
+        alloc_failure_handler = outlast_program;
         return supervise(&command);
 }
 

@@ -9,6 +9,7 @@
 
 #include "psprof/clock.h"
 #include "psrun/record/proc_tasks.h"
+#include "psrun/repetition.h"
 
 #define HYDRA_PROXY_NAME "hydra_pmi_proxy"
 
@@ -28,15 +29,22 @@ static const char *const launch_id_variables[] = {
 };
 static const char *const batch_id_variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL};
 
-static const char *first_set(const char *const *variables)
+static const char *name_of_first_set(const char *const *variables)
 {
         for (; *variables; variables++) {
                 const char *value = getenv(*variables);
 
                 if (value && *value)
-                        return value;
+                        break;
         }
-        return NULL;
+        return *variables;
+}
+
+static const char *first_set(const char *const *variables)
+{
+        const char *name = name_of_first_set(variables);
+
+        return name ? getenv(name) : NULL;
 }
 
 /* -1 if it is no number that a rank could be. */
@@ -102,7 +110,7 @@ static void find_id(struct job *job)
                 launch = find_hydra_address(words, sizeof(words));
         if (given && *given)
                 snprintf(job->id, sizeof(job->id), "%s", given);
-        else if (job->rank < 0 || (job->rank_count == 1 && !launch))
+        else if (job->rank < 0 || job->rank_count == 1)
                 snprintf(job->id, sizeof(job->id), "%.200s-%d-%" PRIx64, job->host, (int)getpid(),
                          clock_read_ns(CLOCK_REALTIME));
         else if (launch)
@@ -115,13 +123,31 @@ static void find_id(struct job *job)
                 snprintf(job->id, sizeof(job->id), "unnamed-%d-ranks", job->rank_count);
 }
 
+static void add_repetition(struct job *job)
+{
+        const char *variable = name_of_first_set(
+                first_number(rank_variables) >= 0 ? rank_variables : slurm_rank_variables);
+        unsigned number = repetition_count(variable, job->host);
+        size_t length = strnlen(job->id, sizeof(job->id) - sizeof("#4294967295"));
+
+        if (number > 1)
+                snprintf(job->id + length, sizeof(job->id) - length, "#%u", number);
+}
+
 void job_identify(struct job *job)
 {
-        *job = (struct job){0};
-        if (gethostname(job->host, sizeof(job->host) - 1) != 0 || !job->host[0])
-                strcpy(job->host, "localhost");
-        find_rank(job);
-        find_id(job);
+        static const char *const given[] = {"PSPROF_JOB", NULL};
+        static struct job own;
+
+        if (!own.host[0]) {
+                if (gethostname(own.host, sizeof(own.host) - 1) != 0 || !own.host[0])
+                        strcpy(own.host, "localhost");
+                find_rank(&own);
+                find_id(&own);
+                if (job_may_have_other_ranks(&own) && !first_set(given))
+                        add_repetition(&own);
+        }
+        *job = own;
 }
 
 bool job_may_have_other_ranks(const struct job *job)

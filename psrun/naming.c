@@ -111,6 +111,7 @@ bool naming_init(struct naming *naming, const struct options *options, const cha
                                  "-F text would put a text report in %s; end the name with .txt",
                                  output);
         if (!output || !text_ends_with(output, naming->ending)) {
+                naming->makes_folder = output && text_ends_with(output, "/");
                 naming->stem = stem_of_prefix(options, default_prefix);
                 return true;
         }

@@ -10,6 +10,7 @@ struct naming {
         const char *ending;
         const struct job *job;
         bool replaces; /* the user named the very file, so an earlier one gives way */
+        bool makes_folder;
 };
 
 /* Which document a name is for. */

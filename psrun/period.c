@@ -35,7 +35,7 @@ static uint64_t default_period(const struct event *event, uint64_t rate_hz, doub
                 return (uint64_t)((clock_mhz > 0 ? clock_mhz : NOMINAL_CLOCK_MHZ) * 1e6) / rate_hz;
         if (event->parts[0].type == PERF_TYPE_SOFTWARE)
                 return DEFAULT_SOFTWARE_PERIOD;
-        return event->kind == EVENT_MEMORY ? DEFAULT_MEMORY_PERIOD : DEFAULT_PERIOD;
+        return event->is_frequent ? DEFAULT_PERIOD : DEFAULT_MEMORY_PERIOD;
 }
 
 static bool set_threshold(struct measured_event *measured, uint64_t threshold, bool in_us,

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "psprof/file.h"
 #include "psprof/progress.h"
 #include "psrun/document_file.h"
 
@@ -43,6 +44,14 @@ void publish_deinit(struct publisher *publisher)
         naming_deinit(&publisher->naming);
 }
 
+const char *publish_last_document(struct publisher *publisher)
+{
+        reap_writer(publisher, 0);
+        if (publisher->checkpoint_path || !publisher->files.count)
+                return publisher->checkpoint_path;
+        return publisher->files.items[publisher->files.count - 1].path;
+}
+
 static enum document_format format_of(const struct publisher *publisher)
 {
         return publisher->options->format == FORMAT_TEXT ? FORMAT_TEXT : FORMAT_XML;
@@ -54,11 +63,20 @@ static struct name_parts parts_of(const struct publisher *publisher, int32_t pid
                 .pid = pid, .thread = thread, .interval = publisher->interval, .attempt = 1};
 }
 
+/* -o DIR/ asks for the folder, whose name may have fields of its own. */
+static bool make_folder(const struct naming *naming, const char *path, struct error *err)
+{
+        AUTO_FREE char *folder = alloc_printf("%.*s", (int)(text_base_name(path) - path), path);
+
+        return !naming->makes_folder || file_make_folders(folder, 0777, err);
+}
+
 bool publish_check(const struct publisher *publisher, int32_t pid, struct error *err)
 {
         AUTO_FREE char *path = naming_path(&publisher->naming, parts_of(publisher, pid, 0));
 
-        return document_file_check(path, format_of(publisher), err);
+        return make_folder(&publisher->naming, path, err) &&
+               document_file_check(path, format_of(publisher), err);
 }
 
 static bool write_over(const char *path, const struct document_request *request, struct error *err)
@@ -78,7 +96,7 @@ static char *write_new(const struct naming *naming, struct name_parts parts,
 
         if (naming->replaces)
                 return write_over(path, request, err) ? alloc_string(path) : NULL;
-        if (!document_file_fill(&output, path, request, err))
+        if (!make_folder(naming, path, err) || !document_file_fill(&output, path, request, err))
                 return NULL;
         while (!output_commit_new(&output, err)) {
                 if (err->code != EEXIST || ++parts.attempt > NAME_ATTEMPTS_MAX)

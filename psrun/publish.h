@@ -28,6 +28,8 @@ struct publisher {
 bool publish_init(struct publisher *publisher, const struct options *options,
                   const char *default_prefix, const struct job *job, struct error *err);
 void publish_deinit(struct publisher *publisher);
+/* The newest checkpoint or document that is in place, or NULL. It allocates nothing. */
+const char *publish_last_document(struct publisher *publisher);
 
 /* Whether the documents of process pid could be written. */
 bool publish_check(const struct publisher *publisher, int32_t pid, struct error *err);

@@ -22,13 +22,21 @@ PYTHON ?= $(firstword $(foreach python,/usr/bin/python3 python3, \
 	$(shell $(python) -c 'import pytest' 2>/dev/null && echo $(python))) python3)
 PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=$(JOBS))
 
+CAN_MEASURE = $(BUILD)/tests/can_measure
+$(CAN_MEASURE): $(BUILD)/guest/tests/probe/can_measure.o
+	$(call SHOW,LD)
+	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $< $(PAPI_LIBS) -ldl
+
 .PHONY: check test-programs fuzz fuzz-targets lint lint-text format
-test-programs: all $(UNIT_TESTS) $(FUZZ_TARGETS)
+test-programs: all $(UNIT_TESTS) $(FUZZ_TARGETS) $(CAN_MEASURE)
 
 # TESTS='tests/cli/test_psinv.py -k json' runs a part.
 check: test-programs
 	PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SANITIZE=$(SANITIZE) \
 		$(PYTHON) -B -m pytest -c tests/pytest.ini $(PYTEST_JOBS) $(or $(TESTS),tests/cli)
+	@cause=$$($(CAN_MEASURE) papi user) || echo "Class PAPI did not run. $$cause"
+
+include tests/lanes/rules.mk
 
 fuzz-targets: $(FUZZ_TARGETS)
 fuzz:

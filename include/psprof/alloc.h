@@ -12,9 +12,12 @@
 
 /* The status with which the command ends when memory runs out; 1 unless main sets it. */
 extern int alloc_failure_status;
+/* If set, it is called first, on the thread that ran out. The command ends if it returns. */
+extern void (*alloc_failure_handler)(void);
 
 /* These end the command with a message when memory runs out, so code that runs inside a user's
  * process never calls them. Release the result with free. */
+__attribute__((returns_nonnull)) void *alloc_check(void *memory); /* another allocator's result */
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *alloc_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *alloc_string(const char *string);

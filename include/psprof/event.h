@@ -34,6 +34,9 @@ struct event_part {
         uint64_t config1;
         uint64_t config2;
         double factor; /* unless all are 1, the event can be counted but not sampled */
+        /* By libpfm's tables. The kernel is no guide: it accepts precise_ip for events that then
+         * give no samples, on Sandy Bridge to Cascade Lake, and ignores it on Arm. */
+        bool may_be_precise;
 };
 
 struct event {
@@ -41,12 +44,19 @@ struct event {
         char description[256];
         bool preset;
         enum event_kind kind;
+        /* It can happen at every few instructions, as a level 1 access does and a miss does not. */
+        bool is_frequent;
         size_t part_count; /* the event is the sum of its parts times their factors; 0 for ITIMER_
                             */
         struct event_part parts[EVENT_PARTS_MAX];
 };
 
 typedef VEC(struct event) event_vec;
+
+/* Whether a part of this type needs one of the CPU's counters. */
+bool event_type_is_hardware(uint32_t type);
+/* Whether the kernel can give a part of this type its meaning on every kind of core. */
+bool event_type_is_generic_hardware(uint32_t type);
 
 /* Looks up a PAPI preset, a native event, one of perf's generic names or an ITIMER_ name, in any
  * letter case. A misspelt name's error suggests the nearest one. For a real name that this CPU

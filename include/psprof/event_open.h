@@ -15,8 +15,6 @@ struct perf_event_attr event_attributes(const struct event_part *part, enum doma
 /* Those of an event that never happens, for carrying a ring or records about threads. */
 struct perf_event_attr event_dummy_attributes(void);
 bool event_part_is_kernel_only(const struct event_part *part);
-/* Whether it needs one of the CPU's counters. */
-bool event_type_is_hardware(uint32_t type);
 
 /* A close-on-exec descriptor; or -1, with the cause and any remedy in err and errno in err->code.
  * tid 0 is the calling thread. */
@@ -29,7 +27,5 @@ int event_open_beside(const struct perf_event_attr *attr, int32_t tid, int cpu, 
  * are, with their types; 0 unless there are several. */
 #define CORE_KINDS_MAX 4
 size_t event_core_kinds(uint32_t types[CORE_KINDS_MAX]);
-/* Whether the kernel can give an event of this type its meaning on every kind of core. */
-bool event_type_is_generic_hardware(uint32_t type);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef PSPROF_FILE_H
 #define PSPROF_FILE_H
 
+#include <sys/types.h>
+
 #include "psprof/text.h"
 
 /* A read-only descriptor, or -1. Anything but a regular file is refused without being opened,
@@ -9,8 +11,8 @@
 int file_open_regular(const char *path, struct error *err);
 /* Appends a regular file, those of /proc too, to contents. A larger file than limit is refused. */
 bool file_read(const char *path, size_t limit_bytes, text_buffer *contents, struct error *err);
-/* Makes a folder and its missing parents, private to the user. */
-bool file_make_folders(const char *path, struct error *err);
+/* Makes a folder and its missing parents, which others may be making too. */
+bool file_make_folders(const char *path, mode_t mode, struct error *err);
 
 /* A path in the tree that this command runs from, wherever that was moved: "share/psprof/x".
  * The caller frees it. */

@@ -6,6 +6,7 @@
 #include "lib/event/generic.h"
 #include "lib/event/native.h"
 #include "lib/event/papi_query.h"
+#include "psprof/text.h"
 
 const char *const sampling_class_names[] = {"PAPI", "perf", "itimer", NULL};
 const char *const domain_names[] = {"user", "kernel", "all", NULL};
@@ -30,10 +31,19 @@ const char *event_preset_description(const char *name)
         return preset ? preset->description : NULL;
 }
 
+/* The names of misses end in M. */
+static bool is_frequent(const struct preset *preset)
+{
+        return preset->kind != EVENT_MEMORY ||
+               (text_starts_with(preset->name, "PAPI_L1_") && !text_ends_with(preset->name, "M"));
+}
+
 static bool define_preset(const struct preset *preset, struct event *event)
 {
-        *event = (struct event){
-                .preset = true, .kind = preset->kind, .part_count = preset->term_count};
+        *event = (struct event){.preset = true,
+                                .kind = preset->kind,
+                                .is_frequent = is_frequent(preset),
+                                .part_count = preset->term_count};
         snprintf(event->name, sizeof(event->name), "%s", preset->name);
         snprintf(event->description, sizeof(event->description), "%s", preset->description);
         for (size_t i = 0; i < preset->term_count; i++) {

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/event/arch.h"
+
 struct generic {
         const char *name;
         const char *alias;
@@ -89,9 +91,24 @@ static const struct {
         {"PAPI_REF_CYC", "ref-cycles"},
 };
 
+static bool is_frequent(const struct generic *row)
+{
+        unsigned cache = row->config & 0xff;
+
+        if (row->type == PERF_TYPE_SOFTWARE || !row->papi_name)
+                return false;
+        if (row->kind != EVENT_MEMORY)
+                return true;
+        if (row->type == PERF_TYPE_HARDWARE)
+                return row->config == PERF_COUNT_HW_CACHE_REFERENCES &&
+                       arch_counts_level_1_references;
+        return row->config >> 16 == PERF_COUNT_HW_CACHE_RESULT_ACCESS &&
+               (cache == PERF_COUNT_HW_CACHE_L1D || cache == PERF_COUNT_HW_CACHE_DTLB);
+}
+
 static void describe(const struct generic *row, struct event *event)
 {
-        *event = (struct event){.kind = row->kind};
+        *event = (struct event){.kind = row->kind, .is_frequent = is_frequent(row)};
         snprintf(event->name, sizeof(event->name), "%s", row->name);
         snprintf(event->description, sizeof(event->description), "%s", row->description);
         if (!row->papi_name)
@@ -126,8 +143,10 @@ static bool find_raw(const char *name, struct event *event)
 
         if (digits == 0 || digits > 16 || name[1 + digits])
                 return false;
-        *event = (struct event){
-                .description = "Raw event of this CPU", .kind = EVENT_OTHER, .part_count = 1};
+        *event = (struct event){.description = "Raw event of this CPU",
+                                .kind = EVENT_OTHER,
+                                .is_frequent = true,
+                                .part_count = 1};
         event->parts[0] = (struct event_part){
                 .type = PERF_TYPE_RAW, .config = strtoull(name + 1, NULL, 16), .factor = 1};
         snprintf(event->name, sizeof(event->name), "r%" PRIx64, event->parts[0].config);

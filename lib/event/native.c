@@ -30,6 +30,30 @@ static enum event_kind kind_of(const char *name)
                                                                          : EVENT_OTHER;
 }
 
+/* Accesses of the first level, or of a TLB, are as frequent as loads and stores. */
+static bool is_rare_memory_event(const char *name)
+{
+        static const char *const rare[] = {
+                "MISS", "FILL",     "REPLACE",    "WALK",        "EVICT", "L2", "L3",
+                "LLC",  "LL_CACHE", "LAST_LEVEL", "LONGEST_LAT", "STLB",  NULL};
+
+        return kind_of(name) == EVENT_MEMORY && mentions(name, rare);
+}
+
+static bool may_be_precise(const char *name, const struct perf_event_attr *plain)
+{
+        AUTO_FREE char *precise = alloc_printf("%s:precise=2", name);
+        struct perf_event_attr attr = {.size = sizeof(attr)};
+        pfm_perf_encode_arg_t encoding = {.attr = &attr, .size = sizeof(encoding)};
+
+        /* libpfm lets the kernel's generic events have any precision, on any CPU. */
+        return event_type_is_hardware(plain->type) &&
+               !event_type_is_generic_hardware(plain->type) &&
+               pfm_get_os_event_encoding(precise, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &encoding) ==
+                       PFM_SUCCESS &&
+               attr.config == plain->config;
+}
+
 /* libpfm's spelling is pmu::EVENT:MASK:modifier=1. */
 static void respell(char *name)
 {
@@ -102,7 +126,10 @@ bool native_find(const char *name, struct event *event, struct error *err)
         if (attr.exclude_user || (!attr.exclude_kernel && attr.type != PERF_TYPE_TRACEPOINT))
                 return error_set(err, "event %s names a privilege level; use -d instead", name);
 
-        *event = (struct event){.kind = kind_of(name), .part_count = 1};
+        *event = (struct event){.kind = kind_of(name),
+                                .is_frequent = event_type_is_hardware(attr.type) &&
+                                               !is_rare_memory_event(name),
+                                .part_count = 1};
         snprintf(event->name, sizeof(event->name), "%s", name);
         respell(event->name);
         snprintf(event->description, sizeof(event->description), "%s", info.desc);
@@ -110,7 +137,8 @@ bool native_find(const char *name, struct event *event, struct error *err)
                                               .config = attr.config,
                                               .config1 = attr.config1,
                                               .config2 = attr.config2,
-                                              .factor = 1};
+                                              .factor = 1,
+                                              .may_be_precise = may_be_precise(name, &attr)};
         snprintf(event->parts[0].papi_name, EVENT_TERM_MAX, "%s", name);
         respell(event->parts[0].papi_name);
         return true;

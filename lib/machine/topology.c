@@ -7,6 +7,10 @@
 #include "lib/machine/probe.h"
 #include "lib/machine/system_files.h"
 
+#if HWLOC_API_VERSION < 0x00020100
+#define HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM
+#endif
+
 static const hwloc_obj_type_t cache_kinds[] = {
         HWLOC_OBJ_L1ICACHE, HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2ICACHE, HWLOC_OBJ_L2CACHE,
         HWLOC_OBJ_L3ICACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L4CACHE,  HWLOC_OBJ_L5CACHE,
@@ -103,6 +107,7 @@ static void add_caches(struct machine *machine, hwloc_topology_t topology)
                                 add_cache(machine, topology, object);
 }
 
+#if HWLOC_API_VERSION >= 0x00020400
 /* The most powerful kind comes first. */
 static void add_core_kinds(struct machine *machine, hwloc_topology_t topology)
 {
@@ -129,6 +134,14 @@ static void add_core_kinds(struct machine *machine, hwloc_topology_t topology)
         }
         hwloc_bitmap_free(cpus);
 }
+#else
+/* Before 2.4, hwloc knows no kinds of core. */
+static void add_core_kinds(struct machine *machine, hwloc_topology_t topology)
+{
+        (void)machine;
+        (void)topology;
+}
+#endif
 
 void probe_topology(struct machine *machine, const char *root)
 {

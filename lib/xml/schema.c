@@ -3,6 +3,7 @@
 
 #include <libxml/parserInternals.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "psprof/alloc.h"
@@ -39,9 +40,24 @@ static xmlParserInput *open_embedded(const char *url, const char *id, xmlParserC
         return NULL;
 }
 
+static void *allocate(size_t size)
+{
+        return alloc_resize(NULL, size, 1);
+}
+
+static void *reallocate(void *memory, size_t size)
+{
+        return alloc_resize(memory, size, 1);
+}
+
+/* libxml2 would report its own lack of memory as a fault in the document. */
+__attribute__((constructor)) static void share_allocator(void)
+{
+        xmlMemSetup(free, allocate, reallocate, alloc_string);
+}
+
 static xmlSchema *parse_schema(const char *name)
 {
-        /* The loader is global, and a program that links libpshwpc may have its own. */
         xmlExternalEntityLoader previous = xmlGetExternalEntityLoader();
 
         xmlSetExternalEntityLoader(open_embedded);

@@ -25,9 +25,24 @@ static void costs_deinit(struct costs *costs)
         vec_deinit(&costs->runs);
 }
 
+/* kind is a vendor or an architecture. */
+static bool all_machines_are(const struct profile *profile, const char *kind)
+{
+        vec_each(machine, &profile->machines)
+                if (strcasecmp(machine->vendor, kind) != 0 &&
+                    strcasecmp(machine->architecture, kind) != 0)
+                        return false;
+        return true;
+}
+
+/* Each name is EVENT, or EVENT@KIND where its meaning depends on the CPU. */
 static uint32_t first_sampled(const struct profile *profile, char *names)
 {
-        for (char *name; (name = strsep(&names, " \t"));) {
+        for (char *maker; (maker = strsep(&names, " \t"));) {
+                const char *name = strsep(&maker, "@");
+
+                if (maker && !all_machines_are(profile, maker))
+                        continue;
                 for (uint32_t i = 0; i < profile->events.count; i++) {
                         if (strcasecmp(profile->events.items[i].name, name) == 0)
                                 return i;

@@ -44,15 +44,23 @@ static bool recognize_quietly(bfd *object)
         return recognized;
 }
 
+bool binary_start_library(struct error *err)
+{
+#ifdef BFD_INIT_MAGIC
+        if (bfd_init() != BFD_INIT_MAGIC)
+                return error_set(err, "the libbfd in use is not the version whose bfd.h psprocess "
+                                      "was compiled with; build psprof again, with the headers and "
+                                      "libraries of one binutils");
+#else
+        (void)err;
+        bfd_init();
+#endif
+        bfd_set_error_handler(ignore_complaint);
+        return true;
+}
+
 static bfd *open_object(const char *path, int fd)
 {
-        static bool started;
-
-        if (!started) {
-                bfd_init();
-                bfd_set_error_handler(ignore_complaint);
-                started = true;
-        }
         bfd *object = bfd_fdopenr(path, NULL, fd);
 
         if (!object)

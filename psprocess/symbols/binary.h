@@ -23,6 +23,9 @@ struct section_contents {
         uint64_t address;
 };
 
+/* Before the first binary_open. Fails if libbfd does not match its header. */
+bool binary_start_library(struct error *err);
+
 /* Anything but a regular file is refused unopened. err->code tells a missing file. */
 struct binary *binary_open(const char *path, struct error *err);
 /* Takes NULL too. */

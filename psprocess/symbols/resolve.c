@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "psprocess/symbols/binary.h"
 #include "psprocess/symbols/debuginfod.h"
 #include "psprocess/symbols/naming.h"
 #include "psprocess/symbols/workers.h"
@@ -144,7 +145,7 @@ bool symbols_resolve(struct profile *profile, const struct symbol_options *optio
         GUARD(namings_deinit) naming_vec namings = {0};
         GUARD(jobs_deinit) job_vec jobs = {0};
 
-        if (!check_options(options, err))
+        if (!check_options(options, err) || !binary_start_library(err))
                 return false;
         if (profile->sites.count > MANY_SITES)
                 alloc_expect_much();

@@ -50,6 +50,8 @@ static enum obstacle find_obstacle(const char *path, char *const *variables)
 
         if (agent.confined_child && agent.confined_child == getpid())
                 return OBSTACLE_CONFINED;
+        if (obstacle_address_space_limit() < ADDRESS_SPACE_BYTES_MIN && access(path, X_OK) == 0)
+                return OBSTACLE_NO_ADDRESS_SPACE;
         enum obstacle obstacle = obstacle_find(path, agent.settings.loader);
 
         /* The agent copes with the last two once it runs. */
@@ -57,8 +59,6 @@ static enum obstacle find_obstacle(const char *path, char *const *variables)
             (obstacle == OBSTACLE_LOCKS_MEMORY && !agent.settings.counters.count) ||
             obstacle == OBSTACLE_MAY_DEBUG || obstacle == OBSTACLE_MAY_CONFINE)
                 obstacle = OBSTACLE_NONE;
-        if (obstacle == OBSTACLE_NONE && obstacle_address_space_limit() < ADDRESS_SPACE_BYTES_MIN)
-                return OBSTACLE_NO_ADDRESS_SPACE;
         if (obstacle != OBSTACLE_NONE && obstacle != OBSTACLE_OTHER_LOADER)
                 return obstacle;
         if (!agent_can_reach_psrun() || access(agent.library, R_OK) != 0)

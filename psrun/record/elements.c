@@ -139,9 +139,9 @@ static const char *unit_of(const struct event *event)
         return event->kind == EVENT_CPU_CLOCK ? "cpu-ns" : "events";
 }
 
-static const char *skid_of(const struct measured_event *measured)
+static const char *skid_of(const struct measured_event *measured, struct event_totals totals)
 {
-        if (measured->precise || measured->event.kind == EVENT_EXACT)
+        if ((measured->precise && !totals.skidded) || measured->event.kind == EVENT_EXACT)
                 return "none";
         return measured->event.kind == EVENT_MEMORY ? "memory" : "next";
 }
@@ -159,7 +159,7 @@ static void write_profile_info(struct xml_writer *writer, const struct recorder 
         xml_attribute(writer, "domain", domain_names[recorder->measurement->domain]);
         write_event(writer, &measured->event);
         xml_attribute(writer, "ps:unit", unit_of(&measured->event));
-        xml_attribute(writer, "ps:skid", skid_of(measured));
+        xml_attribute(writer, "ps:skid", skid_of(measured, totals));
         xml_attributef(writer, "ps:interrupts", "%.0f", share * (double)totals.interrupts);
         xml_attributef(writer, "ps:lost", "%.0f",
                        share * (double)(totals.lost < INT64_MAX ? totals.lost : INT64_MAX));

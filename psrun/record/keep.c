@@ -124,7 +124,7 @@ static bool store(const struct keep_job *job, int fd, const struct file_stamp *s
         }
         if (stamp->bytes > KEPT_BYTES_MAX)
                 return error_set(err, "it is larger than the limit of all kept binaries");
-        if (!file_make_folders(job->folder, err))
+        if (!file_make_folders(job->folder, 0700, err))
                 return false;
         if (stat(unfinished, &status) == 0 && is_abandoned(&status))
                 unlink(unfinished);
@@ -174,6 +174,8 @@ static void *run_job(void *argument)
 {
         struct keep_job *job = argument;
 
+        /* A thread that runs out of memory ends on the spot. */
+        error_set(&job->err, "out of memory");
         job->succeeded =
                 store(job, job->fd, &job->stamp, "", &job->err) && store_debug_file(job, &job->err);
         release_descriptor(&job->fd);

@@ -7,7 +7,7 @@
 struct measured_event {
         struct event event;
         uint64_t period; /* events, or nanoseconds, a sample; 0 when counting */
-        bool precise;    /* set by a source that got samples without skid */
+        bool precise;    /* set by a source that asks for samples without skid */
 };
 
 struct measurement {
@@ -22,5 +22,16 @@ struct measurement {
         /* The recorder takes no more samples than this, over all events, between resets; or 0. */
         uint64_t sample_limit;
 };
+
+/* The index of the first event of that kind, or the number of events. */
+static inline uint32_t measurement_find(const struct measurement *measurement, enum event_kind kind)
+{
+        uint32_t index = 0;
+
+        while (index < measurement->events.count &&
+               measurement->events.items[index].event.kind != kind)
+                index++;
+        return index;
+}
 
 #endif

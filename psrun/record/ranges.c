@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-size_t ranges_seek(const range_vec *ranges, uint64_t address)
+/* The index of the first range that ends after address, or the count. */
+static size_t ranges_seek(const range_vec *ranges, uint64_t address)
 {
         size_t low = 0;
         size_t high = ranges->count;

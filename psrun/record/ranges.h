@@ -1,4 +1,4 @@
-/* Address ranges that replace one another: a process's mappings, or the entries of a JIT map. */
+/* Address ranges that replace one another, as a process's mappings do. */
 #ifndef PSRUN_RECORD_RANGES_H
 #define PSRUN_RECORD_RANGES_H
 
@@ -16,8 +16,6 @@ struct range {
 /* Sorted and disjoint. */
 typedef VEC(struct range) range_vec;
 
-/* The index of the first range that ends after address, or the count. */
-size_t ranges_seek(const range_vec *ranges, uint64_t address);
 const struct range *ranges_find(const range_vec *ranges, uint64_t address);
 
 /* Puts in a range that is not empty, and trims, splits or drops those that it overlaps.

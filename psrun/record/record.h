@@ -27,7 +27,8 @@ struct sample_record {
         uint32_t weight;  /* the periods that it stands for: 1, and a timer's overruns */
         uint64_t address; /* 0 in the kernel: somewhere in it */
         bool in_kernel;
-        bool outside; /* in another PID namespace: nothing more is known or read */
+        bool is_exact; /* the CPU vouches that this instruction caused the event */
+        bool outside;  /* in another PID namespace: nothing more is known or read */
         enum thread_state state;
         const char *system_call;            /* of a blocked thread, or NULL */
         const struct user_context *context; /* with call stacks, else NULL */

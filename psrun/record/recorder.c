@@ -191,21 +191,20 @@ uint64_t recorder_unsampled_ns(const struct recorder *recorder)
         return sum_ns;
 }
 
-/* The number of events if none is the CPU clock. */
-static uint32_t find_clock(const struct measurement *measurement)
+double recorder_unsampled_share(const struct recorder *recorder, uint32_t event)
 {
-        uint32_t index = 0;
+        struct event_totals totals = recorder_totals(recorder, event);
+        uint64_t counted = recorder_count(recorder, event, (struct document_scope){0}).value;
+        uint64_t sampled =
+                (totals.samples + totals.lost) * recorder->measurement->events.items[event].period;
 
-        while (index < measurement->events.count &&
-               measurement->events.items[index].event.kind != EVENT_CPU_CLOCK)
-                index++;
-        return index;
+        return counted > sampled ? (double)(counted - sampled) / (double)counted : 0;
 }
 
 uint64_t recorder_clock_ns(const struct recorder *recorder)
 {
         const struct measurement *measurement = recorder->measurement;
-        uint32_t clock = find_clock(measurement);
+        uint32_t clock = measurement_find(measurement, EVENT_CPU_CLOCK);
         struct event_totals totals = recorder_totals(recorder, clock);
 
         if (clock == measurement->events.count)
@@ -219,7 +218,8 @@ uint64_t recorder_clock_ns(const struct recorder *recorder)
 static uint64_t thread_clock_ns(const struct recorder *recorder, const struct thread *thread)
 {
         const struct measurement *measurement = recorder->measurement;
-        struct event_count wanted = {find_clock(measurement), thread->process->pid, thread->tid};
+        struct event_count wanted = {measurement_find(measurement, EVENT_CPU_CLOCK),
+                                     thread->process->pid, thread->tid};
         const struct event_count *count = table_find(&recorder->counts, &wanted);
 
         if (count)

@@ -41,11 +41,14 @@ struct event_totals {
         uint64_t samples; /* by weight */
         uint64_t interrupts;
         uint64_t lost;
+        uint64_t skidded; /* the interrupts whose address the CPU did not vouch for */
 };
 struct event_totals recorder_totals(const struct recorder *recorder, uint32_t event);
 /* The CPU time that the samples, lost ones too, or the count of the CPU clock stand for. 0 if that
  * is not among the events. */
 uint64_t recorder_clock_ns(const struct recorder *recorder);
+/* The part of a sampled event's count that no sample stands for; 0 if it has no count. */
+double recorder_unsampled_share(const struct recorder *recorder, uint32_t event);
 /* The sum over all remarks. */
 uint64_t recorder_unsampled_ns(const struct recorder *recorder);
 

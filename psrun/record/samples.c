@@ -126,6 +126,7 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
         }
         key.caller = calls_add(&recorder->calls, &recorder->callers, cut);
         count_samples(recorder, thread, &key, sample->weight);
+        recorder_event_totals(recorder, sample->event)->skidded += !sample->is_exact;
 }
 
 void recorder_take_new_processes(struct recorder *recorder, id_vec *pids)

@@ -51,10 +51,8 @@ def paranoid_level():
 
 
 @pytest.fixture
-def whole_machine():
-    result = in_namespace("psrun --all --duration 0.01 -o probe.xml", status=None)
-    if result.returncode == 125:
-        pytest.skip(result.stderr)
+def whole_machine(needs):
+    needs("--all")
 
 
 @pytest.mark.parametrize("unprivileged", [False, True])

@@ -139,3 +139,12 @@ def test_a_binary_in_another_mount_namespace(needs):
     finish(process)
     remove_map(pid)
     assert ";main;run_code;" in run("psprocess", "--format", "folded", "profile.xml").stdout
+
+
+def test_a_long_map_in_falling_order():
+    """Inserting each line into a sorted array would take minutes."""
+    write = ("for (n = 2000000; n > 0; n--) printf \"%x 20 f%d\\n\", 4096 + 32 * n, n")
+    result = profile("sh", "-c", f"awk 'BEGIN {{ {write} }}' > /tmp/perf-$$.map; exec \"$0\" late",
+                     jit_program())
+    remove_map(result.run.stdout)
+    assert result.functions["late"] > 30

@@ -44,7 +44,7 @@ def test_stock_metrics_leave_out_missing_events_and_zero_divisors():
         "Bandwidth used to level 2 cache (MB/s)": "160.000", "MIPS (cycles)": "3,000.000",
         "MIPS (wall clock)": "1,500.000", "CPU time (seconds)": "2.000",
         "Wall clock time (seconds)": "4.000", "% CPU utilization": "50.000"}
-    validate(ROOT / "lib/data/metrics.xml", schema="metrics.xsd")
+    validate(ROOT / "data/metrics.xml", schema="metrics.xsd")
 
 
 def test_the_kernels_names_serve_for_presets():

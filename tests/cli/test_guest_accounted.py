@@ -12,12 +12,6 @@ from recorded import Recorded, paused, resume, state_of, wait_until
 from test_guest_unharmed import all_placed, guest, plugin, sampled
 
 
-@pytest.fixture(params=["papi", "itimer"])
-def agent_class(request, needs):
-    needs("--class", request.param)
-    return request.param
-
-
 def test_a_library_takes_anothers_address(sampler):
     result = profile("--class", sampler, guest("plugin_host.c"), plugin("first"), plugin("second"))
     assert len(set(result.run.stdout.split())) == 1

@@ -12,7 +12,7 @@ from recorded import Recorded
 
 
 def guest(source, *flags, **options):
-    return build(f"guest/{source}", *flags, **options)
+    return build(f"guest/{source}", *flags, "-ldl", "-lrt", **options)
 
 
 def plugin(function="in_plugin"):

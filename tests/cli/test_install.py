@@ -1,6 +1,8 @@
 """Installing, packaging, and what the build says when something is missing."""
 import os
+import re
 import shutil
+from pathlib import Path
 from pathlib import Path
 
 import pytest
@@ -54,7 +56,7 @@ def test_other_folders_get_links(folder):
 def test_the_debian_package_works_unpacked(folder):
     require("dpkg-deb", "dpkg-shlibdeps")
     make("install-strip", "prefix=/usr", f"DESTDIR={folder}/deb/debian/psprof")
-    run("sh", ROOT / "lib/build/deb.sh", "deb", "1.0")
+    run("sh", ROOT / "mk/deb.sh", "deb", "1.0")
     [package] = folder.glob("psprof_1.0_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
     assert "libxml2" in depends and "libbinutils" not in depends
@@ -63,7 +65,7 @@ def test_the_debian_package_works_unpacked(folder):
 
 
 def configure(status=0, **env):
-    return run("sh", ROOT / "lib/build/configure.sh", env=env, status=status)
+    return run("sh", ROOT / "mk/configure.sh", env=env, status=status)
 
 
 def test_a_missing_library_is_named_with_its_packages(folder):
@@ -86,8 +88,31 @@ def test_setup_without_root_lists_what_is_missing():
     require("apt-get")
     if os.geteuid() != 0:
         pytest.skip("this user might be an administrator, for whom it would install")
-    shutil.copytree(ROOT / "lib/build", "lib/build")
-    with open("lib/build/packages", "a") as packages:
+    shutil.copytree(ROOT / "mk", "mk")
+    with open("mk/packages", "a") as packages:
         packages.write("demo absent-one -\nbench absent-two -\n")
-    listed = run("sh", "lib/build/setup.sh", "demo", unprivileged=True).stdout
+    listed = run("sh", "mk/setup.sh", "demo", unprivileged=True).stdout
     assert "apt-get install" in listed and "absent-one" in listed and "absent-two" not in listed
+
+
+@pytest.mark.parametrize("header, macro, value, need", [
+    ("hwloc.h", "HWLOC_API_VERSION", "0x10b00", "hwloc 2.0 or later"),
+    ("papi.h", "PAPI_VERSION", "0x5020000", "PAPI 5.6 or later")])
+def test_a_library_that_is_too_old_is_named_with_the_version(folder, header, macro, value, need):
+    (folder / header).write_text(f"#include_next <{header}>\n#undef {macro}\n"
+                                 f"#define {macro} {value}\n")
+    assert need in configure(CPPFLAGS=f"-I{folder}", status=1).stderr
+
+
+@pytest.fixture
+def foreign_bfd_header(folder):
+    """Its sections have one more field than the library's."""
+    [header] = re.findall(r"\S*/bfd\.h", run("gcc", "-M", "-DPACKAGE", "-xc", "-",
+                                            input="#include <bfd.h>").stdout)
+    (folder / "bfd.h").write_text(re.sub(r"(typedef struct bfd_section\s*{)", r"\1 long extra;",
+                                         Path(header).read_text()))
+    return f"-I{folder}"
+
+
+def test_a_bfd_header_of_another_version_stops_the_build(foreign_bfd_header):
+    assert "do not match" in configure(CPPFLAGS=foreign_bfd_header, status=1).stderr

@@ -226,6 +226,16 @@ def test_stalls_average_each_event_over_its_runs():
         "60000000", "100.00%", "2000000", "5.00"]
 
 
+@pytest.mark.parametrize("vendor, cost", [("Intel", 200), ("AMD", 40), ("Example", None)])
+def test_cache_misses_cost_what_they_count_on_that_cpu(vendor, cost):
+    site = flow().at("stride", ADD)
+    document = Document(CYCLES).add(site, 60).add(site, 12, event=INSTRUCTIONS)
+    document.add(site, 1, event=INSTRUCTIONS._replace(name="cache-misses"))
+    Path("a.xml").write_text(document.xml().replace(">Example<", f">{vendor}<"))
+    costs = re.findall(r"(\d+) \(cycles for each cache-misses", view("--stalls", "stride", "a.xml"))
+    assert costs == ([str(cost)] if cost else [])
+
+
 def test_stall_costs_are_a_data_file():
     document = stalls_document()
     costs = Path("stall-costs.txt")

@@ -9,7 +9,7 @@ import pytest
 from harness import HANG_SECONDS, ROOT, prefix, require, run, start
 
 COMMANDS = ["psrun", "psprocess", "psinv"]
-COMPLETIONS = ROOT / "lib/completions"
+COMPLETIONS = ROOT / "completions"
 CHOICES = [("psrun", "--class"), ("psrun", "--domain"), ("psrun", "--format"),
            ("psprocess", "--format"), ("psprocess", "--by"), ("psprocess", "--units"),
            ("psinv", "--format")]

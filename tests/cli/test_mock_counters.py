@@ -9,7 +9,7 @@ import pytest
 
 from harness import build, report, require, run
 from recorded import Recorded
-from test_guest_unharmed import all_placed
+from test_guest_unharmed import all_placed, guest
 
 CANNOT_MOCK = 77
 PAGES = 2000
@@ -107,19 +107,74 @@ def test_psinv_lists_how_each_preset_can_be_used():
 
 
 @pytest.mark.parametrize("flags, precise", [
-    (["-e", "cache-misses"], True), (["-e", "cache-misses", "-g"], False),
-    (["-e", "cycles"], False)])
-def test_which_samples_are_precise(flags, precise):
-    mocked("psrun", "--class", "perf", *flags, "-o", "p.xml", "true")
-    assert (Recorded("p.xml").attribute("profileevent", "{urn:psprof}skid") == "none") == precise
+    (["-e", "MEM_LOAD_RETIRED:L3_MISS"], True), (["-e", "MEM_LOAD_RETIRED:L3_MISS", "-g"], False),
+    (["-e", "PAPI_L2_LDM"], False), (["-e", "DTLB_LOAD_MISSES:MISS_CAUSES_A_WALK"], False),
+    (["-e", "cache-misses"], False), (["-e", "cycles"], False)])
+def test_precision_is_asked_only_of_events_that_have_it(flags, precise):
+    """The mock's precise events give no samples, as those without the hardware for it do."""
+    result = profile("--class", "perf", *flags, "-t", 10007 if "cycles" in flags else 1,
+                     *touching(), env=SKYLAKE, mock=["-p"])
+    assert (result.samples == 0) == precise
 
 
-def test_a_sample_that_skids_into_the_kernel_stays_with_the_program(needs):
-    needs("--class", "papi")
+def test_samples_are_exact_only_if_the_cpu_says_so():
+    """Without -p the mock accepts precision and ignores it, as Arm does."""
+    assert profile("--class", "perf", "-e", "MEM_LOAD_RETIRED:L3_MISS", "-t", 1, *touching(),
+                   env=SKYLAKE).samples >= PAGES
+    assert Recorded("p.xml").attribute("profileevent", "{urn:psprof}skid") == "memory"
+
+
+@pytest.mark.parametrize("sampler, flags", [("papi", []), ("perf", []),
+                                            ("perf", ["-g", "--stack-bytes", 256])],
+                         indirect=["sampler"])
+def test_a_sample_that_skids_into_the_kernel_stays_with_the_program(needs, sampler, flags):
     needs("-d", "all")
-    result = profile("--class", "papi", "-e", "cache-misses", "-t", 1, "dd", "if=/dev/zero",
-                     "of=/dev/null", "bs=1M", "count=1", "iflag=fullblock", mock=["-k"])
-    assert result.samples > 0 and all_placed(result), result
+    result = profile("--class", sampler, *flags, "-e", "cache-misses", "-t", 1, "dd",
+                     "if=/dev/zero", "of=/dev/null", "bs=1M", "count=1", "iflag=fullblock",
+                     mock=["-k"])
+    assert result.samples > 0 and not any("kernel" in name for name in result.modules), result
+    assert all_placed(result) if sampler == "papi" else result.rows("Function")[0].samples > 250
+
+
+@BOTH_CLASSES
+def test_cycles_that_no_sample_stands_for_are_noted(sampler):
+    result = profile("--class", sampler, "-t", 1000003, guest("library_thread.c"))
+    missed = Recorded("p.xml").remark_on("threads that the C library starts")
+    if sampler == "papi":
+        assert missed == pytest.approx(0.3, abs=0.08) and "was not sampled" in result.notes
+    else:
+        assert missed is None and result.share("in_callback") > 0.6
+
+
+@pytest.mark.parametrize("event, frequent", [
+    ("L1-dcache-loads", True), ("dTLB-stores", True), ("PAPI_LD_INS", True),
+    ("MEM_INST_RETIRED:ALL_LOADS", True), ("MEM_LOAD_RETIRED:L1_HIT", True),
+    ("L1-dcache-load-misses", False), ("LLC-loads", False), ("PAPI_L2_DCA", False),
+    ("L1D:REPLACEMENT", False)])
+def test_accesses_have_the_limits_of_frequent_events(needs, event, frequent):
+    needs("--class", "papi")
+    cpu = {} if "-" in event else SKYLAKE
+    result = profile("--class", "perf", "-e", event, "true", env=cpu)
+    assert result.fields["Period"] == ("1000003" if frequent else "10007")
+    refusal = mocked("psrun", "--class", "papi", "-e", event, "-t", 1, "true", env=cpu,
+                     status=125 if frequent else 0).stderr
+    assert ("thresholds from 1000" in refusal) == frequent
+
+
+@pytest.mark.parametrize("cpu", ["snb", "hsw", "skl", "icx", "amd64_fam17h_zen2",
+                                 "amd64_fam19h_zen3", "perf"])
+def test_every_usual_event_feeds_a_metric(cpu):
+    def metrics(text):
+        Path("edited.xml").write_text(text)
+        return report("edited.xml").section("Statistics")
+
+    mocked("psrun", "--count", "-o", "c.xml", *touching(), env={"LIBPFM_FORCE_PMU": cpu})
+    counts = r"(<hwpcevent [^>]*name=\"%s\"[^>]*>)\d+"
+    document = re.sub(counts % '[^"]*', r"\g<1>1000000", Path("c.xml").read_text())
+    assert [name for name in Recorded("c.xml").counts
+            if metrics(re.sub(counts % name, r"\g<1>7000000000", document)) == metrics(document)
+            ] == []
+    assert cpu != "skl" or "MFLOPS" in metrics(document)
 
 
 @pytest.mark.parametrize("flaw, cause", [("-s", "stands still"), ("-n", "cannot interrupt")])

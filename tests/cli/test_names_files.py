@@ -1,4 +1,5 @@
 """Binaries and debug files that have moved, changed or been damaged."""
+import ctypes.util
 import http.server
 import os
 import random
@@ -139,9 +140,8 @@ def test_debuginfod_is_asked_only_with_the_flag(server):
     copy_of(program, served / "executable")
     assert summary("all.xml", env=env).lines != lines and not requests
 
-    first = run("psprocess", "--debuginfod", "all.xml", env=env, status=None)
-    if "install libdebuginfod" in first.stderr:
-        pytest.skip(first.stderr)
+    if not ctypes.util.find_library("debuginfod"):
+        pytest.skip("libdebuginfod is not installed")
     assert summary("--debuginfod", "all.xml", env=env).lines == lines
     assert [Path(path).name for path in requests] == ["debuginfo"]
     program.unlink()

@@ -1,8 +1,9 @@
 """Parallel jobs: ranks from the launchers' variables, real MPI, and OpenMP."""
 import shutil
+from pathlib import Path
 
 import pytest
-from harness import build, profile, report, require, run
+from harness import build, finish, profile, report, require, run, start
 from recorded import Recorded, files
 
 OPEN_MPI = {"OMPI_COMM_WORLD_RANK": "3", "OMPI_COMM_WORLD_SIZE": "8", "PMIX_NAMESPACE": "99"}
@@ -105,3 +106,35 @@ def test_fortran_with_openmp(sampler):
     threads = {samples.get("{urn:psprof}task")
                for samples in Recorded("profile.xml").root.iter("samples")}
     assert len(threads) == 3
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_runs_within_one_launch_are_told_apart(size):
+    """The shell execs its last command, which is then no child of its."""
+    script = "; ".join(f"psrun --class itimer -o {number}-%r.xml true" for number in range(3))
+    for rank in range(size):
+        run("bash", "-c", script,
+            env={"PMI_RANK": str(rank), "PMI_SIZE": str(size), "PMI_JOBID": "41.0"})
+    jobs = [{Recorded(name).run["job"] for name in files(f"{number}-*")} for number in range(3)]
+    assert len(set.union(*jobs)) == 3
+    assert size == 1 or jobs == [{"41.0"}, {"41.0#2"}, {"41.0#3"}]
+
+
+def test_many_ranks_make_one_folder_at_once():
+    ranks = [start("psrun", "--class", "itimer", "-o", "out/a/b/c/", "true", umask=0o027,
+                   env={"PMI_RANK": str(rank), "PMI_SIZE": "64"}) for rank in range(64)]
+    for rank in ranks:
+        finish(rank)
+    assert len(files("out/a/b/c/true.*.xml")) == 64
+    assert Path("out/a").stat().st_mode & 0o777 == 0o750
+
+
+def test_a_folder_for_each_process():
+    run("psrun", "--class", "itimer", "-f", "-o", "out/%p/", "sh", "-c", "env true; exit 0")
+    assert len(files("out/*/sh.*.xml")) == len(files("out/*")) == 2
+
+
+def test_a_folder_that_cannot_be_made_is_refused():
+    Path("file").touch()
+    result = run("psrun", "-o", "file/out/", "echo", "ran", status=125)
+    assert result.stdout == "" and "cannot create file/out: Not a directory" in result.stderr

@@ -107,10 +107,10 @@ def test_only_class_perf_attaches(server):
 
 
 @pytest.mark.parametrize("flags, prefix", [("--name own-steps", "own-steps"), ("--all", "all")])
-def test_names_and_the_whole_machine_inside_a_pid_namespace(flags, prefix):
+def test_names_and_the_whole_machine_inside_a_pid_namespace(needs, flags, prefix):
     namespace = "unshare", "--pid", "--fork", "--mount-proc"
-    probe = run(*namespace, "psrun", *flags.split(), "--duration", 0.001, "-o", "probe.xml",
-                status=None)
+    needs(*flags.split())
+    probe = run(*namespace, "true", status=None)
     if probe.returncode:
         pytest.skip(probe.stderr.strip())
     shutil.copy(build("steps.c"), "own-steps")

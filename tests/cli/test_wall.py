@@ -62,3 +62,9 @@ def test_a_running_process_is_watched(needs):
         sleeper.kill()
         finish(sleeper, status=None)
     assert samples_by("state", "w.xml")["blocked"] > 100
+
+
+def test_where_papi_does_not_know_the_cpu(needs):
+    needs("--class", "perf")
+    result = run("psrun", "--wall", build("steps.c"), "work=20", env={"LIBPFM_FORCE_PMU": "perf"})
+    assert "class perf" in result.stderr

@@ -1,9 +1,10 @@
-/* Runs a command as if the CPU had counters: mock_counters [-m MHZ] [-k] [-s] [-n] COMMAND...
+/* Runs a command as if the CPU had counters: mock_counters [-m MHZ] [-k] [-p] [-s] [-n] COMMAND...
  *
  * The command's requests for hardware events are rewritten into software events on their way to the
  * kernel. Cycles and instructions become the task clock, and all others page faults.
  *   -m  Cycles come at this rate when sampled. Otherwise, and when counted, at one a nanosecond.
  *   -k  Samples skid into the kernel, for a user who may measure it.
+ *   -p  Precise events give no samples.
  *   -s  The counters stand still, as under some hypervisors.
  *   -n  They count, but have no interrupt to sample by. */
 #include <errno.h>
@@ -26,7 +27,7 @@
 #define PRECISION_MAX 2
 
 static unsigned long mhz = 1000;
-static bool skids, stands_still, has_no_interrupt;
+static bool skids, precise_is_mute, stands_still, has_no_interrupt;
 static int listener;
 
 static _Noreturn void give_up(const char *step)
@@ -53,9 +54,9 @@ static void substitute(struct perf_event_attr *attr)
         if (skids && attr->sample_period)
                 attr->exclude_kernel = 0;
         attr->type = PERF_TYPE_SOFTWARE;
-        attr->config = stands_still ? PERF_COUNT_SW_DUMMY
-                       : is_time    ? PERF_COUNT_SW_TASK_CLOCK
-                                    : PERF_COUNT_SW_PAGE_FAULTS;
+        attr->config = stands_still || (precise_is_mute && attr->precise_ip) ? PERF_COUNT_SW_DUMMY
+                       : is_time ? PERF_COUNT_SW_TASK_CLOCK
+                                 : PERF_COUNT_SW_PAGE_FAULTS;
 }
 
 /* Gives an errno value to refuse the call with, or 0 to let the kernel have it. */
@@ -134,10 +135,11 @@ int main(int argc, char **argv)
 {
         int status;
 
-        for (int option; (option = getopt(argc, argv, "+m:ksn")) != -1;) {
+        for (int option; (option = getopt(argc, argv, "+m:kpsn")) != -1;) {
                 if (option == 'm')
                         mhz = strtoul(optarg, NULL, 10);
                 skids |= option == 'k';
+                precise_is_mute |= option == 'p';
                 stands_still |= option == 's';
                 has_no_interrupt |= option == 'n';
         }

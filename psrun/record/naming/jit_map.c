@@ -2,6 +2,7 @@
 #include "psrun/record/naming/jit_map.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,48 +18,89 @@ struct jit_function {
         char name[];
 };
 
-static void count_function_use(void *owner, int change)
-{
-        struct jit_function *function = owner;
+/* What later lines have left of a function. */
+struct jit_piece {
+        uint64_t start;
+        uint64_t end;
+        struct jit_function *function;
+};
 
-        function->uses += (size_t)change;
-        if (function->uses == 0)
-                free(function);
+/* Pieces that overlap are equal, so a search finds one that the key overlaps. */
+static int compare_pieces(const void *first, const void *second)
+{
+        const struct jit_piece *a = first;
+        const struct jit_piece *b = second;
+
+        return (a->start >= b->end) - (a->end <= b->start);
+}
+
+static struct jit_piece *find_piece(const struct jit_map *map, uint64_t start, uint64_t end)
+{
+        struct jit_piece **found =
+                tfind(&(struct jit_piece){start, end}, &map->pieces, compare_pieces);
+
+        return found ? *found : NULL;
+}
+
+static void add_piece(struct jit_map *map, struct jit_piece piece)
+{
+        struct jit_piece *copy = alloc_zeroed(1, sizeof(*copy));
+
+        *copy = piece;
+        piece.function->uses++;
+        alloc_check(tsearch(copy, &map->pieces, compare_pieces));
+}
+
+static void free_piece(void *opaque)
+{
+        struct jit_piece *piece = opaque;
+
+        if (--piece->function->uses == 0)
+                free(piece->function);
+        free(piece);
 }
 
 void jit_map_deinit(struct jit_map *map)
 {
-        vec_each(range, &map->ranges)
-                count_function_use(range->owner, -1);
-        vec_deinit(&map->ranges);
+        tdestroy(map->pieces, free_piece);
+        map->pieces = NULL;
         vec_deinit(&map->line);
+}
+
+/* Removes what overlaps start to end, and gives the generation of what may take its place. */
+static uint64_t clear_range(struct jit_map *map, uint64_t start, uint64_t end)
+{
+        uint64_t generation = 0;
+
+        for (struct jit_piece *piece; (piece = find_piece(map, start, end));) {
+                if (piece->function->generation >= generation)
+                        generation = piece->function->generation + 1;
+                tdelete(piece, &map->pieces, compare_pieces);
+                if (piece->start < start)
+                        add_piece(map, (struct jit_piece){piece->start, start, piece->function});
+                if (piece->end > end)
+                        add_piece(map, (struct jit_piece){end, piece->end, piece->function});
+                free_piece(piece);
+        }
+        return generation;
 }
 
 static void add_function(struct jit_map *map, uint64_t start, uint64_t size, const char *name)
 {
-        uint64_t generation = 0;
+        const struct jit_piece *earlier = find_piece(map, start, start + size);
 
-        for (size_t i = ranges_seek(&map->ranges, start);
-             i < map->ranges.count && map->ranges.items[i].start < start + size; i++) {
-                const struct jit_function *earlier = map->ranges.items[i].owner;
-
-                /* Some runtimes write their whole map again and again. */
-                if (earlier->start == start && earlier->size == size &&
-                    map->ranges.items[i].end - map->ranges.items[i].start == size &&
-                    strcmp(earlier->name, name) == 0)
-                        return;
-                if (earlier->generation >= generation)
-                        generation = earlier->generation + 1;
-        }
+        /* Some runtimes write their whole map again and again. */
+        if (earlier && earlier->end - earlier->start == size && earlier->function->start == start &&
+            earlier->function->size == size && strcmp(earlier->function->name, name) == 0)
+                return;
 
         struct jit_function *function = alloc_zeroed(1, sizeof(*function) + strlen(name) + 1);
 
-        function->generation = generation;
+        function->generation = earlier ? clear_range(map, start, start + size) : 0;
         function->start = start;
         function->size = size;
         memcpy(function->name, name, strlen(name) + 1);
-        ranges_put(&map->ranges, (struct range){start, start + size, 0, function},
-                   count_function_use);
+        add_piece(map, (struct jit_piece){start, start + size, function});
 }
 
 static bool parse_number(char **text, uint64_t *value)
@@ -103,8 +145,9 @@ void jit_map_feed(struct jit_map *map, const char *bytes, size_t size)
 bool jit_map_find(const struct jit_map *map, uint64_t run_address, uint64_t *address,
                   struct code_name *name)
 {
-        const struct range *range = ranges_find(&map->ranges, run_address);
-        const struct jit_function *function = range ? range->owner : NULL;
+        const struct jit_piece *piece =
+                run_address < ADDRESS_LIMIT ? find_piece(map, run_address, run_address + 1) : NULL;
+        const struct jit_function *function = piece ? piece->function : NULL;
 
         if (!function || function->generation > GENERATION_MAX)
                 return false;

@@ -4,14 +4,13 @@
 
 #include "psprof/text.h"
 #include "psrun/record/naming/name.h"
-#include "psrun/record/ranges.h"
 
 /* Longer lines are cut. */
 #define JIT_LINE_MAX 4096
 
 /* A later line replaces what earlier ones said of its addresses. All zeroes is the empty map. */
 struct jit_map {
-        range_vec ranges;
+        void *pieces;     /* a tree, as tsearch keeps it */
         text_buffer line; /* what has come of the next one */
 };
 

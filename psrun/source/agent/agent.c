@@ -6,11 +6,13 @@
 
 #include "psprof/clock.h"
 #include "psrun/source/agent/bell.h"
+#include "psrun/source/agent/cycle_count.h"
 #include "psrun/source/agent/orders.h"
 #include "psrun/source/agent/reader.h"
 #include "psrun/source/agent/remarks.h"
 
 #define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
+#define COUNT_INTERVAL_NS NS_PER_SECOND
 #define REAP_INTERVAL_NS (250 * NS_PER_MS)
 /* Ample time from an exec to its loading of the agent. */
 #define LOADING_NS (100 * NS_PER_MS)
@@ -20,11 +22,13 @@ struct agent_source {
         struct shared shared;
         struct reader reader;
         struct bell bell;
+        struct cycle_count cycles;
         int library_fd; /* -1 if the agent is loaded by its own path */
         char *preload_setting;
         char *channel_setting;
         enum channel_state state;
         uint64_t reaped_ns;
+        uint64_t counted_ns;
 };
 
 static void destroy(struct source *source)
@@ -32,6 +36,7 @@ static void destroy(struct source *source)
         struct agent_source *agent = (struct agent_source *)source;
 
         bell_deinit(&agent->bell);
+        cycle_count_deinit(&agent->cycles);
         reader_deinit(&agent->reader);
         shared_deinit(&agent->shared);
         release_descriptor(&agent->library_fd);
@@ -75,7 +80,7 @@ static struct source *create(enum sampling_class class, const struct measurement
                 return NULL;
         struct agent_source *agent = alloc_zeroed(1, sizeof(*agent));
 
-        agent->library_fd = -1;
+        agent->library_fd = agent->cycles.fd = -1;
         reader_init(&agent->reader, &agent->shared, measurement, recorder);
         if (!shared_init(&agent->shared, &settings, err) || !make_environment(agent, err) ||
             !bell_init(&agent->bell, agent->shared.channel, err)) {
@@ -109,14 +114,19 @@ static void set_state(struct agent_source *agent, enum channel_state state)
 
 static void set_enabled(struct source *source, bool enabled)
 {
-        set_state((struct agent_source *)source, enabled ? CHANNEL_SAMPLING : CHANNEL_PAUSED);
+        struct agent_source *agent = (struct agent_source *)source;
+
+        set_state(agent, enabled ? CHANNEL_SAMPLING : CHANNEL_PAUSED);
+        cycle_count_set_enabled(&agent->cycles, enabled);
 }
 
 static bool start(struct source *source, int32_t child, bool enabled, struct error *err)
 {
-        (void)child;
+        struct agent_source *agent = (struct agent_source *)source;
+
         (void)err;
         set_enabled(source, enabled);
+        cycle_count_start(&agent->cycles, agent->reader.decoder.measurement, child, enabled);
         return true;
 }
 
@@ -127,6 +137,10 @@ static bool drain(struct source *source)
 
         bell_silence(&agent->bell);
         set_state(agent, agent->state);
+        if (now_ns - agent->counted_ns >= COUNT_INTERVAL_NS) {
+                cycle_count_report(&agent->cycles, agent->reader.decoder.recorder);
+                agent->counted_ns = now_ns;
+        }
         if (now_ns - agent->reaped_ns < REAP_INTERVAL_NS) {
                 reader_drain(&agent->reader);
         } else {
@@ -136,10 +150,16 @@ static bool drain(struct source *source)
         return true;
 }
 
+static void reset(struct source *source)
+{
+        cycle_count_reset(&((struct agent_source *)source)->cycles);
+}
+
 static void finish(struct source *source)
 {
         struct agent_source *agent = (struct agent_source *)source;
 
+        cycle_count_report(&agent->cycles, agent->reader.decoder.recorder);
         set_state(agent, CHANNEL_CLOSED);
         reader_drain(&agent->reader);
         if (!agent->reader.has_heard)
@@ -156,6 +176,7 @@ const struct source_type papi_source = {
         .start = start,
         .set_enabled = set_enabled,
         .drain = drain,
+        .reset = reset,
         .finish = finish,
         .destroy = destroy,
 };

@@ -90,9 +90,7 @@ static bool add_counter(struct channel_settings *settings, const struct event_pa
 static bool check_period(const struct measured_event *measured, struct error *err)
 {
         const struct event *event = &measured->event;
-        bool is_frequent =
-                event->parts[0].type != PERF_TYPE_SOFTWARE && event->kind != EVENT_MEMORY;
-        uint64_t least = is_frequent ? HARDWARE_PERIOD_MIN : 1;
+        uint64_t least = event->is_frequent ? HARDWARE_PERIOD_MIN : 1;
 
         if (measured->period >= least && measured->period <= INT_MAX)
                 return true;

@@ -31,8 +31,11 @@ void remark_on_trouble(struct recorder *recorder, const struct measurement *meas
                 outcome = measurement->events.count == 1
                                   ? "sampled by a timer, at the kernel's tick"
                                   : "sampled for the clock alone, by a timer";
-        recorder_remark(recorder, thread->unsampled_ns, "Some threads were %s, because %s. %s.",
-                        outcome, troubles[thread->trouble].cause, troubles[thread->trouble].remedy);
+        /* A retired agent sends nothing more, so how much is missed is not known. */
+        uint64_t unsampled_ns = thread->trouble == TROUBLE_SECCOMP ? 0 : thread->unsampled_ns;
+
+        recorder_remark(recorder, unsampled_ns, "Some threads were %s, because %s. %s.", outcome,
+                        troubles[thread->trouble].cause, troubles[thread->trouble].remedy);
 }
 
 void remark_on_skipped(struct recorder *recorder, const struct skipped_program *program)

@@ -9,6 +9,7 @@
 
 const uint64_t arch_sampled_registers =
         ((UINT64_C(1) << (PERF_REG_X86_IP + 1)) - 1) | UINT64_C(0xff) << PERF_REG_X86_R8;
+const uint64_t arch_program_counter = UINT64_C(1) << PERF_REG_X86_IP;
 
 enum { AX, BX, CX, DX, SI, DI, BP, SP, IP, R8, R9, R10, R11, R12, R13, R14, R15 };
 
@@ -31,6 +32,7 @@ void arch_load_registers(struct user_context *context, const uint64_t *values)
 #elif defined(__aarch64__)
 
 const uint64_t arch_sampled_registers = (UINT64_C(1) << (PERF_REG_ARM64_PC + 1)) - 1;
+const uint64_t arch_program_counter = UINT64_C(1) << PERF_REG_ARM64_PC;
 
 void arch_load_registers(struct user_context *context, const uint64_t *values)
 {

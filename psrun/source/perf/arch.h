@@ -6,6 +6,7 @@
 
 /* For sample_regs_user: those that unwinding needs. */
 extern const uint64_t arch_sampled_registers;
+extern const uint64_t arch_program_counter;
 
 /* Sets the context's pc, registers and stack_address from a sample's values, which are in the
  * order of that mask's bits. is_32_bit must be set already. */

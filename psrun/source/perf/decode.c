@@ -55,6 +55,9 @@ void decode_request(struct sample_layout layout, struct perf_event_attr *attr)
                 attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
                 attr->sample_regs_user = arch_sampled_registers;
                 attr->sample_stack_user = layout.stack_bytes;
+        } else if (layout.undoes_kernel_skid) {
+                attr->sample_type |= PERF_SAMPLE_REGS_USER;
+                attr->sample_regs_user = arch_program_counter;
         }
 }
 
@@ -69,6 +72,8 @@ size_t decode_sample_size(struct sample_layout layout)
 
         if (layout.stack_bytes)
                 size += (register_count() + 3) * sizeof(uint64_t) + layout.stack_bytes;
+        else if (layout.undoes_kernel_skid)
+                size += 2 * sizeof(uint64_t);
         return size;
 }
 
@@ -142,6 +147,19 @@ static bool decode_context(struct cursor *cursor, struct user_context *context)
         return true;
 }
 
+static void undo_kernel_skid(struct cursor *cursor, struct sample_layout layout,
+                             struct sample_record *sample)
+{
+        uint64_t pc = sample->context ? sample->context->pc : 0;
+
+        if (!layout.stack_bytes && take_word(cursor) != PERF_SAMPLE_REGS_ABI_NONE)
+                pc = take_word(cursor);
+        if (!pc)
+                return;
+        sample->address = pc;
+        sample->in_kernel = sample->is_exact = false;
+}
+
 static bool decode_sample(struct cursor *cursor, uint16_t misc, struct sample_layout layout,
                           struct decoded *decoded)
 {
@@ -158,11 +176,14 @@ static bool decode_sample(struct cursor *cursor, uint16_t misc, struct sample_la
         record->sample = (struct sample_record){
                 .weight = 1,
                 .address = start->address,
-                .in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
+                .in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER,
+                .is_exact = misc & PERF_RECORD_MISC_EXACT_IP};
         if (layout.kernel_callers && !decode_kernel_callers(cursor, &record->sample))
                 return false;
         if (layout.stack_bytes && decode_context(cursor, &decoded->context))
                 record->sample.context = &decoded->context;
+        if (layout.undoes_kernel_skid && record->sample.in_kernel)
+                undo_kernel_skid(cursor, layout, &record->sample);
         return true;
 }
 

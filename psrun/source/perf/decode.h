@@ -10,6 +10,9 @@
 struct sample_layout {
         uint32_t stack_bytes; /* registers and this much of the stack; a multiple of 8, or 0 */
         bool kernel_callers;
+        /* Hardware events in domain user: the interrupt can come after the thread has entered the
+         * kernel, and such a sample is given the user's address instead. */
+        bool undoes_kernel_skid;
 };
 
 /* Makes an event write what decode reads. An event that takes no samples passes a zeroed layout. */

@@ -83,12 +83,17 @@ static bool check_events(const struct measurement *measurement, struct error *er
 static struct sample_layout layout_for(const struct measurement *measurement)
 {
         uint64_t bytes = measurement->stack_bytes;
+        struct sample_layout layout = {0};
 
-        if (!measurement->stacks)
-                return (struct sample_layout){0};
-        return (struct sample_layout){.stack_bytes = bytes < STACK_BYTES_MAX ? (bytes + 7) / 8 * 8
-                                                                             : STACK_BYTES_MAX,
-                                      .kernel_callers = measurement->domain != DOMAIN_USER};
+        vec_each(measured, &measurement->events)
+                layout.undoes_kernel_skid |= measurement->domain == DOMAIN_USER &&
+                                             event_type_is_hardware(measured->event.parts[0].type);
+        if (measurement->stacks) {
+                layout.stack_bytes =
+                        bytes < STACK_BYTES_MAX ? (bytes + 7) / 8 * 8 : STACK_BYTES_MAX;
+                layout.kernel_callers = measurement->domain != DOMAIN_USER;
+        }
+        return layout;
 }
 
 static void perf_destroy(struct source *source)

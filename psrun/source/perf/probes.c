@@ -76,9 +76,10 @@ static void add_event(struct probes *probes, struct measurement *measurement, ui
         const struct event *event = &measured->event;
         /* For precise cycles, CPUs substitute another event. And a precise address comes with the
          * stack of a later moment, from which it would be unwound to the wrong callers. */
-        bool tries_precise = event_type_is_hardware(event->parts[0].type) &&
-                             event->kind != EVENT_CYCLES && !measurement->stacks;
+        bool tries_precise = event->kind != EVENT_CYCLES && !measurement->stacks;
 
+        for (size_t i = 0; i < event->part_count; i++)
+                tries_precise &= event->parts[i].may_be_precise;
         measured->precise = tries_precise;
         for (size_t i = 0; i < event->part_count; i++) {
                 struct probe *probe = vec_push(&probes->list);

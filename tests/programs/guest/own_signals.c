@@ -17,13 +17,19 @@ static void count(int number)
         arrivals[number]++;
 }
 
+/* The signals that a profiler might take: SIGSTKFLT, and then the real-time ones. */
+static int next_spare(int number)
+{
+        return number == SIGSTKFLT ? SIGRTMIN : number + 1;
+}
+
 static void *work_blocked(void *unused)
 {
         sigset_t mask;
 
         work(60);
         pthread_sigmask(SIG_BLOCK, NULL, &mask);
-        for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        for (int number = SIGSTKFLT; number <= SIGRTMAX; number = next_spare(number))
                 CHECK(sigismember(&mask, number));
         return unused;
 }
@@ -43,14 +49,14 @@ static void set_all(void (*handler)(int))
         for (int number = 1; number <= SIGRTMAX; number++)
                 signal(number, handler);
         work(60);
-        for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        for (int number = SIGSTKFLT; number <= SIGRTMAX; number = next_spare(number))
                 CHECK(sigaction(number, NULL, &action) == 0 && action.sa_handler == handler);
 }
 
 static void handle_each(void)
 {
         set_all(count);
-        for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
+        for (int number = SIGSTKFLT; number <= SIGRTMAX; number = next_spare(number)) {
                 raise(number);
                 CHECK(arrivals[number] == 1);
         }
@@ -61,7 +67,7 @@ static void wait_for_each(int work_ms)
         sigset_t all;
 
         sigfillset(&all);
-        for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
+        for (int number = SIGSTKFLT; number <= SIGRTMAX; number = next_spare(number)) {
                 siginfo_t info;
 
                 sigqueue(getpid(), number, (union sigval){.sival_int = 7});

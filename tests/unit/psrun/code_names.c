@@ -71,7 +71,6 @@ TEST(a_later_jit_line_replaces_an_earlier_one)
 
         for (size_t i = 0; text[i]; i++)
                 jit_map_feed(&map, &text[i], 1);
-        assert_int_equal(map.ranges.count, 4);
         assert_string_equal(jit_name_at(&map, 0x1060, &address), "JS:*old a.js:1");
         assert_int_equal(address, 0x1060);
         assert_string_equal(jit_name_at(&map, 0x105f, &address), "new");

@@ -225,7 +225,7 @@ TEST(a_copy_under_way_is_left_to_its_maker_unless_abandoned)
         struct error err;
 
         measurement.keep_binaries = true;
-        assert_true(file_make_folders(path_of("psprof/binaries"), &err));
+        assert_true(file_make_folders(path_of("psprof/binaries"), 0700, &err));
         library("psprof/binaries/aaaaaaaa.part", 0);
         set_age(library("psprof/binaries/bbbbbbbb.part", 0).path, 3600);
         map(PARENT, library("a", 0xaa));

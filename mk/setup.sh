@@ -9,7 +9,7 @@ needed() {
         /^[a-z]/ && index(goals, " " $1 " ") && $column != "-" {
             if (split($column, part, "@") == 1 || part[2] == architecture)
                 print part[1]
-        }' lib/build/packages | sort -u
+        }' mk/packages | sort -u
 }
 
 is_installed() {
@@ -46,6 +46,7 @@ install_with_apt() {
 
 export LC_ALL=C
 goals=$*
+case " $goals " in *" check-papi "*) goals="$goals check" ;; esac
 column=2
 if command -v apt-get >/dev/null; then
     manager=apt-get
@@ -78,4 +79,4 @@ else
 fi
 
 # A user's own copies of the libraries serve as well as packages.
-sh lib/build/configure.sh >/dev/null
+sh mk/configure.sh >/dev/null

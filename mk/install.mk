@@ -11,7 +11,7 @@ docdir = $(datarootdir)/doc/psprof
 
 INSTALL_SCRIPT = BUILD='$(BUILD)' DESTDIR='$(DESTDIR)' prefix='$(prefix)' bindir='$(bindir)' \
 	libdir='$(libdir)' includedir='$(includedir)' datarootdir='$(datarootdir)' \
-	mandir='$(mandir)' docdir='$(docdir)' sh lib/build/install.sh
+	mandir='$(mandir)' docdir='$(docdir)' sh mk/install.sh
 
 .PHONY: install install-strip uninstall dist deb
 install install-strip: all
@@ -27,4 +27,4 @@ dist:
 deb: all
 	$(Q)rm -rf $(BUILD)/deb
 	$(Q)$(MAKE) --no-print-directory install-strip prefix=/usr DESTDIR=$(BUILD)/deb/debian/psprof
-	$(Q)sh lib/build/deb.sh $(BUILD)/deb $(VERSION)
+	$(Q)sh mk/deb.sh $(BUILD)/deb $(VERSION)

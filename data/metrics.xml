@@ -102,6 +102,41 @@
     <divide><times><ci>PAPI_L3_TCM</ci><ci>L3CACHELINE</ci></times><times><ci>CPUSECS</ci><cn>1e6</cn></times></divide>
   </metric>
   <metric>
+    <name>l1_load_misses</name>
+    <description>Level 1 data load misses per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>L1-dcache-load-misses</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
+    <name>l2_accesses</name>
+    <description>Level 2 cache accesses per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>PAPI_L2_TCA</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
+    <name>l2_data_misses</name>
+    <description>Level 2 data misses per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>PAPI_L2_DCM</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
+    <name>cache_misses</name>
+    <description>cache-misses per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>cache-misses</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
+    <name>cache_references</name>
+    <description>cache-references per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>cache-references</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
+    <name>tlb_misses</name>
+    <description>Data TLB misses per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>PAPI_TLB_DM</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
+    <name>tlb_load_misses</name>
+    <description>Data TLB load misses per 1000 instructions</description>
+    <divide><times><cn>1000</cn><ci>dTLB-load-misses</ci></times><ci>PAPI_TOT_INS</ci></divide>
+  </metric>
+  <metric>
     <name>mispredicted_per_predicted</name>
     <description>Ratio of mispredicted to correctly predicted branches</description>
     <divide><ci>PAPI_BR_MSP</ci><ci>PAPI_BR_PRC</ci></divide>
@@ -112,14 +147,29 @@
     <times><cn>100</cn><divide><ci>PAPI_BR_MSP</ci><ci>PAPI_BR_INS</ci></divide></times>
   </metric>
   <metric>
+    <name>branch_misses</name>
+    <description>% branch-misses of all branches</description>
+    <times><cn>100</cn><divide><ci>branch-misses</ci><ci>PAPI_BR_INS</ci></divide></times>
+  </metric>
+  <metric>
     <name>fault_rate</name>
     <description>Page faults per CPU second</description>
     <divide><ci>page-faults</ci><ci>CPUSECS</ci></divide>
   </metric>
   <metric>
+    <name>major_fault_rate</name>
+    <description>Page faults with I/O per CPU second</description>
+    <divide><ci>major-faults</ci><ci>CPUSECS</ci></divide>
+  </metric>
+  <metric>
     <name>switch_rate</name>
     <description>Context switches per CPU second</description>
     <divide><ci>context-switches</ci><ci>CPUSECS</ci></divide>
+  </metric>
+  <metric>
+    <name>migration_rate</name>
+    <description>Moves to another CPU per CPU second</description>
+    <divide><ci>cpu-migrations</ci><ci>CPUSECS</ci></divide>
   </metric>
   <metric>
     <name>mflops_cycles</name>
@@ -130,6 +180,16 @@
     <name>mflops_wall</name>
     <description>MFLOPS (wall clock)</description>
     <divide><ci>PAPI_FP_OPS</ci><times><ci>WALLSECS</ci><cn>1e6</cn></times></divide>
+  </metric>
+  <metric>
+    <name>dp_mflops_cycles</name>
+    <description>MFLOPS (cycles), double precision</description>
+    <divide><times><ci>PAPI_DP_OPS</ci><ci>MHZ</ci></times><ci>PAPI_TOT_CYC</ci></divide>
+  </metric>
+  <metric>
+    <name>dp_mflops_wall</name>
+    <description>MFLOPS (wall clock), double precision</description>
+    <divide><ci>PAPI_DP_OPS</ci><times><ci>WALLSECS</ci><cn>1e6</cn></times></divide>
   </metric>
   <metric>
     <name>mflips_cycles</name>
@@ -165,5 +225,10 @@
     <name>utilization</name>
     <description>% CPU utilization</description>
     <times><cn>100</cn><divide><ci>CPUSECS</ci><ci>WALLSECS</ci></divide></times>
+  </metric>
+  <metric>
+    <name>cpus_busy</name>
+    <description>CPUs kept busy</description>
+    <divide><ci>cpu-clock</ci><times><ci>WALLSECS</ci><cn>1e9</cn></times></divide>
   </metric>
 </psmetrics>

@@ -1,5 +1,6 @@
 """Gives the tests a copy of the built tree, and each test an empty folder to work in."""
 import functools
+import inspect
 import os
 import re
 import shutil
@@ -32,6 +33,8 @@ def pytest_configure(config):
     for part in ("bin", "lib", "include", "share"):
         if (harness.BUILD / part).exists():
             shutil.copytree(harness.BUILD / part, harness.prefix() / part, symlinks=True)
+    if (harness.BUILD / "tests/can_measure").exists():
+        shutil.copy(harness.BUILD / "tests/can_measure", scratch)
 
 
 @pytest.fixture(autouse=True)
@@ -49,18 +52,21 @@ def folder(monkeypatch):
 
 @functools.cache
 def refusal(arguments, unprivileged):
-    """Why psrun cannot do this on this machine, or None. Any other failure is not a skip."""
-    with tempfile.TemporaryDirectory(dir=harness.scratch()) as path:
-        os.chmod(path, 0o777)
-        result = harness.run("psrun", *arguments, "true", status=None, cwd=path,
-                             unprivileged=unprivileged)
-    assert result.returncode in (0, 125), result.stderr
-    return result.stderr.strip() if result.returncode else None
+    """Why this machine cannot do what these flags of psrun ask, or None. psrun is not asked."""
+    flags = dict(zip(arguments, arguments[1:]))
+    if flags.get("--class") == "itimer":
+        return None
+    kind = "machine" if "--all" in arguments else flags.get("--class", "perf")
+    result = harness.run(harness.scratch() / "can_measure", kind, flags.get("-d", "user"),
+                         *flags.get("-e", "cpu-clock").split(","), status=None,
+                         unprivileged=unprivileged)
+    assert result.returncode in (0, 1), result.stderr
+    return result.stdout.strip() if result.returncode else None
 
 
 @pytest.fixture
 def needs():
-    """needs("--class", "perf", "-e", "cycles") skips the test if psrun refuses that here."""
+    """needs("--class", "perf", "-e", "cycles") skips the test if the machine cannot do that."""
     def check(*arguments, unprivileged=False):
         reason = refusal(arguments, unprivileged)
         if reason:
@@ -71,6 +77,21 @@ def needs():
 @pytest.fixture(params=harness.CLASSES)
 def sampler(request, needs):
     """Each class's name in turn. Class itimer needs nothing of the machine, so it never skips."""
-    if request.param != "itimer":
-        needs("--class", request.param)
+    needs("--class", request.param)
     return request.param
+
+
+@pytest.fixture(params=["papi", "itimer"])
+def agent_class(request, needs):
+    """The classes that load the agent."""
+    needs("--class", request.param)
+    return request.param
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = getattr(item, "callspec", None)
+        if ("papi" in map(str, parameters.params.values() if parameters else [])
+                or '"papi"' in inspect.getsource(item.function)):
+            item.add_marker("papi")

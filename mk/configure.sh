@@ -9,13 +9,31 @@ cppflags=
 ldflags=
 missing=
 
+# compile SOURCE FLAGS: makes $scratch/probe.
+compile() {
+    # shellcheck disable=SC2086 # these are lists of words
+    ${CC:-cc} $cppflags ${CPPFLAGS-} $ldflags ${LDFLAGS-} -o "$scratch/probe" "$1" $2 >"$scratch/log" 2>&1
+}
+
 # links HEADER EXPRESSION LIBS: whether a program that uses EXPRESSION builds.
 links() {
     printf '#define PACKAGE "psprof"\n#include <%s>\nint main(void) { return !(%s); }\n' "$1" "$2" \
         >"$scratch/probe.c"
-    # shellcheck disable=SC2086 # these are lists of words
-    ${CC:-cc} $cppflags ${CPPFLAGS-} $ldflags ${LDFLAGS-} -o "$scratch/probe" "$scratch/probe.c" $3 \
-        >"$scratch/log" 2>&1
+    compile "$scratch/probe.c" "$3"
+}
+
+# at_least NAME VERSION HEADER CONDITION: the preprocessor's CONDITION holds from that version on.
+at_least() {
+    printf '#define PACKAGE "psprof"\n#include <%s>\n#if !(%s)\n#error too_old\n#endif\n' "$3" "$4" \
+        >"$scratch/version.c"
+    if ! compile "$scratch/version.c" -E && grep -q too_old "$scratch/log"; then
+        unfit "$1 $2 or later; this one is older"
+    fi
+}
+
+unfit() {
+    missing="$missing  $1
+"
 }
 
 # folder_of LIBRARY HEADER EXPRESSION LIBS: where the linker finds LIBRARY.
@@ -25,8 +43,7 @@ folder_of() {
 }
 
 lacks() {
-    missing="$missing  $1: install $2 (apt) or $3 (dnf)
-"
+    unfit "$1: install $2 (apt) or $3 (dnf)"
 }
 
 # A library outside the system's folders gets a run path, so that compute nodes find it.
@@ -108,14 +125,49 @@ if links dis-asm.h '(init_disassemble_info(0, 0, 0, 0), 0)' "$bfd_libs"; then
     cppflags="$cppflags -DHAVE_STYLED_DISASSEMBLER"
 fi
 
+# A distribution's libbfd with another binutils' bfd.h links, and then misreads every file. A program
+# for another machine cannot be run here; psprocess then has bfd_init's own check.
+cat >"$scratch/match.c" <<'END'
+#define PACKAGE "psprof"
+#include <bfd.h>
+#include <string.h>
+int main(int argc, char **argv)
+{
+#ifdef BFD_INIT_MAGIC
+        if (bfd_init() != BFD_INIT_MAGIC)
+                return 1;
+#endif
+        bfd *file = bfd_openr(argv[0], 0);
+        asection *text = file && bfd_check_format(file, bfd_object) ? file->sections : 0;
+
+        while (text && strcmp(text->name, ".text") != 0)
+                text = text->next;
+        return !(text && text->owner == file && (text->flags & SEC_CODE) && argc);
+}
+END
+if [ -n "$bfd_libs" ] && links stdio.h 1 '' && "$scratch/probe" 2>/dev/null &&
+    compile "$scratch/match.c" "$bfd_libs" && ! ("$scratch/probe") 2>/dev/null; then
+    unfit "a bfd.h and a libbfd from one version of binutils; these two do not match"
+fi
+
 # libbfd has no call or header that gives its version; the name of its shared library does.
 bfd_version=
-if links bfd.h 'bfd_openr("", 0)' "-Wl,--trace $bfd_libs"; then
-    bfd_folder=$(dirname "$(grep -o -m 1 '/[^ ()]*/libbfd[^/ ()]*' "$scratch/log")")
+if bfd_folder=$(folder_of libbfd bfd.h 'bfd_openr("", 0)' "$bfd_libs"); then
     bfd_version=$({ readlink "$bfd_folder/libbfd.so" || ls "$bfd_folder"; } |
         sed -n 's/.*libbfd-\([0-9.]*[0-9]\).*/\1/p' | tail -n 1)
 fi
 cppflags="$cppflags -DBFD_VERSION_FOUND=${bfd_version:-unknown}"
+
+# docs/install.md has the same versions.
+at_least gcc 8 stdio.h 'defined __clang__ || __GNUC__ >= 8'
+at_least glibc 2.28 stdio.h '__GLIBC__ * 100 + __GLIBC_MINOR__ >= 228'
+at_least PAPI 5.6 papi.h 'PAPI_VERSION >= PAPI_VERSION_NUMBER(5, 6, 0, 0)'
+at_least libxml2 2.9.5 libxml/xmlversion.h 'LIBXML_VERSION >= 20905'
+at_least hwloc 2.0 hwloc.h 'HWLOC_API_VERSION >= 0x20000'
+at_least elfutils 0.176 elfutils/version.h '_ELFUTILS_PREREQ(0, 176)'
+if [ -n "$bfd_version" ] && [ "$(printf '2.30\n%s\n' "$bfd_version" | sort -V | head -n 1)" != 2.30 ]; then
+    unfit "binutils 2.30 or later; this one is $bfd_version"
+fi
 
 if [ -n "$missing" ]; then
     printf 'psprof cannot be built without:\n%s' "$missing" >&2

@@ -74,9 +74,9 @@ for page in docs/man/*.[1-8]; do
     put "$page" "$mandir/man${page##*.}/${page##*/}"
 done
 for command in psrun psprocess psinv; do
-    put lib/completions/psprof.bash "$datarootdir/bash-completion/completions/$command"
+    put completions/psprof.bash "$datarootdir/bash-completion/completions/$command"
 done
-put lib/completions/_psprof "$datarootdir/zsh/site-functions/_psprof"
+put completions/_psprof "$datarootdir/zsh/site-functions/_psprof"
 find README ChangeLog docs -type f ! -path 'docs/man/*' | sort | while IFS= read -r file; do
     put "$file" "$docdir/$file"
 done

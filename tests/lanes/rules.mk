@@ -1,0 +1,69 @@
+# Lanes: the tests on other machines than this one. Each keeps its machine under $(LANES).
+
+LANES = $(abspath $(BUILD))/lanes
+LANE_PYTEST = $(PYTHON) -B -m pytest -c tests/pytest.ini
+CONDA_CREATE = micromamba create --yes --override-channels --channel conda-forge --prefix
+# A lane's make must not inherit the settings of this machine's build.
+FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u PAPI_DIR \
+	make --no-print-directory -j$(JOBS) WERROR=$(WERROR)
+
+.PHONY: check-arm check-old check-slurm check-papi
+
+# An emulated Arm machine, whose kernel drives an emulated PMU.
+ARM_ROOT = $(LANES)/arm/root
+ARM_LIB = $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
+
+$(ARM_ROOT)/.complete: tests/lanes/arm/equip.sh mk/fetch_debs.sh
+	$(Q)rm -rf $(@D) && sh $< $(@D) && touch $@
+
+check-arm: $(ARM_ROOT)/.complete
+	$(Q)PKG_CONFIG_LIBDIR=$(ARM_LIB)/pkgconfig PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) $(FRESH_MAKE) \
+		BUILD=$(LANES)/arm/build CC='aarch64-linux-gnu-gcc --sysroot=$(ARM_ROOT)' \
+		CPPFLAGS='-isystem $(ARM_ROOT)/usr/include/aarch64-linux-gnu' \
+		LDFLAGS='-L$(ARM_LIB) -Wl,-rpath-link,$(ARM_LIB):$(ARM_ROOT)/lib/aarch64-linux-gnu'
+	PSPROF_BUILD=$(LANES)/arm/build PSPROF_ARM_ROOT=$(ARM_ROOT) \
+		$(LANE_PYTEST) $(or $(TESTS),tests/lanes/arm)
+
+# A system with RHEL 8's C library and compiler, and the oldest libraries that psprof claims.
+OLD_TESTS = $(addprefix tests/cli/test_,guest_unharmed.py guest_accounted.py guest_limits.py \
+	input.py format_1.py stacks.py units.py)
+
+$(LANES)/old/root/.complete: tests/lanes/old/equip.sh mk/fetch_debs.sh
+	$(Q)rm -rf $(@D) && CONDA_CREATE='$(CONDA_CREATE)' sh $< $(@D) && touch $@
+
+ifeq ($(shell uname -m; command -v micromamba >/dev/null && echo found),x86_64 found)
+check-old: $(LANES)/old/root/.complete
+	$(Q)sh tests/lanes/old/enter.sh $(LANES)/old/root $(FRESH_MAKE) BUILD=$(LANES)/old/build \
+		PYTHON=python3 check TESTS='$(or $(TESTS),$(OLD_TESTS))'
+else
+check-old:
+	@echo 'check-old is skipped: it needs micromamba, on x86-64.'
+endif
+
+# Slurm's daemons and MPICH's launcher, in namespaces that have only loopback.
+check-slurm: test-programs
+	PSPROF_BUILD=$(abspath $(BUILD)) unshare $(if $(filter 0,$(shell id -u)),,--map-root-user) \
+		--net --uts --pid --fork --kill-child --mount-proc \
+		$(LANE_PYTEST) $(or $(TESTS),tests/lanes/slurm)
+
+# Class PAPI through conda-forge's PAPI, where this machine's does not know the CPU.
+NEWER_PAPI = $(LANES)/papi/root
+
+$(NEWER_PAPI)/.complete:
+	$(Q)rm -rf $(@D) && $(CONDA_CREATE) $(@D) papi >/dev/null && touch $@
+
+check-papi: $(CAN_MEASURE)
+	@if $(CAN_MEASURE) papi user; then \
+		echo "check-papi is not needed: this machine's PAPI works."; \
+	elif ! command -v micromamba >/dev/null; then \
+		echo 'check-papi is skipped: it needs micromamba.'; \
+	else \
+		set -e; $(MAKE) --no-print-directory $(NEWER_PAPI)/.complete; \
+		lane='$(FRESH_MAKE) BUILD=$(LANES)/papi/build PAPI_DIR=$(NEWER_PAPI)'; \
+		$$lane $(LANES)/papi/build/tests/can_measure; \
+		if $(LANES)/papi/build/tests/can_measure papi user; then \
+			$$lane check TESTS='tests/cli -m papi'; \
+		else \
+			echo "check-papi is skipped: conda-forge's PAPI does not work here either."; \
+		fi; \
+	fi
