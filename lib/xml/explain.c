@@ -47,6 +47,10 @@ static const struct {
          "It cannot hold text"},
         {"Input is not proper UTF-8, indicate encoding !",
          "the text is not UTF-8; save it as UTF-8, or name its encoding in <?xml ...?>."},
+        {"Invalid bytes in character encoding", "the text is not in its stated encoding; save it "
+                                                "as UTF-8, or name its encoding in <?xml ...?>."},
+        {"Maximum entity amplification factor exceeded, see xmlCtxtSetMaxAmplification",
+         "entities expand past the limit"},
         {"\n", " "},
 };
 

@@ -14,6 +14,8 @@
 
 /* Even an empty entity takes time to expand. */
 #define ENTITY_COST_BYTES 16
+#define LONG_GAP_BYTES (64 << 10)
+#define EQUALS_SIGNS_MAX 10000
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError libxml_error;
@@ -33,6 +35,7 @@ struct reader {
         struct xml_input input;
         bool input_ended;
         uint64_t last_tag_bytes;
+        size_t equals_signs;
         size_t doctype_bytes;
         size_t entity_bytes;
         xmlParserCtxt *parser;
@@ -338,6 +341,9 @@ static void on_error(void *context, libxml_error *problem)
 
         if (reader->failed || problem->level < XML_ERR_ERROR)
                 return;
+        /* Parameter entities are never read. Newer versions of libxml2 call that an error. */
+        if (problem->code == XML_WAR_UNDECLARED_ENTITY && reader->parser->inSubset)
+                return;
         if (problem->code == XML_SCHEMAV_CVC_ELT_1 && reader->depth == 1)
                 error_set(reader->err, "this is <%.100s>, another kind of XML, and not %s",
                           reader->root, xml_schema_subject(reader->schema));
@@ -352,14 +358,25 @@ static void on_error(void *context, libxml_error *problem)
         fail(reader);
 }
 
+/* libxml2 compares a tag's attributes with each other before it reports the tag, which for very
+ * many takes minutes. They show as a long stretch without an event that is full of equals signs. */
+static void watch_for_crowded_tag(struct reader *reader, const char *bytes, size_t size)
+{
+        if (reader->input.delivered_bytes - reader->last_tag_bytes < LONG_GAP_BYTES ||
+            reader->text_size) {
+                reader->equals_signs = 0;
+                return;
+        }
+        for (size_t i = 0; i < size; i++)
+                reader->equals_signs += bytes[i] == '=';
+        if (reader->equals_signs > EQUALS_SIGNS_MAX)
+                refuse(reader, "a tag is", XML_ATTRIBUTES_MAX, " attributes");
+}
+
 static int on_read(void *context, char *buffer, int size)
 {
         struct reader *reader = context;
-        /* libxml2 compares a tag's attributes with each other before it reports the tag. */
-        const int crowded = 4 * SAX_FIELDS * XML_ATTRIBUTES_MAX;
 
-        if (reader->parser && (reader->parser->maxatts > crowded || reader->parser->nsNr > crowded))
-                refuse(reader, "a tag is", XML_ATTRIBUTES_MAX, " attributes");
         if (reader->input.delivered_bytes - reader->last_tag_bytes > XML_GAP_BYTES_MAX)
                 refuse(reader, "a tag or comment is", XML_GAP_BYTES_MAX >> 20, " MB");
         if (reader->parser && reader->parser->inSubset)
@@ -371,6 +388,8 @@ static int on_read(void *context, char *buffer, int size)
         int count = xml_input_read(&reader->input, buffer, size, reader->err);
         if (count < 0)
                 fail(reader);
+        else
+                watch_for_crowded_tag(reader, buffer, (size_t)count);
         reader->input_ended = count < size;
         return count < 0 ? 0 : count;
 }

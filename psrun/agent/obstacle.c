@@ -160,6 +160,10 @@ static enum obstacle inspect_names(const struct elf_file *elf, const ElfW(Phdr) 
                         address = entries[i].d_un.d_ptr;
                 if (entries[i].d_tag == DT_STRSZ)
                         size = entries[i].d_un.d_val;
+                /* A sanitizer that is linked in may export nothing, but it starts this early. */
+                if (entries[i].d_tag == DT_PREINIT_ARRAY &&
+                    holds(elf->bytes, elf->size, "Sanitizer:"))
+                        return OBSTACLE_SANITIZED;
         }
         const char *names = elf_part_at_address(elf, address, size);
 

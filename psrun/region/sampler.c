@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "psrun/record/proc_maps.h"
-#include "psrun/source/perf/decode.h"
 
 #define RING_BYTES (256 << 10)
 /* Linux 6.0 and later can tell an event's losses. */
@@ -52,7 +51,7 @@ static bool map_ring(struct sampler *sampler, int32_t tid, struct error *err)
 static int open_on_ring(struct sampler *sampler, struct perf_event_attr attr, int32_t tid,
                         struct error *err)
 {
-        decode_request((struct sample_layout){0}, &attr);
+        decode_request(sampler->layout, &attr);
         ring_adapt(&attr);
         attr.read_format = sampler->counts_losses ? FORMAT_LOST : 0;
         int fd = event_open(&attr, tid, EVENT_ANY, err);
@@ -80,7 +79,7 @@ static bool open_tracker(struct sampler *sampler, int32_t tid, struct error *err
 bool sampler_init(struct sampler *sampler, const struct measurement *measurement,
                   struct recorder *recorder, int32_t pid, int32_t tid, struct error *err)
 {
-        *sampler = (struct sampler){0};
+        *sampler = (struct sampler){.layout = decode_layout_for(measurement)};
         if (!map_ring(sampler, tid, err))
                 return false;
         sampler->recorder = recorder;
@@ -135,7 +134,7 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
         struct record *record = &decoded.record;
 
         (void)ring;
-        if (decode(header, (struct sample_layout){0}, &decoded) != DECODED_RECORD)
+        if (decode(header, sampler->layout, &decoded) != DECODED_RECORD)
                 return;
         if (record->kind == RECORD_MAPPING) {
                 add_mapping(sampler, &record->mapping);

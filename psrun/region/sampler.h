@@ -3,6 +3,7 @@
 #define PSRUN_REGION_SAMPLER_H
 
 #include "psrun/record/recorder.h"
+#include "psrun/source/perf/decode.h"
 #include "psrun/source/perf/ring.h"
 
 struct sampled_part {
@@ -21,6 +22,7 @@ struct address_span {
 struct sampler {
         struct recorder *recorder;
         int32_t pid;
+        struct sample_layout layout;
         struct ring ring;
         int tracker_fd;
         VEC(struct sampled_part) parts; /* they start stopped */

@@ -1,9 +1,11 @@
 """Programs under limits, filters and debuggers run as they would, as do those on an old glibc."""
+import ctypes
 import os
 import re
 import resource
 import shutil
 import signal
+import struct
 from pathlib import Path
 
 import pytest
@@ -145,7 +147,8 @@ def test_psrun_runs_out_of_memory(sampler):
     program = paused(psrun)
     wait_until(Path("p.xml").exists)
     pages = int(Path(f"/proc/{psrun.pid}/statm").read_text().split()[0])
-    resource.prlimit(psrun.pid, resource.RLIMIT_AS, (pages * resource.getpagesize(),) * 2)
+    limits = struct.pack("QQ", *[pages * resource.getpagesize()] * 2)
+    assert ctypes.CDLL(None).prlimit(psrun.pid, resource.RLIMIT_AS, limits, None) == 0
     while "out of memory" not in (line := psrun.stderr.readline()) or "stopped" not in line:
         assert line
     assert "the last checkpoint is in p.xml" in line

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZED, build, prefix, profile, require, run
+from harness import PROGRAMS, SANITIZED, build, prefix, profile, require, run
 from recorded import Recorded
 
 
@@ -139,11 +139,14 @@ def check_sampled_or_named(sampler, command, cause):
     (["-static-pie"], "statically linked"), (["-fsanitize=address"], "sanitizer"),
     (["-fsanitize=address", "-static-libasan"], "sanitizer")])
 def test_a_script_starts_what_cannot_take_the_agent(sampler, flags, cause):
+    built = run("gcc", "-D_GNU_SOURCE", "-pthread", PROGRAMS / "guest/brief.c", *flags, status=None)
+    if built.returncode or run("./a.out", status=None).returncode:
+        pytest.skip(f"such programs cannot be built and run here: {flags}")
     check_sampled_or_named(sampler, [guest("brief.c", *flags)], cause)
 
 
 def test_a_script_starts_a_program_that_uses_papi(sampler):
-    check_sampled_or_named(sampler, [build("own_papi.c", "-lpapi")], None)
+    check_sampled_or_named(sampler, [build("own_papi.c", "-lpapi", "-lpfm")], None)
 
 
 def test_a_script_starts_a_32_bit_program(sampler):

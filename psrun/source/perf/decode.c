@@ -9,6 +9,9 @@
 /* Named by the headers of Linux 5.12 and later. */
 #define MISC_HAS_BUILD_ID (1 << 14)
 
+/* The kernel's limit. */
+#define STACK_BYTES_MAX 65528
+
 struct sample_start {
         uint64_t id;
         uint64_t address;
@@ -41,6 +44,22 @@ struct mapping_start {
 struct task_change {
         int32_t pid, parent_pid, tid, parent_tid;
 };
+
+struct sample_layout decode_layout_for(const struct measurement *measurement)
+{
+        uint64_t bytes = measurement->stack_bytes;
+        struct sample_layout layout = {0};
+
+        vec_each(measured, &measurement->events)
+                layout.undoes_kernel_skid |= measurement->domain == DOMAIN_USER &&
+                                             event_type_is_hardware(measured->event.parts[0].type);
+        if (measurement->stacks) {
+                layout.stack_bytes =
+                        bytes < STACK_BYTES_MAX ? (bytes + 7) / 8 * 8 : STACK_BYTES_MAX;
+                layout.kernel_callers = measurement->domain != DOMAIN_USER;
+        }
+        return layout;
+}
 
 void decode_request(struct sample_layout layout, struct perf_event_attr *attr)
 {

@@ -4,6 +4,7 @@
 
 #include <linux/perf_event.h>
 
+#include "psrun/record/measurement.h"
 #include "psrun/record/record.h"
 
 /* What samples carry beside their event, address, thread and time. */
@@ -15,6 +16,7 @@ struct sample_layout {
         bool undoes_kernel_skid;
 };
 
+struct sample_layout decode_layout_for(const struct measurement *measurement);
 /* Makes an event write what decode reads. An event that takes no samples passes a zeroed layout. */
 void decode_request(struct sample_layout layout, struct perf_event_attr *attr);
 size_t decode_sample_size(struct sample_layout layout);

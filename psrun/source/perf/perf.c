@@ -8,8 +8,7 @@
 #include "psrun/source/perf/shortfall.h"
 #include "psrun/source/perf/switching.h"
 
-/* The kernel's limits. It lengthens a shorter period without saying so. */
-#define STACK_BYTES_MAX 65528
+/* The kernel's limit. It lengthens a shorter period without saying so. */
 #define CLOCK_PERIOD_MIN_NS 10000
 
 /* A short-lived program's files should be opened before they are deleted or rebuilt. */
@@ -80,22 +79,6 @@ static bool check_events(const struct measurement *measurement, struct error *er
         return true;
 }
 
-static struct sample_layout layout_for(const struct measurement *measurement)
-{
-        uint64_t bytes = measurement->stack_bytes;
-        struct sample_layout layout = {0};
-
-        vec_each(measured, &measurement->events)
-                layout.undoes_kernel_skid |= measurement->domain == DOMAIN_USER &&
-                                             event_type_is_hardware(measured->event.parts[0].type);
-        if (measurement->stacks) {
-                layout.stack_bytes =
-                        bytes < STACK_BYTES_MAX ? (bytes + 7) / 8 * 8 : STACK_BYTES_MAX;
-                layout.kernel_callers = measurement->domain != DOMAIN_USER;
-        }
-        return layout;
-}
-
 static void perf_destroy(struct source *source)
 {
         struct perf *perf = (struct perf *)source;
@@ -111,7 +94,7 @@ static void perf_destroy(struct source *source)
 static struct source *perf_create(struct measurement *measurement, const struct target *target,
                                   struct recorder *recorder, struct error *err)
 {
-        struct sample_layout layout = layout_for(measurement);
+        struct sample_layout layout = decode_layout_for(measurement);
 
         if ((!measurement->counting && !check_events(measurement, err)) ||
             (target->kind != TARGET_COMMAND && !process_check_target(target, err)))

@@ -6,10 +6,10 @@ set -eu
 root=$1
 shift
 glibc=$root/x86_64-conda-linux-gnu/sysroot
-exec bwrap --die-with-parent --bind "$PWD" "$PWD" --bind "$(dirname "$root")" "$(dirname "$root")" \
+exec bwrap --die-with-parent --perms 1777 --dir /tmp --dir /etc --dir /opt --dir /opt/bin \
+    --bind "$PWD" "$PWD" --bind "$(dirname "$root")" "$(dirname "$root")" \
+    --ro-bind "$root" /usr --symlink usr/bin /bin --symlink usr/lib /lib \
     --ro-bind "$glibc/lib64" /lib64 --ro-bind "$glibc/usr/bin/ldd" /opt/bin/ldd \
-    --symlink "$root/bin" /bin --symlink "$root/bin" /usr/bin --symlink "$root/lib" /usr/lib64 \
     --ro-bind /etc/passwd /etc/passwd --ro-bind /sys /sys --bind /proc /proc --dev-bind /dev /dev \
-    --perms 1777 --dir /tmp --clearenv --setenv PATH /bin:/opt/bin --setenv HOME /tmp \
-    --setenv PKG_CONFIG_PATH "$root/lib/pkgconfig" --setenv C_INCLUDE_PATH "$root/include" \
-    --setenv LIBRARY_PATH "$root/lib" "$@"
+    --clearenv --setenv PATH /usr/bin:/opt/bin --setenv HOME /tmp --setenv LIBRARY_PATH /usr/lib \
+    --setenv C_INCLUDE_PATH /usr/include:/usr/include/libxml2 "$@"

@@ -9,6 +9,7 @@ $CONDA_CREATE "$root" sysroot_linux-64=2.28 gcc_impl_linux-64=8.5 gxx_impl_linux
 for tool in gcc g++ ar nm objcopy readelf strip; do
     ln -sf "x86_64-conda-linux-gnu-$tool" "$root/bin/$tool"
 done
+ln -sfn lib "$root/lib64"
 ln -sf gcc "$root/bin/cc"
 ln -sf bash "$root/bin/sh"
 
