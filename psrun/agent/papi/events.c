@@ -68,14 +68,19 @@ INTERPOSE(int, close, (int fd))
         *event = (struct thread_event){0};
         return 0;
 }
+/* PAPI's component appio has a close of its own, which calls this one. */
+EXPORTED __typeof__(interposed_close) interposed_libc_close __asm__("__close")
+        __attribute__((alias("close")));
 
 INTERPOSE(void *, mmap, (void *address, size_t size, int access, int flags, int fd, off_t offset))
 {
         struct thread_event *event = fd > 0 ? find_event(fd) : NULL;
         void *memory = kernel_map(address, size, access, flags, fd, (uint64_t)offset);
 
-        if (event)
+        if (event) {
                 event->ring = memory;
+                own_events->lacks_locked_memory |= !memory;
+        }
         return memory ? memory : MAP_FAILED;
 }
 EXPORTED __typeof__(interposed_mmap) interposed_mmap64 __asm__("mmap64")

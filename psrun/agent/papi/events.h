@@ -15,7 +15,7 @@ struct thread_event {
 
 struct thread_events {
         struct thread_event items[OVERFLOW_EVENTS_MAX]; /* in the order of the event set */
-        bool lacks_descriptor;                          /* a cause that PAPI's errors hide */
+        bool lacks_descriptor, lacks_locked_memory;     /* causes that PAPI's errors hide */
         bool are_inherited;                             /* fork copied neither events nor rings */
 };
 

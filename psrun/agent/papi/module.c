@@ -74,13 +74,16 @@ static enum overflow_status start_event_set(void)
                         PAPI_overflow(set, codes[i], (int)events->items[i].period, 0, on_overflow));
         if (!works || !check(PAPI_start(set)))
                 return own_events->lacks_descriptor ? OVERFLOW_NO_DESCRIPTOR : OVERFLOW_NO_EVENT;
-        for (uint32_t i = 0; i < events->count; i++) {
-                if (!own_events->items[i].ring) {
-                        strcpy(failure_text, "PAPI's buffers need more than ulimit -l allows");
-                        return OVERFLOW_NO_LOCKED_MEMORY;
-                }
+        if (own_events->lacks_locked_memory) {
+                strcpy(failure_text, "PAPI's buffers need more than ulimit -l allows");
+                return OVERFLOW_NO_LOCKED_MEMORY;
         }
-        return papi_signal_handler ? OVERFLOW_STARTED : OVERFLOW_NO_PAPI;
+        for (uint32_t i = 0; i < events->count; i++)
+                works = works && own_events->items[i].ring;
+        if (works && papi_signal_handler)
+                return OVERFLOW_STARTED;
+        strcpy(failure_text, "this PAPI opens its events in a way that psrun cannot follow");
+        return OVERFLOW_NO_PAPI;
 }
 
 /* Unregistering also destroys the thread's event set, running or not. PAPI_stop would first read
