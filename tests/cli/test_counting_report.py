@@ -41,6 +41,7 @@ def test_stock_metrics_leave_out_missing_events_and_zero_divisors():
     assert statistics(counted()) == {
         "Counting domain": "user", "Multiplexed": "no",
         "Graduated instructions per cycle": "1.500", "Level 2 cache miss ratio": "0.250",
+        "Level 2 cache accesses per 1000 instructions": "3.333",
         "Bandwidth used to level 2 cache (MB/s)": "160.000", "MIPS (cycles)": "3,000.000",
         "MIPS (wall clock)": "1,500.000", "CPU time (seconds)": "2.000",
         "Wall clock time (seconds)": "4.000", "% CPU utilization": "50.000"}

@@ -3,7 +3,6 @@ import os
 import re
 import shutil
 from pathlib import Path
-from pathlib import Path
 
 import pytest
 
@@ -107,8 +106,8 @@ def test_a_library_that_is_too_old_is_named_with_the_version(folder, header, mac
 @pytest.fixture
 def foreign_bfd_header(folder):
     """Its sections have one more field than the library's."""
-    [header] = re.findall(r"\S*/bfd\.h", run("gcc", "-M", "-DPACKAGE", "-xc", "-",
-                                            input="#include <bfd.h>").stdout)
+    included = run("gcc", "-M", "-DPACKAGE", "-xc", "-", input="#include <bfd.h>").stdout
+    [header] = re.findall(r"\S*/bfd\.h", included)
     (folder / "bfd.h").write_text(re.sub(r"(typedef struct bfd_section\s*{)", r"\1 long extra;",
                                          Path(header).read_text()))
     return f"-I{folder}"

@@ -123,4 +123,5 @@ def test_names_and_the_whole_machine_inside_a_pid_namespace(needs, flags, prefix
     assert report(name).functions["work"] >= 20
     assert "No process with a name" not in report(name).notes
     if "--name" in flags:
-        assert "No process with a name" in report("probe.xml").notes
+        run(*namespace, "psrun", *flags.split(), "--duration", "0.05", "-o", "nobody.xml")
+        assert "No process with a name" in report("nobody.xml").notes

@@ -45,7 +45,7 @@ def test_any_command_gives_a_name_that_psprocess_finds(command, prefix):
 
 
 @pytest.mark.parametrize("output, words", [
-    ("missing/a.xml", "No such file"), ("missing/", "No such file"),
+    ("missing/a.xml", "No such file"), ("closed/new/", "Permission denied"),
     ("closed/run", "Permission denied"), ("fifo.xml", "not a regular file"),
     ("-", "not a regular file"), ("/dev/null", "not a regular file"), ("x" * 300, "too long")])
 def test_a_place_that_cannot_be_written_is_refused_before_the_start(output, words):
