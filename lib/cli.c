@@ -147,13 +147,13 @@ static enum cli_result answer(const struct cli *cli, char letter, struct error *
 }
 
 /* The options in the forms that getopt_long wants. */
-struct parser {
+struct cli_parser {
         VEC(const struct cli_option *) options;
         VEC(struct option) long_options;
         text_buffer letters;
 };
 
-static void parser_add(struct parser *parser, const struct cli_option *option)
+static void parser_add(struct cli_parser *parser, const struct cli_option *option)
 {
         int colons = !option->value ? 0 : value_is_optional(option) ? 2 : 1;
 
@@ -169,9 +169,9 @@ static void parser_add(struct parser *parser, const struct cli_option *option)
                 text_printf(&parser->letters, "%c%.*s", option->letter, colons, "::");
 }
 
-static void parser_init(struct parser *parser, const struct cli *cli)
+static void parser_init(struct cli_parser *parser, const struct cli *cli)
 {
-        *parser = (struct parser){0};
+        *parser = (struct cli_parser){0};
         text_printf(&parser->letters, "%s:", cli->stops_at_operand ? "+" : "");
         for (const struct cli_option *option = cli->options; option->help; option++)
                 if (option->name)
@@ -181,14 +181,14 @@ static void parser_init(struct parser *parser, const struct cli *cli)
         vec_push(&parser->long_options)->name = NULL;
 }
 
-static void parser_deinit(struct parser *parser)
+static void parser_deinit(struct cli_parser *parser)
 {
         vec_deinit(&parser->options);
         vec_deinit(&parser->long_options);
         vec_deinit(&parser->letters);
 }
 
-static const struct cli_option *parser_find(const struct parser *parser, int key)
+static const struct cli_option *parser_find(const struct cli_parser *parser, int key)
 {
         if (key >= LONG_OPTION)
                 return parser->options.items[key - LONG_OPTION];
@@ -198,7 +198,7 @@ static const struct cli_option *parser_find(const struct parser *parser, int key
         return NULL;
 }
 
-static void explain_unknown(const struct parser *parser, const char *word, struct error *err)
+static void explain_unknown(const struct cli_parser *parser, const char *word, struct error *err)
 {
         AUTO_FREE char *name = alloc_printf("%.*s", (int)strcspn(word + 2, "="), word + 2);
         const char *nearest = NULL;
@@ -218,7 +218,7 @@ static void explain_unknown(const struct parser *parser, const char *word, struc
                 error_advise(err, "did you mean --%s?", nearest);
 }
 
-static void explain(const struct parser *parser, int key, const char *word, struct error *err)
+static void explain(const struct cli_parser *parser, int key, const char *word, struct error *err)
 {
         const struct cli_option *option = parser_find(parser, optopt);
 
@@ -234,7 +234,7 @@ static void explain(const struct parser *parser, int key, const char *word, stru
 enum cli_result cli_parse(const struct cli *cli, int argc, char **argv, void *settings,
                           int *first_operand, struct error *err)
 {
-        GUARD(parser_deinit) struct parser parser;
+        GUARD(parser_deinit) struct cli_parser parser;
         int key;
 
         parser_init(&parser, cli);

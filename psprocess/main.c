@@ -22,7 +22,8 @@ static void inputs_deinit(struct inputs *inputs)
         names_deinit(&inputs->names);
 }
 
-static bool inputs_list(struct inputs *inputs, const struct options *options, struct error *err)
+static bool inputs_list(struct inputs *inputs, const struct report_options *options,
+                        struct error *err)
 {
         for (size_t i = 0; i < options->operands.count; i++) {
                 string_vec *files = options->diff && i == 0 ? &inputs->base_files : &inputs->files;
@@ -88,7 +89,7 @@ static enum status judge(const struct report *report)
         return status;
 }
 
-static enum status write_report(const struct options *options, const struct inputs *inputs,
+static enum status write_report(const struct report_options *options, const struct inputs *inputs,
                                 struct output *output, struct error *err)
 {
         GUARD(study_deinit) struct study base = {0};
@@ -106,7 +107,7 @@ static enum status write_report(const struct options *options, const struct inpu
         return judge(&study.report);
 }
 
-static enum status process(const struct options *options, struct error *err)
+static enum status process(const struct report_options *options, struct error *err)
 {
         GUARD(inputs_deinit) struct inputs inputs = {0};
         GUARD(output_deinit) struct output output = {0};
@@ -131,7 +132,7 @@ static enum status process(const struct options *options, struct error *err)
 
 static enum status run(int argc, char **argv, struct error *err)
 {
-        GUARD(options_deinit) struct options options = {0};
+        GUARD(options_deinit) struct report_options options = {0};
 
         switch (options_parse(&options, argc, argv, err)) {
         case CLI_PROCEED:

@@ -66,12 +66,12 @@ static bool set_gate(void *field, const char *value, struct error *err)
 
 static bool add_filter(void *field, const char *value, struct error *err)
 {
-        struct options *options = field;
+        struct report_options *options = field;
 
         return filter_parse(value, vec_push(&options->reading.filters), err);
 }
 
-#define AT(member) offsetof(struct options, member)
+#define AT(member) offsetof(struct report_options, member)
 
 static const struct cli_option table[] = {
         {.help = "Input"},
@@ -173,7 +173,7 @@ struct use {
         enum format_views view; /* that the format must have */
 };
 
-static bool check_conflicts(const struct options *options, struct error *err)
+static bool check_conflicts(const struct report_options *options, struct error *err)
 {
         const struct request *request = &options->request;
         const struct format *format = options->format;
@@ -230,7 +230,7 @@ static bool check_functions(const struct request *request, struct error *err)
         return true;
 }
 
-static bool check_operands(const struct options *options, struct error *err)
+static bool check_operands(const struct report_options *options, struct error *err)
 {
         size_t standard_inputs = 0;
 
@@ -249,7 +249,8 @@ static bool check_operands(const struct options *options, struct error *err)
         return standard_inputs < 2 || error_set(err, "standard input can be read only once");
 }
 
-enum cli_result options_parse(struct options *options, int argc, char **argv, struct error *err)
+enum cli_result options_parse(struct report_options *options, int argc, char **argv,
+                              struct error *err)
 {
         int first_operand;
         enum cli_result result = cli_parse(&cli, argc, argv, options, &first_operand, err);
@@ -267,7 +268,7 @@ enum cli_result options_parse(struct options *options, int argc, char **argv, st
         return CLI_PROCEED;
 }
 
-void options_deinit(struct options *options)
+void options_deinit(struct report_options *options)
 {
         vec_deinit(&options->operands);
         vec_deinit(&options->patterns);

@@ -8,7 +8,7 @@
 #include "psprof/cli.h"
 
 /* Its strings point into argv. */
-struct options {
+struct report_options {
         string_vec operands;
         string_vec patterns;
         const char *output;
@@ -23,7 +23,8 @@ struct options {
 };
 
 /* Fills in zeroed options, and refuses those that contradict each other. */
-enum cli_result options_parse(struct options *options, int argc, char **argv, struct error *err);
-void options_deinit(struct options *options);
+enum cli_result options_parse(struct report_options *options, int argc, char **argv,
+                              struct error *err);
+void options_deinit(struct report_options *options);
 
 #endif

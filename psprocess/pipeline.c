@@ -1,21 +1,21 @@
 /* The order of the stages, and the table of the views. */
 #include "psprocess/pipeline.h"
 
-#include "psprocess/analysis/balance.h"
-#include "psprocess/analysis/callers.h"
-#include "psprocess/analysis/compare.h"
-#include "psprocess/analysis/counts.h"
-#include "psprocess/analysis/events.h"
-#include "psprocess/analysis/findings.h"
-#include "psprocess/analysis/functions.h"
-#include "psprocess/analysis/listing.h"
-#include "psprocess/analysis/notes.h"
-#include "psprocess/analysis/sections.h"
-#include "psprocess/analysis/skid.h"
-#include "psprocess/analysis/states.h"
-#include "psprocess/analysis/summaries.h"
-#include "psprocess/analysis/tree.h"
-#include "psprocess/analysis/unknown.h"
+#include "psprocess/transform/skid.h"
+#include "psprocess/view/balance.h"
+#include "psprocess/view/callers.h"
+#include "psprocess/view/compare.h"
+#include "psprocess/view/counts.h"
+#include "psprocess/view/diagnostics.h"
+#include "psprocess/view/events.h"
+#include "psprocess/view/findings.h"
+#include "psprocess/view/functions.h"
+#include "psprocess/view/listings.h"
+#include "psprocess/view/sections.h"
+#include "psprocess/view/states.h"
+#include "psprocess/view/summaries.h"
+#include "psprocess/view/tree.h"
+#include "psprocess/view/unknown.h"
 #include "psprof/progress.h"
 
 #define HOTTEST_LISTINGS 40
@@ -26,12 +26,12 @@ void study_deinit(struct study *study)
         profile_deinit(&study->profile);
 }
 
-static bool format_needs(const struct options *options, enum format_needs need)
+static bool format_needs(const struct report_options *options, enum format_needs need)
 {
         return options->format->needs & need;
 }
 
-static bool needs_tree(const struct options *options)
+static bool needs_tree(const struct report_options *options)
 {
         return options->request.tree || options->request.callers ||
                format_needs(options, NEEDS_TREE);
@@ -45,7 +45,7 @@ static const char *listed_function(const struct request *request)
                                  : request->stalls;
 }
 
-static struct read_options reading_for(const struct options *options)
+static struct read_options reading_for(const struct report_options *options)
 {
         struct read_options reading = options->reading;
 
@@ -62,7 +62,7 @@ static struct read_options reading_for(const struct options *options)
         return reading;
 }
 
-static struct symbol_options symbols_for(const struct options *options)
+static struct symbol_options symbols_for(const struct report_options *options)
 {
         struct symbol_options symbols = options->symbols;
 
@@ -72,7 +72,8 @@ static struct symbol_options symbols_for(const struct options *options)
         return symbols;
 }
 
-static bool resolve(const struct options *options, struct profile *profile, struct error *err)
+static bool resolve(const struct report_options *options, struct profile *profile,
+                    struct error *err)
 {
         struct symbol_options symbols = symbols_for(options);
         listing_vec skidded = {0};
@@ -89,7 +90,7 @@ static bool resolve(const struct options *options, struct profile *profile, stru
         return symbols_resolve(profile, &symbols, err);
 }
 
-static bool add_tree(const struct options *options, struct report *report, struct error *err)
+static bool add_tree(const struct report_options *options, struct report *report, struct error *err)
 {
         const struct request *request = &options->request;
 
@@ -105,7 +106,8 @@ static bool add_tree(const struct options *options, struct report *report, struc
         return !request->callers || callers_add(report, request->callers, err);
 }
 
-static bool add_groups(const struct options *options, struct report *report, struct error *err)
+static bool add_groups(const struct report_options *options, struct report *report,
+                       struct error *err)
 {
         (void)err;
         if (options->request.unknown)
@@ -118,7 +120,8 @@ static bool add_groups(const struct options *options, struct report *report, str
         return true;
 }
 
-static bool add_listings(const struct options *options, struct report *report, struct error *err)
+static bool add_listings(const struct report_options *options, struct report *report,
+                         struct error *err)
 {
         const struct request *request = &options->request;
         const char *name = listed_function(request);
@@ -142,14 +145,15 @@ static bool add_listings(const struct options *options, struct report *report, s
 /* Each adds to a report with summaries those of its views that are wanted. */
 static const struct {
         const char *activity;
-        bool (*add)(const struct options *options, struct report *report, struct error *err);
+        bool (*add)(const struct report_options *options, struct report *report, struct error *err);
 } views[] = {
         {"building the call tree", add_tree},
         {"splitting the profile", add_groups},
         {"decoding instructions", add_listings},
 };
 
-static bool analyse_samples(const struct options *options, struct study *study, struct error *err)
+static bool analyse_samples(const struct report_options *options, struct study *study,
+                            struct error *err)
 {
         struct report *report = &study->report;
 
@@ -173,7 +177,8 @@ static bool analyse_samples(const struct options *options, struct study *study, 
         return true;
 }
 
-static bool analyse_counts(const struct options *options, struct study *study, struct error *err)
+static bool analyse_counts(const struct report_options *options, struct study *study,
+                           struct error *err)
 {
         const struct request *request = &options->request;
 
@@ -189,7 +194,7 @@ static bool analyse_counts(const struct options *options, struct study *study, s
         return study->report.counts;
 }
 
-static bool analyse(const struct options *options, bool is_base, struct study *study,
+static bool analyse(const struct report_options *options, bool is_base, struct study *study,
                     struct error *err)
 {
         report_init(&study->report, &study->profile, &options->request);
@@ -201,7 +206,7 @@ static bool analyse(const struct options *options, bool is_base, struct study *s
         return true;
 }
 
-static bool add_comparison(const struct options *options, struct report *report,
+static bool add_comparison(const struct report_options *options, struct report *report,
                            const struct report *base, struct error *err)
 {
         /* err still says why the function was not found. */
@@ -214,7 +219,7 @@ static bool add_comparison(const struct options *options, struct report *report,
         return true;
 }
 
-bool pipeline_run(const struct options *options, const string_vec *files,
+bool pipeline_run(const struct report_options *options, const string_vec *files,
                   const string_vec *base_files, struct study *study, struct study *base,
                   struct error *err)
 {

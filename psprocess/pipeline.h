@@ -14,7 +14,7 @@ void study_deinit(struct study *study);
 
 /* Makes all that the options and their format ask for. base_files and base are for --diff, whose
  * report then refers to base. */
-bool pipeline_run(const struct options *options, const string_vec *files,
+bool pipeline_run(const struct report_options *options, const string_vec *files,
                   const string_vec *base_files, struct study *study, struct study *base,
                   struct error *err);
 

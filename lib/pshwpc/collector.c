@@ -31,7 +31,7 @@ __attribute__((constructor)) static void find_psrun(void)
                        sizeof(PSRUN_FROM_LIBRARY));
 }
 
-struct launch {
+struct collector_launch {
         posix_spawn_file_actions_t actions;
         posix_spawnattr_t attributes;
         char **arguments;
@@ -41,7 +41,7 @@ struct launch {
 
 static int spawn_psrun(void *opaque)
 {
-        struct launch *launch = opaque;
+        struct collector_launch *launch = opaque;
 
         launch->error = posix_spawn(NULL, psrun_path, &launch->actions, &launch->attributes,
                                     launch->arguments, launch->variables);
@@ -50,7 +50,7 @@ static int spawn_psrun(void *opaque)
 
 /* A go-between starts psrun and ends at once. It sends no SIGCHLD, wait doesn't see it, and it
  * borrows the program's memory instead of copying it. */
-static void spawn_orphan(struct launch *launch)
+static void spawn_orphan(struct collector_launch *launch)
 {
         static _Alignas(64) char stack[64 << 10];
         sigset_t all;
@@ -87,7 +87,7 @@ static char **variables_without_preload(void)
 static int spawn_with_socket(int socket)
 {
         char pid[16];
-        struct launch launch = {
+        struct collector_launch launch = {
                 .arguments = (char *[]){psrun_path, COLLECTOR_FLAG, PSPROF_VERSION, pid, NULL},
                 .variables = variables_without_preload(),
                 .error = ENOMEM,

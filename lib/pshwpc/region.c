@@ -12,7 +12,7 @@
 #include "lib/pshwpc/process.h"
 #include "psprof/clock.h"
 
-struct region {
+struct thread_region {
         unsigned generation; /* of the process when it was opened; 0 if it is closed */
         bool running;
         struct switches switches;
@@ -20,7 +20,7 @@ struct region {
         struct region_times spell_start; /* readings of the clocks */
 };
 
-static __thread struct region own;
+static __thread struct thread_region own;
 static pthread_key_t ending_key;
 
 static struct region_times read_clocks(void)
@@ -69,7 +69,7 @@ static void drop_region(void)
 {
         for (size_t i = 0; i < own.switches.count; i++)
                 close(own.switches.fds[i]);
-        own = (struct region){0};
+        own = (struct thread_region){0};
 }
 
 /* Drops a region that a shutdown or a fork has made void. */

@@ -26,7 +26,7 @@ typedef xmlError libxml_error;
 /* SAX2 gives each attribute as five pointers. */
 enum { SAX_NAME, SAX_PREFIX, SAX_URI, SAX_VALUE, SAX_END, SAX_FIELDS };
 
-struct reader {
+struct xml_reader {
         enum xml_schema schema;
         const struct xml_handler *handler;
         struct error *err;
@@ -53,7 +53,7 @@ struct reader {
         text_buffer strings; /* of the current tag */
 };
 
-static unsigned current_line(const struct reader *reader)
+static unsigned current_line(const struct xml_reader *reader)
 {
         /* The first input is the file; others are entities. */
         bool started = reader->parser && reader->parser->inputNr > 0;
@@ -63,13 +63,13 @@ static unsigned current_line(const struct reader *reader)
 
 /* Follows the setting of reader->err. Stopping libxml2 from a callback frees buffers that are in
  * use, so instead later events are ignored and the input ends. */
-static void fail(struct reader *reader)
+static void fail(struct xml_reader *reader)
 {
         error_wrap(reader->err, "line %u", current_line(reader));
         reader->failed = true;
 }
 
-static void refuse(struct reader *reader, const char *what, int limit, const char *unit)
+static void refuse(struct xml_reader *reader, const char *what, int limit, const char *unit)
 {
         if (reader->failed)
                 return;
@@ -138,7 +138,7 @@ static inline char *reserve(text_buffer *buffer, size_t size)
         return buffer->items;
 }
 
-static bool build_tag(struct reader *reader, const xmlChar *name, const xmlChar *uri,
+static bool build_tag(struct xml_reader *reader, const xmlChar *name, const xmlChar *uri,
                       const xmlChar **fields, struct xml_attribute *attributes, struct xml_tag *tag)
 {
         size_t room = name_room(name, uri);
@@ -167,7 +167,7 @@ static bool build_tag(struct reader *reader, const xmlChar *name, const xmlChar 
 }
 
 /* A newer format would fail the schema in some less telling way. */
-static void check_format(struct reader *reader, const struct xml_tag *tag)
+static void check_format(struct xml_reader *reader, const struct xml_tag *tag)
 {
         const char *format = xml_tag_attribute(tag, "ps:format");
 
@@ -182,7 +182,7 @@ static void check_format(struct reader *reader, const struct xml_tag *tag)
 
 /* The validator sees text and values without surrounding space, which libxml2 before 2.10
  * wrongly refuses around numbers. */
-static inline void finish_text(struct reader *reader)
+static inline void finish_text(struct xml_reader *reader)
 {
         while (reader->text_size && is_space(reader->text.items[reader->text_size - 1]))
                 reader->text_size--;
@@ -203,7 +203,7 @@ static void trim_values(const xmlChar **trimmed, const xmlChar **fields, int cou
         }
 }
 
-static bool may_open(struct reader *reader, const xmlChar *name, int attribute_count)
+static bool may_open(struct xml_reader *reader, const xmlChar *name, int attribute_count)
 {
         if (!reader->failed)
                 finish_text(reader);
@@ -223,7 +223,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
                     int namespace_count, const xmlChar **namespaces, int attribute_count,
                     int defaulted_count, const xmlChar **fields)
 {
-        struct reader *reader = context;
+        struct xml_reader *reader = context;
         const struct xml_handler *handler = reader->handler;
         struct xml_attribute attributes[XML_ATTRIBUTES_MAX];
         struct xml_tag tag = {NULL, attributes, (size_t)attribute_count, current_line(reader)};
@@ -253,7 +253,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
 
 static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
-        struct reader *reader = context;
+        struct xml_reader *reader = context;
         const struct xml_handler *handler = reader->handler;
 
         if (reader->failed)
@@ -276,7 +276,7 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
 
 static void on_text(void *context, const xmlChar *bytes, int size)
 {
-        struct reader *reader = context;
+        struct xml_reader *reader = context;
         const xmlChar *end = bytes + size;
 
         while (!reader->text_size && bytes < end) {
@@ -301,7 +301,7 @@ static void on_text(void *context, const xmlChar *bytes, int size)
 /* libxml2 keeps the declarations. Only those that hold their own text are ever given back to it. */
 static xmlEntity *on_entity(void *context, const xmlChar *name)
 {
-        struct reader *reader = context;
+        struct xml_reader *reader = context;
         xmlEntity *entity = xmlGetDocEntity(reader->parser->myDoc, name);
 
         if (entity && entity->etype == XML_INTERNAL_GENERAL_ENTITY) {
@@ -321,7 +321,7 @@ static xmlEntity *on_entity(void *context, const xmlChar *name)
 }
 
 /* Whether the parser's trouble is only that the file ends. */
-static bool is_cut_short(const struct reader *reader, int code)
+static bool is_cut_short(const struct xml_reader *reader, int code)
 {
         /* It gives up at the start of a keyword that the end splits. */
         const ptrdiff_t longest_keyword = sizeof("standalone");
@@ -337,7 +337,7 @@ static bool is_cut_short(const struct reader *reader, int code)
 
 static void on_error(void *context, libxml_error *problem)
 {
-        struct reader *reader = context;
+        struct xml_reader *reader = context;
 
         if (reader->failed || problem->level < XML_ERR_ERROR)
                 return;
@@ -360,7 +360,7 @@ static void on_error(void *context, libxml_error *problem)
 
 /* libxml2 compares a tag's attributes with each other before it reports the tag, which for very
  * many takes minutes. They show as a long stretch without an event that is full of equals signs. */
-static void watch_for_crowded_tag(struct reader *reader, const char *bytes, size_t size)
+static void watch_for_crowded_tag(struct xml_reader *reader, const char *bytes, size_t size)
 {
         if (reader->input.delivered_bytes - reader->last_tag_bytes < LONG_GAP_BYTES ||
             reader->text_size) {
@@ -375,7 +375,7 @@ static void watch_for_crowded_tag(struct reader *reader, const char *bytes, size
 
 static int on_read(void *context, char *buffer, int size)
 {
-        struct reader *reader = context;
+        struct xml_reader *reader = context;
 
         if (reader->input.delivered_bytes - reader->last_tag_bytes > XML_GAP_BYTES_MAX)
                 refuse(reader, "a tag or comment is", XML_GAP_BYTES_MAX >> 20, " MB");
@@ -394,7 +394,7 @@ static int on_read(void *context, char *buffer, int size)
         return count < 0 ? 0 : count;
 }
 
-static bool start_validation(struct reader *reader)
+static bool start_validation(struct xml_reader *reader)
 {
         xmlSchema *schema;
 
@@ -409,7 +409,7 @@ static bool start_validation(struct reader *reader)
         return reader->plug || error_set(reader->err, "libxml2 cannot start validating");
 }
 
-static void reader_deinit(struct reader *reader)
+static void reader_deinit(struct xml_reader *reader)
 {
         if (reader->plug)
                 xmlSchemaSAXUnplug(reader->plug);
@@ -422,7 +422,7 @@ static void reader_deinit(struct reader *reader)
         vec_deinit(&reader->strings);
 }
 
-static void parse(struct reader *reader)
+static void parse(struct xml_reader *reader)
 {
         xmlSAXHandler events = {
                 .initialized = XML_SAX2_MAGIC,
@@ -451,7 +451,7 @@ bool xml_read(int fd, enum xml_schema schema, const struct xml_handler *handler,
 {
         static const struct xml_handler no_handler;
         GUARD(reader_deinit)
-        struct reader reader = {
+        struct xml_reader reader = {
                 .schema = schema, .handler = handler ? handler : &no_handler, .err = err};
 
         if (!start_validation(&reader))

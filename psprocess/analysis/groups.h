@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_ANALYSIS_GROUPS_H
 #define PSPROCESS_ANALYSIS_GROUPS_H
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 /* One row's amounts of one event. A group without samples there counts as 0. */
 struct dispersion {

@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_ANALYSIS_INCLUSIVE_H
 #define PSPROCESS_ANALYSIS_INCLUSIVE_H
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 /* Arrays of weights, side by side, that the report owns. */
 struct inclusive {

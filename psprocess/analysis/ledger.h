@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_ANALYSIS_LEDGER_H
 #define PSPROCESS_ANALYSIS_LEDGER_H
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 struct ledger {
         struct report *report;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "psprocess/format/format.h"
-#include "psprocess/format/numbering.h"
+#include "psprocess/view/numbering.h"
 #include "psprof/text.h"
 #include "psprof/version.h"
 

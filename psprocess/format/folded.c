@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "psprocess/format/format.h"
-#include "psprocess/model/function_name.h"
+#include "psprocess/symbols/function_name.h"
 #include "psprof/text.h"
 
 /* Stacks are matched by their names as printed. */

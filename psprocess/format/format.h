@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 /* What a format wants beyond the summaries. */
 enum format_needs {

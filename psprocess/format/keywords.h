@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_FORMAT_KEYWORDS_H
 #define PSPROCESS_FORMAT_KEYWORDS_H
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 static inline const char *summary_keyword(enum summary_kind kind)
 {

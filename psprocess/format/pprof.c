@@ -4,8 +4,8 @@
 
 #include "psprocess/format/format.h"
 #include "psprocess/format/keywords.h"
-#include "psprocess/format/numbering.h"
 #include "psprocess/format/protobuf.h"
+#include "psprocess/view/numbering.h"
 #include "psprof/number.h"
 
 /* The field numbers of each message. */
@@ -46,7 +46,7 @@ struct pprof {
         struct numberings numbers;
         struct names names;
         struct table strings;   /* of pointers into names */
-        struct table functions; /* of struct function_key */
+        struct table functions; /* of struct pprof_function */
         /* The profile, and the messages that are being built inside it. */
         text_buffer whole;
         text_buffer outer;
@@ -54,7 +54,7 @@ struct pprof {
 };
 
 /* pprof keeps a line's file with its function, so a function with lines in two files is two. */
-struct function_key {
+struct pprof_function {
         uint32_t number;
         uint32_t file; /* in the string table */
 };
@@ -157,8 +157,8 @@ static void put_mappings(struct pprof *pprof)
 
 static void put_line(struct pprof *pprof, const struct frame *frame)
 {
-        struct function_key key = {number_of(&pprof->numbers.functions, frame->function),
-                                   string_id(pprof, frame->file)};
+        struct pprof_function key = {number_of(&pprof->numbers.functions, frame->function),
+                                     string_id(pprof, frame->file)};
         const void *entry = table_insert(&pprof->functions, &key, NULL);
 
         protobuf_integer(&pprof->inner, LINE_FUNCTION,
@@ -188,7 +188,7 @@ static void put_locations(struct pprof *pprof)
 static void put_functions(struct pprof *pprof)
 {
         for (size_t i = 0; i < pprof->functions.count; i++) {
-                const struct function_key *key = table_at(&pprof->functions, i);
+                const struct pprof_function *key = table_at(&pprof->functions, i);
                 uint32_t index = pprof->numbers.functions.index_of[key->number];
                 const struct function *function = &pprof->profile->functions.items[index];
 
@@ -332,7 +332,7 @@ static bool write_pprof(const struct report *report, FILE *stream, struct error 
         numberings_init(&pprof.numbers, report);
         numberings_add_stacks(&pprof.numbers, report->profile);
         table_init(&pprof.strings, sizeof(char *), sizeof(char *));
-        table_init(&pprof.functions, sizeof(struct function_key), sizeof(struct function_key));
+        table_init(&pprof.functions, sizeof(struct pprof_function), sizeof(struct pprof_function));
         string_id(&pprof, ""); /* the format wants it first */
 
         put_types(&pprof);

@@ -12,7 +12,7 @@
 /* Merging is a fair part of the work, so more would only wait. */
 #define THREADS_MAX 16
 
-struct reading {
+struct parallel_read {
         string_vec files;
         struct merge merge; /* belongs to the thread whose file has the turn */
         struct error *err;
@@ -25,12 +25,12 @@ struct reading {
 };
 
 struct file_task {
-        struct reading *reading;
+        struct parallel_read *reading;
         size_t file;
 };
 
 /* False if an earlier file has failed. */
-static bool await_turn(struct reading *reading, size_t file)
+static bool await_turn(struct parallel_read *reading, size_t file)
 {
         pthread_mutex_lock(&reading->lock);
         while (reading->turn != file && !reading->failed)
@@ -40,7 +40,7 @@ static bool await_turn(struct reading *reading, size_t file)
         return has_turn;
 }
 
-static void pass_turn(struct reading *reading, const struct error *failure)
+static void pass_turn(struct parallel_read *reading, const struct error *failure)
 {
         pthread_mutex_lock(&reading->lock);
         if (failure) {
@@ -52,7 +52,7 @@ static void pass_turn(struct reading *reading, const struct error *failure)
         pthread_cond_broadcast(&reading->turn_passed);
 }
 
-static bool take_file(struct reading *reading, size_t *file)
+static bool take_file(struct parallel_read *reading, size_t *file)
 {
         pthread_mutex_lock(&reading->lock);
         *file = reading->next_file++;
@@ -65,7 +65,7 @@ static bool merge_in_turn(void *context, struct parsed_report *report, bool is_l
                           struct error *err)
 {
         const struct file_task *task = context;
-        struct reading *reading = task->reading;
+        struct parallel_read *reading = task->reading;
 
         if (!await_turn(reading, task->file))
                 return error_set(err, "an earlier file failed");
@@ -81,7 +81,7 @@ static bool parse_file(const char *file, report_sink *sink, void *context, struc
                error_wrap(err, "reading %s", files_name(file));
 }
 
-static void read_files(struct reading *reading, bool shows_progress)
+static void read_files(struct parallel_read *reading, bool shows_progress)
 {
         struct file_task task = {reading};
         struct error err;
@@ -115,7 +115,7 @@ static size_t thread_count(size_t file_count)
         return count < file_count ? count : file_count;
 }
 
-static void read_on_every_core(struct reading *reading)
+static void read_on_every_core(struct parallel_read *reading)
 {
         pthread_t helpers[THREADS_MAX];
         size_t wanted = thread_count(reading->files.count);
@@ -132,9 +132,9 @@ static void read_on_every_core(struct reading *reading)
 bool read_documents(const string_vec *files, const struct read_options *options,
                     struct profile *profile, struct error *err)
 {
-        struct reading reading = {.err = err,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .turn_passed = PTHREAD_COND_INITIALIZER};
+        struct parallel_read reading = {.err = err,
+                                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                                        .turn_passed = PTHREAD_COND_INITIALIZER};
         const char *repeated = files_distinct(files, &reading.files);
 
         if (repeated)

@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_SYMBOLS_ARCH_H
 #define PSPROCESS_SYMBOLS_ARCH_H
 
-#include "psprocess/model/listing.h"
+#include "psprocess/code/listing.h"
 #include "psprocess/symbols/binary.h"
 
 struct arch {

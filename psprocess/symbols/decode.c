@@ -16,13 +16,13 @@ struct decoding {
         VEC(struct wanted) functions;
 };
 
-static void put_listing(struct message *answer, const struct listing *listing,
+static void put_listing(struct worker_message *answer, const struct listing *listing,
                         const struct places *places)
 {
         message_put_string(answer, listing->problem);
         message_put(answer, listing->instructions.count);
         vec_each(instruction, &listing->instructions) {
-                const struct place *place = places_at(places, instruction->address);
+                const struct source_place *place = places_at(places, instruction->address);
 
                 message_put(answer, instruction->address);
                 message_put(answer, instruction->size);
@@ -39,7 +39,8 @@ static void put_listing(struct message *answer, const struct listing *listing,
         }
 }
 
-static void take_listing(struct message *answer, struct names *names, struct listing *listing)
+static void take_listing(struct worker_message *answer, struct names *names,
+                         struct listing *listing)
 {
         listing->problem = message_take_string(answer, names);
         for (uint64_t count = message_take(answer); count > 0; count--) {
@@ -61,16 +62,16 @@ static void take_listing(struct message *answer, struct names *names, struct lis
 }
 
 /* The listings that this fills in are the worker's own copies. */
-static void decode_module(const void *input, struct message *answer)
+static void decode_module(const void *input, struct worker_message *answer)
 {
         const struct decoding *decoding = input;
-        GUARD(image_close) struct image image = {0};
+        GUARD(module_files_close) struct module_files files = {0};
         GUARD(places_deinit) struct places places = {0};
-        bool opened = image_open(&image, decoding->module, decoding->options);
+        bool opened = module_files_open(&files, decoding->module, decoding->options);
 
         vec_each(wanted, &decoding->functions) {
                 if (opened)
-                        disassemble(&image, wanted->function, wanted->listing);
+                        disassemble(&files, wanted->function, wanted->listing);
                 else
                         wanted->listing->problem = "The binary changed while it was being read.";
                 vec_each(instruction, &wanted->listing->instructions)
@@ -79,7 +80,7 @@ static void decode_module(const void *input, struct message *answer)
         }
         sort_by_start(BY_START(&places.list), NULL);
         if (opened)
-                image_find_places(&image, &places, PLACE_LINES);
+                module_files_find_places(&files, &places, PLACE_LINES);
         vec_each(wanted, &decoding->functions)
                 put_listing(answer, wanted->listing, &places);
 }
@@ -112,7 +113,7 @@ static void define_by_first_line(struct function *function, const struct listing
         function->line = listing->instructions.items[0].line;
 }
 
-static void take_answer(struct profile *profile, struct job *job, const char *failure)
+static void take_answer(struct profile *profile, struct worker_job *job, const char *failure)
 {
         const struct decoding *decoding = job->input;
 
@@ -142,7 +143,7 @@ void symbols_decode(struct profile *profile, const struct symbol_options *option
                 struct decoding *decoding = &all[function->module];
 
                 if (!decoding->module)
-                        *vec_push(&jobs) = (struct job){decode_module, decoding};
+                        *vec_push(&jobs) = (struct worker_job){decode_module, decoding};
                 decoding->module = &profile->modules.items[function->module];
                 decoding->options = options;
                 *vec_push(&decoding->functions) = (struct wanted){function, listing};

@@ -14,8 +14,8 @@
 
 #define MNEMONIC_WIDTH 7
 
-struct printer {
-        struct image *image;
+struct instruction_printer {
+        struct module_files *files;
         const struct function *function;
         /* Of the current instruction: */
         text_buffer text; /* without the address */
@@ -26,7 +26,7 @@ struct printer {
 
 PRINTF_LIKE(2) static int print_piece(void *stream, const char *format, ...)
 {
-        struct printer *printer = stream;
+        struct instruction_printer *printer = stream;
         va_list arguments;
 
         va_start(arguments, format);
@@ -39,7 +39,7 @@ PRINTF_LIKE(2) static int print_piece(void *stream, const char *format, ...)
 PRINTF_LIKE(3)
 static int print_styled_piece(void *stream, enum disassembler_style style, const char *format, ...)
 {
-        struct printer *printer = stream;
+        struct instruction_printer *printer = stream;
         va_list arguments;
 
         (void)style;
@@ -52,7 +52,7 @@ static int print_styled_piece(void *stream, enum disassembler_style style, const
 
 static void note_address(bfd_vma address, struct disassemble_info *info)
 {
-        struct printer *printer = info->stream;
+        struct instruction_printer *printer = info->stream;
 
         printer->has_address = true;
         printer->address = address;
@@ -60,12 +60,12 @@ static void note_address(bfd_vma address, struct disassemble_info *info)
 }
 
 /* Appends "name+0x10", or the bare address. Gives the part that a rebuild leaves alone. */
-static const char *append_address(const struct printer *printer, text_buffer *text)
+static const char *append_address(const struct instruction_printer *printer, text_buffer *text)
 {
-        struct image *image = printer->image;
+        struct module_files *files = printer->files;
         const struct function *function = printer->function;
         uint64_t address = printer->address;
-        const char *symbol = extents_slot_target(image->extents, address);
+        const char *symbol = extents_slot_target(files->extents, address);
         const char *name = "";
         struct extent extent = {address};
 
@@ -73,16 +73,16 @@ static const char *append_address(const struct printer *printer, text_buffer *te
                 extent.start = function->start;
                 text_printf(text, "%s", function->name);
         } else if (symbol) {
-                name = demangle_symbol(&image->names, symbol);
+                name = demangle_symbol(&files->names, symbol);
                 text_printf(text, "%s@got", name);
-        } else if (!extents_find(image->extents, address, &extent)) {
+        } else if (!extents_find(files->extents, address, &extent)) {
                 extent.start = address;
                 text_printf(text, "0x%" PRIx64, address);
         } else if (extent.symbol) {
-                name = demangle_symbol(&image->names, extent.symbol);
+                name = demangle_symbol(&files->names, extent.symbol);
                 text_printf(text, "%s", name);
         } else {
-                text_printf(text, "%s+0x%" PRIx64, text_base_name(image->search.module->path),
+                text_printf(text, "%s+0x%" PRIx64, text_base_name(files->search.module->path),
                             extent.start);
         }
         if (address != extent.start)
@@ -101,7 +101,7 @@ static void append_spaced(text_buffer *text, const char *bytes, size_t size)
 }
 
 /* An instruction that refers to an address encodes the distance to it, so its numbers go. */
-static const char *shape_of(struct printer *printer, const char *target_name)
+static const char *shape_of(struct instruction_printer *printer, const char *target_name)
 {
         AUTO_VEC text_buffer shape = {0};
 
@@ -111,10 +111,10 @@ static const char *shape_of(struct printer *printer, const char *target_name)
                 else
                         text_append(&shape, at++, 1);
         }
-        return names_printf(&printer->image->names, "%s%s", text_string(&shape), target_name);
+        return names_printf(&printer->files->names, "%s%s", text_string(&shape), target_name);
 }
 
-static void describe(struct printer *printer, const struct arch *arch,
+static void describe(struct instruction_printer *printer, const struct arch *arch,
                      struct instruction *instruction)
 {
         AUTO_VEC text_buffer text = {0};
@@ -130,15 +130,15 @@ static void describe(struct printer *printer, const struct arch *arch,
                 instruction->shape = shape_of(printer, append_address(printer, &text));
         }
         append_spaced(&text, text_string(plain) + split, plain->count - split);
-        instruction->text = names_intern(&printer->image->names, text_string(&text));
+        instruction->text = names_intern(&printer->files->names, text_string(&text));
         instruction->shape = instruction->shape ?: instruction->text;
         arch->classify(text_string(plain), instruction);
 }
 
-static void start_disassembler(struct disassemble_info *info, struct printer *printer,
+static void start_disassembler(struct disassemble_info *info, struct instruction_printer *printer,
                                unsigned char *code)
 {
-        bfd *object = printer->image->binary->bfd;
+        bfd *object = printer->files->binary->bfd;
 
 #ifdef HAVE_STYLED_DISASSEMBLER
         init_disassemble_info(info, printer, print_piece, print_styled_piece);
@@ -155,15 +155,16 @@ static void start_disassembler(struct disassemble_info *info, struct printer *pr
         disassemble_init_for_target(info);
 }
 
-void disassemble(struct image *image, const struct function *function, struct listing *listing)
+void disassemble(struct module_files *files, const struct function *function,
+                 struct listing *listing)
 {
-        bfd *object = image->binary->bfd;
-        const struct arch *arch = arch_of(image->binary);
+        bfd *object = files->binary->bfd;
+        const struct arch *arch = arch_of(files->binary);
         disassembler_ftype decode =
                 disassembler(bfd_get_arch(object), false, bfd_get_mach(object), object);
         AUTO_FREE unsigned char *code =
-                binary_read_code(image->binary, function->start, function->size);
-        struct printer printer = {image, function};
+                binary_read_code(files->binary, function->start, function->size);
+        struct instruction_printer printer = {files, function};
         struct disassemble_info info;
 
         if (!arch || !decode) {

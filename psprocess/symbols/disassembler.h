@@ -2,10 +2,11 @@
 #ifndef PSPROCESS_SYMBOLS_DISASSEMBLER_H
 #define PSPROCESS_SYMBOLS_DISASSEMBLER_H
 
-#include "psprocess/symbols/image.h"
+#include "psprocess/symbols/module_files.h"
 
 /* Fills in the listing's instructions but for their lines, or else its problem. The strings are in
  * the image's pool. */
-void disassemble(struct image *image, const struct function *function, struct listing *listing);
+void disassemble(struct module_files *files, const struct function *function,
+                 struct listing *listing);
 
 #endif

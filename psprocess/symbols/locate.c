@@ -90,10 +90,10 @@ static struct binary *open_given_executable(const struct search *search)
                 return binary;
         /* Copying changes a file's time, and the user vouches for this one. */
         if (binary && !module->build_id && module->size_bytes == binary->size_bytes) {
-                search->troubles->details[TROUBLE_UNVERIFIED] = "";
+                search->errors->details[SYMBOLS_UNVERIFIED] = "";
                 return binary;
         }
-        search->troubles->details[TROUBLE_OTHER_EXECUTABLE] =
+        search->errors->details[SYMBOLS_OTHER_EXECUTABLE] =
                 binary ? "" : names_intern(search->names, err.message);
         binary_close(binary);
         return NULL;
@@ -121,7 +121,7 @@ static struct binary *open_elsewhere(const struct search *search)
 struct binary *locate_binary(const struct search *search)
 {
         const struct module *module = search->module;
-        const char **details = search->troubles->details;
+        const char **details = search->errors->details;
         struct binary *binary;
         struct error err;
 
@@ -129,7 +129,7 @@ struct binary *locate_binary(const struct search *search)
         if (!module->build_id && !module->size_bytes &&
             (text_ends_with(module->path, " (deleted)") ||
              text_ends_with(module->path, " (unreadable)"))) {
-                details[TROUBLE_NOT_RECORDED] = "";
+                details[SYMBOLS_NOT_RECORDED] = "";
                 return NULL;
         }
         if (module->is_executable && search->options->executable &&
@@ -144,11 +144,11 @@ struct binary *locate_binary(const struct search *search)
         if ((binary = open_elsewhere(search)))
                 return binary;
         if (changed)
-                details[TROUBLE_CHANGED] = "";
+                details[SYMBOLS_CHANGED] = "";
         else if (err.code == ENOENT || err.code == ENOTDIR)
-                details[TROUBLE_MISSING] = "";
+                details[SYMBOLS_MISSING] = "";
         else
-                details[TROUBLE_UNREADABLE] = names_intern(search->names, err.message);
+                details[SYMBOLS_UNREADABLE] = names_intern(search->names, err.message);
         return NULL;
 }
 
@@ -218,7 +218,7 @@ struct binary *locate_debug_file(const struct search *search, const struct binar
                 binary_close(best);
                 return downloaded;
         }
-        search->troubles->details[TROUBLE_OTHER_DEBUG_FILE] = refused;
+        search->errors->details[SYMBOLS_OTHER_DEBUG_FILE] = refused;
         return best;
 }
 
@@ -248,7 +248,7 @@ struct binary *locate_shared_dwarf(const struct search *search, const struct bin
         }
         shared = download(search, DOWNLOAD_DEBUG_FILE, build_id);
         if (!shared)
-                search->troubles->details[TROUBLE_SHARED_DWARF_MISSING] =
+                search->errors->details[SYMBOLS_SHARED_DWARF_MISSING] =
                         names_intern(search->names, link);
         return shared;
 }

@@ -3,15 +3,15 @@
 #define PSPROCESS_SYMBOLS_LOCATE_H
 
 #include "psprocess/symbols/binary.h"
+#include "psprocess/symbols/symbol_error.h"
 #include "psprocess/symbols/symbols.h"
-#include "psprocess/symbols/trouble.h"
 
 /* What is sought, and where to say what was wrong. */
 struct search {
         const struct module *module;
         const struct symbol_options *options;
         struct names *names;
-        struct troubles *troubles;
+        struct symbol_errors *errors;
 };
 
 /* Each gives NULL if it finds nothing that matches. */

@@ -5,7 +5,7 @@
 
 #define MORE_BYTES 0x80
 
-void message_deinit(struct message *message)
+void message_deinit(struct worker_message *message)
 {
         vec_deinit(&message->bytes);
         vec_deinit(&message->received);
@@ -13,7 +13,7 @@ void message_deinit(struct message *message)
         message->position = 0;
 }
 
-void message_put(struct message *message, uint64_t number)
+void message_put(struct worker_message *message, uint64_t number)
 {
         char bytes[10];
         size_t size = 0;
@@ -24,7 +24,7 @@ void message_put(struct message *message, uint64_t number)
         text_append(&message->bytes, bytes, size);
 }
 
-uint64_t message_take(struct message *message)
+uint64_t message_take(struct worker_message *message)
 {
         uint64_t number = 0;
 
@@ -38,7 +38,7 @@ uint64_t message_take(struct message *message)
         return number;
 }
 
-void message_put_string(struct message *message, const char *string)
+void message_put_string(struct worker_message *message, const char *string)
 {
         bool added;
 
@@ -59,7 +59,7 @@ void message_put_string(struct message *message, const char *string)
         }
 }
 
-const char *message_take_string(struct message *message, struct names *names)
+const char *message_take_string(struct worker_message *message, struct names *names)
 {
         uint64_t number = message_take(message);
 

@@ -6,21 +6,21 @@
 #include "psprof/text.h"
 
 /* All zeroes is the empty message. */
-struct message {
+struct worker_message {
         text_buffer bytes;
         size_t position;
         struct table sent;   /* strings by their address, so that each travels once */
         string_vec received; /* the same, by their number */
 };
 
-void message_deinit(struct message *message);
+void message_deinit(struct worker_message *message);
 
-void message_put(struct message *message, uint64_t number);
+void message_put(struct worker_message *message, uint64_t number);
 /* The string may be NULL. It must stay as it is for the life of the message, as pooled ones do. */
-void message_put_string(struct message *message, const char *string);
+void message_put_string(struct worker_message *message, const char *string);
 
 /* Past the end, these give 0 and NULL. */
-uint64_t message_take(struct message *message);
-const char *message_take_string(struct message *message, struct names *names);
+uint64_t message_take(struct worker_message *message);
+const char *message_take_string(struct worker_message *message, struct names *names);
 
 #endif

@@ -3,10 +3,10 @@
 #define PSPROCESS_SYMBOLS_NAMING_H
 
 #include "psprocess/symbols/message.h"
+#include "psprocess/symbols/symbol_error.h"
 #include "psprocess/symbols/symbols.h"
-#include "psprocess/symbols/trouble.h"
 
-struct naming {
+struct module_naming {
         const struct module *module;
         const struct symbol_options *options;
         VEC(struct site *) sites; /* by address */
@@ -14,11 +14,11 @@ struct naming {
 };
 
 /* A job's work, whose input is a naming. */
-void naming_work(const void *input, struct message *answer);
+void naming_work(const void *input, struct worker_message *answer);
 
-/* Gives the sites their frames, and the module its binary and troubles. With a NULL answer, it
+/* Gives the sites their frames, and the module its binary and errors. With a NULL answer, it
  * does what it can without one. */
-void naming_take(struct profile *profile, const struct naming *naming, struct message *answer,
-                 struct troubles *troubles);
+void naming_take(struct profile *profile, const struct module_naming *naming,
+                 struct worker_message *answer, struct symbol_errors *errors);
 
 #endif

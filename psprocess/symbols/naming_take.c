@@ -16,7 +16,7 @@ struct known_function {
 struct taker {
         struct profile *profile;
         uint32_t module;
-        struct message *answer;
+        struct worker_message *answer;
         struct table functions;
 };
 
@@ -105,7 +105,7 @@ static void take_place(struct taker *taker, struct site *site)
         *vec_push(&taker->profile->frames) = frame;
 }
 
-static enum unknown_cause cause_of(const struct module *module, const struct troubles *troubles)
+static enum unknown_cause cause_of(const struct module *module, const struct symbol_errors *errors)
 {
         static const enum unknown_cause by_kind[] = {
                 [MODULE_FILE] = UNKNOWN_BINARY_UNREADABLE,
@@ -118,10 +118,10 @@ static enum unknown_cause cause_of(const struct module *module, const struct tro
                 [MODULE_OUTSIDE] = UNKNOWN_OUTSIDE,
         };
 
-        return troubles->details[TROUBLE_MISSING] || troubles->details[TROUBLE_NOT_RECORDED]
+        return errors->details[SYMBOLS_MISSING] || errors->details[SYMBOLS_NOT_RECORDED]
                        ? UNKNOWN_BINARY_MISSING
-               : troubles->details[TROUBLE_CHANGED] ? UNKNOWN_BINARY_CHANGED
-                                                    : by_kind[module->kind];
+               : errors->details[SYMBOLS_CHANGED] ? UNKNOWN_BINARY_CHANGED
+                                                  : by_kind[module->kind];
 }
 
 static void take_given(struct taker *taker, struct site *site)
@@ -137,29 +137,29 @@ static void take_given(struct taker *taker, struct site *site)
 }
 
 /* An offset means something only in a module whose layout is the same at each run. */
-static void give_up(struct taker *taker, struct site *site, const struct troubles *troubles)
+static void give_up(struct taker *taker, struct site *site, const struct symbol_errors *errors)
 {
         const struct module *module = &taker->profile->modules.items[taker->module];
         struct frame frame = {UNKNOWN_FUNCTION, site->given_file, site->given_line};
 
         if (!module->is_mapped)
-                site->unknown = cause_of(module, troubles);
+                site->unknown = cause_of(module, errors);
         if (!module->is_mapped && (module->kind == MODULE_FILE || module->kind == MODULE_VDSO))
                 frame.function = add_function(
                         taker, (struct function){.name = offset_name(taker, site->address)});
         *vec_push(&taker->profile->frames) = frame;
 }
 
-void naming_take(struct profile *profile, const struct naming *naming, struct message *answer,
-                 struct troubles *troubles)
+void naming_take(struct profile *profile, const struct module_naming *naming,
+                 struct worker_message *answer, struct symbol_errors *errors)
 {
         struct taker taker = {profile, (uint32_t)(naming->module - profile->modules.items), answer};
         struct module *module = &profile->modules.items[taker.module];
 
         table_init(&taker.functions, sizeof(struct function_key), sizeof(struct known_function));
         module->binary = answer ? take_string(&taker) : NULL;
-        for (int kind = 0; answer && kind < TROUBLE_COUNT; kind++)
-                troubles->details[kind] = take_string(&taker) ?: troubles->details[kind];
+        for (int kind = 0; answer && kind < SYMBOLS_COUNT; kind++)
+                errors->details[kind] = take_string(&taker) ?: errors->details[kind];
         vec_each(pointer, &naming->sites) {
                 struct site *site = *pointer;
 
@@ -169,7 +169,7 @@ void naming_take(struct profile *profile, const struct naming *naming, struct me
                 else if (module->binary)
                         take_place(&taker, site);
                 else
-                        give_up(&taker, site, troubles);
+                        give_up(&taker, site, errors);
                 site->frame_count = (uint32_t)profile->frames.count - site->first_frame;
         }
         table_deinit(&taker.functions);

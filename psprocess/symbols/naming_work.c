@@ -1,10 +1,10 @@
 /* The worker's side of naming a module.
  *
- * The answer holds the binary's path and the troubles. Then, for each site that the document names,
+ * The answer holds the binary's path and the errors. Then, for each site that the document names,
  * the readable name; and for each other, if there is a binary, its function, its place, and the
  * calls that were inlined there, innermost first. */
 #include "psprocess/symbols/demangle.h"
-#include "psprocess/symbols/image.h"
+#include "psprocess/symbols/module_files.h"
 #include "psprocess/symbols/naming.h"
 #include "psprocess/symbols/workers.h"
 
@@ -14,10 +14,10 @@ struct readable {
 };
 
 struct namer {
-        struct image image;
+        struct module_files files;
         struct places places;
         struct table readable;
-        struct message *answer;
+        struct worker_message *answer;
 };
 
 static const char *readable_name(struct namer *namer, const char *symbol)
@@ -26,7 +26,7 @@ static const char *readable_name(struct namer *namer, const char *symbol)
         struct readable *known = table_insert(&namer->readable, &symbol, &added);
 
         if (added && symbol)
-                known->name = demangle_symbol(&namer->image.names, symbol);
+                known->name = demangle_symbol(&namer->files.names, symbol);
         return known->name;
 }
 
@@ -38,17 +38,17 @@ static void put_definition(struct namer *namer, const char *symbol, const struct
         message_put(namer->answer, scope ? scope->line : 0);
 }
 
-static void put_place(struct namer *namer, const struct place *place)
+static void put_place(struct namer *namer, const struct source_place *place)
 {
         const struct scope *scopes = namer->places.scopes.items;
         const struct scope *outermost = place->scope == NO_INDEX ? NULL : &scopes[place->scope];
-        struct message *answer = namer->answer;
+        struct worker_message *answer = namer->answer;
         struct extent extent;
         unsigned depth = 0;
 
         for (; outermost && outermost->parent != NO_INDEX; depth++)
                 outermost = &scopes[outermost->parent];
-        if (!extents_find(namer->image.extents, place->address, &extent))
+        if (!extents_find(namer->files.extents, place->address, &extent))
                 extent = (struct extent){0};
         message_put(answer, extent.start);
         message_put(answer, extent.size);
@@ -63,39 +63,40 @@ static void put_place(struct namer *namer, const struct place *place)
         }
 }
 
-static void read_files(struct namer *namer, const struct naming *naming)
+static void read_files(struct namer *namer, const struct module_naming *naming)
 {
         vec_each(site, &naming->sites) {
                 if (!(*site)->given_function)
                         places_add(&namer->places, (*site)->address);
         }
         if (namer->places.list.count > 0 &&
-            image_open(&namer->image, naming->module, naming->options) && !naming->symbols_only)
-                image_find_places(&namer->image, &namer->places,
-                                  naming->options->inline_chains ? PLACE_INLINED_CALLS
-                                                                 : PLACE_FUNCTIONS);
+            module_files_open(&namer->files, naming->module, naming->options) &&
+            !naming->symbols_only)
+                module_files_find_places(&namer->files, &namer->places,
+                                         naming->options->inline_chains ? PLACE_INLINED_CALLS
+                                                                        : PLACE_FUNCTIONS);
 }
 
-void naming_work(const void *input, struct message *answer)
+void naming_work(const void *input, struct worker_message *answer)
 {
-        const struct naming *naming = input;
+        const struct module_naming *naming = input;
         struct namer namer = {.answer = answer};
         size_t next = 0;
 
         table_init(&namer.readable, sizeof(const char *), sizeof(struct readable));
         if (naming->module->kind == MODULE_FILE && !naming->module->is_mapped)
                 read_files(&namer, naming);
-        message_put_string(answer, namer.image.binary ? namer.image.binary->path : NULL);
-        for (int kind = 0; kind < TROUBLE_COUNT; kind++)
-                message_put_string(answer, namer.image.troubles.details[kind]);
+        message_put_string(answer, namer.files.binary ? namer.files.binary->path : NULL);
+        for (int kind = 0; kind < SYMBOLS_COUNT; kind++)
+                message_put_string(answer, namer.files.errors.details[kind]);
         vec_each(site, &naming->sites) {
                 worker_made_progress();
                 if ((*site)->given_function)
                         message_put_string(answer, readable_name(&namer, (*site)->given_function));
-                else if (namer.image.binary)
+                else if (namer.files.binary)
                         put_place(&namer, &namer.places.list.items[next++]);
         }
         table_deinit(&namer.readable);
         places_deinit(&namer.places);
-        image_close(&namer.image);
+        module_files_close(&namer.files);
 }

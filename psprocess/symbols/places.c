@@ -11,7 +11,7 @@
 
 #define NESTING_MAX 1000
 
-struct finder {
+struct place_finder {
         struct places *places;
         const struct search *search;
         enum place_detail detail;
@@ -25,7 +25,7 @@ struct path {
 };
 
 /* Steps through the places that an entry's code holds. */
-struct cursor {
+struct range_cursor {
         Dwarf_Die *entry;
         ptrdiff_t offset;
         Dwarf_Addr base;
@@ -38,7 +38,7 @@ static size_t places_first_from(const struct places *places, uint64_t address)
         return address ? count_up_to(BY_START(&places->list), address - 1) : 0;
 }
 
-static struct place *next_place(struct places *places, struct cursor *cursor)
+static struct source_place *next_place(struct places *places, struct range_cursor *cursor)
 {
         while (cursor->next == places->list.count ||
                places->list.items[cursor->next].address >= cursor->end) {
@@ -70,7 +70,7 @@ static uint32_t number_of(Dwarf_Die *entry, unsigned name)
         return (uint32_t)number;
 }
 
-static const char *source_path(struct finder *finder, Dwarf_Die *unit, const char *spelling)
+static const char *source_path(struct place_finder *finder, Dwarf_Die *unit, const char *spelling)
 {
         bool added;
         struct path *known = table_insert(&finder->paths, &spelling, &added);
@@ -82,7 +82,7 @@ static const char *source_path(struct finder *finder, Dwarf_Die *unit, const cha
 }
 
 /* dwarf_decl_file won't do: it takes DWARF 5's file 0 for none, and fails in split units. */
-static const char *file_of(struct finder *finder, Dwarf_Die *entry, unsigned name)
+static const char *file_of(struct place_finder *finder, Dwarf_Die *entry, unsigned name)
 {
         Dwarf_Attribute attribute;
         Dwarf_Word index;
@@ -102,7 +102,7 @@ static const char *file_of(struct finder *finder, Dwarf_Die *entry, unsigned nam
         return source_path(finder, &unit, dwarf_filesrc(files, index, NULL, NULL));
 }
 
-static uint32_t add_scope(struct finder *finder, Dwarf_Die *entry, uint32_t parent)
+static uint32_t add_scope(struct place_finder *finder, Dwarf_Die *entry, uint32_t parent)
 {
         const char *symbol = string_of(entry, DW_AT_linkage_name)        ?:
                              string_of(entry, DW_AT_MIPS_linkage_name) ?:
@@ -121,12 +121,12 @@ static uint32_t add_scope(struct finder *finder, Dwarf_Die *entry, uint32_t pare
 
 /* Moves the entry's places from the parent scope into a new one, which it gives; else NO_INDEX.
  * So of functions that the linker folded into one, the first keeps the places. */
-static uint32_t enter_scope(struct finder *finder, Dwarf_Die *entry, uint32_t parent)
+static uint32_t enter_scope(struct place_finder *finder, Dwarf_Die *entry, uint32_t parent)
 {
-        struct cursor cursor = {.entry = entry};
+        struct range_cursor cursor = {.entry = entry};
         uint32_t scope = NO_INDEX;
 
-        for (struct place *place; (place = next_place(finder->places, &cursor));) {
+        for (struct source_place *place; (place = next_place(finder->places, &cursor));) {
                 if (place->scope != parent)
                         continue;
                 if (scope == NO_INDEX)
@@ -138,7 +138,8 @@ static uint32_t enter_scope(struct finder *finder, Dwarf_Die *entry, uint32_t pa
 
 /* A function's code lies outside the one that it is nested in, as OpenMP bodies and lambdas do,
  * so the walk also enters functions that hold no place. */
-static void walk_entries(struct finder *finder, Dwarf_Die *parent, uint32_t scope, unsigned depth)
+static void walk_entries(struct place_finder *finder, Dwarf_Die *parent, uint32_t scope,
+                         unsigned depth)
 {
         Dwarf_Die entry;
 
@@ -175,12 +176,12 @@ static void walk_entries(struct finder *finder, Dwarf_Die *parent, uint32_t scop
 }
 
 /* Tells whether the unit holds any place. */
-static bool find_lines(struct finder *finder)
+static bool find_lines(struct place_finder *finder)
 {
-        struct cursor cursor = {.entry = &finder->unit};
+        struct range_cursor cursor = {.entry = &finder->unit};
         bool holds_any = false;
 
-        for (struct place *place; (place = next_place(finder->places, &cursor));) {
+        for (struct source_place *place; (place = next_place(finder->places, &cursor));) {
                 Dwarf_Lines *lines;
                 size_t count;
                 int number = 0;
@@ -188,7 +189,7 @@ static bool find_lines(struct finder *finder)
                 if (place->file)
                         continue;
                 if (!holds_any && dwarf_getsrclines(&finder->unit, &lines, &count) != 0)
-                        finder->search->troubles->details[TROUBLE_DWARF_UNREADABLE] = "";
+                        finder->search->errors->details[SYMBOLS_DWARF_UNREADABLE] = "";
                 holds_any = true;
                 Dwarf_Line *line = dwarf_getsrc_die(&finder->unit, place->address);
 
@@ -200,7 +201,7 @@ static bool find_lines(struct finder *finder)
         return holds_any;
 }
 
-static void read_unit(struct finder *finder, Dwarf_CU *unit, uint8_t type)
+static void read_unit(struct place_finder *finder, Dwarf_CU *unit, uint8_t type)
 {
         Dwarf_Die entries = finder->unit;
 
@@ -210,13 +211,13 @@ static void read_unit(struct finder *finder, Dwarf_CU *unit, uint8_t type)
             (dwarf_cu_info(unit, NULL, NULL, NULL, &entries, NULL, NULL, NULL) != 0 ||
              !entries.addr)) {
                 if (finder->detail == PLACE_INLINED_CALLS)
-                        finder->search->troubles->details[TROUBLE_SPLIT_DWARF_MISSING] = "";
+                        finder->search->errors->details[SYMBOLS_SPLIT_DWARF_MISSING] = "";
                 return;
         }
         walk_entries(finder, &entries, NO_INDEX, 0);
 }
 
-static bool read_units(struct finder *finder, Dwarf *dwarf)
+static bool read_units(struct place_finder *finder, Dwarf *dwarf)
 {
         Dwarf_CU *unit = NULL;
         uint8_t type;
@@ -233,7 +234,7 @@ static bool read_units(struct finder *finder, Dwarf *dwarf)
         return status > 0;
 }
 
-static bool read_dwarf(struct finder *finder, const struct binary *debug)
+static bool read_dwarf(struct place_finder *finder, const struct binary *debug)
 {
         struct binary *shared = NULL;
         struct dwarf_file file = {0};
@@ -270,11 +271,11 @@ static void read_stabs(struct places *places, struct names *names, const struct 
 void places_find(struct places *places, const struct search *search, const struct binary *debug,
                  enum place_detail detail)
 {
-        struct finder finder = {.places = places, .search = search, .detail = detail};
+        struct place_finder finder = {.places = places, .search = search, .detail = detail};
 
         table_init(&finder.paths, sizeof(const char *), sizeof(struct path));
         if (binary_has_dwarf(debug) && !read_dwarf(&finder, debug))
-                search->troubles->details[TROUBLE_DWARF_UNREADABLE] = "";
+                search->errors->details[SYMBOLS_DWARF_UNREADABLE] = "";
         if (binary_has_section(debug, ".stab"))
                 read_stabs(places, search->names, debug);
         table_deinit(&finder.paths);
@@ -282,10 +283,10 @@ void places_find(struct places *places, const struct search *search, const struc
 
 void places_add(struct places *places, uint64_t address)
 {
-        *vec_push(&places->list) = (struct place){.address = address, .scope = NO_INDEX};
+        *vec_push(&places->list) = (struct source_place){.address = address, .scope = NO_INDEX};
 }
 
-const struct place *places_at(const struct places *places, uint64_t address)
+const struct source_place *places_at(const struct places *places, uint64_t address)
 {
         return &places->list.items[places_first_from(places, address)];
 }

@@ -17,7 +17,7 @@ struct scope {
         uint32_t call_line;
 };
 
-struct place {
+struct source_place {
         uint64_t address;
         const char *file;
         uint32_t line;
@@ -27,14 +27,14 @@ struct place {
 enum place_detail { PLACE_LINES, PLACE_FUNCTIONS, PLACE_INLINED_CALLS };
 
 struct places {
-        VEC(struct place) list; /* ascending */
+        VEC(struct source_place) list; /* ascending */
         VEC(struct scope) scopes;
 };
 
 void places_deinit(struct places *places);
 void places_add(struct places *places, uint64_t address);
 /* The place that was added for the address. */
-const struct place *places_at(const struct places *places, uint64_t address);
+const struct source_place *places_at(const struct places *places, uint64_t address);
 
 /* Fills in what debug tells of the places, with strings in the search's pool. */
 void places_find(struct places *places, const struct search *search, const struct binary *debug,

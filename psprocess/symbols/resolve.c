@@ -10,7 +10,7 @@
 
 #define MANY_SITES 1000
 
-typedef VEC(struct naming) naming_vec;
+typedef VEC(struct module_naming) naming_vec;
 
 static bool check_options(const struct symbol_options *options, struct error *err)
 {
@@ -45,8 +45,8 @@ static int compare_sites(const void *left, const void *right)
 /* The longest jobs start first. The order also numbers the functions, so it breaks every tie. */
 static int compare_namings(const void *left, const void *right)
 {
-        const struct naming *a = left;
-        const struct naming *b = right;
+        const struct module_naming *a = left;
+        const struct module_naming *b = right;
 
         return COMPARE(b->sites.count, a->sites.count) ?: module_compare(a->module, b->module);
 }
@@ -62,7 +62,7 @@ static void list_namings(struct profile *profile, const struct symbol_options *o
                          naming_vec *namings)
 {
         vec_each(module, &profile->modules)
-                *vec_push(namings) = (struct naming){module, options};
+                *vec_push(namings) = (struct module_naming){module, options};
         vec_each(site, &profile->sites) {
                 if (site->module != NO_INDEX)
                         *vec_push(&namings->items[site->module].sites) = site;
@@ -101,14 +101,14 @@ static bool retry_failures(naming_vec *namings, job_vec *jobs, struct error *err
         for (size_t i = 0; i < jobs->count; i++) {
                 namings->items[i].symbols_only = jobs->items[i].failure != NULL;
                 if (namings->items[i].symbols_only)
-                        *vec_push(&retries) = (struct job){naming_work, &namings->items[i]};
+                        *vec_push(&retries) = (struct worker_job){naming_work, &namings->items[i]};
         }
         if (!workers_run(&retries, WORKER_PATIENCE_MS, err))
                 return false;
         vec_each(retry, &retries) {
-                struct job *job =
-                        &jobs->items[(const struct naming *)retry->input - namings->items];
-                struct job failed = *job;
+                struct worker_job *job =
+                        &jobs->items[(const struct module_naming *)retry->input - namings->items];
+                struct worker_job failed = *job;
 
                 *job = *retry;
                 *retry = failed;
@@ -118,7 +118,7 @@ static bool retry_failures(naming_vec *namings, job_vec *jobs, struct error *err
 
 static void take_answers(struct profile *profile, job_vec *jobs)
 {
-        AUTO_FREE struct troubles *all = alloc_zeroed(profile->modules.count, sizeof(*all));
+        AUTO_FREE struct symbol_errors *all = alloc_zeroed(profile->modules.count, sizeof(*all));
 
         profile->functions.count = 0;
         profile->frames.count = 0;
@@ -126,14 +126,14 @@ static void take_answers(struct profile *profile, job_vec *jobs)
                 (struct function){.name = names_intern(&profile->names, "??"), .module = NO_INDEX};
         name_cuts(profile);
         vec_each(job, jobs) {
-                const struct naming *naming = job->input;
-                struct troubles *troubles = &all[naming->module - profile->modules.items];
+                const struct module_naming *naming = job->input;
+                struct symbol_errors *errors = &all[naming->module - profile->modules.items];
 
                 if (job->failure && naming->module->kind == MODULE_FILE)
-                        troubles->details[TROUBLE_UNREADABLE] = job->failure;
+                        errors->details[SYMBOLS_UNREADABLE] = job->failure;
                 else if (naming->symbols_only && !job->failure)
-                        troubles->details[TROUBLE_DWARF_UNREADABLE] = "its reader crashed or hung";
-                naming_take(profile, naming, job->failure ? NULL : &job->answer, troubles);
+                        errors->details[SYMBOLS_DWARF_UNREADABLE] = "its reader crashed or hung";
+                naming_take(profile, naming, job->failure ? NULL : &job->answer, errors);
                 message_deinit(&job->answer);
         }
         troubles_note(profile, all);
@@ -151,7 +151,7 @@ bool symbols_resolve(struct profile *profile, const struct symbol_options *optio
                 alloc_expect_much();
         list_namings(profile, options, &namings);
         vec_each(naming, &namings)
-                *vec_push(&jobs) = (struct job){naming_work, naming};
+                *vec_push(&jobs) = (struct worker_job){naming_work, naming};
         if (!workers_run(&jobs, WORKER_PATIENCE_MS, err) || !retry_failures(&namings, &jobs, err))
                 return false;
         take_answers(profile, &jobs);

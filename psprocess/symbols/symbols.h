@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_SYMBOLS_SYMBOLS_H
 #define PSPROCESS_SYMBOLS_SYMBOLS_H
 
-#include "psprocess/model/listing.h"
+#include "psprocess/code/listing.h"
 #include "psprocess/model/profile.h"
 
 struct symbol_options {

@@ -20,7 +20,7 @@
 
 struct worker {
         pid_t pid;
-        struct job *job;
+        struct worker_job *job;
 };
 
 struct crew {
@@ -56,7 +56,7 @@ static void set_watchdog(unsigned patience_ms)
         setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
 }
 
-static _Noreturn void serve(struct job *job, int fd, unsigned patience_ms)
+static _Noreturn void serve(struct worker_job *job, int fd, unsigned patience_ms)
 {
         const text_buffer *bytes = &job->answer.bytes;
 
@@ -75,7 +75,7 @@ static _Noreturn void serve(struct job *job, int fd, unsigned patience_ms)
         _exit(0);
 }
 
-static bool start_worker(struct crew *crew, struct job *job, unsigned patience_ms,
+static bool start_worker(struct crew *crew, struct worker_job *job, unsigned patience_ms,
                          struct error *err)
 {
         int ends[2];

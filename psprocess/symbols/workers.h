@@ -7,14 +7,14 @@
 
 #define WORKER_PATIENCE_MS 60000
 
-struct job {
-        void (*work)(const void *input, struct message *answer); /* runs in the worker */
+struct worker_job {
+        void (*work)(const void *input, struct worker_message *answer); /* runs in the worker */
         const void *input;
-        struct message answer;
+        struct worker_message answer;
         const char *failure; /* NULL if the answer is whole, else "its reader crashed" or "hung" */
 };
 
-typedef VEC(struct job) job_vec;
+typedef VEC(struct worker_job) job_vec;
 
 void jobs_deinit(job_vec *jobs);
 

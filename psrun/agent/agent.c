@@ -94,7 +94,7 @@ bool agent_open_channel(void)
 bool agent_reserve_address_space(uint64_t bytes)
 {
         if (atomic_fetch_add(&agent.address_space_bytes, bytes) + bytes <=
-            obstacle_address_space_limit() / ADDRESS_SPACE_SHARE)
+            preload_address_space_limit() / ADDRESS_SPACE_SHARE)
                 return true;
         agent_release_address_space(bytes);
         return false;

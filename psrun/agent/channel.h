@@ -10,8 +10,8 @@
 #include <stdatomic.h>
 
 #include "psprof/papi_module.h"
-#include "psrun/agent/obstacle.h"
-#include "psrun/record/record.h"
+#include "psrun/agent/preload_check.h"
+#include "psrun/stream/record.h"
 
 /* Set to "INODE:PATH" of the channel, beside an LD_PRELOAD that begins with the agent. */
 #define CHANNEL_VARIABLE "PSPROF_AGENT"
@@ -61,7 +61,7 @@ struct channel_count {
 struct channel_skip {
         _Atomic uint64_t claim; /* the checksum of program */
         struct skipped_program {
-                uint32_t obstacle;
+                uint32_t verdict;
                 char path[252];
         } program;
 };
@@ -72,7 +72,7 @@ struct channel {
         struct channel_settings settings;
         _Atomic uint32_t state;
         _Atomic uint32_t psrun_tid;  /* a robust futex: the kernel marks it when psrun dies */
-        _Atomic uint32_t bell;       /* a futex, set to 1 to wake psrun */
+        _Atomic uint32_t wakeup;     /* a futex, set to 1 to wake psrun */
         _Atomic uint32_t slots_used; /* none from here on has been */
         _Atomic uint64_t last_exec_ns;
         struct channel_count lost_samples[CHANNEL_EVENTS_MAX];
@@ -123,18 +123,18 @@ struct message_context {
 };
 
 /* Why a thread is not sampled as was asked. */
-enum trouble {
-        TROUBLE_NONE,
-        TROUBLE_NO_PAPI,
-        TROUBLE_NO_COUNTER,
-        TROUBLE_NO_DESCRIPTOR,
-        TROUBLE_NO_LOCKED_MEMORY,
-        TROUBLE_NO_TIMER,
-        TROUBLE_NO_ADDRESS_SPACE,
-        TROUBLE_SIGNAL_TAKEN,
-        TROUBLE_DEBUGGER,
-        TROUBLE_SECCOMP,
-        TROUBLE_COUNT,
+enum sampling_failure {
+        FAILURE_NONE,
+        FAILURE_NO_PAPI,
+        FAILURE_NO_COUNTER,
+        FAILURE_NO_DESCRIPTOR,
+        FAILURE_NO_LOCKED_MEMORY,
+        FAILURE_NO_TIMER,
+        FAILURE_NO_ADDRESS_SPACE,
+        FAILURE_SIGNAL_TAKEN,
+        FAILURE_DEBUGGER,
+        FAILURE_SECCOMP,
+        FAILURE_COUNT,
 };
 
 struct message_thread {
@@ -142,7 +142,7 @@ struct message_thread {
         int32_t parent_tid;
         uint64_t cpu_ns;
         uint64_t unsampled_ns; /* since its last message */
-        uint32_t trouble;
+        uint32_t failure;
         uint32_t on_timer;
         char name[16];
 };

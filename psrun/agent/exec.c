@@ -23,9 +23,9 @@
                  ? environment_with_agent(variables, alloca(environment_bytes(variables)))         \
                  : (variables))
 
-static void name_skipped(const char *path, enum obstacle obstacle)
+static void name_skipped(const char *path, enum preload_verdict verdict)
 {
-        struct skipped_program program = {obstacle};
+        struct skipped_program program = {verdict};
         size_t length = strlen(path);
         size_t excess = length < sizeof(program.path) ? 0 : length - sizeof(program.path) + 1;
 
@@ -44,26 +44,26 @@ static void name_skipped(const char *path, enum obstacle obstacle)
         channel_count_add(&agent.channel->skips_without_room, 1);
 }
 
-static enum obstacle find_obstacle(const char *path, char *const *variables)
+static enum preload_verdict check_preload(const char *path, char *const *variables)
 {
         const char *libraries = environment_find(variables, "LD_PRELOAD");
 
         if (agent.confined_child && agent.confined_child == getpid())
-                return OBSTACLE_CONFINED;
-        if (obstacle_address_space_limit() < ADDRESS_SPACE_BYTES_MIN && access(path, X_OK) == 0)
-                return OBSTACLE_NO_ADDRESS_SPACE;
-        enum obstacle obstacle = obstacle_find(path, agent.settings.loader);
+                return PRELOAD_CONFINED;
+        if (preload_address_space_limit() < ADDRESS_SPACE_BYTES_MIN && access(path, X_OK) == 0)
+                return PRELOAD_NO_ADDRESS_SPACE;
+        enum preload_verdict verdict = preload_check(path, agent.settings.loader);
 
         /* The agent copes with the last two once it runs. */
-        if ((obstacle == OBSTACLE_USES_PAPI && !agent.settings.uses_hardware) ||
-            (obstacle == OBSTACLE_LOCKS_MEMORY && !agent.settings.counters.count) ||
-            obstacle == OBSTACLE_MAY_DEBUG || obstacle == OBSTACLE_MAY_CONFINE)
-                obstacle = OBSTACLE_NONE;
-        if (obstacle != OBSTACLE_NONE && obstacle != OBSTACLE_OTHER_LOADER)
-                return obstacle;
+        if ((verdict == PRELOAD_USES_PAPI && !agent.settings.uses_hardware) ||
+            (verdict == PRELOAD_LOCKS_MEMORY && !agent.settings.counters.count) ||
+            verdict == PRELOAD_MAY_DEBUG || verdict == PRELOAD_MAY_CONFINE)
+                verdict = PRELOAD_FINE;
+        if (verdict != PRELOAD_FINE && verdict != PRELOAD_OTHER_LOADER)
+                return verdict;
         if (!agent_can_reach_psrun() || access(agent.library, R_OK) != 0)
-                return OBSTACLE_OUT_OF_REACH;
-        return libraries && obstacle_in_preload(libraries) ? OBSTACLE_SANITIZED : obstacle;
+                return PRELOAD_OUT_OF_REACH;
+        return libraries && preload_has_sanitizer(libraries) ? PRELOAD_SANITIZED : verdict;
 }
 
 static bool should_follow(const char *path, char *const *variables)
@@ -74,14 +74,14 @@ static bool should_follow(const char *path, char *const *variables)
             environment_find(variables, "LD_TRACE_LOADED_OBJECTS"))
                 return false;
         int saved_errno = errno;
-        enum obstacle obstacle = find_obstacle(path, variables);
+        enum preload_verdict verdict = check_preload(path, variables);
 
-        if (obstacle == OBSTACLE_NONE)
+        if (verdict == PRELOAD_FINE)
                 agent.channel->last_exec_ns = clock_now_ns();
-        else if (obstacle != OBSTACLE_NOT_RUNNABLE)
-                name_skipped(path, obstacle);
+        else if (verdict != PRELOAD_NOT_RUNNABLE)
+                name_skipped(path, verdict);
         errno = saved_errno;
-        return obstacle == OBSTACLE_NONE;
+        return verdict == PRELOAD_FINE;
 }
 
 /* The file that execvp will run, or NULL. */

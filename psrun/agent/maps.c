@@ -20,7 +20,7 @@
 #define CHEAP_SCAN_NS 500000
 #define SCAN_COST_FACTOR 100
 
-struct region {
+struct mapped_region {
         uint64_t start;
         uint64_t end;
         uint64_t identity; /* a checksum of its path and inode */
@@ -29,7 +29,7 @@ struct region {
 };
 
 /* Writers hold the lock. Readers take none, and discard what they saw if edits has changed. */
-static struct region regions[REGIONS_MAX]; /* by address */
+static struct mapped_region regions[REGIONS_MAX]; /* by address */
 static size_t region_count;
 static _Atomic uint32_t lock;
 static _Atomic uint32_t edits; /* odd during one */
@@ -55,7 +55,7 @@ static size_t seek(uint64_t address)
         return low;
 }
 
-static struct region *find(uint64_t address)
+static struct mapped_region *find(uint64_t address)
 {
         size_t index = seek(address);
 
@@ -63,7 +63,7 @@ static struct region *find(uint64_t address)
 }
 
 /* Drops the regions that overlap start to end, and puts region there unless it is NULL. */
-static void replace(uint64_t start, uint64_t end, const struct region *region)
+static void replace(uint64_t start, uint64_t end, const struct mapped_region *region)
 {
         size_t first = seek(start);
         size_t after = first;
@@ -88,19 +88,20 @@ static uint64_t identify(const char *path, uint64_t inode)
 }
 
 /* Nothing else executable is mapped from gap_start on. False if psrun could not be told. */
-static bool take_region(struct ring *ring, uint64_t gap_start, const struct region *region,
-                        const char *line)
+static bool take_region(struct agent_ring *ring, uint64_t gap_start,
+                        const struct mapped_region *region, const char *line)
 {
-        const struct region *known = find(region->start);
-        bool told = (known && memcmp(known, region, offsetof(struct region, checked)) == 0) ||
-                    ring_send(ring, MESSAGE_MAPPING, line, (uint32_t)strlen(line) + 1);
+        const struct mapped_region *known = find(region->start);
+        bool told =
+                (known && memcmp(known, region, offsetof(struct mapped_region, checked)) == 0) ||
+                ring_send(ring, MESSAGE_MAPPING, line, (uint32_t)strlen(line) + 1);
 
         replace(gap_start, region->end, told ? region : NULL);
         return told;
 }
 
 /* "START-END r-xp OFFSET MAJOR:MINOR INODE PATH". False unless the memory is executable. */
-static bool parse_line(const char *line, struct region *region)
+static bool parse_line(const char *line, struct mapped_region *region)
 {
         char *at;
 
@@ -116,9 +117,9 @@ static bool parse_line(const char *line, struct region *region)
 }
 
 /* Reads until it has passed last_address. False if psrun could not be told of everything. */
-static bool read_maps(struct ring *ring, int fd, uint64_t last_address)
+static bool read_maps(struct agent_ring *ring, int fd, uint64_t last_address)
 {
-        struct region region = {.checked = doubts};
+        struct mapped_region region = {.checked = doubts};
         uint64_t gap_start = 0;
         bool told = true;
         size_t held = 0;
@@ -149,7 +150,7 @@ static bool whole_scan_is_due(void)
         return wants_scan && clock_now_ns() >= next_whole_scan_ns;
 }
 
-static void scan(struct ring *ring, uint64_t address)
+static void scan(struct agent_ring *ring, uint64_t address)
 {
         bool whole = clock_now_ns() >= next_whole_scan_ns;
         uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -202,7 +203,7 @@ static const char *look_up(uint64_t start, uint64_t end, struct stat *file)
         return kernel_call(SYS_newfstatat, AT_FDCWD, path, file) == 0 ? path : NULL;
 }
 
-static bool confirm(struct region *region)
+static bool confirm(struct mapped_region *region)
 {
         uint32_t seen = doubts;
         struct stat file = {0};
@@ -220,29 +221,30 @@ static bool confirm(struct region *region)
 static bool is_covered(uint64_t address)
 {
         uint32_t before = edits;
-        const struct region *region = find(address);
+        const struct mapped_region *region = find(address);
         bool found = region && region->checked == doubts;
 
         atomic_thread_fence(memory_order_acquire);
         return found && before % 2 == 0 && edits == before && !whole_scan_is_due();
 }
 
-void maps_cover(struct ring *ring, uint64_t address)
+void maps_cover(struct agent_ring *ring, uint64_t address)
 {
         if (is_covered(address))
                 return;
         kernel_lock(&lock);
-        struct region *region = find(address);
+        struct mapped_region *region = find(address);
 
         if (!region || whole_scan_is_due() || !confirm(region))
                 scan(ring, address);
         kernel_unlock(&lock);
 }
 
-static bool announce(struct ring *ring, struct code_segment segment)
+static bool announce(struct agent_ring *ring, struct code_segment segment)
 {
-        struct region region = {segment.start, segment.end,
-                                .page = (uint32_t)(segment.file_offset >> 12), .checked = doubts};
+        struct mapped_region region = {segment.start, segment.end,
+                                       .page = (uint32_t)(segment.file_offset >> 12),
+                                       .checked = doubts};
         struct stat file = {0};
         const char *path = look_up(segment.start, segment.end, &file);
 
@@ -261,7 +263,7 @@ static bool announce(struct ring *ring, struct code_segment segment)
         return take_region(ring, region.start, &region, text);
 }
 
-void maps_announce(struct ring *ring, struct code_segment segment)
+void maps_announce(struct agent_ring *ring, struct code_segment segment)
 {
         kernel_lock(&lock);
         if (!announce(ring, segment))

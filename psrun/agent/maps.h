@@ -13,9 +13,9 @@ struct code_segment {
 };
 
 /* Sees to it that psrun knows what is at address. */
-void maps_cover(struct ring *ring, uint64_t address);
+void maps_cover(struct agent_ring *ring, uint64_t address);
 /* Tells psrun of a segment that was just mapped. */
-void maps_announce(struct ring *ring, struct code_segment segment);
+void maps_announce(struct agent_ring *ring, struct code_segment segment);
 /* Something was unmapped or replaced: each mapping is checked again before its next sample. */
 void maps_doubt(void);
 /* Something may have been mapped unannounced: all mappings are read, as soon as that is cheap. */

@@ -14,7 +14,7 @@
 
 static const struct papi_module *module;
 /* Why no event set can be made in this process, if none can. */
-static enum trouble refusal = TROUBLE_NO_PAPI;
+static enum sampling_failure refusal = FAILURE_NO_PAPI;
 static THREAD_LOCAL bool is_started;
 
 /* One thread at a time is within PAPI's set-up and clean-up, and has these. */
@@ -26,14 +26,14 @@ static struct overflow_setup setup;
 static uint64_t given_chance;
 static enum overflow_status outcome;
 
-static enum trouble call(void (*function)(void), uint64_t chance)
+static enum sampling_failure call(void (*function)(void), uint64_t chance)
 {
-        static const enum trouble troubles[] = {
-                [OVERFLOW_STARTED] = TROUBLE_NONE,
-                [OVERFLOW_NO_PAPI] = TROUBLE_NO_PAPI,
-                [OVERFLOW_NO_EVENT] = TROUBLE_NO_COUNTER,
-                [OVERFLOW_NO_DESCRIPTOR] = TROUBLE_NO_DESCRIPTOR,
-                [OVERFLOW_NO_LOCKED_MEMORY] = TROUBLE_NO_LOCKED_MEMORY,
+        static const enum sampling_failure failures[] = {
+                [OVERFLOW_STARTED] = FAILURE_NONE,
+                [OVERFLOW_NO_PAPI] = FAILURE_NO_PAPI,
+                [OVERFLOW_NO_EVENT] = FAILURE_NO_COUNTER,
+                [OVERFLOW_NO_DESCRIPTOR] = FAILURE_NO_DESCRIPTOR,
+                [OVERFLOW_NO_LOCKED_MEMORY] = FAILURE_NO_LOCKED_MEMORY,
         };
         int cancel_state;
 
@@ -45,11 +45,11 @@ static enum trouble call(void (*function)(void), uint64_t chance)
         callee.uc_link = &caller;
         makecontext(&callee, function, 0);
         swapcontext(&caller, &callee);
-        enum trouble trouble = troubles[outcome];
+        enum sampling_failure failure = failures[outcome];
 
         kernel_unlock(&lock);
         pthread_setcancelstate(cancel_state, NULL);
-        return trouble;
+        return failure;
 }
 
 static void initialize(void)
@@ -72,7 +72,7 @@ void papi_load(int signal_number, overflow_handler *handler)
         if (!agent.settings.counters.count)
                 return;
         if (!agent_reserve_address_space(MODULE_BYTES)) {
-                refusal = TROUBLE_NO_ADDRESS_SPACE;
+                refusal = FAILURE_NO_ADDRESS_SPACE;
                 return;
         }
         void *library = dlmopen(LM_ID_NEWLM, agent.settings.papi_module, RTLD_NOW);
@@ -92,18 +92,18 @@ void papi_enter_child(void)
         /* The fork caught another thread within PAPI, whose state is now half changed. Taking the
          * lock around each fork instead could deadlock with a signal handler that wants it. */
         if (lock != LOCK_FREE)
-                refusal = TROUBLE_NO_PAPI;
+                refusal = FAILURE_NO_PAPI;
         if (module)
                 module->enter_child();
         papi_stop();
 }
 
-enum trouble papi_start(uint64_t chance)
+enum sampling_failure papi_start(uint64_t chance)
 {
-        enum trouble trouble = refusal ? refusal : call(start, chance);
+        enum sampling_failure failure = refusal ? refusal : call(start, chance);
 
-        is_started = trouble == TROUBLE_NONE;
-        return trouble;
+        is_started = failure == FAILURE_NONE;
+        return failure;
 }
 
 void papi_stop(void)

@@ -11,7 +11,7 @@ void papi_load(int signal_number, overflow_handler *handler);
 void papi_enter_child(void);
 
 /* chance is a random number, which places the first sample within the first period. */
-enum trouble papi_start(uint64_t chance);
+enum sampling_failure papi_start(uint64_t chance);
 void papi_stop(void);
 
 /* See struct papi_module. The first is for a started thread. */

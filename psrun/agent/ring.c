@@ -33,12 +33,12 @@ static bool claim(uint32_t index)
         return true;
 }
 
-bool ring_open(struct ring *ring)
+bool ring_open(struct agent_ring *ring)
 {
         uint64_t size = agent.settings.ring_bytes;
         uint32_t index = 0;
 
-        *ring = (struct ring){.tid = agent_thread_id()};
+        *ring = (struct agent_ring){.tid = agent_thread_id()};
         while (index < agent.settings.slot_count && !claim(index))
                 index++;
         if (index == agent.settings.slot_count)
@@ -57,7 +57,7 @@ bool ring_open(struct ring *ring)
         return true;
 }
 
-void ring_close(struct ring *ring)
+void ring_close(struct agent_ring *ring)
 {
         if (!ring->slot)
                 return;
@@ -68,17 +68,17 @@ void ring_close(struct ring *ring)
 
 void ring_wake_psrun(void)
 {
-        if (agent.channel->bell != 1 && atomic_exchange(&agent.channel->bell, 1) != 1)
-                kernel_wake(&agent.channel->bell);
+        if (agent.channel->wakeup != 1 && atomic_exchange(&agent.channel->wakeup, 1) != 1)
+                kernel_wake(&agent.channel->wakeup);
 }
 
-static struct message *next_message(const struct ring *ring)
+static struct message *next_message(const struct agent_ring *ring)
 {
         return (void *)(ring->bytes +
                         ((ring->written - ring->origin) & (agent.settings.ring_bytes - 1)));
 }
 
-static void *try_to_reserve(struct ring *ring, uint64_t size)
+static void *try_to_reserve(struct agent_ring *ring, uint64_t size)
 {
         uint64_t capacity = agent.settings.ring_bytes;
         uint64_t used = ring->written - ring->slot->consumed;
@@ -98,7 +98,7 @@ static void *try_to_reserve(struct ring *ring, uint64_t size)
         return next_message(ring) + 1;
 }
 
-static void *wait_for_room(struct ring *ring, uint64_t size)
+static void *wait_for_room(struct agent_ring *ring, uint64_t size)
 {
         uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
         void *body = NULL;
@@ -113,7 +113,7 @@ static void *wait_for_room(struct ring *ring, uint64_t size)
         return body;
 }
 
-void *ring_reserve(struct ring *ring, uint32_t body_bytes)
+void *ring_reserve(struct agent_ring *ring, uint32_t body_bytes)
 {
         if (!ring->slot)
                 return NULL;
@@ -125,7 +125,7 @@ void *ring_reserve(struct ring *ring, uint32_t body_bytes)
         return body;
 }
 
-void ring_commit(struct ring *ring, enum message_kind kind, uint32_t body_bytes)
+void ring_commit(struct agent_ring *ring, enum message_kind kind, uint32_t body_bytes)
 {
         *next_message(ring) =
                 (struct message){kind, body_bytes, agent.pid, ring->tid, clock_now_ns()};
@@ -135,7 +135,8 @@ void ring_commit(struct ring *ring, enum message_kind kind, uint32_t body_bytes)
                 ring_wake_psrun();
 }
 
-bool ring_send(struct ring *ring, enum message_kind kind, const void *body, uint32_t body_bytes)
+bool ring_send(struct agent_ring *ring, enum message_kind kind, const void *body,
+               uint32_t body_bytes)
 {
         void *room = ring_reserve(ring, body_bytes);
 

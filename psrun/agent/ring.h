@@ -4,7 +4,7 @@
 
 #include "psrun/agent/channel.h"
 
-struct ring {
+struct agent_ring {
         struct channel_slot *slot; /* NULL if closed */
         unsigned char *bytes;
         int32_t tid;
@@ -15,14 +15,15 @@ struct ring {
 
 /* Frees the slots of an earlier program with this pid. */
 void ring_release_stale(void);
-bool ring_open(struct ring *ring);
-void ring_close(struct ring *ring);
+bool ring_open(struct agent_ring *ring);
+void ring_close(struct agent_ring *ring);
 
 /* Room for a message's body, or NULL if the ring stays full for a short while. ring_commit sends
  * it, with at most that many bytes. */
-void *ring_reserve(struct ring *ring, uint32_t body_bytes);
-void ring_commit(struct ring *ring, enum message_kind kind, uint32_t body_bytes);
-bool ring_send(struct ring *ring, enum message_kind kind, const void *body, uint32_t body_bytes);
+void *ring_reserve(struct agent_ring *ring, uint32_t body_bytes);
+void ring_commit(struct agent_ring *ring, enum message_kind kind, uint32_t body_bytes);
+bool ring_send(struct agent_ring *ring, enum message_kind kind, const void *body,
+               uint32_t body_bytes);
 
 void ring_wake_psrun(void);
 

@@ -20,4 +20,4 @@ $(AGENT_PAPI): $(call guest_objects,psrun/agent/papi) $(BUILD)/guest/lib/event/p
 	$(call SHOW,LD)
 	$(Q)$(filter-out -pthread,$(LINK_GUEST)) -Wl,--disable-new-dtags,-rpath,$(PAPI_FOLDER) $(PAPI_LIBS)
 
-$(BUILD)/obj/psrun.a: $(call objects,psrun/agent/obstacle.c)
+$(BUILD)/obj/psrun.a: $(call objects,psrun/agent/preload_check.c)

@@ -54,7 +54,7 @@ static uint32_t copy_with_care(void *copy, uint64_t address, uint32_t size)
         return copied > 0 ? (uint32_t)copied : 0;
 }
 
-static bool send_with_stack(struct ring *ring, struct message_sample sample,
+static bool send_with_stack(struct agent_ring *ring, struct message_sample sample,
                             const ucontext_t *context, struct stack_bounds stack)
 {
         uint64_t start = arch_stack_start(context);
@@ -80,7 +80,7 @@ static bool send_with_stack(struct ring *ring, struct message_sample sample,
         return true;
 }
 
-void sample_send(struct ring *ring, struct message_sample sample, const ucontext_t *context,
+void sample_send(struct agent_ring *ring, struct message_sample sample, const ucontext_t *context,
                  struct stack_bounds stack)
 {
         /* While psrun isn't reading, there is no room for mappings either. */

@@ -18,7 +18,7 @@ struct stack_bounds sample_main_stack(void);
 struct stack_bounds sample_thread_stack(const void *outermost, size_t stack_bytes);
 
 /* Counts the sample as lost if there is no room. Call it with all signals blocked. */
-void sample_send(struct ring *ring, struct message_sample sample, const ucontext_t *context,
+void sample_send(struct agent_ring *ring, struct message_sample sample, const ucontext_t *context,
                  struct stack_bounds stack);
 
 #endif

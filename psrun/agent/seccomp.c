@@ -38,7 +38,7 @@ static void before_filter(bool strict, bool filtering, long filter)
         if (agent.channel && !agent.is_retired &&
             (strict || (filtering && filter_may_kill((const void *)filter)))) {
                 if (agent_is_active())
-                        thread_retire_all(TROUBLE_SECCOMP);
+                        thread_retire_all(FAILURE_SECCOMP);
                 else
                         agent.confined_child = getpid();
         }

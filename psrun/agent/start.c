@@ -62,7 +62,7 @@ static void start(void)
         if (environment_take() && agent_open_channel()) {
                 agent_enter_process();
                 pthread_atfork(NULL, NULL, restart_in_child);
-                thread_begin_first(is_debugged() ? TROUBLE_DEBUGGER : TROUBLE_NONE);
+                thread_begin_first(is_debugged() ? FAILURE_DEBUGGER : FAILURE_NONE);
                 loader_start();
         }
         errno = saved_errno;

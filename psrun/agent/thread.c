@@ -20,21 +20,21 @@
 
 enum method { METHOD_NONE, METHOD_PAPI, METHOD_TIMER };
 
-struct thread {
-        struct ring ring;
+struct agent_thread {
+        struct agent_ring ring;
         struct stack_bounds stack;
         struct cpu_timer timer;
         int32_t pid;
         enum method method;
         bool is_paused;
-        enum trouble trouble;
+        enum sampling_failure failure;
         uint64_t reported_cpu_ns;
         uint64_t samples;
 };
 
-static THREAD_LOCAL struct thread self;
+static THREAD_LOCAL struct agent_thread self;
 static pthread_key_t ending_key;
-static enum trouble process_refusal;
+static enum sampling_failure process_refusal;
 
 /* Without a random first period, threads shorter than one would never be sampled. */
 static uint64_t draw_chance(void)
@@ -50,7 +50,7 @@ static void report(enum message_kind kind, int32_t parent_pid, int32_t parent_ti
                 .parent_pid = parent_pid,
                 .parent_tid = parent_tid,
                 .cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID),
-                .trouble = self.trouble,
+                .failure = self.failure,
                 .on_timer = self.method == METHOD_TIMER,
         };
 
@@ -82,15 +82,15 @@ static void start_sampling(void)
         uint32_t slot = (uint32_t)(self.ring.slot - agent.channel->slots);
 
         self.method = METHOD_NONE;
-        self.trouble = process_refusal;
+        self.failure = process_refusal;
         if (process_refusal)
                 return;
-        if (agent.settings.counters.count && !(self.trouble = papi_start(draw_chance())))
+        if (agent.settings.counters.count && !(self.failure = papi_start(draw_chance())))
                 self.method = METHOD_PAPI;
         else if (cpu_timer_start(&self.timer, slot, draw_chance()))
                 self.method = METHOD_TIMER;
-        else if (!self.trouble)
-                self.trouble = TROUBLE_NO_TIMER;
+        else if (!self.failure)
+                self.failure = FAILURE_NO_TIMER;
 }
 
 static void stop_sampling(void)
@@ -146,16 +146,16 @@ static void begin(enum message_kind kind, int32_t parent_pid, int32_t parent_tid
         if (kind == MESSAGE_EXEC)
                 maps_cover(&self.ring, 0);
         start_sampling();
-        if (self.trouble)
+        if (self.failure)
                 report(MESSAGE_THREAD_STATUS, 0, 0);
 }
 
-static void give_up(enum trouble trouble)
+static void give_up(enum sampling_failure failure)
 {
         stop_sampling();
         report(MESSAGE_THREAD_STATUS, 0, 0);
         self.method = METHOD_NONE;
-        self.trouble = trouble;
+        self.failure = failure;
         report(MESSAGE_THREAD_STATUS, 0, 0);
 }
 
@@ -163,7 +163,7 @@ static void give_up_signal(void)
 {
         if (!enter())
                 return;
-        give_up(TROUBLE_SIGNAL_TAKEN);
+        give_up(FAILURE_SIGNAL_TAKEN);
         leave();
 }
 
@@ -245,7 +245,7 @@ void thread_begin(struct thread_origin origin, const void *outermost)
         signals_restore(mask);
 }
 
-void thread_begin_first(enum trouble refusal)
+void thread_begin_first(enum sampling_failure refusal)
 {
         process_refusal = refusal;
         self.stack = sample_main_stack();
@@ -264,15 +264,15 @@ void thread_begin_first(enum trouble refusal)
 
 void thread_restart_in_child(void)
 {
-        struct thread parent = self;
+        struct agent_thread parent = self;
 
-        self = (struct thread){.stack = parent.stack, .trouble = parent.trouble};
+        self = (struct agent_thread){.stack = parent.stack, .failure = parent.failure};
         papi_enter_child();
         cpu_timer_forget_all();
         ring_release_stale();
         if (parent.ring.slot)
                 agent_release_address_space(address_space_bytes());
-        if (parent.trouble != TROUBLE_SIGNAL_TAKEN)
+        if (parent.failure != FAILURE_SIGNAL_TAKEN)
                 begin(MESSAGE_FORK, parent.pid, parent.ring.tid);
 }
 
@@ -312,7 +312,7 @@ void thread_resume(void)
         signals_restore(mask);
 }
 
-void thread_retire_all(enum trouble cause)
+void thread_retire_all(enum sampling_failure cause)
 {
         uint64_t mask = signals_block_all();
         uint64_t deadline_ns = clock_now_ns() + RETIREMENT_PATIENCE_NS;

@@ -17,8 +17,8 @@ struct thread_origin thread_as_origin(const pthread_attr_t *attributes);
 
 /* Sampling ends by itself when the thread does. outermost lies in its first frame. */
 void thread_begin(struct thread_origin origin, const void *outermost);
-/* refusal is why no thread of this program may be sampled, or TROUBLE_NONE. */
-void thread_begin_first(enum trouble refusal);
+/* refusal is why no thread of this program may be sampled, or FAILURE_NONE. */
+void thread_begin_first(enum sampling_failure refusal);
 void thread_restart_in_child(void);
 
 /* Sends its name and CPU time. */
@@ -27,6 +27,6 @@ void thread_announce_code(const struct code_segment *segments, size_t count);
 void thread_pause(void);
 void thread_resume(void);
 /* Stops the sampling of every thread for good, and retires the agent. */
-void thread_retire_all(enum trouble cause);
+void thread_retire_all(enum sampling_failure cause);
 
 #endif

@@ -3,7 +3,7 @@
 #define PSRUN_RECORD_BINARY_H
 
 #include "psprof/vec.h"
-#include "psrun/record/record.h"
+#include "psrun/stream/record.h"
 
 /* An address as the ELF file states it, which is neither a run-time address nor a file offset. */
 struct elf_address {

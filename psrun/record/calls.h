@@ -3,7 +3,7 @@
 #define PSRUN_RECORD_CALLS_H
 
 #include "psprof/table.h"
-#include "psrun/record/image.h"
+#include "psrun/space/image.h"
 
 #define NO_CALL UINT32_MAX
 

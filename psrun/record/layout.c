@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "psrun/record/naming/jit.h"
-#include "psrun/record/naming/kernel.h"
-#include "psrun/record/naming/vdso.h"
+#include "psrun/proc/kallsyms.h"
+#include "psrun/space/jit.h"
+#include "psrun/space/vdso.h"
 
 #define LEFT_OUT UINT32_MAX
 /* Stands for time in the kernel whose address was not sampled. */

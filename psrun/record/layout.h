@@ -3,8 +3,8 @@
 #define PSRUN_RECORD_LAYOUT_H
 
 #include "psrun/record/document.h"
-#include "psrun/record/naming/name.h"
 #include "psrun/record/state.h"
+#include "psrun/stream/code_name.h"
 
 #define NO_MODULE UINT32_MAX
 

@@ -2,7 +2,7 @@
 #ifndef PSRUN_RECORD_POLLING_H
 #define PSRUN_RECORD_POLLING_H
 
-#include "psrun/record/proc_tasks.h"
+#include "psrun/proc/tasks.h"
 #include "psrun/record/recorder.h"
 
 /* Appends the live processes with mappings that no earlier call gave. */

@@ -2,8 +2,8 @@
 #ifndef PSRUN_RECORD_RECORDER_H
 #define PSRUN_RECORD_RECORDER_H
 
-#include "psrun/record/measurement.h"
-#include "psrun/record/record.h"
+#include "psrun/stream/measurement.h"
+#include "psrun/stream/record.h"
 
 struct recorder;
 

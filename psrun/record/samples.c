@@ -2,7 +2,7 @@
 #include "psprof/clock.h"
 #include "psrun/record/polling.h"
 #include "psrun/record/state.h"
-#include "psrun/record/unwind/unwind.h"
+#include "psrun/unwind/unwind.h"
 
 #define REFRESH_GAP_NS (10 * NS_PER_MS)
 

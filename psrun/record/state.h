@@ -5,9 +5,9 @@
 #include "psprof/names.h"
 #include "psrun/record/calls.h"
 #include "psrun/record/document.h"
-#include "psrun/record/keep.h"
 #include "psrun/record/recorder.h"
-#include "psrun/record/tasks.h"
+#include "psrun/space/keep.h"
+#include "psrun/space/tasks.h"
 
 /* The samples that agree in everything. */
 struct tally {

@@ -7,8 +7,8 @@
 
 #include "perfsuite.h"
 #include "psprof/file.h"
-#include "psrun/document_file.h"
-#include "psrun/settings.h"
+#include "psrun/cli/settings.h"
+#include "psrun/output/document_file.h"
 
 #define COMMAND_LINE_MAX (16 << 20)
 #define NS_PER_US 1000

@@ -4,7 +4,7 @@
 
 #include "lib/pshwpc/protocol.h"
 #include "psrun/region/region.h"
-#include "psrun/session.h"
+#include "psrun/session/session.h"
 
 struct client {
         int32_t pid;

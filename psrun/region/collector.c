@@ -8,9 +8,9 @@
 
 #include "perfsuite.h"
 #include "psprof/clock.h"
-#include "psrun/descriptors.h"
 #include "psrun/region/client.h"
-#include "psrun/status.h"
+#include "psrun/target/descriptors.h"
+#include "psrun/target/status.h"
 
 #define LINE STDIN_FILENO
 #define DRAIN_INTERVAL_NS (250 * NS_PER_MS)

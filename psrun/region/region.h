@@ -2,8 +2,8 @@
 #ifndef PSRUN_REGION_REGION_H
 #define PSRUN_REGION_REGION_H
 
-#include "psrun/plan.h"
 #include "psrun/region/sampler.h"
+#include "psrun/session/plan.h"
 #include "psrun/source/count/counters.h"
 
 typedef VEC(int) switch_vec;

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "psrun/record/proc_maps.h"
+#include "psrun/proc/maps.h"
 
 #define RING_BYTES (256 << 10)
 /* Linux 6.0 and later can tell an event's losses. */

@@ -7,7 +7,7 @@ CONDA_CREATE = micromamba create --yes --override-channels --channel conda-forge
 FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u PAPI_DIR \
 	make --no-print-directory -j$(JOBS) WERROR=$(WERROR)
 
-.PHONY: check-arm check-old check-slurm check-papi
+.PHONY: check-arm check-old check-slurm check-papi check-release
 
 # An emulated Arm machine, whose kernel drives an emulated PMU.
 ARM_ROOT = $(LANES)/arm/root
@@ -45,6 +45,23 @@ check-slurm: test-programs
 	PSPROF_BUILD=$(abspath $(BUILD)) unshare $(if $(filter 0,$(shell id -u)),,--map-root-user) \
 		--net --uts --pid --fork --kill-child --mount-proc \
 		$(LANE_PYTEST) $(or $(TESTS),tests/lanes/slurm)
+
+# The promises to the last release, which is built from git's history.
+RELEASE_COMMIT = dc0bddd
+RELEASED = $(LANES)/release
+
+$(RELEASED)/.complete:
+	$(Q)rm -rf $(@D) && mkdir -p $(@D) && git archive $(RELEASE_COMMIT) | tar -x -C $(@D)
+	$(Q)$(FRESH_MAKE) WERROR= -C $(@D) >/dev/null && touch $@
+
+ifeq ($(shell git cat-file -t $(RELEASE_COMMIT) 2>/dev/null),commit)
+check-release: test-programs $(RELEASED)/.complete
+	PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_RELEASED=$(RELEASED)/build \
+		$(LANE_PYTEST) $(PYTEST_JOBS) $(or $(TESTS),tests/lanes/release)
+else
+check-release:
+	@echo "check-release is skipped: it needs git's history, with commit $(RELEASE_COMMIT)."
+endif
 
 # Class PAPI through conda-forge's PAPI, where this machine's does not know the CPU.
 NEWER_PAPI = $(LANES)/papi/root

@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_FORMAT_JSON_PARTS_H
 #define PSPROCESS_FORMAT_JSON_PARTS_H
 
-#include "psprocess/format/numbering.h"
+#include "psprocess/view/numbering.h"
 #include "psprof/json.h"
 
 /* One report on its way out. A comparison's base has its own, with the same writer. */

@@ -1,7 +1,7 @@
 /* JSON: the events, modules and functions, and the tables, tree and balance that refer to them. */
 #include "psprocess/format/json/parts.h"
 #include "psprocess/format/keywords.h"
-#include "psprocess/model/function_name.h"
+#include "psprocess/symbols/function_name.h"
 
 static void write_weights(const struct json_report *out, const char *samples_key,
                           const char *amount_key, const struct weight *weights)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 void text_write_counts(const struct report *report, FILE *stream);
 

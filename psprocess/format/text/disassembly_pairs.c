@@ -11,7 +11,7 @@
 /* A longer instruction, such as a call with a C++ name, pushes only its own row aside. */
 #define BASE_WIDTH_MAX 60
 
-struct sheet {
+struct pair_sheet {
         const struct report *report;
         const struct listing *listing;
         const struct sampled_event *event;
@@ -46,7 +46,7 @@ static char mark_of(const struct listing *listing, const struct instruction_pair
                        : '|';
 }
 
-static void measure(struct sheet *sheet)
+static void measure(struct pair_sheet *sheet)
 {
         const struct change *total = &sheet->report->comparison->total;
         struct cell widest = layout_amount(sheet->event, fmax(total->base, total->current));
@@ -65,7 +65,8 @@ static void measure(struct sheet *sheet)
         }
 }
 
-static void put_amounts(const struct sheet *sheet, double base, double current, const char *verdict)
+static void put_amounts(const struct pair_sheet *sheet, double base, double current,
+                        const char *verdict)
 {
         int width = sheet->amount_width;
         AUTO_FREE char *change =
@@ -79,7 +80,8 @@ static void put_amounts(const struct sheet *sheet, double base, double current, 
                 sampled ? change : "", sampled ? verdict : "");
 }
 
-static void put_code(const struct sheet *sheet, const char *base, char mark, const char *current)
+static void put_code(const struct pair_sheet *sheet, const char *base, char mark,
+                     const char *current)
 {
         if (sheet->same_code)
                 layout_line(sheet->stream, "%s", current);
@@ -93,7 +95,7 @@ static bool is_hot(const struct listing *listing, uint32_t index)
         return index != NO_INDEX && listing->instructions.items[index].hot;
 }
 
-static void put_rows(const struct sheet *sheet)
+static void put_rows(const struct pair_sheet *sheet)
 {
         const struct listing *listing = sheet->listing;
         int width = sheet->amount_width;
@@ -144,9 +146,9 @@ void text_write_disassembly_pairs(const struct report *report, FILE *stream)
         const struct comparison *comparison = report->comparison;
 
         vec_each(listing, &report->listings) {
-                struct sheet sheet = {report, listing,
-                                      &report->profile->events.items[comparison->event],
-                                      .stream = stream};
+                struct pair_sheet sheet = {report, listing,
+                                           &report->profile->events.items[comparison->event],
+                                           .stream = stream};
 
                 layout_section(stream, "Instructions of %s",
                                listing->function == UNKNOWN_FUNCTION && listing->base

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 void layout_spaces(FILE *stream, int count);
 /* 80 times the mark, and a newline. */

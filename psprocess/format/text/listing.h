@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 void text_write_disassembly(const struct report *report, FILE *stream);
 void text_write_source(const struct report *report, FILE *stream);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "psprocess/model/report.h"
+#include "psprocess/view/report.h"
 
 /* The four summaries, and with stacks the inclusive one. */
 void text_write_summaries(const struct report *report, FILE *stream);

@@ -11,14 +11,14 @@
 #define CHUNK_BYTES (256 << 10)
 
 /* A block has 2 ** size_class bytes, these included. */
-struct block {
+struct heap_block {
         _Alignas(16) size_t size_class;
-        struct block *next_free;
+        struct heap_block *next_free;
 };
 
-static struct block *free_blocks[SIZE_CLASSES];
+static struct heap_block *free_blocks[SIZE_CLASSES];
 
-static struct block *carve(size_t size)
+static struct heap_block *carve(size_t size)
 {
         static char *chunk;
         static size_t room;
@@ -29,17 +29,17 @@ static struct block *carve(size_t size)
                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
                 if (!fresh || size >= CHUNK_BYTES)
-                        return (struct block *)fresh;
+                        return (struct heap_block *)fresh;
                 chunk = fresh;
                 room = wanted;
         }
         room -= size;
-        return (struct block *)(chunk + room);
+        return (struct heap_block *)(chunk + room);
 }
 
 static size_t usable_bytes(size_t size_class)
 {
-        return ((size_t)1 << size_class) - sizeof(struct block);
+        return ((size_t)1 << size_class) - sizeof(struct heap_block);
 }
 
 static void *allocate(size_t size, int zeroed)
@@ -52,7 +52,7 @@ static void *allocate(size_t size, int zeroed)
                 errno = ENOMEM;
                 return NULL;
         }
-        struct block *block = free_blocks[size_class];
+        struct heap_block *block = free_blocks[size_class];
 
         if (block) {
                 free_blocks[size_class] = block->next_free;
@@ -81,7 +81,7 @@ EXPORTED void free(void *memory)
 {
         if (!memory)
                 return;
-        struct block *block = (struct block *)memory - 1;
+        struct heap_block *block = (struct heap_block *)memory - 1;
 
         block->next_free = free_blocks[block->size_class];
         free_blocks[block->size_class] = block;
@@ -89,7 +89,7 @@ EXPORTED void free(void *memory)
 
 EXPORTED void *realloc(void *memory, size_t size)
 {
-        size_t held = memory ? usable_bytes(((struct block *)memory - 1)->size_class) : 0;
+        size_t held = memory ? usable_bytes(((struct heap_block *)memory - 1)->size_class) : 0;
 
         if (memory && size <= held)
                 return memory;

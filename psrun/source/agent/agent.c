@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "psprof/clock.h"
-#include "psrun/source/agent/bell.h"
+#include "psrun/source/agent/agent_config.h"
 #include "psrun/source/agent/cycle_count.h"
-#include "psrun/source/agent/orders.h"
 #include "psrun/source/agent/reader.h"
 #include "psrun/source/agent/remarks.h"
+#include "psrun/source/agent/wakeup.h"
 
 #define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
 #define COUNT_INTERVAL_NS NS_PER_SECOND
@@ -20,8 +20,8 @@
 struct agent_source {
         struct source source;
         struct shared shared;
-        struct reader reader;
-        struct bell bell;
+        struct channel_reader reader;
+        struct wakeup wakeup;
         struct cycle_count cycles;
         int library_fd; /* -1 if the agent is loaded by its own path */
         char *preload_setting;
@@ -35,7 +35,7 @@ static void destroy(struct source *source)
 {
         struct agent_source *agent = (struct agent_source *)source;
 
-        bell_deinit(&agent->bell);
+        wakeup_deinit(&agent->wakeup);
         cycle_count_deinit(&agent->cycles);
         reader_deinit(&agent->reader);
         shared_deinit(&agent->shared);
@@ -48,7 +48,7 @@ static void destroy(struct source *source)
 
 static bool make_environment(struct agent_source *agent, struct error *err)
 {
-        AUTO_FREE char *library = orders_find_library("lib/psprof/agent.so", err);
+        AUTO_FREE char *library = agent_config_find_library("lib/psprof/agent.so", err);
         AUTO_FREE char *address = shared_address(&agent->shared);
         AUTO_FREE char *alias = NULL;
         const char *libraries = getenv("LD_PRELOAD");
@@ -76,19 +76,19 @@ static struct source *create(enum sampling_class class, const struct measurement
 {
         struct channel_settings settings;
 
-        if (!orders_make(&settings, class, measurement, target, err))
+        if (!agent_config_make(&settings, class, measurement, target, err))
                 return NULL;
         struct agent_source *agent = alloc_zeroed(1, sizeof(*agent));
 
         agent->library_fd = agent->cycles.fd = -1;
         reader_init(&agent->reader, &agent->shared, measurement, recorder);
         if (!shared_init(&agent->shared, &settings, err) || !make_environment(agent, err) ||
-            !bell_init(&agent->bell, agent->shared.channel, err)) {
+            !wakeup_init(&agent->wakeup, agent->shared.channel, err)) {
                 destroy(&agent->source);
                 return NULL;
         }
         agent->source.type = class == CLASS_PAPI ? &papi_source : &itimer_source;
-        agent->source.wake_fd = agent->bell.fd;
+        agent->source.wake_fd = agent->wakeup.fd;
         agent->source.interval_ns = DRAIN_INTERVAL_NS;
         return &agent->source;
 }
@@ -135,7 +135,7 @@ static bool drain(struct source *source)
         struct agent_source *agent = (struct agent_source *)source;
         uint64_t now_ns = clock_now_ns();
 
-        bell_silence(&agent->bell);
+        wakeup_clear(&agent->wakeup);
         set_state(agent, agent->state);
         if (now_ns - agent->counted_ns >= COUNT_INTERVAL_NS) {
                 cycle_count_report(&agent->cycles, agent->reader.decoder.recorder);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "psrun/record/proc_maps.h"
+#include "psrun/proc/maps.h"
 #include "psrun/source/agent/remarks.h"
 
 #define MAPPING_LINE_MAX (4 * PATH_MAX + 1024)
@@ -91,7 +91,7 @@ static bool take_thread(struct decoder *decoder, const struct message *message,
                 return false;
         memcpy(&thread, body, sizeof(thread));
         thread.name[sizeof(thread.name) - 1] = '\0';
-        if (thread.trouble >= TROUBLE_COUNT)
+        if (thread.failure >= FAILURE_COUNT)
                 return false;
         /* Its pid may be that of a process whose end has yet to be noticed. */
         if (message->kind == MESSAGE_FORK)
@@ -105,8 +105,8 @@ static bool take_thread(struct decoder *decoder, const struct message *message,
             (struct record){message->kind == MESSAGE_EXEC ? RECORD_EXEC : RECORD_THREAD_NAME,
                             .name = thread.name});
         add(decoder, message, (struct record){RECORD_THREAD_USAGE, .usage = {thread.cpu_ns}});
-        if (thread.trouble)
-                remark_on_trouble(decoder->recorder, decoder->measurement, &thread);
+        if (thread.failure)
+                remark_on_failure(decoder->recorder, decoder->measurement, &thread);
         if (message->kind == MESSAGE_THREAD_END)
                 add(decoder, message, (struct record){RECORD_THREAD_END});
         return true;

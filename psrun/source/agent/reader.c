@@ -9,14 +9,14 @@
 #include "psprof/clock.h"
 #include "psrun/source/agent/remarks.h"
 
-void reader_init(struct reader *reader, struct shared *shared,
+void reader_init(struct channel_reader *reader, struct shared *shared,
                  const struct measurement *measurement, struct recorder *recorder)
 {
-        *reader = (struct reader){.shared = shared};
+        *reader = (struct channel_reader){.shared = shared};
         decoder_init(&reader->decoder, measurement, recorder);
 }
 
-void reader_deinit(struct reader *reader)
+void reader_deinit(struct channel_reader *reader)
 {
         decoder_deinit(&reader->decoder);
         vec_deinit(&reader->consumed);
@@ -31,7 +31,8 @@ static bool must_wait(const struct message *message, uint64_t pass_ns)
 }
 
 /* False if the ring is damaged. */
-static bool collect(struct reader *reader, uint32_t index, uint64_t written, uint64_t pass_ns)
+static bool collect(struct channel_reader *reader, uint32_t index, uint64_t written,
+                    uint64_t pass_ns)
 {
         const unsigned char *ring = shared_ring(reader->shared, index);
         uint64_t origin = reader->shared->channel->slots[index].origin;
@@ -74,7 +75,7 @@ static int compare_arrivals(const void *first, const void *second)
                        : COMPARE(a->order, b->order);
 }
 
-static bool read_rings(struct reader *reader)
+static bool read_rings(struct channel_reader *reader)
 {
         uint64_t pass_ns = clock_now_ns();
         struct channel *channel = reader->shared->channel;
@@ -118,7 +119,7 @@ static uint64_t read_count(const struct channel_count *count, uint64_t *seen)
         return *seen - before;
 }
 
-static void read_losses(struct reader *reader)
+static void read_losses(struct channel_reader *reader)
 {
         const struct channel *channel = reader->shared->channel;
         struct recorder *recorder = reader->decoder.recorder;
@@ -138,7 +139,7 @@ static void read_losses(struct reader *reader)
                 remark_on_more_skipped(recorder);
 }
 
-static void read_skips(struct reader *reader)
+static void read_skips(struct channel_reader *reader)
 {
         for (size_t i = 0; i < CHANNEL_SKIPS_MAX; i++) {
                 const struct channel_skip *skip = &reader->shared->channel->skips[i];
@@ -151,7 +152,7 @@ static void read_skips(struct reader *reader)
                 struct skipped_program program = skip->program;
 
                 if (channel_checksum(&program, sizeof(program)) == claim &&
-                    program.obstacle < OBSTACLE_COUNT) {
+                    program.verdict < PRELOAD_VERDICT_COUNT) {
                         remark_on_skipped(reader->decoder.recorder, &program);
                         reader->skip_claims[i] = claim;
                 }
@@ -170,7 +171,7 @@ static bool mend_settings(struct shared *shared)
         return false;
 }
 
-void reader_drain(struct reader *reader)
+void reader_drain(struct channel_reader *reader)
 {
         bool intact = mend_settings(reader->shared);
 
@@ -188,7 +189,7 @@ static bool is_gone(int32_t pid)
         return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
-void reader_drain_and_reap(struct reader *reader)
+void reader_drain_and_reap(struct channel_reader *reader)
 {
         struct table *pids = &reader->decoder.pids;
         AUTO_VEC VEC(int32_t) gone = {0};

@@ -11,7 +11,7 @@ struct arrival {
         size_t order;
 };
 
-struct reader {
+struct channel_reader {
         struct shared *shared;
         struct decoder decoder;
         VEC(uint64_t) consumed; /* by slot */
@@ -24,13 +24,13 @@ struct reader {
         bool has_heard; /* from any agent */
 };
 
-void reader_init(struct reader *reader, struct shared *shared,
+void reader_init(struct channel_reader *reader, struct shared *shared,
                  const struct measurement *measurement, struct recorder *recorder);
-void reader_deinit(struct reader *reader);
+void reader_deinit(struct channel_reader *reader);
 
 /* Gives the recorder what has arrived. */
-void reader_drain(struct reader *reader);
+void reader_drain(struct channel_reader *reader);
 /* The same, and then ends the processes that are gone and frees their slots. */
-void reader_drain_and_reap(struct reader *reader);
+void reader_drain_and_reap(struct channel_reader *reader);
 
 #endif

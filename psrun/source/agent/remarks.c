@@ -4,25 +4,25 @@
 static const struct {
         const char *cause;
         const char *remedy;
-} troubles[TROUBLE_COUNT] = {
-        [TROUBLE_NO_PAPI] = {"PAPI could not be started in their process", "Use --class perf"},
-        [TROUBLE_NO_COUNTER] = {"the kernel refused them the event", "Use --class perf"},
-        [TROUBLE_NO_DESCRIPTOR] = {"no descriptor was free for PAPI",
+} failures[FAILURE_COUNT] = {
+        [FAILURE_NO_PAPI] = {"PAPI could not be started in their process", "Use --class perf"},
+        [FAILURE_NO_COUNTER] = {"the kernel refused them the event", "Use --class perf"},
+        [FAILURE_NO_DESCRIPTOR] = {"no descriptor was free for PAPI",
                                    "Raise ulimit -n, or use --class perf"},
-        [TROUBLE_NO_LOCKED_MEMORY] = {"PAPI's buffers ran out of locked memory",
+        [FAILURE_NO_LOCKED_MEMORY] = {"PAPI's buffers ran out of locked memory",
                                       "Raise ulimit -l, or use --class perf"},
-        [TROUBLE_NO_TIMER] = {"the kernel refused them a timer", "Raise ulimit -i"},
-        [TROUBLE_SIGNAL_TAKEN] = {"the program waits for SIGSTKFLT, the signal that brings samples",
+        [FAILURE_NO_TIMER] = {"the kernel refused them a timer", "Raise ulimit -i"},
+        [FAILURE_SIGNAL_TAKEN] = {"the program waits for SIGSTKFLT, the signal that brings samples",
                                   "Use --class perf"},
-        [TROUBLE_NO_ADDRESS_SPACE] = {"ulimit -v left no room for PAPI", "Use --class perf"},
-        [TROUBLE_DEBUGGER] = {"their debugger would have stopped at each sample",
+        [FAILURE_NO_ADDRESS_SPACE] = {"ulimit -v left no room for PAPI", "Use --class perf"},
+        [FAILURE_DEBUGGER] = {"their debugger would have stopped at each sample",
                               "Use --class perf"},
-        [TROUBLE_SECCOMP] = {"their process installed a seccomp filter that kills, and what it "
+        [FAILURE_SECCOMP] = {"their process installed a seccomp filter that kills, and what it "
                              "started was not sampled either",
                              "Use --class perf"},
 };
 
-void remark_on_trouble(struct recorder *recorder, const struct measurement *measurement,
+void remark_on_failure(struct recorder *recorder, const struct measurement *measurement,
                        const struct message_thread *thread)
 {
         const char *outcome = "not sampled";
@@ -32,19 +32,19 @@ void remark_on_trouble(struct recorder *recorder, const struct measurement *meas
                                   ? "sampled by a timer, at the kernel's tick"
                                   : "sampled for the clock alone, by a timer";
         /* A retired agent sends nothing more, so how much is missed is not known. */
-        uint64_t unsampled_ns = thread->trouble == TROUBLE_SECCOMP ? 0 : thread->unsampled_ns;
+        uint64_t unsampled_ns = thread->failure == FAILURE_SECCOMP ? 0 : thread->unsampled_ns;
 
         recorder_remark(recorder, unsampled_ns, "Some threads were %s, because %s. %s.", outcome,
-                        troubles[thread->trouble].cause, troubles[thread->trouble].remedy);
+                        failures[thread->failure].cause, failures[thread->failure].remedy);
 }
 
 void remark_on_skipped(struct recorder *recorder, const struct skipped_program *program)
 {
         recorder_remark(
                 recorder, 0, "%.*s was not sampled, nor what it started, because it %s. %s.",
-                (int)sizeof(program->path), program->path, obstacle_describe(program->obstacle),
-                program->obstacle == OBSTACLE_PRIVILEGED ? "Run psrun with those privileges"
-                                                         : "Use --class perf");
+                (int)sizeof(program->path), program->path, preload_verdict_text(program->verdict),
+                program->verdict == PRELOAD_PRIVILEGED ? "Run psrun with those privileges"
+                                                       : "Use --class perf");
 }
 
 void remark_on_more_skipped(struct recorder *recorder)

@@ -5,7 +5,7 @@
 #include "psrun/agent/channel.h"
 #include "psrun/record/recorder.h"
 
-void remark_on_trouble(struct recorder *recorder, const struct measurement *measurement,
+void remark_on_failure(struct recorder *recorder, const struct measurement *measurement,
                        const struct message_thread *thread);
 void remark_on_skipped(struct recorder *recorder, const struct skipped_program *program);
 void remark_on_more_skipped(struct recorder *recorder);

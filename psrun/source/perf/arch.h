@@ -2,7 +2,7 @@
 #ifndef PSRUN_SOURCE_PERF_ARCH_H
 #define PSRUN_SOURCE_PERF_ARCH_H
 
-#include "psrun/record/record.h"
+#include "psrun/stream/record.h"
 
 /* For sample_regs_user: those that unwinding needs. */
 extern const uint64_t arch_sampled_registers;

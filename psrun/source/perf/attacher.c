@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "psprof/clock.h"
-#include "psrun/source/perf/processes.h"
+#include "psrun/proc/processes.h"
 
 #define SETTLING_INTERVAL_NS (5 * NS_PER_MS)
 #define FORK_DURATION_MAX_NS (100 * NS_PER_MS)

@@ -2,9 +2,9 @@
 #ifndef PSRUN_SOURCE_PERF_BUFFERS_H
 #define PSRUN_SOURCE_PERF_BUFFERS_H
 
-#include "psrun/record/measurement.h"
 #include "psrun/source/perf/cpus.h"
 #include "psrun/source/perf/ring.h"
+#include "psrun/stream/measurement.h"
 
 struct buffers {
         cpu_vec cpus;

@@ -103,13 +103,13 @@ size_t decode_time_offset(const struct perf_event_header *header)
         return header->size - sizeof(struct trailer) + offsetof(struct trailer, time_ns);
 }
 
-struct cursor {
+struct record_cursor {
         const unsigned char *at;
         const unsigned char *end;
 };
 
 /* The next count items, or NULL if the record ends first. */
-static const void *take(struct cursor *cursor, uint64_t count, size_t size)
+static const void *take(struct record_cursor *cursor, uint64_t count, size_t size)
 {
         const void *items = cursor->at;
 
@@ -119,20 +119,20 @@ static const void *take(struct cursor *cursor, uint64_t count, size_t size)
         return items;
 }
 
-static uint64_t take_word(struct cursor *cursor)
+static uint64_t take_word(struct record_cursor *cursor)
 {
         const uint64_t *word = take(cursor, 1, sizeof(*word));
 
         return word ? *word : 0;
 }
 
-static const char *take_string(const struct cursor *cursor)
+static const char *take_string(const struct record_cursor *cursor)
 {
         return memchr(cursor->at, 0, (size_t)(cursor->end - cursor->at)) ? (const char *)cursor->at
                                                                          : NULL;
 }
 
-static bool decode_kernel_callers(struct cursor *cursor, struct sample_record *sample)
+static bool decode_kernel_callers(struct record_cursor *cursor, struct sample_record *sample)
 {
         uint64_t count = take_word(cursor);
         const uint64_t *chain = take(cursor, count, sizeof(*chain));
@@ -146,7 +146,7 @@ static bool decode_kernel_callers(struct cursor *cursor, struct sample_record *s
 }
 
 /* False for a thread of the kernel, which has no user-mode state. */
-static bool decode_context(struct cursor *cursor, struct user_context *context)
+static bool decode_context(struct record_cursor *cursor, struct user_context *context)
 {
         uint64_t abi = take_word(cursor);
         const uint64_t *values = take(cursor, register_count(), sizeof(*values));
@@ -166,7 +166,7 @@ static bool decode_context(struct cursor *cursor, struct user_context *context)
         return true;
 }
 
-static void undo_kernel_skid(struct cursor *cursor, struct sample_layout layout,
+static void undo_kernel_skid(struct record_cursor *cursor, struct sample_layout layout,
                              struct sample_record *sample)
 {
         uint64_t pc = sample->context ? sample->context->pc : 0;
@@ -179,7 +179,7 @@ static void undo_kernel_skid(struct cursor *cursor, struct sample_layout layout,
         sample->in_kernel = sample->is_exact = false;
 }
 
-static bool decode_sample(struct cursor *cursor, uint16_t misc, struct sample_layout layout,
+static bool decode_sample(struct record_cursor *cursor, uint16_t misc, struct sample_layout layout,
                           struct decoded *decoded)
 {
         const struct sample_start *start = take(cursor, 1, sizeof(*start));
@@ -206,7 +206,7 @@ static bool decode_sample(struct cursor *cursor, uint16_t misc, struct sample_la
         return true;
 }
 
-static bool decode_mapping(struct cursor *cursor, uint16_t misc, struct decoded *decoded)
+static bool decode_mapping(struct record_cursor *cursor, uint16_t misc, struct decoded *decoded)
 {
         const struct mapping_start *start = take(cursor, 1, sizeof(*start));
         const char *path = take_string(cursor);
@@ -230,7 +230,7 @@ static bool decode_mapping(struct cursor *cursor, uint16_t misc, struct decoded 
         return true;
 }
 
-static bool decode_name(struct cursor *cursor, uint16_t misc, struct record *record)
+static bool decode_name(struct record_cursor *cursor, uint16_t misc, struct record *record)
 {
         const int32_t *ids = take(cursor, 2, sizeof(*ids));
         const char *name = take_string(cursor);
@@ -243,7 +243,7 @@ static bool decode_name(struct cursor *cursor, uint16_t misc, struct record *rec
         return true;
 }
 
-static bool decode_task(struct cursor *cursor, enum record_kind kind, struct record *record)
+static bool decode_task(struct record_cursor *cursor, enum record_kind kind, struct record *record)
 {
         const struct task_change *task = take(cursor, 1, sizeof(*task));
 
@@ -253,7 +253,7 @@ static bool decode_task(struct cursor *cursor, enum record_kind kind, struct rec
         return task != NULL;
 }
 
-static bool decode_loss(struct cursor *cursor, struct record *record)
+static bool decode_loss(struct record_cursor *cursor, struct record *record)
 {
         const uint64_t *id_and_count = take(cursor, 2, sizeof(*id_and_count));
 
@@ -263,7 +263,7 @@ static bool decode_loss(struct cursor *cursor, struct record *record)
         return id_and_count != NULL;
 }
 
-static bool decode_other(const struct perf_event_header *header, struct cursor *cursor,
+static bool decode_other(const struct perf_event_header *header, struct record_cursor *cursor,
                          struct decoded *decoded)
 {
         switch (header->type) {
@@ -288,8 +288,8 @@ static bool decode_other(const struct perf_event_header *header, struct cursor *
 enum decoded_kind decode(const struct perf_event_header *header, struct sample_layout layout,
                          struct decoded *decoded)
 {
-        struct cursor cursor = {(const void *)(header + 1),
-                                (const unsigned char *)header + header->size};
+        struct record_cursor cursor = {(const void *)(header + 1),
+                                       (const unsigned char *)header + header->size};
 
         if (header->size < sizeof(*header) + sizeof(struct trailer))
                 return DECODED_NOTHING;

@@ -4,8 +4,8 @@
 
 #include <linux/perf_event.h>
 
-#include "psrun/record/measurement.h"
-#include "psrun/record/record.h"
+#include "psrun/stream/measurement.h"
+#include "psrun/stream/record.h"
 
 /* What samples carry beside their event, address, thread and time. */
 struct sample_layout {

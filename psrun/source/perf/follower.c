@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "psrun/source/perf/processes.h"
+#include "psrun/proc/processes.h"
 
 void follower_init(struct follower *follower, struct recorder *recorder,
                    const struct target *target)

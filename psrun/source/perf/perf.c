@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "psprof/clock.h"
+#include "psrun/proc/processes.h"
 #include "psrun/source/perf/attacher.h"
-#include "psrun/source/perf/processes.h"
-#include "psrun/source/perf/shortfall.h"
+#include "psrun/source/perf/loss.h"
 #include "psrun/source/perf/switching.h"
 
 /* The kernel's limit. It lengthens a shorter period without saying so. */
@@ -22,7 +22,7 @@ struct perf {
         struct probes probes;
         struct follower follower;
         struct attacher attacher;
-        struct shortfall shortfall;
+        struct losses losses;
         uint64_t next_upkeep_ns;
         struct switching switching;
 };
@@ -35,8 +35,8 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
         enum decoded_kind kind = decode(header, perf->probes.layout, &decoded);
 
         if (kind == DECODED_THROTTLE || kind == DECODED_UNTHROTTLE)
-                shortfall_add_throttling(&perf->shortfall, ring, kind == DECODED_THROTTLE,
-                                         decoded.time_ns);
+                losses_add_throttling(&perf->losses, ring, kind == DECODED_THROTTLE,
+                                      decoded.time_ns);
         if (kind != DECODED_RECORD)
                 return;
 
@@ -45,11 +45,11 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
         if (record->kind == RECORD_LOSS) {
                 record->loss.event = origin ? origin->event : PROBE_TRACKER;
                 perf->follower.last_loss_ns = decoded.time_ns;
-                shortfall_add_loss(&perf->shortfall, record);
+                losses_add_loss(&perf->losses, record);
         } else if (origin) {
                 if (record->kind == RECORD_SAMPLE && origin->event != PROBE_TRACKER) {
                         record->sample.event = origin->event;
-                        perf->shortfall.samples[origin->event]++;
+                        perf->losses.samples[origin->event]++;
                 }
                 follower_add(&perf->follower, record, origin->root, decoded.time_ns);
         }
@@ -59,7 +59,7 @@ static void read_rings(void *context)
 {
         struct perf *perf = context;
 
-        shortfall_notice_full_rings(&perf->shortfall);
+        losses_notice_full_rings(&perf->losses);
         ring_merge(perf->buffers.rings.items, perf->buffers.rings.count, read_record, perf);
 }
 
@@ -83,7 +83,7 @@ static void perf_destroy(struct source *source)
 {
         struct perf *perf = (struct perf *)source;
 
-        shortfall_deinit(&perf->shortfall);
+        losses_deinit(&perf->losses);
         attacher_deinit(&perf->attacher);
         follower_deinit(&perf->follower);
         probes_deinit(&perf->probes);
@@ -115,7 +115,7 @@ static struct source *perf_create(struct measurement *measurement, const struct 
         probes_init(&perf->probes, &perf->buffers, layout, measurement);
         follower_init(&perf->follower, recorder, target);
         perf->attacher = (struct attacher){&perf->probes, &perf->follower, read_rings, perf};
-        shortfall_init(&perf->shortfall, measurement, &perf->probes, &perf->follower);
+        losses_init(&perf->losses, measurement, &perf->probes, &perf->follower);
         return &perf->source;
 }
 
@@ -152,7 +152,7 @@ static bool perf_drain(struct source *source)
         if (switching_needs_repeat(&perf->switching))
                 probes_set_enabled(&perf->probes, perf->probes.enabled);
         if (clock_now_ns() >= perf->next_upkeep_ns) {
-                shortfall_report(&perf->shortfall, false);
+                losses_report(&perf->losses, false);
                 if (perf->target->kind == TARGET_PROCESSES)
                         probes_close_ended(&perf->probes);
                 perf->next_upkeep_ns = clock_now_ns() + UPKEEP_INTERVAL_NS;
@@ -168,7 +168,7 @@ static void perf_finish(struct source *source)
 
         probes_set_enabled(&perf->probes, false);
         read_rings(perf);
-        shortfall_report(&perf->shortfall, true);
+        losses_report(&perf->losses, true);
 }
 
 const struct source_type perf_source = {

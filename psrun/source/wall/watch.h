@@ -2,8 +2,8 @@
 #ifndef PSRUN_SOURCE_WALL_WATCH_H
 #define PSRUN_SOURCE_WALL_WATCH_H
 
+#include "psrun/proc/thread_state.h"
 #include "psrun/record/recorder.h"
-#include "psrun/source/wall/probe.h"
 
 /* What the watches of all threads share. */
 struct watcher {

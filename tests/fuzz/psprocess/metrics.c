@@ -1,5 +1,5 @@
 /* Any bytes as a file of metrics, each of which is then evaluated. */
-#include "psprocess/analysis/metrics.h"
+#include "psprocess/view/metrics.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -12,7 +12,7 @@ struct input {
         uint8_t stacks;
         uint8_t honest_positions;
         uint16_t slots_used;
-        uint32_t obstacle;
+        uint32_t verdict;
         uint64_t written;
         uint64_t origin;
         uint64_t lost;
@@ -27,7 +27,7 @@ static void fill(struct shared *shared, const struct input *input, const uint8_t
         channel->slots[0].written = input->honest_positions ? size : input->written;
         channel->slots[0].origin = input->honest_positions ? 0 : input->origin;
         channel_count_add(&channel->lost_samples[0], input->lost);
-        skip->program.obstacle = input->obstacle;
+        skip->program.verdict = input->verdict;
         memcpy(skip->program.path, ring,
                size < sizeof(skip->program.path) ? size : sizeof(skip->program.path));
         skip->claim = channel_checksum(&skip->program, sizeof(skip->program));
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct measured_event event = {.event.name = "cpu-clock", .period = 1};
         GUARD(shared_deinit) struct shared shared = {.fd = -1};
         struct input input;
-        struct reader reader;
+        struct channel_reader reader;
         struct error err;
 
         if (size < sizeof(input) || size > RING_BYTES)

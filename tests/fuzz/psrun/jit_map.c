@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "psrun/record/naming/jit_map.h"
+#include "psrun/space/jit_map.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

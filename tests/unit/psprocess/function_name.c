@@ -1,5 +1,5 @@
 /* The plainer forms of names, as g++, clang, rustc, gfortran and Go spell them. */
-#include "psprocess/model/function_name.h"
+#include "psprocess/symbols/function_name.h"
 
 #include "tests/unit/unit.h"
 

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "psprocess/analysis/compare.h"
-#include "psprocess/analysis/events.h"
-#include "psprocess/analysis/functions.h"
+#include "psprocess/view/compare.h"
+#include "psprocess/view/events.h"
+#include "psprocess/view/functions.h"
 #include "tests/unit/unit.h"
 
 #define FUNCTIONS 40

@@ -1,5 +1,5 @@
 /* The tests of significance, against sums and closed forms that share no code with them. */
-#include "psprocess/analysis/noise.h"
+#include "psprocess/query/noise.h"
 
 #include <math.h>
 

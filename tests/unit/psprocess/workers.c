@@ -8,7 +8,7 @@
 
 #define NUMBERS 100000
 
-static void count_up(const void *input, struct message *answer)
+static void count_up(const void *input, struct worker_message *answer)
 {
         for (uint64_t i = 0; i < NUMBERS; i++) {
                 message_put(answer, UINT64_MAX - i);
@@ -16,20 +16,20 @@ static void count_up(const void *input, struct message *answer)
         }
 }
 
-static void crash(const void *input, struct message *answer)
+static void crash(const void *input, struct worker_message *answer)
 {
         count_up(input, answer);
         raise(SIGKILL);
 }
 
 static void hang(__attribute__((unused)) const void *input,
-                 __attribute__((unused)) struct message *answer)
+                 __attribute__((unused)) struct worker_message *answer)
 {
         for (;;)
                 pause();
 }
 
-static void assert_counted_up(struct job *job)
+static void assert_counted_up(struct worker_job *job)
 {
         GUARD(names_deinit) struct names names = {0};
         const char *input = names_intern(&names, job->input);
@@ -47,9 +47,9 @@ TEST(a_crash_costs_one_job)
         GUARD(jobs_deinit) job_vec jobs = {0};
         struct error err;
 
-        *vec_push(&jobs) = (struct job){count_up, "first"};
-        *vec_push(&jobs) = (struct job){crash, "second"};
-        *vec_push(&jobs) = (struct job){count_up, ""};
+        *vec_push(&jobs) = (struct worker_job){count_up, "first"};
+        *vec_push(&jobs) = (struct worker_job){crash, "second"};
+        *vec_push(&jobs) = (struct worker_job){count_up, ""};
         signal(SIGCHLD, SIG_IGN);
         assert_true(workers_run(&jobs, WORKER_PATIENCE_MS, &err));
         assert_counted_up(&jobs.items[0]);
@@ -62,7 +62,7 @@ TEST(a_hang_ends)
         GUARD(jobs_deinit) job_vec jobs = {0};
         struct error err;
 
-        *vec_push(&jobs) = (struct job){hang};
+        *vec_push(&jobs) = (struct worker_job){hang};
         assert_true(workers_run(&jobs, 40, &err));
         assert_string_equal(jobs.items[0].failure, "its reader hung");
 }

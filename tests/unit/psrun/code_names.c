@@ -1,9 +1,9 @@
 /* Names for the kernel, JIT code and the vDSO. */
 #include <string.h>
 
-#include "psrun/record/naming/jit_map.h"
-#include "psrun/record/naming/kernel.h"
-#include "psrun/record/naming/vdso.h"
+#include "psrun/proc/kallsyms.h"
+#include "psrun/space/jit_map.h"
+#include "psrun/space/vdso.h"
 #include "tests/unit/unit.h"
 
 static void assert_kernel_names(const char *kallsyms, const char *expected)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "psrun/record/record.h"
+#include "psrun/stream/record.h"
 #include "tests/unit/unit.h"
 
 /* One segment holds the whole file, whose byte N has the address ELF_BASE + N. */

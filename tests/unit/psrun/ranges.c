@@ -1,9 +1,9 @@
 /* Ranges against a model that holds every address, and addresses against linkers' layouts. */
 #include <stdlib.h>
 
+#include "psrun/proc/maps.h"
 #include "psrun/record/binary.h"
-#include "psrun/record/proc_maps.h"
-#include "psrun/record/ranges.h"
+#include "psrun/space/ranges.h"
 #include "tests/unit/unit.h"
 
 enum { SPACE = 64, ROUNDS = 2000 };

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "psprof/text.h"
-#include "psrun/record/unwind/expression.h"
-#include "psrun/record/unwind/unwind.h"
+#include "psrun/unwind/expression.h"
+#include "psrun/unwind/unwind.h"
 #include "tests/unit/psrun/made_up_elf.h"
 
 enum { PID = 5000000, STACK = 0x7000, JIT = 0x90000, DW_CFA_negate_ra_state = 0x2d };
@@ -219,13 +219,13 @@ TEST(a_frame_record_gives_the_frame_after_jit_code)
 }
 
 #define OPERATIONS(...)                                                                            \
-        (const struct operation[]){__VA_ARGS__},                                                   \
-                sizeof((struct operation[]){__VA_ARGS__}) / sizeof(struct operation)
+        (const struct dwarf_operation[]){__VA_ARGS__},                                             \
+                sizeof((struct dwarf_operation[]){__VA_ARGS__}) / sizeof(struct dwarf_operation)
 
-static int64_t value_of(const struct operation *operations, size_t count)
+static int64_t value_of(const struct dwarf_operation *operations, size_t count)
 {
         struct user_context context = {0};
-        struct frame frame = {&abi_x86_64, &context, {[7] = 100}, 1 << 7, 0x102b};
+        struct machine_frame frame = {&abi_x86_64, &context, {[7] = 100}, 1 << 7, 0x102b};
         uint64_t value;
 
         return expression_evaluate(operations, count, &frame, 0, &value) ? (int64_t)value : -1;

@@ -1,0 +1,126 @@
+/* The binomial test and Student's, both by way of the incomplete beta function. */
+#include "psprocess/query/noise.h"
+
+#include <float.h>
+#include <math.h>
+
+#define FRACTION_TERMS_MAX 200000
+#define FRACTION_PRECISION 1e-12
+
+/* 1 + d1 / (1 + d2 / (1 + ...)), with the beta function's terms, by Lentz's method. */
+static double beta_fraction(double x, double a, double b)
+{
+        double value = 1;
+        double upper = 1;
+        double lower = 0;
+
+        for (int j = 1; j < FRACTION_TERMS_MAX; j++) {
+                double m = floor(j / 2.0);
+                double term = (j % 2 ? -(a + m) * (a + b + m) : m * (b - m)) * x /
+                              ((a + j - 1) * (a + j));
+
+                lower = 1 + term * lower;
+                upper = 1 + term / upper;
+                lower = 1 / (lower == 0 ? DBL_EPSILON : lower);
+                upper = upper == 0 ? DBL_EPSILON : upper;
+                value *= upper * lower;
+                if (fabs(upper * lower - 1) < FRACTION_PRECISION)
+                        break;
+        }
+        return value;
+}
+
+/* The regularized incomplete beta function. */
+static double incomplete_beta(double x, double a, double b)
+{
+        if (x <= 0 || x >= 1)
+                return x > 0;
+
+        double front = exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x));
+
+        /* The fraction converges quickly only below the mean, so the rest goes by symmetry. */
+        if (x < (a + 1) / (a + b + 2))
+                return front / (a * beta_fraction(x, a, b));
+        return 1 - front / (b * beta_fraction(1 - x, b, a));
+}
+
+struct observation noise_observe(const struct sampled_event *event, uint64_t amount, uint32_t runs)
+{
+        double samples = (double)event->total.samples + (double)event->left_out.samples;
+        double quantum = event->max_period ? (double)event->max_period : 1;
+
+        /* The samples that one late timer signal stands for all fall in one place. */
+        if (event->interrupts && samples > (double)event->interrupts)
+                quantum *= samples / (double)event->interrupts;
+        return (struct observation){(double)amount, -1, runs, quantum};
+}
+
+static double count_of(const struct observation *side)
+{
+        return side->amount / side->quantum;
+}
+
+/* Given the samples of both sides together, the current side's number is binomial. */
+static double chance_by_samples(const struct observation *base, const struct observation *current,
+                                double factor)
+{
+        double base_exposure = base->runs / base->quantum;
+        double exposure = factor * current->runs / current->quantum;
+
+        if (current->amount <= 0)
+                return 1;
+        return incomplete_beta(exposure / (exposure + base_exposure), count_of(current),
+                               count_of(base) + 1);
+}
+
+static double squared_deviations(const struct observation *side)
+{
+        return fmax(0, side->sum_of_squares - side->amount * side->amount / side->runs);
+}
+
+static double chance_by_runs(const struct observation *base, const struct observation *current,
+                             double factor)
+{
+        double freedom = (double)base->runs + current->runs - 2;
+
+        if (freedom < 1 || base->sum_of_squares < 0 || current->sum_of_squares < 0)
+                return 0;
+
+        double growth = current->amount / current->runs - factor * base->amount / base->runs;
+        double pooled = (factor * factor * squared_deviations(base) + squared_deviations(current)) /
+                        freedom;
+        double variance = pooled * (1.0 / base->runs + 1.0 / current->runs);
+
+        if (variance <= 0)
+                return growth <= 0;
+
+        double tail = incomplete_beta(freedom / (freedom + growth * growth / variance), freedom / 2,
+                                      0.5) /
+                      2;
+
+        return growth > 0 ? tail : 1 - tail;
+}
+
+double noise_chance_of_growth(const struct observation *base, const struct observation *current,
+                              double factor)
+{
+        return fmax(chance_by_samples(base, current, factor),
+                    chance_by_runs(base, current, factor));
+}
+
+double noise_share(const struct observation *base, const struct observation *current,
+                   uint64_t base_total, uint64_t current_total)
+{
+        double all = (double)base_total / base->quantum + (double)current_total / current->quantum;
+
+        return all > 0 ? (count_of(base) + count_of(current)) / all : 0;
+}
+
+bool noise_is_real(const struct observation *base, const struct observation *current, double share)
+{
+        bool grew = current->amount / current->runs > base->amount / base->runs;
+        const struct observation *lesser = grew ? base : current;
+        const struct observation *greater = grew ? current : base;
+
+        return 2 * noise_chance_of_growth(lesser, greater, 1) < share * NOISE_LEVEL;
+}

@@ -1,0 +1,183 @@
+/* Numbers a profile's parts by sorting them on their content. */
+#include "psprocess/view/numbering.h"
+
+#include <stdlib.h>
+
+struct sorting {
+        const struct profile *profile;
+        const struct numberings *numbers;
+        const struct report *report;
+};
+
+/* Compares two indexes, given a struct sorting. */
+typedef int index_order(const void *a, const void *b, void *sorting);
+
+static int compare_modules(const void *left, const void *right, void *context)
+{
+        const struct sorting *sorting = context;
+        const struct module *a = &sorting->profile->modules.items[*(const uint32_t *)left];
+        const struct module *b = &sorting->profile->modules.items[*(const uint32_t *)right];
+        int order = COMPARE(b->is_executable, a->is_executable);
+
+        if (!order)
+                order = names_compare(a->path, b->path);
+        return order ? order : names_compare(a->build_id, b->build_id);
+}
+
+static int compare_numbers(const struct numbering *numbering, uint32_t a, uint32_t b)
+{
+        return COMPARE(number_of(numbering, a), number_of(numbering, b));
+}
+
+static int compare_functions(const void *left, const void *right, void *context)
+{
+        const struct sorting *sorting = context;
+        const struct report *report = sorting->report;
+        uint32_t i = report->representatives[*(const uint32_t *)left];
+        uint32_t j = report->representatives[*(const uint32_t *)right];
+        const struct function *a = &sorting->profile->functions.items[i];
+        const struct function *b = &sorting->profile->functions.items[j];
+        int order = names_compare(report->function_labels[i], report->function_labels[j]);
+
+        if (!order)
+                order = compare_numbers(&sorting->numbers->modules, a->module, b->module);
+        if (!order)
+                order = names_compare(a->symbol, b->symbol);
+        if (!order)
+                order = names_compare(a->file, b->file);
+        return order ? order : COMPARE(a->line, b->line);
+}
+
+static int compare_frames(const struct sorting *sorting, const struct frame *a,
+                          const struct frame *b)
+{
+        int order = compare_numbers(&sorting->numbers->functions, a->function, b->function);
+
+        if (!order)
+                order = names_compare(a->file, b->file);
+        return order ? order : COMPARE(a->line, b->line);
+}
+
+static int compare_sites(const void *left, const void *right, void *context)
+{
+        const struct sorting *sorting = context;
+        const struct profile *profile = sorting->profile;
+        const struct site *a = &profile->sites.items[*(const uint32_t *)left];
+        const struct site *b = &profile->sites.items[*(const uint32_t *)right];
+        int order = COMPARE(number_of_holder(sorting->numbers, profile, *(const uint32_t *)left),
+                            number_of_holder(sorting->numbers, profile, *(const uint32_t *)right));
+
+        if (!order)
+                order = compare_numbers(&sorting->numbers->modules, a->module, b->module);
+        if (!order)
+                order = COMPARE(a->address, b->address);
+        if (!order)
+                order = COMPARE(a->frame_count, b->frame_count);
+        for (uint32_t i = 0; !order && i < a->frame_count; i++)
+                order = compare_frames(sorting, site_innermost(profile, a) + i,
+                                       site_innermost(profile, b) + i);
+        return order;
+}
+
+/* For calls of one depth, whose parents have their numbers. */
+static int compare_calls(const void *left, const void *right, void *context)
+{
+        const struct sorting *sorting = context;
+        const struct call *a = &sorting->profile->calls.items[*(const uint32_t *)left];
+        const struct call *b = &sorting->profile->calls.items[*(const uint32_t *)right];
+        int order = compare_numbers(&sorting->numbers->calls, a->parent, b->parent);
+
+        return order ? order : compare_numbers(&sorting->numbers->sites, a->site, b->site);
+}
+
+static int compare_depths(const void *left, const void *right, void *context)
+{
+        const uint32_t *depths = context;
+
+        return COMPARE(depths[*(const uint32_t *)left], depths[*(const uint32_t *)right]);
+}
+
+/* index_of starts as the list of all indexes, which number_range sorts and compacts. */
+static void numbering_init(struct numbering *numbering, size_t count)
+{
+        numbering->number_of = alloc_zeroed(count, sizeof(uint32_t));
+        numbering->index_of = alloc_zeroed(count, sizeof(uint32_t));
+        for (size_t i = 0; i < count; i++)
+                numbering->index_of[i] = (uint32_t)i;
+}
+
+static void numbering_deinit(struct numbering *numbering)
+{
+        free(numbering->number_of);
+        free(numbering->index_of);
+}
+
+static void number_range(struct numbering *numbering, size_t start, size_t end,
+                         index_order *compare, struct sorting *sorting)
+{
+        uint32_t *indexes = numbering->index_of;
+
+        qsort_r(indexes + start, end - start, sizeof(*indexes), compare, sorting);
+        for (size_t i = start; i < end; i++) {
+                uint32_t index = indexes[i];
+
+                if (i == start || compare(&indexes[numbering->count - 1], &index, sorting) != 0)
+                        indexes[numbering->count++] = index;
+                numbering->number_of[index] = numbering->count - 1;
+        }
+}
+
+static void number_all(struct numbering *numbering, size_t count, index_order *compare,
+                       struct sorting *sorting)
+{
+        numbering_init(numbering, count);
+        number_range(numbering, 0, count, compare, sorting);
+}
+
+static void number_calls(struct numbering *numbering, struct sorting *sorting)
+{
+        const struct call *calls = sorting->profile->calls.items;
+        size_t count = sorting->profile->calls.count;
+        AUTO_FREE uint32_t *depths = alloc_zeroed(count, sizeof(*depths));
+
+        for (size_t i = 0; i < count; i++)
+                depths[i] = calls[i].parent == NO_INDEX ? 0 : depths[calls[i].parent] + 1;
+        numbering_init(numbering, count);
+        qsort_r(numbering->index_of, count, sizeof(uint32_t), compare_depths, depths);
+        for (size_t start = 0, end = 0; start < count; start = end) {
+                uint32_t depth = depths[numbering->index_of[start]];
+
+                while (end < count && depths[numbering->index_of[end]] == depth)
+                        end++;
+                number_range(numbering, start, end, compare_calls, sorting);
+        }
+}
+
+void numberings_init(struct numberings *numbers, const struct report *report)
+{
+        const struct profile *profile = report->profile;
+        struct sorting sorting = {profile, numbers, report};
+
+        *numbers = (struct numberings){0};
+        number_all(&numbers->modules, profile->modules.count, compare_modules, &sorting);
+        number_all(&numbers->functions, profile->functions.count, compare_functions, &sorting);
+        for (uint32_t i = 0; i < numbers->functions.count; i++)
+                numbers->functions.index_of[i] =
+                        report->representatives[numbers->functions.index_of[i]];
+}
+
+void numberings_add_stacks(struct numberings *numbers, const struct profile *profile)
+{
+        struct sorting sorting = {profile, numbers, NULL};
+
+        number_all(&numbers->sites, profile->sites.count, compare_sites, &sorting);
+        number_calls(&numbers->calls, &sorting);
+}
+
+void numberings_deinit(struct numberings *numbers)
+{
+        numbering_deinit(&numbers->modules);
+        numbering_deinit(&numbers->functions);
+        numbering_deinit(&numbers->sites);
+        numbering_deinit(&numbers->calls);
+}

@@ -1,0 +1,41 @@
+/* Numbers for a profile's parts that follow their content, and not the order of reading. */
+#ifndef PSPROCESS_VIEW_NUMBERING_H
+#define PSPROCESS_VIEW_NUMBERING_H
+
+#include "psprocess/view/report.h"
+
+/* Numbers run from 0 without gaps. Items that no output could tell apart share one. */
+struct numbering {
+        uint32_t *number_of; /* by index in the profile */
+        uint32_t *index_of;  /* by number */
+        uint32_t count;
+};
+
+struct numberings {
+        struct numbering modules; /* the runs' own executables first */
+        struct numbering functions;
+        struct numbering sites; /* by the function that holds them, then by address */
+        struct numbering calls;
+};
+
+/* Numbers the modules and functions. */
+void numberings_init(struct numberings *numbers, const struct report *report);
+/* Numbers the sites and calls too. */
+void numberings_add_stacks(struct numberings *numbers, const struct profile *profile);
+void numberings_deinit(struct numberings *numbers);
+
+/* NO_INDEX stays NO_INDEX. */
+static inline uint32_t number_of(const struct numbering *numbering, uint32_t index)
+{
+        return index == NO_INDEX ? NO_INDEX : numbering->number_of[index];
+}
+
+/* The number of the function whose machine code holds the site. */
+static inline uint32_t number_of_holder(const struct numberings *numbers,
+                                        const struct profile *profile, uint32_t site)
+{
+        return number_of(&numbers->functions,
+                         site_outermost(profile, &profile->sites.items[site])->function);
+}
+
+#endif

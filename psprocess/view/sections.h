@@ -1,0 +1,15 @@
+/* The header and the sections of fields that open a report. */
+#ifndef PSPROCESS_VIEW_SECTIONS_H
+#define PSPROCESS_VIEW_SECTIONS_H
+
+#include "psprocess/view/report.h"
+
+void sections_add(struct report *report);
+
+/* The documents' names and commands, as the sections give them. */
+const char *sections_sources(struct profile *profile);
+const char *sections_commands(struct profile *profile);
+/* The elapsed time of all the runs together. Each lasts as long as its longest process. */
+double sections_run_seconds(const struct profile *profile);
+
+#endif

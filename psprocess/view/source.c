@@ -1,0 +1,210 @@
+/* A function's source: the lines that have its code or samples, with those around them. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "psprocess/view/listings.h"
+#include "psprof/file.h"
+#include "psprof/number.h"
+
+#define SOURCE_BYTES_MAX ((size_t)256 << 20)
+#define CONTEXT_LINES 2
+#define GAP_LINES_MAX 12 /* a shorter gap is shown too */
+
+/* A line that must be shown. */
+struct line_mark {
+        const char *file;
+        uint64_t line;
+        size_t row; /* of its weights */
+        int rank;   /* of its file: the function's own, any other, none */
+};
+
+struct source_text {
+        text_buffer contents;
+        string_vec lines;
+};
+
+static int compare_marks(const void *left, const void *right)
+{
+        const struct line_mark *a = left;
+        const struct line_mark *b = right;
+
+        return COMPARE(a->rank, b->rank) ?: names_compare(a->file, b->file) ?:
+               COMPARE(a->line, b->line);
+}
+
+static struct line_mark *add_mark(struct table *marks, const struct function *function,
+                                  const char *file, uint32_t line)
+{
+        struct line_mark *mark =
+                table_insert(marks, &(struct line_mark){file, file ? line : 0}, NULL);
+
+        mark->row = table_index_of(marks, mark);
+        mark->rank = !file ? 2 : file != function->file;
+        return mark;
+}
+
+/* Gives the marks' weights, side by side. */
+static struct weight *mark_lines(struct report *report, const struct listing *listing,
+                                 struct table *marks)
+{
+        const struct profile *profile = report->profile;
+        const struct function *function = &profile->functions.items[listing->function];
+        AUTO_VEC VEC(struct tally) held = {0};
+
+        if (function->file && function->line)
+                add_mark(marks, function, function->file, function->line);
+        vec_each(instruction, &listing->instructions) {
+                if (instruction->line && instruction->file == function->file)
+                        add_mark(marks, function, instruction->file, instruction->line);
+        }
+        vec_each(tally, &profile->tallies) {
+                const struct site *site = &profile->sites.items[tally->site];
+                const struct frame *frame = site_innermost(profile, site);
+
+                if (!listing_holds_site(profile, listing->function, site, report->innermost))
+                        continue;
+                struct tally *copy = vec_push(&held);
+
+                *copy = *tally;
+                copy->group = (uint32_t)add_mark(marks, function, frame->file, frame->line)->row;
+        }
+        struct weight *weights = report_new_weights(report, marks->count);
+
+        vec_each(tally, &held)
+                weight_add(&weights[tally->group * profile->events.count + tally->event],
+                           tally->weight);
+        return weights;
+}
+
+static bool is_regular(const char *path)
+{
+        struct stat status;
+
+        return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* The longest end of the path that lies under one of the folders; or else the path itself. */
+static char *find_source(const char *file, const string_vec *folders)
+{
+        for (const char *end = file; end; end = strchr(end, '/')) {
+                end += strspn(end, "/");
+                vec_each(folder, folders) {
+                        char *path = alloc_printf("%s/%s", *folder, end);
+
+                        /* A bare name could be any file's, so the original goes before it. */
+                        if (is_regular(path) && (strchr(end, '/') || !is_regular(file)))
+                                return path;
+                        free(path);
+                }
+        }
+        return alloc_string(file);
+}
+
+static int64_t modified_ns(const char *path)
+{
+        struct stat status;
+
+        if (!path || stat(path, &status) != 0)
+                return 0;
+        return (int64_t)((uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
+}
+
+/* Gives the excerpt's problem, or NULL. */
+static const char *read_source(struct profile *profile, const struct module *module,
+                               const char *file, const string_vec *folders,
+                               struct source_text *source)
+{
+        AUTO_FREE char *path = find_source(file, folders);
+        int64_t built_ns = module->modified_ns ?: modified_ns(module->binary);
+        struct error err;
+
+        if (!file_read(path, SOURCE_BYTES_MAX, &source->contents, &err))
+                return names_printf(&profile->names,
+                                    "The source was not found (%s). Give its folder with "
+                                    "--source-path DIR.",
+                                    err.message);
+        text_string(&source->contents);
+        char *end = source->contents.items + source->contents.count;
+
+        for (char *line = source->contents.items, *stop; line < end; line = stop + 1) {
+                stop = memchr(line, '\n', (size_t)(end - line)) ?: end;
+                *(stop > line && stop[-1] == '\r' ? stop - 1 : stop) = '\0';
+                *vec_push(&source->lines) = line;
+        }
+        if (built_ns && modified_ns(path) > built_ns)
+                return names_printf(&profile->names,
+                                    "%s is newer than the binary, so its lines may have moved. "
+                                    "Give the source that was built with --source-path DIR.",
+                                    path);
+        return NULL;
+}
+
+static struct source_line *add_line(struct report *report, struct source_excerpt *excerpt,
+                                    const struct source_text *source, uint64_t number)
+{
+        struct source_line *line = vec_push(&excerpt->lines);
+
+        line->number = (uint32_t)number;
+        line->weights = report_new_weights(report, 1);
+        if (number >= 1 && number <= source->lines.count)
+                line->text = names_intern(&report->profile->names, source->lines.items[number - 1]);
+        return line;
+}
+
+/* Adds the lines after the excerpt's last and before stop, as far as the file has them. */
+static void add_context(struct report *report, struct source_excerpt *excerpt,
+                        const struct source_text *source, uint64_t stop)
+{
+        uint64_t last =
+                excerpt->lines.count ? excerpt->lines.items[excerpt->lines.count - 1].number : 0;
+
+        for (uint64_t number = last + 1; number < stop && number <= source->lines.count; number++) {
+                if ((last && (number <= last + CONTEXT_LINES || stop - last <= GAP_LINES_MAX)) ||
+                    number + CONTEXT_LINES >= stop)
+                        add_line(report, excerpt, source, number);
+        }
+}
+
+static void add_sources(struct report *report, struct listing *listing, const string_vec *folders)
+{
+        struct profile *profile = report->profile;
+        uint32_t module = profile->functions.items[listing->function].module;
+        GUARD(table_deinit) struct table marks;
+
+        table_init(&marks, offsetof(struct line_mark, row), sizeof(struct line_mark));
+        struct weight *weights = mark_lines(report, listing, &marks);
+        struct heat heat = heat_of(report, weights, marks.count);
+        AUTO_VEC VEC(struct line_mark) sorted = {0};
+
+        for (size_t i = 0; i < marks.count; i++)
+                *vec_push(&sorted) = *(struct line_mark *)table_at(&marks, i);
+        vec_sort(&sorted, compare_marks);
+        for (size_t i = 0; i < sorted.count;) {
+                struct source_excerpt *excerpt = vec_push(&listing->sources);
+                struct source_text source = {0};
+
+                excerpt->file = sorted.items[i].file;
+                if (excerpt->file && module != NO_INDEX)
+                        excerpt->problem = read_source(profile, &profile->modules.items[module],
+                                                       excerpt->file, folders, &source);
+                for (; i < sorted.count && sorted.items[i].file == excerpt->file; i++) {
+                        const struct line_mark *mark = &sorted.items[i];
+
+                        add_context(report, excerpt, &source, mark->line);
+                        struct source_line *line = add_line(report, excerpt, &source, mark->line);
+
+                        line->weights = &weights[mark->row * profile->events.count];
+                        line->hot = line->weights[heat.event].amount >= heat.amount;
+                }
+                add_context(report, excerpt, &source, sorted.items[i - 1].line + CONTEXT_LINES + 1);
+                vec_deinit(&source.contents);
+                vec_deinit(&source.lines);
+        }
+}
+
+void listings_add_sources(struct report *report, const string_vec *source_paths)
+{
+        vec_each(listing, &report->listings)
+                add_sources(report, listing, source_paths);
+}

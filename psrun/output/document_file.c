@@ -1,0 +1,104 @@
+/* One document on its way to a file: written aside, validated, and perhaps turned into text. */
+#include "psrun/output/document_file.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "psprof/file.h"
+#include "psprof/xml_read.h"
+
+#define REPORTER "bin/psprocess"
+
+static bool open_regular(struct output *output, const char *path, struct error *err)
+{
+        struct stat status;
+
+        /* A document is read back and written again, which a pipe or a device does not allow. */
+        if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+                return error_set(err,
+                                 "cannot write %s: it is not a regular file; name another "
+                                 "with -o",
+                                 path);
+        return output_open(output, path, err);
+}
+
+bool document_file_check(const char *path, enum document_format format, struct error *err)
+{
+        GUARD(output_deinit) struct output output = {0};
+        AUTO_FREE char *reporter = file_installed_path(REPORTER);
+
+        if (format == FORMAT_TEXT && access(reporter, X_OK) != 0)
+                return error_errno(err, "-F text needs %s", reporter);
+        return open_regular(&output, path, err);
+}
+
+/* Leaves the stream's descriptor at the start of a valid document. */
+static bool write_valid(FILE *stream, const struct document_request *request, struct error *err)
+{
+        errno = 0;
+        bool written = document_write(request->recorder, request->run, request->scope, stream, err);
+
+        if (fflush(stream) != 0 || ferror(stream)) {
+                if (!errno)
+                        errno = err->code ? err->code : EIO;
+                error_errno(err, "the document was cut short");
+                return error_advise(err, "free some space, or write elsewhere with -o");
+        }
+        if (!written)
+                return false;
+        lseek(fileno(stream), 0, SEEK_SET);
+        if (!xml_read(fileno(stream), XML_SCHEMA_DOCUMENT, NULL, err))
+                return error_wrap(err, "the document is not valid, which is a fault in psrun");
+        lseek(fileno(stream), 0, SEEK_SET);
+        return true;
+}
+
+static bool run_reporter(int document_fd, int report_fd, struct error *err)
+{
+        AUTO_FREE char *reporter = file_installed_path(REPORTER);
+        char *const arguments[] = {reporter, "-", NULL};
+        posix_spawn_file_actions_t actions;
+        pid_t pid;
+        int status;
+
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_adddup2(&actions, document_fd, STDIN_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, report_fd, STDOUT_FILENO);
+        int code = posix_spawn(&pid, reporter, &actions, NULL, arguments, environ);
+
+        posix_spawn_file_actions_destroy(&actions);
+        errno = code;
+        if (code != 0 || waitpid(pid, &status, 0) < 0)
+                return error_errno(err, "cannot run %s", reporter);
+        return status == 0 || error_set(err, "psprocess failed; leave out -F text to get the XML");
+}
+
+static bool write_report(FILE *stream, const struct document_request *request, struct error *err)
+{
+        AUTO_CLOSE int fd = memfd_create("document", MFD_CLOEXEC);
+        FILE *document = fd < 0 ? NULL : fdopen(fd, "w");
+
+        if (!document)
+                return error_errno(err, "no room for the document");
+        fd = -1;
+        bool done = write_valid(document, request, err) &&
+                    run_reporter(fileno(document), fileno(stream), err);
+
+        fclose(document);
+        return done;
+}
+
+bool document_file_fill(struct output *output, const char *path,
+                        const struct document_request *request, struct error *err)
+{
+        if (!open_regular(output, path, err))
+                return false;
+        bool filled = request->format == FORMAT_TEXT ? write_report(output->stream, request, err)
+                                                     : write_valid(output->stream, request, err);
+
+        return filled || error_wrap(err, "cannot write %s", path);
+}

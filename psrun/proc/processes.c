@@ -1,0 +1,160 @@
+/* Finding running processes and their threads in /proc. */
+#include "psrun/proc/processes.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "psprof/clock.h"
+#include "psprof/file.h"
+
+#define INITIAL_PID_NAMESPACE_INODE 0xEFFFFFFCU
+#define STATUS_BYTES_MAX (1 << 20)
+
+static int compare_ids(const void *a, const void *b)
+{
+        return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+void process_list(id_vec *ids)
+{
+        DIR *folder = opendir("/proc");
+
+        ids->count = 0;
+        if (!folder)
+                return;
+        for (const struct dirent *entry; (entry = readdir(folder));) {
+                long id = strtol(entry->d_name, NULL, 10);
+
+                if (id > 0)
+                        *vec_push(ids) = (int32_t)id;
+        }
+        closedir(folder);
+        vec_sort(ids, compare_ids);
+}
+
+void process_list_threads(int32_t pid, id_vec *ids)
+{
+        struct error gone;
+
+        ids->count = 0;
+        proc_list_threads(pid, ids, &gone);
+        vec_sort(ids, compare_ids);
+}
+
+bool id_is_listed(const id_vec *ids, int32_t id)
+{
+        return ids->count && bsearch(&id, ids->items, ids->count, sizeof(id), compare_ids);
+}
+
+static bool read_file(int32_t pid, const char *name, text_buffer *text)
+{
+        AUTO_FREE char *path = alloc_printf("/proc/%d/%s", pid, name);
+        struct error ignored;
+
+        return file_read(path, STATUS_BYTES_MAX, text, &ignored);
+}
+
+/* The process that a thread belongs to, or 0 if that has ended. */
+static int32_t live_process_of(int32_t tid)
+{
+        AUTO_VEC text_buffer text = {0};
+
+        if (!read_file(tid, "status", &text))
+                return 0;
+
+        const char *status = text_string(&text);
+        const char *group = strstr(status, "\nTgid:");
+
+        /* A main thread that has ended is a zombie while the others run on. */
+        if (!group || (strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n")))
+                return 0;
+        return (int32_t)strtol(group + strlen("\nTgid:"), NULL, 10);
+}
+
+bool process_check_target(const struct target *target, struct error *err)
+{
+        if (!proc_is_ours())
+                return error_set(err, "/proc does not show the processes of this PID namespace; "
+                                      "mount one that does, as unshare --mount-proc would");
+        vec_each(pid, &target->pids) {
+                int32_t process = live_process_of(*pid);
+
+                if (!process)
+                        return error_set(err, "no process %d is running", *pid);
+                if (process != *pid)
+                        return error_set(err, "%d is a thread of process %d; use --pid %d", *pid,
+                                         process, process);
+        }
+        return true;
+}
+
+bool process_target_is_gone(const struct target *target)
+{
+        if (target->kind != TARGET_PROCESSES || target->names.count)
+                return false;
+        vec_each(pid, &target->pids)
+                if (live_process_of(*pid) == *pid)
+                        return false;
+        return true;
+}
+
+bool name_is_listed(const string_vec *names, const char *path)
+{
+        vec_each(name, names)
+                if (strcmp(text_base_name(*name), text_base_name(path)) == 0)
+                        return true;
+        return false;
+}
+
+static bool runs_file_named(int32_t pid, const string_vec *names)
+{
+        AUTO_FREE char *link = alloc_printf("/proc/%d/exe", pid);
+        char path[PATH_MAX] = "";
+
+        if (readlink(link, path, sizeof(path) - 1) < 0)
+                return false;
+        if (text_ends_with(path, " (deleted)"))
+                path[strlen(path) - strlen(" (deleted)")] = '\0';
+        return name_is_listed(names, path);
+}
+
+bool process_is_named(int32_t pid, const string_vec *names)
+{
+        AUTO_VEC text_buffer name = {0};
+
+        if (pid == getpid() || !read_file(pid, "comm", &name) || name.count == 0)
+                return false;
+        name.count--; /* the newline */
+        return (name_is_listed(names, text_string(&name)) || runs_file_named(pid, names)) &&
+               live_process_of(pid);
+}
+
+uint64_t process_next_search_ns(uint64_t began_ns)
+{
+        uint64_t pause_ns = 30 * (clock_now_ns() - began_ns);
+
+        return began_ns + (pause_ns < NS_PER_SECOND ? pause_ns : NS_PER_SECOND);
+}
+
+bool process_others_are_hidden(void)
+{
+        struct stat space;
+
+        return stat("/proc/self/ns/pid", &space) == 0 &&
+               space.st_ino != INITIAL_PID_NAMESPACE_INODE;
+}
+
+void process_allow_many_descriptors(void)
+{
+        struct rlimit limit;
+
+        if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+                limit.rlim_cur = limit.rlim_max;
+                setrlimit(RLIMIT_NOFILE, &limit);
+        }
+}

@@ -1,0 +1,64 @@
+/* What /proc tells of a process or thread. */
+#ifndef PSRUN_PROC_TASKS_H
+#define PSRUN_PROC_TASKS_H
+
+#include <stdint.h>
+
+#include "psprof/vec.h"
+
+typedef VEC(int32_t) id_vec;
+
+/* False if /proc is missing, or numbers the processes of another PID namespace. Then all that is
+ * declared here finds no process, instead of a stranger. */
+bool proc_is_ours(void);
+
+/* Appends the ids, the main thread's first. */
+bool proc_list_threads(int32_t pid, id_vec *tids, struct error *err);
+
+/* Reads the start of /proc/PID/task/TID/name as a string, or with tid 0 of /proc/PID/name. False,
+ * with errno, if it cannot. */
+bool proc_read_thread_file(int32_t pid, int32_t tid, const char *name, char *text, size_t size);
+
+struct cpu_time {
+        uint64_t user_ns;
+        uint64_t system_ns;
+};
+
+static inline struct cpu_time cpu_time_add(struct cpu_time a, struct cpu_time b)
+{
+        return (struct cpu_time){a.user_ns + b.user_ns, a.system_ns + b.system_ns};
+}
+
+/* Never less than 0. */
+static inline struct cpu_time cpu_time_since(struct cpu_time now, struct cpu_time then)
+{
+        return (struct cpu_time){
+                now.user_ns > then.user_ns ? now.user_ns - then.user_ns : 0,
+                now.system_ns > then.system_ns ? now.system_ns - then.system_ns : 0,
+        };
+}
+
+/* The times advance by the clock tick. */
+struct task_stat {
+        char name[64];
+        char state; /* 'R' running or runnable, 'T' stopped, 'Z' ended, ... */
+        int32_t parent;
+        uint64_t start_boot_ns; /* by CLOCK_BOOTTIME */
+        /* These three include the children that a process has waited for. */
+        struct cpu_time cpu;
+        uint64_t minor_faults;
+        uint64_t major_faults;
+        struct cpu_time own_cpu;
+        uint64_t virtual_kb;
+        uint64_t resident_kb;
+};
+
+/* With tid 0, the whole process. False if it is gone. */
+bool task_stat_read(int32_t pid, int32_t tid, struct task_stat *stat);
+bool task_is_stopped(int32_t pid);
+/* A thread's CPU time, finer than the clock ticks of task_stat_read; 0 if the kernel won't tell. */
+uint64_t task_exact_cpu_ns(int32_t pid, int32_t tid);
+/* The time for which all CPUs have worked since the machine started. */
+struct cpu_time task_machine_cpu(void);
+
+#endif

@@ -1,0 +1,148 @@
+/* The remarks that psrun itself makes on what a profile lacks. */
+#include "psrun/session/accounting.h"
+
+#include <sys/param.h>
+
+#include "psprof/number.h"
+
+/* Less than this is the cost of starting any process, or the rounding of the kernel's clocks. */
+#define NEGLIGIBLE_NS (30 * NS_PER_MS)
+#define BACKGROUND_NAMES_MAX 8
+
+static void note_system_time(const struct plan *plan, uint64_t unsampled_ns)
+{
+        if (unsampled_ns >= NEGLIGIBLE_NS)
+                recorder_remark(plan->recorder, unsampled_ns,
+                                "Time in the kernel, in system calls and page faults, is outside "
+                                "domain user. Use psrun -d all to sample it.");
+}
+
+static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
+{
+        if (unsampled_ns >= NEGLIGIBLE_NS)
+                recorder_remark(plan->recorder, unsampled_ns,
+                                "Time in the program's own code is outside domain kernel. Use "
+                                "psrun -d all to sample it.");
+}
+
+static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
+{
+        static const char *const causes[CLASS_COUNT] = {
+                [CLASS_PAPI] = "Unless another note gives the cause, this is PAPI's start in each "
+                               "process, which slows builds and scripts, or threads that the C "
+                               "library starts for itself. Use --class perf.",
+                [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
+                               "threads and processes are missed. Unless another note gives the "
+                               "cause, raise --rate.",
+                [CLASS_ITIMER] = "Class itimer misses threads that are short or run only between "
+                                 "the kernel's ticks, those that the C library starts for itself, "
+                                 "and what runs before psrun's agent is "
+                                 "loaded. Use --class perf where it is allowed.",
+        };
+
+        if (unsampled_ns >= NEGLIGIBLE_NS)
+                recorder_remark(plan->recorder, unsampled_ns, "%s",
+                                causes[plan->measurement.class]);
+}
+
+static void compare_clock(const struct plan *plan, struct cpu_time charged)
+{
+        const struct measurement *measurement = &plan->measurement;
+        uint64_t charged_ns = charged.user_ns + charged.system_ns;
+        uint64_t explained_ns =
+                recorder_clock_ns(plan->recorder) + recorder_unsampled_ns(plan->recorder);
+        uint64_t missing_ns = charged_ns - MIN(explained_ns, charged_ns);
+        uint64_t outside_ns = 0;
+
+        if (measurement->domain == DOMAIN_USER) {
+                outside_ns = MIN(missing_ns, charged.system_ns);
+                note_system_time(plan, outside_ns);
+        } else if (measurement->domain == DOMAIN_KERNEL) {
+                outside_ns = MIN(missing_ns, charged.user_ns);
+                note_user_time(plan, outside_ns);
+        }
+        note_rest(plan, missing_ns - outside_ns);
+}
+
+/* The clock rate varies, so cycles can only be compared with their own count. */
+static void compare_cycles(const struct plan *plan, uint32_t event, struct cpu_time charged)
+{
+        if (plan->measurement.domain == DOMAIN_KERNEL)
+                note_user_time(plan, charged.user_ns);
+        if (plan->measurement.domain != DOMAIN_USER)
+                return;
+        uint64_t missing_ns = (uint64_t)(recorder_unsampled_share(plan->recorder, event) *
+                                         (double)charged.user_ns);
+
+        note_rest(plan, missing_ns - MIN(recorder_unsampled_ns(plan->recorder), missing_ns));
+        note_system_time(plan, charged.system_ns);
+}
+
+void accounting_compare(const struct plan *plan, struct cpu_time charged)
+{
+        const struct measurement *measurement = &plan->measurement;
+        uint32_t cycles = measurement_find(measurement, EVENT_CYCLES);
+
+        if (measurement->counting || measurement->wall)
+                return;
+        if (measurement_find(measurement, EVENT_CPU_CLOCK) < measurement->events.count)
+                compare_clock(plan, charged);
+        else if (cycles < measurement->events.count)
+                compare_cycles(plan, cycles, charged);
+}
+
+uint64_t accounting_uncharged_ns(const struct plan *plan, struct cpu_time charged)
+{
+        uint64_t charged_ns = charged.user_ns + charged.system_ns;
+        uint64_t clock_ns = recorder_clock_ns(plan->recorder);
+
+        /* The two clocks may differ by a little, as they do in a virtual machine. */
+        return clock_ns > charged_ns + charged_ns / 10 + NEGLIGIBLE_NS ? clock_ns - charged_ns : 0;
+}
+
+void accounting_note_uncharged(const struct plan *plan)
+{
+        recorder_remark(plan->recorder, 0,
+                        "More CPU time was measured than the kernel reported, as happens with "
+                        "processes that nobody waits for, and with attached ones that soon "
+                        "end. The CPU time given is the measured one, so time that was "
+                        "not sampled is not known.");
+}
+
+void accounting_note_crowding(const struct plan *plan)
+{
+        recorder_remark(plan->recorder, 0,
+                        "Busy threads were crowded onto fewer CPUs than they needed, while the "
+                        "machine has more. Widen their affinity: see mpirun --bind-to, srun "
+                        "--cpus-per-task, taskset and OMP_PLACES.");
+}
+
+void accounting_note_background(const struct plan *plan, int32_t command_pid)
+{
+        GUARD(names_deinit) struct names pool = {0};
+        AUTO_VEC string_vec names = {0};
+        AUTO_VEC text_buffer list = {0};
+        struct task_stat stat;
+
+        for (size_t i = 0; i < recorder_thread_count(plan->recorder); i++) {
+                struct thread_summary thread = recorder_thread(plan->recorder, i);
+
+                if (thread.ended || thread.pid == command_pid || thread.tid != thread.pid ||
+                    !task_stat_read(thread.pid, 0, &stat) || stat.state == 'Z')
+                        continue;
+                const char *name = names_intern(&pool, thread.name ? thread.name : "?");
+                bool known = false;
+
+                vec_each(other, &names)
+                        known = known || *other == name;
+                if (!known && names.count < BACKGROUND_NAMES_MAX) {
+                        text_printf(&list, "%s%s", names.count ? ", " : "", name);
+                        *vec_push(&names) = name;
+                }
+        }
+        if (names.count)
+                recorder_remark(plan->recorder, 0,
+                                "Background processes (%s) outlived the command, and were measured "
+                                "only until it ended. Have the command wait for them.",
+                                text_string(&list));
+}

@@ -1,0 +1,11 @@
+/* Measuring what is already running: some processes, or the whole machine. */
+#ifndef PSRUN_SESSION_ATTACH_H
+#define PSRUN_SESSION_ATTACH_H
+
+#include "psrun/cli/options.h"
+
+/* Measures until the processes are gone, a limit is reached, or psrun is told to end. arguments
+ * are psrun's own. */
+bool attach_run(const struct options *options, char *const *arguments, struct error *err);
+
+#endif

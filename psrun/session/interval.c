@@ -1,0 +1,125 @@
+/* The stretch of a session that goes into one document. */
+#include "psrun/session/interval.h"
+
+#include "psprof/clock.h"
+#include "psrun/session/accounting.h"
+
+struct task_stat interval_sum_processes(const struct session *session)
+{
+        AUTO_VEC id_vec pids = {0};
+
+        if (!session_is_attached(session))
+                *vec_push(&pids) = session->run.pid;
+        thread_poll_list_processes(session->plan.recorder, &pids);
+        return thread_poll_sum(&pids);
+}
+
+struct cpu_time interval_cpu_so_far(struct session *session)
+{
+        if (session->target.kind == TARGET_MACHINE)
+                return task_machine_cpu();
+        if (session_is_attached(session))
+                return thread_poll_attached_cpu(&session->thread_poll, session->plan.recorder,
+                                                false);
+        return interval_sum_processes(session).cpu;
+}
+
+void interval_poll_threads(struct session *session, bool attaching)
+{
+        if (session->target.kind == TARGET_MACHINE)
+                return;
+        thread_poll_run(&session->thread_poll, session->plan.recorder, session->machine.cpu_count,
+                        attaching);
+        if (session_is_attached(session))
+                thread_poll_attached_cpu(&session->thread_poll, session->plan.recorder, attaching);
+}
+
+void interval_open(struct session *session, struct cpu_time cpu)
+{
+        session->interval_start_ns = clock_now_ns();
+        session->interval_start_cpu = cpu;
+        session->was_paused = session->paused;
+        session->run.start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
+}
+
+static uint64_t uncharged_ns(const struct session *session, struct cpu_time cpu)
+{
+        return session->target.kind == TARGET_MACHINE
+                       ? 0
+                       : accounting_uncharged_ns(&session->plan,
+                                                 cpu_time_since(cpu, session->interval_start_cpu));
+}
+
+void interval_describe(struct session *session, struct cpu_time cpu, enum run_ending ending)
+{
+        struct cpu_time used = cpu_time_since(cpu, session->interval_start_cpu);
+        bool in_kernel = session->plan.measurement.domain == DOMAIN_KERNEL;
+
+        *(in_kernel ? &used.system_ns : &used.user_ns) += uncharged_ns(session, cpu);
+        session->run.wall_ns = clock_now_ns() - session->interval_start_ns;
+        session->run.user_ns = used.user_ns;
+        session->run.system_ns = used.system_ns;
+        session->run.ending = ending;
+}
+
+static struct event_totals own_totals(const struct session *session)
+{
+        struct event_totals sum = {0};
+
+        for (uint32_t i = 0; i < session->plan.measurement.events.count; i++) {
+                struct event_totals totals = recorder_totals(session->plan.recorder, i);
+
+                sum.samples += totals.samples;
+                sum.lost += totals.lost;
+        }
+        return sum;
+}
+
+struct event_totals interval_run_totals(const struct session *session)
+{
+        struct event_totals sum = own_totals(session);
+
+        sum.samples += session->earlier_samples;
+        sum.lost += session->earlier_lost;
+        return sum;
+}
+
+bool interval_has_enough_samples(const struct session *session)
+{
+        uint64_t limit = session->options->max_samples;
+
+        return limit && interval_run_totals(session).samples >= limit;
+}
+
+bool interval_close(struct session *session, struct cpu_time cpu, enum run_ending ending,
+                    struct error *err)
+{
+        interval_describe(session, cpu, ending);
+        if (session->was_paused)
+                recorder_remark(session->plan.recorder, 0,
+                                "The program paused the measuring with ps_hwpc_suspend, so only a "
+                                "part of the run is here. PS_HWPC=off in the program's own "
+                                "environment has it all measured.");
+        else if (session->measuring && !session->is_privileged &&
+                 !interval_has_enough_samples(session) &&
+                 (session->target.kind == TARGET_COMMAND || session_is_attached(session)))
+                accounting_compare(&session->plan,
+                                   (struct cpu_time){session->run.user_ns, session->run.system_ns});
+        if (uncharged_ns(session, cpu))
+                accounting_note_uncharged(&session->plan);
+        if (session->target.names.count && !session->plan.measurement.counting &&
+            !recorder_thread_count(session->plan.recorder))
+                recorder_remark(session->plan.recorder, 0,
+                                "No process with a name given to --name was found. Compare the "
+                                "names with those that ps -e shows.");
+        if (thread_poll_take_crowding(&session->thread_poll))
+                accounting_note_crowding(&session->plan);
+        return publish_interval(&session->publisher, session->plan.recorder, &session->run, err);
+}
+
+void interval_poll_resources(struct session *session)
+{
+        struct task_stat processes = interval_sum_processes(session);
+
+        resources_poll(&session->resources, &processes);
+}

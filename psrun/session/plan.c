@@ -1,0 +1,243 @@
+/* Settling the events, their periods and the class, by trying each class in turn. */
+#include "psrun/session/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "psrun/cli/events.h"
+#include "psrun/cli/period.h"
+
+#define DEFAULT_STACK_BYTES 32768
+
+static const struct source_type *const class_sources[CLASS_COUNT] = {
+        [CLASS_PAPI] = &papi_source,
+        [CLASS_PERF] = &perf_source,
+        [CLASS_ITIMER] = &itimer_source,
+};
+
+static const struct event wall_clock = {
+        .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};
+
+void plan_drop_source(struct plan *plan)
+{
+        if (plan->source)
+                plan->source->type->destroy(plan->source);
+        plan->source = NULL;
+}
+
+static void drop_attempt(struct plan *plan)
+{
+        plan_drop_source(plan);
+        if (plan->recorder)
+                recorder_destroy(plan->recorder);
+        plan->recorder = NULL;
+        vec_deinit(&plan->measurement.events);
+}
+
+void plan_deinit(struct plan *plan)
+{
+        drop_attempt(plan);
+        vec_deinit(&plan->left_out);
+        free(plan->fallback_cause);
+        plan->fallback_cause = NULL;
+}
+
+static bool start_source(struct plan *plan, const struct source_type *type,
+                         const struct plan_request *request, struct error *err)
+{
+        plan->recorder = recorder_create(&plan->measurement);
+        plan->source = type->create(&plan->measurement, request->target, plan->recorder, err);
+        return plan->source &&
+               type->start(plan->source, request->child, !request->options->delay_ns, err);
+}
+
+static bool start_counting(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+        struct measurement *measurement = &plan->measurement;
+        AUTO_VEC event_vec events = {0};
+
+        measurement->class = CLASS_PERF;
+        if (!request->options->no_events &&
+            !events_to_count(request->options, measurement->domain, &events, &plan->left_out, err))
+                return false;
+        vec_each(event, &events)
+                vec_push(&measurement->events)->event = *event;
+        if (events.count)
+                return start_source(plan, &count_source, request, err);
+        plan->recorder = recorder_create(measurement);
+        return true;
+}
+
+static bool is_risk(enum preload_verdict verdict)
+{
+        return verdict == PRELOAD_LOCKS_MEMORY || verdict == PRELOAD_MAY_DEBUG ||
+               verdict == PRELOAD_MAY_CONFINE;
+}
+
+/* Class perf takes nothing from the program, so it comes first where the agent might. */
+static enum sampling_class first_class(const struct plan_request *request)
+{
+        bool at_risk = request->executable && is_risk(request->executable->verdict);
+
+        return at_risk || preload_address_space_limit() != UINT64_MAX ? CLASS_PERF : CLASS_PAPI;
+}
+
+/* Whether the class suits the target, before anything is opened. */
+static bool check_fit(enum sampling_class class, const struct plan_request *request,
+                      enum domain domain, struct error *err)
+{
+        const struct executable *executable = request->executable;
+        enum preload_verdict verdict = executable ? executable->verdict : PRELOAD_FINE;
+
+        if (class == CLASS_PERF)
+                return true;
+        if (request->target->kind == TARGET_PROCESSES || request->target->kind == TARGET_MACHINE)
+                return error_set(err, "it cannot attach to running processes");
+        if (domain != DOMAIN_USER)
+                return error_set(err, "it cannot sample domain %s", domain_names[domain]);
+        /* No class can measure a privileged program, which runs all the same. */
+        if (verdict == PRELOAD_FINE || verdict == PRELOAD_PRIVILEGED || is_risk(verdict) ||
+            (verdict == PRELOAD_USES_PAPI && class == CLASS_ITIMER))
+                return true;
+        return error_set(err, "%s %s", executable->path, preload_verdict_text(verdict));
+}
+
+static bool choose_events(struct measurement *measurement, const event_vec *named,
+                          struct error *err)
+{
+        enum sampling_class class = measurement->class;
+
+        if (measurement->wall) {
+                struct event clock;
+
+                /* The running threads are sampled by this one. */
+                if (!event_find("cpu-clock", &clock, err) ||
+                    !event_check_sampling(&clock, class, measurement->domain, err))
+                        return false;
+                *vec_push(&measurement->events) =
+                        (struct measured_event){named->count ? named->items[0] : wall_clock};
+                return true;
+        }
+        if (!named->count)
+                return event_check_class(class, measurement->domain,
+                                         &vec_push(&measurement->events)->event, err);
+        vec_each(event, named) {
+                if (!event_check_sampling(event, class, measurement->domain, err))
+                        return false;
+                vec_push(&measurement->events)->event = *event;
+        }
+        return true;
+}
+
+enum attempt { ATTEMPT_STARTED, ATTEMPT_UNFIT, ATTEMPT_FAILED, ATTEMPT_WRONG_USAGE };
+
+static enum attempt try_class(struct plan *plan, enum sampling_class class, const event_vec *named,
+                              const struct plan_request *request, struct error *err)
+{
+        struct measurement *measurement = &plan->measurement;
+
+        drop_attempt(plan);
+        measurement->class = class;
+        if (!check_fit(class, request, measurement->domain, err))
+                return ATTEMPT_UNFIT;
+        if (!choose_events(measurement, named, err))
+                return ATTEMPT_FAILED;
+        if (!period_settle(measurement, request->options, request->machine->clock_mhz, err))
+                return ATTEMPT_WRONG_USAGE;
+        return start_source(plan, measurement->wall ? &wall_source : class_sources[class], request,
+                            err)
+                       ? ATTEMPT_STARTED
+                       : ATTEMPT_FAILED;
+}
+
+static bool start_named_class(struct plan *plan, enum sampling_class class, const event_vec *named,
+                              const struct plan_request *request, struct error *err)
+{
+        enum attempt attempt = try_class(plan, class, named, request, err);
+
+        if (attempt == ATTEMPT_UNFIT)
+                error_advise(err, "use --class perf");
+        if (attempt == ATTEMPT_FAILED && !named->count && request->executable)
+                error_advise(err, "without --class, psrun takes one that works");
+        if (attempt == ATTEMPT_UNFIT || attempt == ATTEMPT_FAILED)
+                error_wrap(err, "class %s", sampling_class_names[class]);
+        return attempt == ATTEMPT_STARTED;
+}
+
+/* Class perf can do the most, so its refusal is the one to act on. */
+static bool start_any_class(struct plan *plan, const event_vec *named,
+                            const struct plan_request *request, struct error *err)
+{
+        struct error perf_refusal = {0};
+        enum attempt attempt = ATTEMPT_FAILED;
+
+        for (enum sampling_class class = first_class(request); class < CLASS_COUNT; class ++) {
+                attempt = try_class(plan, class, named, request, err);
+                if (attempt == ATTEMPT_STARTED && class == CLASS_ITIMER)
+                        plan->fallback_cause = alloc_string(perf_refusal.message);
+                if (attempt == ATTEMPT_STARTED || attempt == ATTEMPT_WRONG_USAGE)
+                        return attempt == ATTEMPT_STARTED;
+                if (class == CLASS_PERF)
+                        perf_refusal = *err;
+        }
+        if (!named->count && request->executable && plan->measurement.domain == DOMAIN_USER)
+                error_advise(&perf_refusal, "class itimer cannot stand in: %s", err->message);
+        *err = perf_refusal;
+        return false;
+}
+
+static bool start_sampling(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+        const struct options *options = request->options;
+        AUTO_VEC event_vec named = {0};
+        int class = options->class;
+
+        if (!events_to_sample(options, &named, err))
+                return false;
+        vec_each(event, &named) {
+                if (event->kind == EVENT_WALL_CLOCK && named.count > 1)
+                        return error_set(err, "%s cannot be sampled beside other events",
+                                         event->name);
+                if (event->kind == EVENT_WALL_CLOCK)
+                        plan->measurement.wall = true;
+                else if (class == NOT_CHOSEN && text_starts_with(event->name, "ITIMER_"))
+                        class = CLASS_ITIMER;
+        }
+        if (class != NOT_CHOSEN)
+                return start_named_class(plan, (enum sampling_class) class, &named, request, err);
+        return start_any_class(plan, &named, request, err);
+}
+
+void plan_remark(struct plan *plan)
+{
+        if (plan->left_out.count)
+                recorder_remark(plan->recorder, 0, "%s", text_string(&plan->left_out));
+        if (plan->measurement.class != CLASS_ITIMER)
+                return;
+        if (plan->fallback_cause)
+                recorder_remark(plan->recorder, 0, "Class itimer was used, because: %s.",
+                                plan->fallback_cause);
+        recorder_remark(plan->recorder, 0,
+                        "Class itimer samples on the kernel's tick, so work that repeats in step "
+                        "with it, such as every 1, 4 or 10 ms, gets wrong shares. Classes PAPI and "
+                        "perf do not have this limit.");
+}
+
+bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+        const struct options *options = request->options;
+
+        plan->measurement = (struct measurement){
+                .domain = options->domain == NOT_CHOSEN ? DOMAIN_USER : options->domain,
+                .counting = options->count,
+                .wall = options->wall,
+                .stacks = options->stacks,
+                .stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES,
+                .keep_binaries = !options->no_keep_binaries,
+                .sample_limit = options->max_samples,
+        };
+        if (!(options->count ? start_counting : start_sampling)(plan, request, err))
+                return false;
+        plan_remark(plan);
+        return true;
+}

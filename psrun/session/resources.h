@@ -1,0 +1,21 @@
+/* Memory, faults and load, for --resource. */
+#ifndef PSRUN_SESSION_RESOURCES_H
+#define PSRUN_SESSION_RESOURCES_H
+
+#include <sys/resource.h>
+
+#include "psrun/proc/tasks.h"
+#include "psrun/record/document.h"
+
+/* All zeroes is the start. */
+struct resource_poll {
+        struct resource_usage usage;
+        uint64_t load_readings;
+};
+
+/* Takes in what the processes use now, all together. */
+void resources_poll(struct resource_poll *resources, const struct task_stat *processes);
+/* Takes in the kernel's closing figures, which also hold what happened between polls. */
+void resources_close(struct resource_poll *resources, const struct rusage *final);
+
+#endif

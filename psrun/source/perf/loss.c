@@ -1,0 +1,170 @@
+/* Accounts for the samples that the kernel lost or never took. */
+#include "psrun/source/perf/loss.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "psprof/number.h"
+
+/* Throttling ends at the next tick, but that is reported only when the thread next runs. */
+#define TICK_MAX_NS (10 * NS_PER_MS)
+/* Less than this part of the time is not worth a remark. */
+#define NOTABLE_SHARE 0.03
+/* Nor are fewer samples than this. */
+#define NOTABLE_SAMPLES 30
+
+void losses_init(struct losses *losses, const struct measurement *measurement,
+                 const struct probes *probes, struct follower *follower)
+{
+        *losses = (struct losses){
+                .measurement = measurement,
+                .probes = probes,
+                .follower = follower,
+                .reported = alloc_zeroed(probes->list.count, sizeof(struct probe_totals)),
+                .samples = alloc_zeroed(probes->list.count, sizeof(uint64_t)),
+                .throttled_since_ns = alloc_zeroed(probes->buffers->rings.count, sizeof(uint64_t))};
+}
+
+void losses_deinit(struct losses *losses)
+{
+        free(losses->reported);
+        free(losses->samples);
+        free(losses->throttled_since_ns);
+}
+
+void losses_add_loss(struct losses *losses, struct record *loss)
+{
+        bool from_full_ring = loss->loss.mappings_too;
+
+        losses->ever_lost = true;
+        losses->overflowed |= from_full_ring;
+        /* A ring's own figure mixes all events and all kinds of record. */
+        if (from_full_ring && losses->probes->counts_losses)
+                return;
+        losses->tracking_lost |= from_full_ring;
+        if (loss->loss.event == PROBE_TRACKER)
+                loss->loss.event = 0;
+        recorder_add(losses->follower->recorder, loss);
+}
+
+void losses_add_throttling(struct losses *losses, size_t ring, bool begins, uint64_t time_ns)
+{
+        uint64_t since_ns = losses->throttled_since_ns[ring];
+
+        if (since_ns && !begins && time_ns > since_ns)
+                losses->throttled_ns +=
+                        time_ns - since_ns < TICK_MAX_NS ? time_ns - since_ns : TICK_MAX_NS;
+        losses->throttled_since_ns[ring] = begins ? time_ns : 0;
+}
+
+void losses_notice_full_rings(struct losses *losses)
+{
+        size_t needed = decode_sample_size(losses->probes->layout);
+
+        vec_each(ring, &losses->probes->buffers->rings)
+                losses->overflowed |= ring_room(ring) <= needed;
+}
+
+static void report_losses(struct losses *losses, size_t index, struct probe_totals totals)
+{
+        uint32_t event = losses->probes->list.items[index].event;
+        uint64_t lost = totals.lost - losses->reported[index].lost;
+        struct record loss = {RECORD_LOSS, .loss = {.event = event, .samples = lost}};
+
+        if (lost == 0)
+                return;
+        if (event == PROBE_TRACKER) {
+                loss = (struct record){RECORD_LOSS, .loss.mappings_too = true};
+                losses->tracking_lost = true;
+        }
+        losses->overflowed = true;
+        recorder_add(losses->follower->recorder, &loss);
+}
+
+static void report_sharing(struct losses *losses, size_t index, struct probe_totals totals)
+{
+        const struct probe *probe = &losses->probes->list.items[index];
+        const struct probe_totals *before = &losses->reported[index];
+        double missed_ns = (double)(totals.enabled_ns - before->enabled_ns) -
+                           (double)(totals.running_ns - before->running_ns);
+
+        if (!event_type_is_hardware(probe->attr.type) ||
+            missed_ns <= NOTABLE_SHARE * (double)(totals.enabled_ns - before->enabled_ns))
+                return;
+        /* In steps of 5, so that ranks and intervals share one remark. */
+        recorder_remark(losses->follower->recorder, index == 0 ? (uint64_t)missed_ns : 0,
+                        "%s had a counter for about %d%% of the time, so its totals are low by "
+                        "that much. Another tool held the counters, there are more events than "
+                        "counters, or only some cores have this event. Stop the other tool, or "
+                        "sample fewer events.",
+                        losses->measurement->events.items[probe->event].event.name,
+                        5 * (int)(20 * (double)totals.running_ns / (double)totals.enabled_ns));
+}
+
+static void report_overflow(const struct losses *losses, bool final)
+{
+        struct recorder *recorder = losses->follower->recorder;
+
+        if (losses->probes->buffers->shrunk)
+                recorder_remark(recorder, 0,
+                                "The kernel's buffers overflowed, and were small for want of "
+                                "locked memory. Raise ulimit -l.");
+        if (final && !losses->probes->counts_losses)
+                recorder_remark(recorder, 0,
+                                "The kernel's buffers were full at the end, and kernels before "
+                                "Linux 6.0 do not count what is lost then. Sample less often.");
+}
+
+/* A clock's samples are compared with the CPU time instead, which psrun does for every class. */
+static void report_unfinished_periods(const struct losses *losses, uint32_t event)
+{
+        const struct measured_event *measured = &losses->measurement->events.items[event];
+        const struct probes *probes = losses->probes;
+        double due = 0;
+
+        for (size_t i = 0; i < probes->list.count; i++)
+                if (probes->list.items[i].event == event)
+                        due += (double)losses->reported[i].value / (double)measured->period;
+
+        double missing = due - (double)losses->samples[event];
+
+        if (measured->event.kind == EVENT_CPU_CLOCK || missing < NOTABLE_SAMPLES ||
+            missing < NOTABLE_SHARE * due)
+                return;
+        recorder_remark(losses->follower->recorder, 0,
+                        "About %d%% of %s was not sampled. No sample falls in a thread's last, "
+                        "unfinished period, so short threads and processes are missed. Sample "
+                        "more often.",
+                        5 * (int)lround(20 * missing / due), measured->event.name);
+}
+
+void losses_report(struct losses *losses, bool final)
+{
+        const struct probes *probes = losses->probes;
+
+        for (size_t i = 0; i < probes->list.count; i++) {
+                if (!final && !losses->overflowed &&
+                    !event_type_is_hardware(probes->list.items[i].attr.type))
+                        continue;
+
+                struct probe_totals totals = probes_read(probes, i);
+
+                report_losses(losses, i, totals);
+                report_sharing(losses, i, totals);
+                losses->reported[i] = totals;
+        }
+        losses->ever_lost |= losses->overflowed;
+        if (losses->overflowed)
+                report_overflow(losses, final);
+        if (final && !losses->ever_lost && !losses->measurement->counting)
+                for (uint32_t i = 0; i < losses->measurement->events.count; i++)
+                        report_unfinished_periods(losses, i);
+        if (losses->tracking_lost && !final)
+                follower_recover(losses->follower);
+        if (losses->throttled_ns)
+                recorder_remark(losses->follower->recorder, losses->throttled_ns,
+                                "The kernel paused the sampling because it was faster than "
+                                "kernel.perf_event_max_sample_rate. Sample less often.");
+        losses->throttled_ns = 0;
+        losses->overflowed = losses->tracking_lost = false;
+}

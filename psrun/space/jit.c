@@ -1,0 +1,179 @@
+/* Following a process's perf-PID.map as it grows. */
+#include "psrun/space/jit.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "psprof/clock.h"
+#include "psprof/file.h"
+#include "psprof/names.h"
+#include "psrun/proc/tasks.h"
+#include "psrun/space/jit_map.h"
+#include "psrun/space/mapped_file.h"
+
+#define REREAD_NS (20 * NS_PER_MS)
+#define MAP_BYTES_MAX (UINT64_C(1) << 30)
+/* Files are stamped by a coarse clock. */
+#define STAMP_SLACK_NS (20 * NS_PER_MS)
+
+struct jit_sample {
+        struct jit_key {
+                uint64_t address;
+                uint64_t named_at_once;
+        } key;
+        uint64_t address;
+        struct code_name name;
+};
+
+struct jit {
+        int32_t pid;
+        int32_t inner_pid; /* in its own PID namespace */
+        uid_t owner;
+        uint64_t born_epoch_ns;
+        bool finished;
+        uint64_t read_ns;
+        uint64_t read_bytes;
+        struct jit_map map;
+        struct table samples;
+        struct names names;
+};
+
+static void read_identity(struct jit *jit)
+{
+        char status[8192];
+
+        jit->inner_pid = jit->pid;
+        jit->owner = geteuid();
+        if (!proc_read_thread_file(jit->pid, jit->pid, "status", status, sizeof(status)))
+                return;
+
+        const char *owner = strstr(status, "\nUid:");
+        char *ids = strstr(status, "\nNSpid:");
+
+        if (owner)
+                jit->owner = (uid_t)strtoul(owner + strlen("\nUid:"), NULL, 10);
+        for (char *at = ids ? ids + strlen("\nNSpid:") : NULL; at && *at == '\t';)
+                jit->inner_pid = (int32_t)strtol(at + 1, &at, 10);
+}
+
+struct jit *jit_create(int32_t pid, uint64_t born_epoch_ns)
+{
+        struct jit *jit = alloc_zeroed(1, sizeof(*jit));
+
+        jit->pid = pid;
+        jit->born_epoch_ns = born_epoch_ns;
+        table_init(&jit->samples, sizeof(struct jit_key), sizeof(struct jit_sample));
+        read_identity(jit);
+        return jit;
+}
+
+void jit_forget_samples(struct jit *jit)
+{
+        table_deinit(&jit->samples);
+        names_deinit(&jit->names);
+        jit->names = (struct names){0};
+}
+
+void jit_destroy(struct jit *jit)
+{
+        if (!jit)
+                return;
+        jit_forget_samples(jit);
+        jit_map_deinit(&jit->map);
+        free(jit);
+}
+
+static int open_map(const struct jit *jit)
+{
+        char path[64];
+        struct error ignored;
+
+        snprintf(path, sizeof(path), "/proc/%d/root/tmp/perf-%d.map", jit->pid, jit->inner_pid);
+
+        int fd = file_open_regular(path, &ignored);
+
+        if (fd >= 0 || jit->inner_pid != jit->pid)
+                return fd;
+        return file_open_regular(strstr(path, "/tmp/"), &ignored);
+}
+
+/* Anyone can write to /tmp, and runtimes leave their maps behind. */
+static bool is_own_map(const struct jit *jit, const struct stat *status)
+{
+        return (status->st_uid == jit->owner || status->st_uid == geteuid()) &&
+               (uint64_t)file_stamp_of(status).modified_ns + STAMP_SLACK_NS >= jit->born_epoch_ns;
+}
+
+static void read_map(struct jit *jit)
+{
+        AUTO_CLOSE int fd = open_map(jit);
+        struct stat status;
+        char bytes[16384];
+
+        jit->read_ns = clock_now_ns();
+        if (fd < 0 || fstat(fd, &status) != 0 || !is_own_map(jit, &status))
+                return;
+        if ((uint64_t)status.st_size < jit->read_bytes) {
+                jit->read_bytes = 0;
+                jit->map.line.count = 0;
+        }
+        while (jit->read_bytes < MAP_BYTES_MAX) {
+                ssize_t size = pread(fd, bytes, sizeof(bytes), (off_t)jit->read_bytes);
+
+                if (size <= 0)
+                        break;
+                jit_map_feed(&jit->map, bytes, (size_t)size);
+                jit->read_bytes += (uint64_t)size;
+        }
+}
+
+uint64_t jit_note_sample(struct jit *jit, uint64_t run_address)
+{
+        struct jit_key key = {run_address};
+        struct code_name name = {0};
+        bool added;
+
+        if (clock_now_ns() - jit->read_ns >= REREAD_NS)
+                read_map(jit);
+        key.named_at_once = jit_map_find(&jit->map, run_address, &key.address, &name);
+
+        struct jit_sample *sample = table_insert(&jit->samples, &key, &added);
+
+        if (added) {
+                sample->address = key.address;
+                sample->name = name;
+                sample->name.name = names_intern(&jit->names, name.name);
+        }
+        return table_index_of(&jit->samples, sample);
+}
+
+void jit_update(struct jit *jit)
+{
+        if (jit->finished)
+                return;
+        read_map(jit);
+        for (size_t i = 0; i < jit->samples.count; i++) {
+                struct jit_sample *sample = table_at(&jit->samples, i);
+
+                if (!sample->name.name &&
+                    jit_map_find(&jit->map, sample->key.address, &sample->address, &sample->name))
+                        sample->name.name = names_intern(&jit->names, sample->name.name);
+        }
+}
+
+void jit_finish(struct jit *jit)
+{
+        jit_update(jit);
+        jit_map_deinit(&jit->map);
+        jit->finished = true;
+}
+
+struct code_name jit_name(const struct jit *jit, uint64_t number, uint64_t *address)
+{
+        const struct jit_sample *sample = table_at(&jit->samples, number);
+
+        *address = sample->address;
+        return sample->name;
+}

@@ -1,0 +1,27 @@
+/* Keeping copies of sampled binaries by build ID, so that a report outlives a rebuild. */
+#ifndef PSRUN_SPACE_KEEP_H
+#define PSRUN_SPACE_KEEP_H
+
+#include "psrun/space/image.h"
+
+/* Past this, the copies that were used longest ago are removed. */
+#define KEPT_BYTES_MAX (UINT64_C(2) << 30)
+
+/* Copies are made by threads of their own, so that sampling goes on. All zeroes is an idle keeper.
+ */
+struct keeper {
+        VEC(struct keep_job *) jobs;
+        bool failed;
+        struct error failure; /* the first */
+};
+
+/* Starts to keep a file and its debug-link file, if the user could replace it or a report could
+ * not find it, and it has a build ID. */
+void keeper_add(struct keeper *keeper, struct image *image);
+/* Waits for all copies, and leaves the keeper idle. False if one has failed since the last call. */
+bool keeper_finish(struct keeper *keeper, struct error *err);
+
+/* Removes the oldest copies in folder until the others fit in limit_bytes. */
+void keep_prune(const char *folder, uint64_t limit_bytes);
+
+#endif

@@ -1,0 +1,309 @@
+/* Processes and threads as they come and go. */
+#include "psrun/space/tasks.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "psprof/clock.h"
+#include "psprof/text.h"
+#include "psrun/proc/tasks.h"
+#include "psrun/space/jit.h"
+
+struct thread_entry {
+        int32_t ids[2];
+        struct thread *thread;
+};
+
+struct process_entry {
+        int32_t pid;
+        struct process *process;
+};
+
+static void replace_string(char **string, const char *value)
+{
+        char *copy = value ? alloc_string(value) : NULL;
+
+        free(*string);
+        *string = copy;
+}
+
+static void count_mapping_use(void *image, int change)
+{
+        if (image)
+                image_count_use(image, change);
+}
+
+static void drop_mappings(struct process *process)
+{
+        vec_each(mapping, &process->mappings)
+                count_mapping_use(mapping->owner, -1);
+        vec_deinit(&process->mappings);
+        if (process->anonymous) {
+                jit_finish(process->anonymous->jit);
+                image_count_use(process->anonymous, -1);
+                process->anonymous = NULL;
+        }
+}
+
+void tasks_init(struct tasks *tasks, struct images *images)
+{
+        *tasks = (struct tasks){.images = images, .start_epoch_ns = clock_read_ns(CLOCK_REALTIME)};
+        table_init(&tasks->threads_by_id, 2 * sizeof(int32_t), sizeof(struct thread_entry));
+        table_init(&tasks->processes_by_id, sizeof(int32_t), sizeof(struct process_entry));
+}
+
+/* A process goes with the last of its threads. */
+static void destroy_thread(struct thread *thread)
+{
+        struct process *process = thread->process;
+
+        free(thread->name);
+        free(thread->affinity);
+        free(thread);
+        if (--process->thread_count > 0)
+                return;
+        vec_deinit(&process->mappings);
+        vec_deinit(&process->live_threads);
+        free(process->program);
+        free(process);
+}
+
+void tasks_deinit(struct tasks *tasks)
+{
+        vec_each(thread, &tasks->threads)
+                destroy_thread(*thread);
+        vec_deinit(&tasks->threads);
+        table_deinit(&tasks->threads_by_id);
+        table_deinit(&tasks->processes_by_id);
+}
+
+struct thread *tasks_find_thread(const struct tasks *tasks, int32_t pid, int32_t tid)
+{
+        const struct thread_entry *entry = table_find(&tasks->threads_by_id, (int32_t[]){pid, tid});
+
+        return entry ? entry->thread : NULL;
+}
+
+struct process *tasks_find_process(const struct tasks *tasks, int32_t pid)
+{
+        const struct process_entry *entry = table_find(&tasks->processes_by_id, &pid);
+
+        return entry ? entry->process : NULL;
+}
+
+static void list_thread(struct tasks *tasks, struct thread *thread)
+{
+        int32_t ids[] = {thread->process->pid, thread->tid};
+
+        thread->index = (uint32_t)tasks->threads.count;
+        *vec_push(&tasks->threads) = thread;
+        ((struct thread_entry *)table_insert(&tasks->threads_by_id, ids, NULL))->thread = thread;
+        ((struct process_entry *)table_insert(&tasks->processes_by_id, ids, NULL))->process =
+                thread->process;
+}
+
+static struct thread *add_thread(struct tasks *tasks, int32_t pid, int32_t tid)
+{
+        struct process *process = tasks_find_process(tasks, pid);
+        struct thread *thread = alloc_zeroed(1, sizeof(*thread));
+
+        if (!process || process->live_threads.count == 0) {
+                process = alloc_zeroed(1, sizeof(*process));
+                process->pid = pid;
+                process->born_epoch_ns = tasks->start_epoch_ns;
+                process->next_number = 1;
+        }
+        thread->process = process;
+        thread->tid = tid;
+        thread->number = tid == pid ? 0 : process->next_number++;
+        process->thread_count++;
+        *vec_push(&process->live_threads) = thread;
+        list_thread(tasks, thread);
+        return thread;
+}
+
+struct thread *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid)
+{
+        struct thread *thread = tasks_find_thread(tasks, pid, tid);
+
+        if (!thread)
+                thread = add_thread(tasks, pid, tid);
+        thread->active = true;
+        return thread;
+}
+
+struct thread *tasks_live_thread(struct tasks *tasks, int32_t pid, int32_t tid)
+{
+        struct thread *thread = tasks_thread(tasks, pid, tid);
+
+        if (thread->ended && tid == pid && thread->process->live_threads.count > 0 &&
+            thread->process == tasks_find_process(tasks, pid)) {
+                /* A thread that calls exec takes the place of the main thread. */
+                thread->ended = false;
+                *vec_push(&thread->process->live_threads) = thread;
+        } else if (thread->ended) {
+                thread = add_thread(tasks, pid, tid);
+                thread->active = true;
+        }
+        return thread;
+}
+
+void thread_end(struct thread *thread)
+{
+        struct process *process = thread->process;
+
+        if (thread->ended)
+                return;
+        thread->ended = true;
+        for (size_t i = process->live_threads.count; i-- > 0;) {
+                if (process->live_threads.items[i] == thread) {
+                        process->live_threads.items[i] =
+                                process->live_threads.items[--process->live_threads.count];
+                        break;
+                }
+        }
+        if (process->live_threads.count == 0) {
+                vec_deinit(&process->live_threads);
+                drop_mappings(process);
+        }
+}
+
+void process_end(struct process *process)
+{
+        while (process->live_threads.count > 0)
+                thread_end(process->live_threads.items[process->live_threads.count - 1]);
+}
+
+void thread_set_name(struct thread *thread, const char *name)
+{
+        replace_string(&thread->name, name);
+        if (!thread->process->program && thread->number == 0)
+                replace_string(&thread->process->program, name);
+}
+
+void thread_set_usage(struct thread *thread, uint64_t cpu_ns, const char *affinity)
+{
+        if (cpu_ns > thread->cpu_ns)
+                thread->cpu_ns = cpu_ns;
+        if (affinity)
+                replace_string(&thread->affinity, affinity);
+}
+
+static void inherit(struct process *process, const struct process *parent)
+{
+        drop_mappings(process);
+        vec_each(mapping, &parent->mappings) {
+                *vec_push(&process->mappings) = *mapping;
+                count_mapping_use(mapping->owner, 1);
+        }
+        replace_string(&process->program, parent->program);
+}
+
+void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_pid,
+                 int32_t parent_tid)
+{
+        struct process *known = tasks_find_process(tasks, pid);
+        bool is_child = pid == tid && parent_pid != 0 && parent_pid != pid;
+
+        /* The id is in use again, and the end of its last holder was lost. */
+        if (is_child && known && known->parent_pid != 0 && known->parent_pid != parent_pid)
+                process_end(known);
+
+        struct thread *thread = tasks_live_thread(tasks, pid, tid);
+        const struct thread *creator = tasks_find_thread(tasks, parent_pid, parent_tid);
+        const struct process *parent = tasks_find_process(tasks, parent_pid);
+
+        if (creator && !thread->name)
+                replace_string(&thread->name, creator->name);
+        if (!is_child)
+                return;
+        thread->process->parent_pid = parent_pid;
+        if (parent && thread->process->mappings.count == 0)
+                inherit(thread->process, parent);
+}
+
+void tasks_exec(struct tasks *tasks, int32_t pid, const char *name)
+{
+        struct thread *thread = tasks_live_thread(tasks, pid, pid);
+        struct process *process = thread->process;
+
+        while (process->live_threads.count > 1)
+                thread_end(process->live_threads.items[process->live_threads.items[0] == thread]);
+        drop_mappings(process);
+        replace_string(&process->program, NULL);
+        thread_set_name(thread, name ? text_base_name(name) : NULL);
+}
+
+void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *mapping)
+{
+        struct process *process = tasks_find_process(tasks, pid);
+        struct range range = {mapping->start, mapping->start + mapping->size, mapping->file_offset};
+
+        if (range.end <= range.start)
+                return;
+        if (!process || process->live_threads.count == 0)
+                process = tasks_live_thread(tasks, pid, pid)->process;
+        range.owner = images_get(tasks->images, pid, mapping);
+        ranges_put(&process->mappings, range, count_mapping_use);
+}
+
+struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t run_address)
+{
+        const struct range *mapping = ranges_find(&process->mappings, run_address);
+        struct image *image = mapping ? mapping->owner : NULL;
+        struct elf_address address;
+
+        if (mapping && !image) {
+                if (!process->anonymous) {
+                        process->anonymous = images_add_anonymous(
+                                tasks->images, jit_create(process->pid, process->born_epoch_ns));
+                        image_count_use(process->anonymous, 1);
+                }
+                return (struct place){process->anonymous,
+                                      jit_note_sample(process->anonymous->jit, run_address)};
+        }
+        if (image && image->kind == IMAGE_LOST_FILE)
+                return (struct place){image, run_address - mapping->start + mapping->offset};
+        if (image && binary_locate(&image->file.binary, mapping->start, mapping->offset,
+                                   run_address, &address))
+                return (struct place){image, address.value};
+        return (struct place){tasks->images->unmapped, region_of(run_address)};
+}
+
+/* The record of a thread's end can be lost. After a whole interval of silence none is on its way.
+ */
+static bool has_vanished(const struct thread *thread)
+{
+        char path[64];
+
+        if (thread->ended || thread->active || !proc_is_ours())
+                return false;
+        snprintf(path, sizeof(path), "/proc/%d/task/%d", thread->process->pid, thread->tid);
+        return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+void tasks_prune(struct tasks *tasks)
+{
+        AUTO_VEC __typeof__(tasks->threads) earlier = tasks->threads;
+
+        memset(&tasks->threads, 0, sizeof(tasks->threads));
+        table_deinit(&tasks->threads_by_id);
+        table_deinit(&tasks->processes_by_id);
+        vec_each(each, &earlier) {
+                struct thread *thread = *each;
+
+                if (has_vanished(thread))
+                        thread_end(thread);
+                if (thread->ended) {
+                        destroy_thread(thread);
+                        continue;
+                }
+                thread->samples = 0;
+                memset(thread->last_tallies, 0, sizeof(thread->last_tallies));
+                thread->earlier_cpu_ns = thread->cpu_ns;
+                thread->active = false;
+                list_thread(tasks, thread);
+        }
+}

@@ -1,0 +1,73 @@
+/* Processes and threads as they come and go, and what each process has mapped. */
+#ifndef PSRUN_SPACE_TASKS_H
+#define PSRUN_SPACE_TASKS_H
+
+#include "psprof/table.h"
+#include "psrun/space/image.h"
+#include "psrun/space/ranges.h"
+
+struct process {
+        int32_t pid;
+        int32_t parent_pid; /* 0 unless its start was seen */
+        char *program;
+        uint64_t born_epoch_ns;  /* it is no older than this */
+        uint64_t refreshed_ns;   /* when its mappings were last read from /proc */
+        range_vec mappings;      /* of images; the owner of anonymous code is NULL */
+        struct image *anonymous; /* made when first needed */
+        VEC(struct thread *) live_threads;
+        bool polled; /* recorder_take_new_processes has given it */
+        uint32_t next_number;
+        size_t thread_count; /* ended ones too */
+};
+
+struct thread {
+        struct process *process;
+        int32_t tid;
+        uint32_t number;
+        uint32_t index; /* in tasks.threads */
+        char *name;
+        char *affinity;
+        uint64_t samples;
+        uint64_t cpu_ns;
+        uint64_t earlier_cpu_ns;  /* the part that belongs to earlier intervals */
+        uint64_t running_samples; /* over all intervals */
+        /* By state, the tally that recorder_repeat_sample repeats: its index and 1, or 0. */
+        size_t last_tallies[THREAD_BLOCKED + 1];
+        bool ended;
+        bool active; /* it had a record in this interval */
+};
+
+struct tasks {
+        struct images *images;
+        VEC(struct thread *) threads; /* of this interval, in the order of their starts */
+        struct table threads_by_id;   /* the latest of each id, even if it has ended */
+        struct table processes_by_id;
+        uint64_t start_epoch_ns;
+};
+
+void tasks_init(struct tasks *tasks, struct images *images);
+void tasks_deinit(struct tasks *tasks);
+/* Starts an interval: forgets what has ended, and the others' samples. */
+void tasks_prune(struct tasks *tasks);
+
+/* NULL if there has been none. */
+struct thread *tasks_find_thread(const struct tasks *tasks, int32_t pid, int32_t tid);
+struct process *tasks_find_process(const struct tasks *tasks, int32_t pid);
+/* The latest thread of these ids, since records can trail its end; else a new one. */
+struct thread *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid);
+/* The same, but one that has ended gives way to a new one. */
+struct thread *tasks_live_thread(struct tasks *tasks, int32_t pid, int32_t tid);
+
+void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_pid,
+                 int32_t parent_tid);
+void tasks_exec(struct tasks *tasks, int32_t pid, const char *name);
+void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *mapping);
+/* Where a user-mode address of the process lies now. */
+struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t run_address);
+
+void thread_set_name(struct thread *thread, const char *name);
+void thread_set_usage(struct thread *thread, uint64_t cpu_ns, const char *affinity);
+void thread_end(struct thread *thread);
+void process_end(struct process *process);
+
+#endif

@@ -1,0 +1,37 @@
+/* What is measured, and how: settled before the program starts. */
+#ifndef PSRUN_STREAM_MEASUREMENT_H
+#define PSRUN_STREAM_MEASUREMENT_H
+
+#include "psprof/event.h"
+
+struct measured_event {
+        struct event event;
+        uint64_t period; /* events, or nanoseconds, a sample; 0 when counting */
+        bool precise;    /* set by a source that asks for samples without skid */
+};
+
+struct measurement {
+        enum sampling_class class;
+        enum domain domain;
+        VEC(struct measured_event) events;
+        bool counting;
+        bool wall;
+        bool stacks;
+        uint64_t stack_bytes; /* what class perf copies */
+        bool keep_binaries;
+        /* The recorder takes no more samples than this, over all events, between resets; or 0. */
+        uint64_t sample_limit;
+};
+
+/* The index of the first event of that kind, or the number of events. */
+static inline uint32_t measurement_find(const struct measurement *measurement, enum event_kind kind)
+{
+        uint32_t index = 0;
+
+        while (index < measurement->events.count &&
+               measurement->events.items[index].event.kind != kind)
+                index++;
+        return index;
+}
+
+#endif

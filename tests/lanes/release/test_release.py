@@ -1,0 +1,168 @@
+"""Today's psprocess against release 0.1.0's, byte for byte, on what that release's psrun wrote."""
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, build, prefix, report, require, run, scratch
+from recorded import files
+
+RELEASED = Path(os.environ["PSPROF_RELEASED"])
+PSRUN = RELEASED / "bin/psrun"
+FORMATS = ["text", "json", "csv", "html", "folded", "pprof", "callgrind", "xml"]
+MELT = "/usr/share/lammps/examples/melt/in.melt"
+SHARED_MEMORY_MPI = {f"OMPI_{name}": value for name, value in dict(
+    ALLOW_RUN_AS_ROOT="1", ALLOW_RUN_AS_ROOT_CONFIRM="1", MCA_pml="ob1", MCA_btl="self,vader",
+    MCA_rmaps_base_oversubscribe="1", MCA_plm_rsh_agent="false").items()}
+PYTHON_WORK = ("import json, threading\n"
+               "def work(): [json.loads(json.dumps(list(range(999)))) for _ in range(150)]\n"
+               "threading.Thread(target=work).start(); work()")
+
+
+def lammps(_):
+    require("mpirun", "lmp")
+    run("mpirun", "-np", 2, PSRUN, "-g", "-o", "./", "lmp", "-in", MELT, "-screen", "none",
+        "-log", "none", env=SHARED_MEMORY_MPI)
+
+
+def cpython(_):
+    require("python3.11-dbg")
+    run(PSRUN, "-g", "-e", "cpu-clock,page-faults", "python3.11-dbg", "-c", PYTHON_WORK)
+
+
+def fortran(_):
+    run(PSRUN, "-g", "-p", "--class", "itimer", build("openmp_sum.f90", "-fopenmp"),
+        env={"OMP_NUM_THREADS": "3"})
+
+
+def waiting(_):
+    run(PSRUN, "--wall", "-g", build("waits.c", "-O0"))
+
+
+def script(_):
+    """Stripped code, JIT code with and without names, and a binary that is gone."""
+    jit = build("jit_code.c", "-O0")
+    shutil.copy(build("hot_loop.c", "-Wl,--build-id=none"), "gone")
+    run(PSRUN, "--resource", "sh", "-c", f"gzip <{RELEASED}/bin/psprocess >/dev/null; {jit} early; "
+        f"{jit} never; ./gone; rm gone")
+
+
+def cycles(second):
+    heat = build(ROOT / "docs/examples/heat.c", "-lm", "-O2" if second else "-O1")
+    result = run(build("mock_counters.c"), PSRUN, "-e", "cycles,instructions,branch-misses",
+                 "--class", "perf", heat, status=None)
+    if result.returncode:
+        pytest.skip(result.stderr)
+
+
+def counts(_):
+    for _ in range(2):
+        run(PSRUN, "--count", build("touch_pages.c"), 100)
+
+
+# How each is recorded, and a function that it spends time in.
+PROGRAMS = {lammps: "PairLJCut::compute", cpython: "_PyEval_EvalFrameDefault", fortran: "??",
+            waiting: "clock_nanosleep", script: "accumulate", cycles: "relax", counts: "main"}
+
+
+def flag_sets(function):
+    return [[], ["-b", "--top", "3", "--units", "amount"], ["--inline", "-t", "2"], ["--skid"],
+            ["--only", "thread=0", "--only", "module=libc"], ["--tree", "--top", "30"],
+            ["--callers", function, "--unknown"], ["--source", function, "--disasm", function],
+            ["--stalls", function], ["--by", "thread"], ["--by", "rank", "--unknown"],
+            ["--by", "process", "--top", "2"], ["--by", "host", "--tree"]]
+
+
+def comparisons(function):
+    return [["--diff", "a"], ["--inline", "--top", "4", "--fail-above", "0", "--diff", "a"],
+            ["--disasm", function, "--diff", "a"]]
+
+
+def printed(tree, name, arguments):
+    result = run(tree / "bin/psprocess", "--format", name, *arguments, status=None, text=False)
+    return result.returncode, result.stderr, result.stdout
+
+
+def page_data(page):
+    found = re.search(rb'id="report">\n(.*?)</script>', page, re.S)
+    return found[1] if found else page
+
+
+def take_out(member, data):
+    """A member of the report's outermost object, and the rest."""
+    found = re.search(rb'^  "%s": (\[\]|\[$.*?^  \]),\n' % member, data, re.M | re.S)
+    return (json.loads(found[1]), data.replace(found[0], b"")) if found else (None, data)
+
+
+def without_limits(arguments):
+    return [word for before, word in zip(["", *arguments], arguments)
+            if not {before, word} & {"-t", "--top"}]
+
+
+def compare(name, arguments):
+    """Tells whether there was a report. The page's scripts are not compared, only its data."""
+    *old_end, old = printed(RELEASED, name, arguments)
+    *new_end, new = printed(prefix(), name, arguments)
+    if name in ("json", "html"):
+        # A corrected result: the findings are those of that release's page without -t and --top.
+        whole_page = printed(RELEASED, "html", without_limits(arguments))[-1]
+        findings, new = take_out(b"findings", take_out(b"frame_changes", page_data(new))[1])
+        assert findings == take_out(b"findings", page_data(whole_page))[0], arguments
+        old = take_out(b"findings", page_data(old))[1]
+    assert new_end == old_end, arguments
+    if Path.cwd().name.startswith("counts"):
+        # There are more stock metrics now, a line each.
+        released_lines = set(old.splitlines(True))
+        new = b"".join(line for line in new.splitlines(True) if line in released_lines)
+    assert new.splitlines() == old.splitlines() and new == old, arguments
+    return bool(new)
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def recorded(request):
+    """A folder with two runs of a program, a and b, and one of its functions."""
+    home = scratch() / f"{request.param.__name__}-{os.getpid()}"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        for side in "ab":
+            (home / side).mkdir(parents=True)
+            patch.chdir(home / side)
+            request.param(side == "b")
+    return home, PROGRAMS[request.param]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_view(recorded, name, monkeypatch):
+    home, function = recorded
+    monkeypatch.chdir(home)
+    reports = [compare(name, [*flags, "b"])
+               for flags in flag_sets(function) + comparisons(function) + [["a"]]]
+    assert any(reports) or "counts" in home.name
+
+
+def test_joined_and_mapped_documents(recorded, monkeypatch):
+    monkeypatch.chdir(recorded[0])
+    for flags in (["-c"], ["-x", "-c"]):
+        old, new = (run(tree / "bin/psprocess", *flags, "a", "b", status=None).stdout
+                    for tree in (RELEASED, prefix()))
+        assert new == old
+        Path("joined.xml").write_text(old)
+        assert compare("text", ["joined.xml"]) or "counts" in recorded[0].name
+
+
+@pytest.mark.parametrize("config, field", [
+    (None, "Counting domain"),
+    ('<ps_hwpc_profile><ps_hwpc_event name="page-faults" threshold="1"/></ps_hwpc_profile>',
+     "Function Summary")])
+def test_a_program_linked_with_that_libpshwpc_runs_with_todays(needs, config, field):
+    needs("--count")
+    program = build("guest/regions.c", f"-I{RELEASED}/include", f"-L{RELEASED}/lib", "-lpshwpc")
+    Path("config").write_text(config or "")
+    result = run(program, "start", "touch=500", "read", "stop=out", env={
+        "LD_LIBRARY_PATH": str(prefix() / "lib"), "PS_HWPC_CONFIG": "config" if config else ""})
+    assert 500 <= int(re.search(r"^page-faults (\d+)", result.stdout, re.M)[1]) < 600
+    [document] = files("out.*.xml")
+    assert 'ps:format="2"' in Path(document).read_text() and field in report(document).text
