@@ -71,13 +71,20 @@ static inline size_t find_slot(const struct table *table, const void *key)
         return slot;
 }
 
-static void grow(struct table *table)
+static void make_room(struct table *table)
 {
+        if (table->count < table->capacity)
+                return;
         /* Past what a slot can index, ask for the impossible. */
         table->capacity = table->capacity > UINT32_MAX / 2 ? SIZE_MAX
                           : table->capacity                ? table->capacity * 2
                                                            : 4;
         table->entries = alloc_resize(table->entries, table->capacity, table->entry_size);
+}
+
+static void grow(struct table *table)
+{
+        make_room(table);
         free(table->slots);
         table->slot_count = table->capacity * 2;
         table->slots = alloc_zeroed(table->slot_count, sizeof(*table->slots));
@@ -116,6 +123,29 @@ void *table_insert(struct table *table, const void *key, bool *added)
         table->slots[slot] = (uint32_t)table->count;
         memset(entry + table->key_size, 0, table->entry_size - table->key_size);
         return memcpy(entry, key, table->key_size);
+}
+
+uint32_t table_intern(struct table *table, const void *entry)
+{
+        bool added;
+        void *known = table_insert(table, entry, &added);
+
+        if (added)
+                memcpy(known, entry, table->entry_size);
+        return table_index_of(table, known);
+}
+
+void *table_append(struct table *table)
+{
+        table_drop_index(table);
+        make_room(table);
+        return memset(table_at(table, table->count++), 0, table->entry_size);
+}
+
+void table_drop_index(struct table *table)
+{
+        free(table->slots);
+        table->slots = NULL;
 }
 
 /* Moves back the later slots of the run that could no longer be reached across the hole. */

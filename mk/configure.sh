@@ -156,7 +156,8 @@ if bfd_folder=$(folder_of libbfd bfd.h 'bfd_openr("", 0)' "$bfd_libs"); then
     bfd_version=$({ readlink "$bfd_folder/libbfd.so" || ls "$bfd_folder"; } |
         sed -n 's/.*libbfd-\([0-9.]*[0-9]\).*/\1/p' | tail -n 1)
 fi
-cppflags="$cppflags -DBFD_VERSION_FOUND=${bfd_version:-unknown}"
+bfd_number=$(echo "${bfd_version:-0}" | awk -F. '{ print $1 * 100 + $2 }')
+cppflags="$cppflags -DBFD_VERSION_FOUND=${bfd_version:-unknown} -DBFD_VERSION_NUMBER=$bfd_number"
 
 # docs/install.md has the same versions.
 at_least gcc 8 stdio.h 'defined __clang__ || __GNUC__ >= 8'
@@ -165,7 +166,7 @@ at_least PAPI 5.6 papi.h 'PAPI_VERSION >= PAPI_VERSION_NUMBER(5, 6, 0, 0)'
 at_least libxml2 2.9.5 libxml/xmlversion.h 'LIBXML_VERSION >= 20905'
 at_least hwloc 2.0 hwloc.h 'HWLOC_API_VERSION >= 0x20000'
 at_least elfutils 0.176 elfutils/version.h '_ELFUTILS_PREREQ(0, 176)'
-if [ -n "$bfd_version" ] && [ "$(printf '2.30\n%s\n' "$bfd_version" | sort -V | head -n 1)" != 2.30 ]; then
+if [ -n "$bfd_version" ] && [ "$bfd_number" -lt 230 ]; then
     unfit "binutils 2.30 or later; this one is $bfd_version"
 fi
 

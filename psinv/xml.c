@@ -64,7 +64,7 @@ bool inventory_write_xml(const struct inventory *inventory, FILE *stream, struct
         struct xml_writer *writer = xml_writer_create(stream, "psinv");
 
         xml_attribute(writer, "generator", "psinv " PSPROF_VERSION);
-        xml_attributef(writer, "ps:format", "%d", PSPROF_FORMAT_VERSION);
+        xml_attributef(writer, "ps:format", "%d", PSPROF_FORMAT_FIRST);
         if (inventory->has_machine)
                 machine_write(&inventory->machine, writer);
         if (inventory->has_software)

@@ -57,7 +57,6 @@ static enum status validate(const string_vec *files)
         enum status status = STATUS_DONE;
 
         vec_each(file, files) {
-
                 struct error err;
 
                 progress_show("checking %s", *file);
@@ -102,8 +101,8 @@ static enum status write_report(const struct report_options *options, const stru
             !output_commit(output, err))
                 return STATUS_FAILED;
         if (!options->format->holds_notes)
-                vec_each(note, &study.profile.notes)
-                        say("note: %s", *note);
+                vec_each(note, &study.profile.diagnostics)
+                        say("note: %s", note->text);
         return judge(&study.report);
 }
 

@@ -27,17 +27,6 @@ static bool set_units(void *field, const char *value, struct error *err)
         return chosen >= 0;
 }
 
-static bool set_split(void *field, const char *value, struct error *err)
-{
-        static const char *const names[] = {"thread", "process", "rank", "host", NULL};
-        static const enum split splits[] = {SPLIT_THREAD, SPLIT_PROCESS, SPLIT_RANK, SPLIT_HOST};
-        int chosen = cli_choose(value, names, err);
-
-        if (chosen >= 0)
-                *(enum split *)field = splits[chosen];
-        return chosen >= 0;
-}
-
 /* "5" or "5%". */
 static bool parse_percent(const char *value, double *percent, struct error *err)
 {
@@ -73,21 +62,21 @@ static bool add_filter(void *field, const char *value, struct error *err)
 
 #define AT(member) offsetof(struct report_options, member)
 
-static const struct cli_option table[] = {
+static const struct cli_option before_views[] = {
         {.help = "Input"},
         {0, "glob", "PATTERN", cli_add_string, AT(patterns),
          "read the files that match a quoted pattern"},
         {0, "only", "KEY=VALUE", add_filter, 0,
          "keep one rank, thread, process, host or module; may be repeated"},
-        {'e', "executable", "FILE", cli_set_string, AT(symbols.executable),
+        {'e', "executable", "FILE", cli_set_string, AT(request.symbols.executable),
          "the executable, if it has moved"},
-        {0, "search-path", "DIR", cli_add_string, AT(symbols.search_paths),
+        {0, "search-path", "DIR", cli_add_string, AT(request.symbols.search_paths),
          "one more place for binaries and debug files"},
         {0, "source-path", "DIR", cli_add_string, AT(request.source_paths),
          "one more place for source files"},
-        {0, "debuginfod", NULL, cli_set_flag, AT(symbols.debuginfod),
+        {0, "debuginfod", NULL, cli_set_flag, AT(request.symbols.debuginfod),
          "fetch missing debug files from the servers in DEBUGINFOD_URLS"},
-        {'m', "metrics", "FILE", cli_add_string, AT(metric_files),
+        {'m', "metrics", "FILE", cli_add_string, AT(request.metric_files),
          "add these derived metrics to a counting report"},
 
         {.help = "Output"},
@@ -109,20 +98,11 @@ static const struct cli_option table[] = {
          "move samples back to the instructions that caused them"},
 
         {.help = "Views"},
-        {0, "by", "KEY", set_split, AT(request.by),
-         "split by thread, process, rank or host, and show the imbalance"},
-        {0, "tree", NULL, cli_set_flag, AT(request.tree), "the call tree"},
-        {0, "callers", "FUNC", cli_set_string, AT(request.callers),
-         "a function's callers and callees"},
-        {0, "source", "FUNC", cli_set_string, AT(request.source), "its source, with samples"},
-        {0, "disasm", "FUNC", cli_set_string, AT(request.disasm), "its instructions, with samples"},
-        {0, "stalls", "FUNC", cli_set_string, AT(request.stalls), "where its cycles went"},
+};
+
+static const struct cli_option after_views[] = {
         {0, "stall-costs", "FILE", cli_set_string, AT(request.stall_costs),
          "with --stalls, the issue width and the costs of misses"},
-        {0, "unknown", NULL, cli_set_flag, AT(request.unknown),
-         "where the unresolved samples are, and why"},
-        {0, "diff", NULL, cli_set_flag, AT(diff),
-         "compare BASE with NEW, each a document or a folder of runs"},
         {0, "fail-above", "PCT", set_gate, AT(request),
          "with --diff, exit 3 if the total or a heavy function really grew by more than PCT"},
 
@@ -135,13 +115,37 @@ static const struct cli_option table[] = {
         {0},
 };
 
-static const struct cli cli = {
+static bool set_view_flag(void *field, const char *value, struct error *err)
+{
+        (void)value, (void)err;
+        *(const char **)field = "";
+        return true;
+}
+
+/* The caller frees the result. */
+static struct cli_option *list_options(void)
+{
+        VEC(struct cli_option) table = {0};
+
+        memcpy(vec_extend(&table, ARRAY_COUNT(before_views)), before_views, sizeof(before_views));
+        for (size_t i = 0; views[i]; i++) {
+                struct cli_option flag = views[i]->flag;
+
+                flag.set = flag.set ?: flag.value ? cli_set_string : set_view_flag;
+                flag.offset = AT(request.arguments) + i * sizeof(char *);
+                if (flag.name)
+                        *vec_push(&table) = flag;
+        }
+        memcpy(vec_extend(&table, ARRAY_COUNT(after_views)), after_views, sizeof(after_views));
+        return table.items;
+}
+
+static const struct cli description = {
         .name = "psprocess",
         .usage = "[options] FILE...",
         .summary =
                 "Report on the documents that psrun wrote. A FILE is a document, a gzipped one,\n"
                 "a folder of them, or - for standard input. Several are merged.",
-        .options = table,
         .closing = "Examples:\n"
                    "  psprocess solver.*.xml                    the hot functions and lines\n"
                    "  psprocess --tree -t 1 solver.*.xml        the call tree, after psrun -g\n"
@@ -162,79 +166,110 @@ enum purpose {
         SHAPES_REPORT = 1 << 4,
         COMPARES = 1 << 5,
         VIEWS_ONE_RUN = 1 << 6,
-        VIEWS_CODE = 1 << 7,
+        VIEWS_EITHER = 1 << 7, /* one run, or a comparison */
 };
 
-struct use {
+struct option_use {
+        const char *prefix;
         const char *name;
         bool used;
         unsigned purpose;
         unsigned excludes;
-        enum format_views view; /* that the format must have */
+        unsigned shows; /* the report_parts that the format must have */
 };
 
 static bool check_conflicts(const struct report_options *options, struct error *err)
 {
         const struct request *request = &options->request;
         const struct format *format = options->format;
-        const unsigned views = COMPARES | VIEWS_ONE_RUN | VIEWS_CODE;
-        AUTO_FREE char *format_option = alloc_printf("--format %s", format ? format->name : "");
-        const struct use uses[] = {
-                {"--validate", options->validate, ONLY_CHECKS, ~0U},
-                {"--extract", options->extract, SPLITS_FILES, ~0U},
-                {"-c without -x", request->combine && format != &xml_format, JOINS_FILES,
-                 SHAPES_REPORT | views},
-                {"-o", options->output, NAMES_OUTPUT},
-                {format_option, format, SHAPES_REPORT},
-                {format_option, format && !format->takes_comparison, 0, COMPARES},
-                {"--only", options->reading.filters.count, SHAPES_REPORT},
-                {"--skid", request->skid, SHAPES_REPORT},
-                {"-m", options->metric_files.count, SHAPES_REPORT, COMPARES},
-                {"--diff", options->diff, COMPARES, VIEWS_ONE_RUN},
-                {"--glob", options->patterns.count && options->diff, 0, COMPARES},
-                {"--by", request->by, VIEWS_ONE_RUN, 0, SHOWS_GROUPS},
-                {"--tree", request->tree, VIEWS_ONE_RUN, 0, SHOWS_TREE},
-                {"--callers", request->callers, VIEWS_ONE_RUN, 0, SHOWS_BREAKDOWNS},
-                {"--unknown", request->unknown, VIEWS_ONE_RUN, 0, SHOWS_BREAKDOWNS},
-                {"--source", request->source, VIEWS_ONE_RUN, 0, SHOWS_CODE},
-                {"--stalls", request->stalls, VIEWS_ONE_RUN, 0, SHOWS_CODE},
-                {"--disasm", request->disasm, VIEWS_CODE, 0, SHOWS_CODE},
+        const char *format_name = format ? format->name : "";
+        const struct option_use fixed[] = {
+                {"--", "validate", options->validate, ONLY_CHECKS, ~0U},
+                {"--", "extract", options->extract, SPLITS_FILES, ~0U},
+                {"-", "c without -x", request->combine && format != &xml_format, JOINS_FILES,
+                 SHAPES_REPORT | COMPARES | VIEWS_ONE_RUN | VIEWS_EITHER},
+                {"-", "o", options->output, NAMES_OUTPUT},
+                {"--format ", format_name, format, SHAPES_REPORT},
+                {"--format ", format_name, format && !format->takes_comparison, 0, COMPARES},
+                {"--", "only", options->reading.filters.count, SHAPES_REPORT},
+                {"--", "skid", request->skid, SHAPES_REPORT},
+                {"-", "m", request->metric_files.count, SHAPES_REPORT, COMPARES},
+                {"--", "diff", options->diff, COMPARES, VIEWS_ONE_RUN},
+                {"--", "glob", options->patterns.count && options->diff, 0, COMPARES},
         };
+        AUTO_VEC VEC(struct option_use) uses = {0};
 
-        for (const struct use *a = uses; a < uses + ARRAY_COUNT(uses); a++) {
-                if (!a->used)
-                        continue;
-                if (format && (a->view & ~format->views))
-                        return error_set(err, "%s has no place for %s; leave one out",
-                                         format_option, a->name);
-                for (const struct use *b = uses; b < uses + ARRAY_COUNT(uses); b++)
-                        if (a != b && b->used && (a->excludes & b->purpose))
-                                return error_set(err, "%s does not go with %s; leave one out",
-                                                 a->name, b->name);
+        for (size_t i = 0; i < ARRAY_COUNT(fixed); i++)
+                if (fixed[i].used)
+                        *vec_push(&uses) = fixed[i];
+        for (size_t i = 0; views[i]; i++)
+                if (request->arguments[i] && views[i] != &comparison_view)
+                        *vec_push(&uses) = (struct option_use){
+                                "--", views[i]->flag.name,
+                                true, views[i]->compares ? VIEWS_EITHER : VIEWS_ONE_RUN,
+                                0,    views[i]->shows};
+        vec_each(a, &uses) {
+                if (format && (a->shows & ~format->shows))
+                        return error_set(err, "--format %s has no place for %s%s; leave one out",
+                                         format_name, a->prefix, a->name);
+                vec_each(b, &uses)
+                        if (a != b && (a->excludes & b->purpose))
+                                return error_set(err, "%s%s does not go with %s%s; leave one out",
+                                                 a->prefix, a->name, b->prefix, b->name);
         }
         return true;
 }
 
 /* The views of code share one set of listings. */
-static bool check_functions(const struct request *request, struct error *err)
+static bool choose_function(struct request *request, struct error *err)
 {
-        const char *names[] = {request->source, request->disasm, request->stalls};
-        const char *first = NULL;
+        for (size_t i = 0; views[i]; i++) {
+                const char *name = request->arguments[i];
 
-        for (size_t i = 0; i < ARRAY_COUNT(names); i++) {
-                if (first && names[i] && strcmp(first, names[i]) != 0)
+                if (!name || !(views[i]->shows & (SHOWS_SOURCE | SHOWS_DISASSEMBLY | SHOWS_STALLS)))
+                        continue;
+                if (request->function && strcmp(request->function, name) != 0)
                         return error_set(err, "--source, --disasm and --stalls show one function "
                                               "at a time; give them the same name");
-                first = first ? first : names[i];
+                request->function = name;
         }
         return true;
+}
+
+/* Settles which views are built, and what they need of the earlier stages. */
+static void choose_views(struct report_options *options)
+{
+        struct request *request = &options->request;
+        const char *by = request->arguments[view_index(&groups_view)];
+
+        for (enum label label = LABEL_NONE + 1; by && label < LABEL_COUNT; label++)
+                if (strcmp(by, label_kinds[label].name) == 0)
+                        request->split = label;
+        for (size_t i = 0; options->format->includes[i]; i++)
+                request->is_built[view_index(options->format->includes[i])] = true;
+        for (size_t i = 0; views[i]; i++) {
+                request->is_built[i] |= views[i]->always || request->arguments[i];
+                if (!request->is_built[i])
+                        continue;
+                request->shows |= views[i]->shows;
+                request->needs |= views[i]->needs;
+                request->split = request->split ?: views[i]->split;
+                options->reading.labels |= views[i]->labels;
+        }
+        if (request->split) {
+                options->reading.labels |= LABEL_BIT(request->split);
+        } else if (request->needs & NEEDS_WORKERS) {
+                options->reading.labels |= LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_RANK);
+                options->reading.drops_threads_of_ranks = true;
+        }
+        request->symbols.inline_chains = request->innermost || request->needs & NEEDS_INLINE_CHAINS;
 }
 
 static bool check_operands(const struct report_options *options, struct error *err)
 {
         size_t standard_inputs = 0;
 
-        if (options->request.stall_costs && !options->request.stalls)
+        if (options->request.stall_costs && !options->request.arguments[view_index(&stalls_view)])
                 return error_set(err, "--stall-costs needs --stalls FUNC");
         if (options->request.has_gate && !options->diff)
                 return error_set(err, "--fail-above needs a comparison; add --diff BASE NEW");
@@ -252,19 +287,27 @@ static bool check_operands(const struct report_options *options, struct error *e
 enum cli_result options_parse(struct report_options *options, int argc, char **argv,
                               struct error *err)
 {
+        AUTO_FREE struct cli_option *table = list_options();
+        struct cli cli = description;
         int first_operand;
+
+        cli.options = table;
+
         enum cli_result result = cli_parse(&cli, argc, argv, options, &first_operand, err);
 
         if (result != CLI_PROCEED)
                 return result;
         for (int i = first_operand; i < argc; i++)
                 *vec_push(&options->operands) = argv[i];
-        if (!check_conflicts(options, err) || !check_functions(&options->request, err) ||
+        options->diff = options->request.arguments[view_index(&comparison_view)];
+        if (!check_conflicts(options, err) || !choose_function(&options->request, err) ||
             !check_operands(options, err))
                 return CLI_WRONG_USAGE;
         if (!options->format && !options->validate && !options->extract &&
             !options->request.combine)
                 options->format = &text_format;
+        if (options->format)
+                choose_views(options);
         return CLI_PROCEED;
 }
 
@@ -272,8 +315,8 @@ void options_deinit(struct report_options *options)
 {
         vec_deinit(&options->operands);
         vec_deinit(&options->patterns);
-        vec_deinit(&options->metric_files);
+        vec_deinit(&options->request.metric_files);
         vec_deinit(&options->request.source_paths);
         vec_deinit(&options->reading.filters);
-        vec_deinit(&options->symbols.search_paths);
+        vec_deinit(&options->request.symbols.search_paths);
 }

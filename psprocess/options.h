@@ -4,8 +4,6 @@
 
 #include "psprocess/format/format.h"
 #include "psprocess/read/read.h"
-#include "psprocess/symbols/symbols.h"
-#include "psprof/cli.h"
 
 /* Its strings point into argv. */
 struct report_options {
@@ -16,10 +14,8 @@ struct report_options {
         bool validate;
         bool extract;
         bool diff;
-        string_vec metric_files;
         struct request request;
         struct read_options reading;
-        struct symbol_options symbols;
 };
 
 /* Fills in zeroed options, and refuses those that contradict each other. */

@@ -1,4 +1,4 @@
-/* From documents to a report: read, resolve, analyse. */
+/* From documents to a report: every stage but the format. */
 #ifndef PSPROCESS_PIPELINE_H
 #define PSPROCESS_PIPELINE_H
 

@@ -18,6 +18,16 @@ struct table {
         size_t slot_count;
 };
 
+/* A table of one type, whose entries can also be read as those of a VEC. */
+#define TABLE(type)                                                                                \
+        union {                                                                                    \
+                struct table table;                                                                \
+                struct {                                                                           \
+                        __typeof__(type) *items;                                                   \
+                        size_t count;                                                              \
+                };                                                                                 \
+        }
+
 void table_init(struct table *table, size_t key_size, size_t entry_size);
 /* Frees the entries, and leaves the table empty and usable. */
 void table_deinit(struct table *table);
@@ -27,6 +37,13 @@ void *table_find(const struct table *table, const void *key);
 /* Finds the entry, or adds one that is zeroed after its key. added may be NULL. */
 __attribute__((returns_nonnull)) void *table_insert(struct table *table, const void *key,
                                                     bool *added);
+/* The index of the entry with this one's key. If there is none, all of this one is copied in. */
+uint32_t table_intern(struct table *table, const void *entry);
+/* Adds a zeroed entry at the end, without an index. */
+__attribute__((returns_nonnull)) void *table_append(struct table *table);
+/* Frees the index, so that entries may be changed or reordered. Without an index, nothing can be
+ * found or removed; the next insertion makes a new one. */
+void table_drop_index(struct table *table);
 /* The last entry takes the place, and the index, of the removed one. */
 bool table_remove(struct table *table, const void *key);
 

@@ -3,6 +3,7 @@
 #define PSPROF_VEC_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "psprof/alloc.h"
 
@@ -32,5 +33,6 @@ __attribute__((returns_nonnull)) void *vec_grow(void *vec, size_t item_size, siz
 void vec_sort_items(void *vec, size_t item_size, int (*compare)(const void *, const void *));
 
 typedef VEC(const char *) string_vec;
+typedef VEC(uint32_t) index_vec;
 
 #endif

@@ -58,7 +58,8 @@ struct xml_handler {
 
 /* Reads from fd's position to its end, gzipped or not. A NULL handler only validates. Errors
  * read "line N: cause"; the caller adds the file. Nothing that the XML names is ever fetched.
- * Several threads may read at once. */
+ * Several threads may read at once. From format 2 on, the handler never sees an element or
+ * attribute that is in a namespace and that the schemas lack. */
 bool xml_read(int fd, enum xml_schema schema, const struct xml_handler *handler, struct error *err);
 
 #endif

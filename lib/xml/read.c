@@ -46,9 +46,11 @@ struct xml_reader {
         void *validator_context;
 
         unsigned depth;
-        const xmlChar *root; /* its name, once it is open */
-        bool vouched;        /* the open element is hidden from the validator */
-        text_buffer text;    /* since the last tag */
+        bool skips_extensions;  /* the format allows them */
+        unsigned skipped_depth; /* of the open elements that are skipped */
+        const xmlChar *root;    /* its name, once it is open */
+        bool vouched;           /* the open element is hidden from the validator */
+        text_buffer text;       /* since the last tag */
         size_t text_size;
         text_buffer strings; /* of the current tag */
 };
@@ -171,6 +173,8 @@ static void check_format(struct xml_reader *reader, const struct xml_tag *tag)
 {
         const char *format = xml_tag_attribute(tag, "ps:format");
 
+        if (format)
+                reader->skips_extensions = strtoll(format, NULL, 10) > PSPROF_FORMAT_FIRST;
         if (format && strtoll(format, NULL, 10) > PSPROF_FORMAT_VERSION) {
                 error_set(reader->err,
                           "the document has format version %.20s, and this psprof reads up to "
@@ -192,15 +196,37 @@ static inline void finish_text(struct xml_reader *reader)
         reader->last_tag_bytes = reader->input.delivered_bytes;
 }
 
-static void trim_values(const xmlChar **trimmed, const xmlChar **fields, int count)
+/* Leaves the unknown extensions out of the tag, and gives the validator's fields of the rest. */
+static void trim_attributes(const struct xml_reader *reader, struct xml_attribute *attributes,
+                            size_t *count, const xmlChar **fields, const xmlChar **trimmed)
 {
-        for (int i = 0; i < count; i++, fields += SAX_FIELDS, trimmed += SAX_FIELDS) {
+        size_t kept = 0;
+
+        for (size_t i = 0; i < *count; i++, fields += SAX_FIELDS) {
+                if (reader->skips_extensions &&
+                    xml_schema_lacks(fields[SAX_NAME], fields[SAX_URI], true))
+                        continue;
                 memcpy(trimmed, fields, SAX_FIELDS * sizeof(*fields));
                 while (trimmed[SAX_VALUE] < trimmed[SAX_END] && is_space(*trimmed[SAX_VALUE]))
                         trimmed[SAX_VALUE]++;
                 while (trimmed[SAX_VALUE] < trimmed[SAX_END] && is_space(trimmed[SAX_END][-1]))
                         trimmed[SAX_END]--;
+                trimmed += SAX_FIELDS;
+                attributes[kept++] = attributes[i];
         }
+        *count = kept;
+}
+
+/* True if the element is an unknown extension, or lies inside one. */
+static bool skip_open(struct xml_reader *reader, const xmlChar *name, const xmlChar *uri)
+{
+        if (!reader->skipped_depth &&
+            !(uri && reader->skips_extensions && xml_schema_lacks(name, uri, false)))
+                return false;
+        reader->last_tag_bytes = reader->input.delivered_bytes;
+        if (reader->depth + ++reader->skipped_depth > XML_DEPTH_MAX)
+                refuse(reader, "elements nest", XML_DEPTH_MAX, " levels");
+        return true;
 }
 
 static bool may_open(struct xml_reader *reader, const xmlChar *name, int attribute_count)
@@ -231,7 +257,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
         /* The parser reports even a tag that the end of the file cuts, just before its error. */
         if (reader->input_ended && reader->parser->input->cur == reader->parser->input->end)
                 return;
-        if (!may_open(reader, name, attribute_count) ||
+        if (skip_open(reader, name, uri) || !may_open(reader, name, attribute_count) ||
             !build_tag(reader, name, uri, fields, attributes, &tag))
                 return;
         if (!reader->root)
@@ -242,10 +268,10 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
         if (reader->validator && !reader->vouched) {
                 const xmlChar *trimmed[XML_ATTRIBUTES_MAX * SAX_FIELDS];
 
-                trim_values(trimmed, fields, attribute_count);
-                reader->validator->startElementNs(reader->validator_context, name, prefix, uri,
-                                                  namespace_count, namespaces, attribute_count,
-                                                  defaulted_count, trimmed);
+                trim_attributes(reader, attributes, &tag.attribute_count, fields, trimmed);
+                reader->validator->startElementNs(
+                        reader->validator_context, name, prefix, uri, namespace_count, namespaces,
+                        (int)tag.attribute_count, defaulted_count, trimmed);
         }
         if (!reader->failed && handler->open && !handler->open(handler->context, &tag, reader->err))
                 fail(reader);
@@ -258,6 +284,10 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
 
         if (reader->failed)
                 return;
+        if (reader->skipped_depth) {
+                reader->skipped_depth--;
+                return;
+        }
         finish_text(reader);
         if (reader->validator && !reader->vouched)
                 reader->validator->endElementNs(reader->validator_context, name, prefix, uri);
@@ -287,7 +317,7 @@ static void on_text(void *context, const xmlChar *bytes, int size)
                 else
                         break;
         }
-        if (bytes == end)
+        if (bytes == end || reader->skipped_depth)
                 return;
         size_t total = reader->text_size + (size_t)(end - bytes);
         if (total > XML_VALUE_BYTES_MAX) {

@@ -8,6 +8,9 @@
 
 #include "psprof/alloc.h"
 #include "psprof/embed.h"
+#include "psprof/table.h"
+#include "psprof/text.h"
+#include "psprof/version.h"
 
 EMBED(document_xsd, "schemas/document.xsd");
 EMBED(psprof_xsd, "schemas/psprof.xsd");
@@ -68,6 +71,36 @@ static xmlSchema *parse_schema(const char *name)
         return schema;
 }
 
+/* The hashes of the names that are declared in our namespace: elements, then attributes. */
+static struct table declared[2];
+
+/* libxml2 has no way to list a schema's declarations. Ours each begin alike, on a line of their
+ * own. An attribute is in the namespace if it is global, or says that it is qualified. */
+static void list_declarations(const char *schema)
+{
+        static const char *const openings[] = {"<xs:element name=\"", "<xs:attribute name=\""};
+
+        for (size_t kind = 0; kind < ARRAY_COUNT(openings); kind++) {
+                for (const char *at = schema; (at = strstr(at, openings[kind]));) {
+                        const char *name = at + strlen(openings[kind]);
+                        bool is_global = at[-3] == '\n';
+
+                        at = strchr(name, '"');
+                        if (!kind || is_global || text_starts_with(at, "\" form=\"qualified"))
+                                table_insert(&declared[kind],
+                                             &(uint64_t){hash_bytes(name, (size_t)(at - name))},
+                                             NULL);
+                }
+        }
+}
+
+bool xml_schema_lacks(const xmlChar *name, const xmlChar *uri, bool is_attribute)
+{
+        return uri && (!xmlStrEqual(uri, BAD_CAST PSPROF_NAMESPACE) ||
+                       !table_find(&declared[is_attribute],
+                                   &(uint64_t){hash_bytes(name, strlen((const char *)name))}));
+}
+
 bool xml_schema_load(enum xml_schema which, xmlSchema **schema, struct error *err)
 {
         static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -75,6 +108,12 @@ bool xml_schema_load(enum xml_schema which, xmlSchema **schema, struct error *er
 
         pthread_mutex_lock(&lock);
         xmlInitParser();
+        if (!declared[0].count) {
+                for (size_t kind = 0; kind < ARRAY_COUNT(declared); kind++)
+                        table_init(&declared[kind], sizeof(uint64_t), sizeof(uint64_t));
+                list_declarations(psprof_xsd);
+                list_declarations(psprof_machine_xsd);
+        }
         if (which != XML_SCHEMA_NONE && !parsed[which])
                 parsed[which] = parse_schema(files[which].name);
         *schema = parsed[which];

@@ -13,4 +13,7 @@ bool xml_schema_load(enum xml_schema which, xmlSchema **schema, struct error *er
 /* "a psrun configuration": what a file that fits the schema is. */
 const char *xml_schema_subject(enum xml_schema which);
 
+/* Whether a name is in a namespace, and the schemas lack it. A schema must have been loaded. */
+bool xml_schema_lacks(const xmlChar *name, const xmlChar *uri, bool is_attribute);
+
 #endif

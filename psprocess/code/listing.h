@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_CODE_LISTING_H
 #define PSPROCESS_CODE_LISTING_H
 
-#include "psprocess/model/profile.h"
+#include "psprof/profile.h"
 
 /* Strings are in the profile's pool. Weights, one for each event, belong to the report. */
 
@@ -22,7 +22,7 @@ struct instruction {
         bool is_padding; /* does nothing */
         const char *file;
         uint32_t line;
-        /* Set by analysis: */
+        /* Set by the views: */
         struct weight *weights;
         bool hot;
 };
@@ -92,7 +92,8 @@ struct instruction_pair {
 
 struct listing {
         uint32_t function;
-        const char *problem; /* why there are no instructions, or NULL */
+        const struct weight *own; /* of its own machine code, known before decoding */
+        const char *problem;      /* why there are no instructions, or NULL */
         struct weight *weights;
         VEC(struct instruction) instructions;
         VEC(struct block) blocks;

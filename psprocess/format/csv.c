@@ -5,7 +5,6 @@
 
 #include "psprocess/format/format.h"
 #include "psprocess/format/keywords.h"
-#include "psprocess/model/counts.h"
 #include "psprof/text.h"
 
 #define END_OF_RECORD "\r\n"
@@ -179,7 +178,7 @@ static bool write_csv(const struct report *report, FILE *stream, struct error *e
 
 const struct format csv_format = {
         .name = "csv",
-        .views = SHOWS_GROUPS | SHOWS_BREAKDOWNS,
+        .shows = SHOWS_GROUPS | SHOWS_BREAKDOWNS,
         .takes_counts = true,
         .takes_comparison = true,
         .write = write_csv,

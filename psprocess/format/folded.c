@@ -12,7 +12,7 @@ struct stack_key {
         const char *name;
 };
 
-struct stack {
+struct folded_stack {
         struct stack_key key;
         uint64_t values[SIDE_COUNT];
 };
@@ -55,10 +55,10 @@ static void add_tree(struct folding *folding, const struct report *report, enum 
 {
         AUTO_FREE const char **names =
                 alloc_zeroed(report->profile->functions.count, sizeof(*names));
-        AUTO_FREE uint32_t *stack_of = alloc_zeroed(report->tree.count, sizeof(*stack_of));
+        AUTO_FREE uint32_t *stack_of = alloc_zeroed(report->tree.nodes.count, sizeof(*stack_of));
 
-        for (size_t i = 0; i < report->tree.count; i++) {
-                const struct tree_node *node = &report->tree.items[i];
+        for (size_t i = 0; i < report->tree.nodes.count; i++) {
+                const struct tree_node *node = &report->tree.nodes.items[i];
                 const char **name = &names[node->function];
 
                 if (!*name)
@@ -66,7 +66,7 @@ static void add_tree(struct folding *folding, const struct report *report, enum 
 
                 struct stack_key key = {
                         node->parent == NO_INDEX ? NO_INDEX : stack_of[node->parent], *name};
-                struct stack *stack = table_insert(&folding->stacks, &key, NULL);
+                struct folded_stack *stack = table_insert(&folding->stacks, &key, NULL);
 
                 stack->values[side] +=
                         amounts ? node->self[event].amount : node->self[event].samples;
@@ -79,7 +79,7 @@ static void put_path(const struct folding *folding, size_t index, FILE *stream)
         AUTO_VEC string_vec path = {0};
 
         while (index != NO_INDEX) {
-                const struct stack *stack = table_at(&folding->stacks, index);
+                const struct folded_stack *stack = table_at(&folding->stacks, index);
 
                 *vec_push(&path) = stack->key.name;
                 index = stack->key.parent;
@@ -101,15 +101,15 @@ static bool write_folded(const struct report *report, FILE *stream, struct error
         GUARD(folding_deinit) struct folding folding = {.compares = comparison != NULL};
 
         (void)err;
-        table_init(&folding.stacks, sizeof(struct stack_key), sizeof(struct stack));
+        table_init(&folding.stacks, sizeof(struct stack_key), sizeof(struct folded_stack));
         if (comparison) {
                 add_tree(&folding, report, SIDE_CURRENT, comparison->event, true);
-                add_tree(&folding, comparison->base, SIDE_BASE, comparison->base_event, true);
+                add_tree(&folding, report->base, SIDE_BASE, comparison->base_event, true);
         } else {
-                add_tree(&folding, report, SIDE_CURRENT, 0, report->show_amounts);
+                add_tree(&folding, report, SIDE_CURRENT, 0, report->request->show_amounts);
         }
         for (size_t i = 0; i < folding.stacks.count; i++) {
-                const struct stack *stack = table_at(&folding.stacks, i);
+                const struct folded_stack *stack = table_at(&folding.stacks, i);
 
                 if (!stack->values[SIDE_BASE] && !stack->values[SIDE_CURRENT])
                         continue;
@@ -126,7 +126,7 @@ static bool write_folded(const struct report *report, FILE *stream, struct error
 
 const struct format folded_format = {
         .name = "folded",
-        .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS,
+        .includes = {&whole_tree_view},
         .takes_comparison = true,
         .write = write_folded,
 };

@@ -6,28 +6,10 @@
 
 #include "psprocess/view/report.h"
 
-/* What a format wants beyond the summaries. */
-enum format_needs {
-        NEEDS_TREE = 1 << 0,
-        NEEDS_INLINE_CHAINS = 1 << 1,
-        NEEDS_BALANCE = 1 << 2,  /* across ranks or threads, even without --by */
-        NEEDS_LISTINGS = 1 << 3, /* of the hottest functions */
-        NEEDS_FINDINGS = 1 << 4,
-};
-
-/* The views that a format has a place for. */
-enum format_views {
-        SHOWS_GROUPS = 1 << 0,     /* --by */
-        SHOWS_BREAKDOWNS = 1 << 1, /* --callers, --unknown */
-        SHOWS_TREE = 1 << 2,
-        SHOWS_CODE = 1 << 3, /* --source, --disasm, --stalls */
-        SHOWS_ALL = SHOWS_GROUPS | SHOWS_BREAKDOWNS | SHOWS_TREE | SHOWS_CODE,
-};
-
 struct format {
         const char *name;
-        unsigned needs;
-        unsigned views;
+        const struct view *includes[8]; /* the views that it prints unasked; then NULL */
+        unsigned shows;                 /* the report_parts that it has a place for */
         bool takes_counts;
         bool takes_comparison;
         bool holds_notes; /* else they go to standard error */

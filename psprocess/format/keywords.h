@@ -14,19 +14,10 @@ static inline const char *summary_keyword(enum summary_kind kind)
         return words[kind];
 }
 
-static inline const char *state_keyword(enum thread_state state)
-{
-        static const char *const words[] = {[THREAD_RUNNING] = "running",
-                                            [THREAD_RUNNABLE] = "runnable",
-                                            [THREAD_BLOCKED] = "blocked"};
-
-        return words[state];
-}
-
 /* What the event's amounts count. */
 static inline const char *unit_keyword(const struct sampled_event *event)
 {
-        return event->is_time ? "nanoseconds" : "events";
+        return event_is_time(event) ? "nanoseconds" : unit_words[event->unit];
 }
 
 #endif

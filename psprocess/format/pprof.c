@@ -1,11 +1,9 @@
 /* pprof's format: the message Profile of its profile.proto, gzipped. */
-#include <stdlib.h>
 #include <zlib.h>
 
 #include "psprocess/format/format.h"
 #include "psprocess/format/keywords.h"
 #include "psprocess/format/protobuf.h"
-#include "psprocess/view/numbering.h"
 #include "psprof/number.h"
 
 /* The field numbers of each message. */
@@ -43,7 +41,6 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_
 struct pprof {
         const struct report *report;
         const struct profile *profile;
-        struct numberings numbers;
         struct names names;
         struct table strings;   /* of pointers into names */
         struct table functions; /* of struct pprof_function */
@@ -61,7 +58,6 @@ struct pprof_function {
 
 static void pprof_deinit(struct pprof *pprof)
 {
-        numberings_deinit(&pprof->numbers);
         names_deinit(&pprof->names);
         table_deinit(&pprof->strings);
         table_deinit(&pprof->functions);
@@ -87,8 +83,10 @@ static void put_type(struct pprof *pprof, unsigned field, const char *name, cons
 
 static void put_amount_type(struct pprof *pprof, unsigned field, size_t event)
 {
+        const struct sampled_event *sampled = &pprof->profile->events.items[event];
+
         put_type(pprof, field, pprof->report->event_labels[event],
-                 pprof->profile->events.items[event].is_time ? "nanoseconds" : "count");
+                 sampled->unit == UNIT_EVENTS ? "count" : unit_keyword(sampled));
 }
 
 static void put_types(struct pprof *pprof)
@@ -125,20 +123,20 @@ static void put_run(struct pprof *pprof)
         if (seconds * NS_PER_SECOND < (double)INT64_MAX)
                 protobuf_integer(&pprof->whole, PROFILE_DURATION_NS,
                                  (uint64_t)(seconds * NS_PER_SECOND));
-        vec_each(note, &pprof->profile->notes)
-                protobuf_integer(&pprof->whole, PROFILE_COMMENT, string_id(pprof, *note));
+        vec_each(note, &pprof->profile->diagnostics)
+                protobuf_integer(&pprof->whole, PROFILE_COMMENT, string_id(pprof, note->text));
 }
 
 static void put_mappings(struct pprof *pprof)
 {
-        const struct numbering *modules = &pprof->numbers.modules;
+        const struct numbering *modules = &pprof->report->numbers.modules;
         AUTO_FREE uint64_t *limits = alloc_zeroed(modules->count, sizeof(*limits));
 
-        vec_each(site, &pprof->profile->sites) {
-                uint32_t number = number_of(modules, site->module);
+        vec_each(location, &pprof->profile->locations) {
+                uint32_t number = number_of(modules, location->module);
 
-                if (number != NO_INDEX && site->address >= limits[number])
-                        limits[number] = site->address + 1;
+                if (number != NO_INDEX && location->address >= limits[number])
+                        limits[number] = location->address + 1;
         }
         for (uint32_t i = 0; i < modules->count; i++) {
                 const struct module *module = &pprof->profile->modules.items[modules->index_of[i]];
@@ -157,7 +155,7 @@ static void put_mappings(struct pprof *pprof)
 
 static void put_line(struct pprof *pprof, const struct frame *frame)
 {
-        struct pprof_function key = {number_of(&pprof->numbers.functions, frame->function),
+        struct pprof_function key = {number_of(&pprof->report->numbers.functions, frame->function),
                                      string_id(pprof, frame->file)};
         const void *entry = table_insert(&pprof->functions, &key, NULL);
 
@@ -169,18 +167,20 @@ static void put_line(struct pprof *pprof, const struct frame *frame)
 
 static void put_locations(struct pprof *pprof)
 {
-        const struct numbering *sites = &pprof->numbers.sites;
+        const struct numbering *locations = &pprof->report->numbers.locations;
 
-        for (uint32_t i = 0; i < sites->count; i++) {
-                const struct site *site = &pprof->profile->sites.items[sites->index_of[i]];
+        for (uint32_t i = 0; i < locations->count; i++) {
+                const struct location *location =
+                        &pprof->profile->locations.items[locations->index_of[i]];
 
                 protobuf_integer(&pprof->outer, LOCATION_ID, i + 1);
-                if (site->module != NO_INDEX)
-                        protobuf_integer(&pprof->outer, LOCATION_MAPPING,
-                                         number_of(&pprof->numbers.modules, site->module) + 1);
-                protobuf_integer(&pprof->outer, LOCATION_ADDRESS, site->address);
-                for (uint32_t frame = 0; frame < site->frame_count; frame++)
-                        put_line(pprof, site_innermost(pprof->profile, site) + frame);
+                if (location->module != NO_INDEX)
+                        protobuf_integer(
+                                &pprof->outer, LOCATION_MAPPING,
+                                number_of(&pprof->report->numbers.modules, location->module) + 1);
+                protobuf_integer(&pprof->outer, LOCATION_ADDRESS, location->address);
+                for (uint32_t frame = 0; frame < location->frame_count; frame++)
+                        put_line(pprof, innermost_frame(pprof->profile, location) + frame);
                 protobuf_nest(&pprof->whole, PROFILE_LOCATION, &pprof->outer);
         }
 }
@@ -189,7 +189,7 @@ static void put_functions(struct pprof *pprof)
 {
         for (size_t i = 0; i < pprof->functions.count; i++) {
                 const struct pprof_function *key = table_at(&pprof->functions, i);
-                uint32_t index = pprof->numbers.functions.index_of[key->number];
+                uint32_t index = pprof->report->numbers.functions.index_of[key->number];
                 const struct function *function = &pprof->profile->functions.items[index];
 
                 protobuf_integer(&pprof->outer, FUNCTION_ID, i + 1);
@@ -211,85 +211,38 @@ static void put_label(struct pprof *pprof, const char *key, const char *value)
         protobuf_nest(&pprof->outer, SAMPLE_LABEL, &pprof->inner);
 }
 
-static void put_labels(struct pprof *pprof, const struct tally *tally)
+static void put_labels(struct pprof *pprof, const struct sample *sample)
 {
         const struct profile *profile = pprof->profile;
+        enum label split = pprof->report->split;
+        const char *call = profile_label_text(profile, sample->labels, LABEL_SYSTEM_CALL);
 
-        if (profile->split != SPLIT_NONE)
-                put_label(pprof, split_name(profile->split),
-                          profile->groups.items[tally->group].label);
-        if (!profile->events.items[tally->event].is_wall)
-                return;
-
-        const struct activity *activity = &profile->activities.items[tally->activity];
-
-        put_label(pprof, "state", state_keyword(activity->state));
-        if (activity->system_call)
-                put_label(pprof, "system_call", activity->system_call);
+        if (split)
+                put_label(pprof, label_kinds[split].name,
+                          profile_label(profile, sample->labels, split)->title);
+        if (profile->events.items[sample->event].unit == UNIT_WALL_NS)
+                put_label(pprof, label_kinds[LABEL_STATE].name,
+                          thread_state_words[profile_thread_state(profile, sample->labels)]);
+        if (call)
+                put_label(pprof, label_kinds[LABEL_SYSTEM_CALL].name, call);
 }
 
-static void put_sample(struct pprof *pprof, const struct tally *tally)
+static void put_sample(struct pprof *pprof, const struct sample *sample)
 {
-        const struct numbering *sites = &pprof->numbers.sites;
-        const struct call *calls = pprof->profile->calls.items;
+        const struct stack *stacks = pprof->profile->stacks.items;
 
-        protobuf_varint(&pprof->inner, number_of(sites, tally->site) + 1);
-        for (uint32_t call = tally->caller; call != NO_INDEX; call = calls[call].parent)
-                protobuf_varint(&pprof->inner, number_of(sites, calls[call].site) + 1);
+        for (uint32_t stack = sample->stack; stack != NO_INDEX; stack = stacks[stack].parent)
+                protobuf_varint(
+                        &pprof->inner,
+                        number_of(&pprof->report->numbers.locations, stacks[stack].location) + 1);
         protobuf_nest(&pprof->outer, SAMPLE_LOCATIONS, &pprof->inner);
         for (size_t i = 0; i < pprof->profile->events.count; i++) {
-                protobuf_varint(&pprof->inner, i == tally->event ? tally->weight.samples : 0);
-                protobuf_varint(&pprof->inner, i == tally->event ? tally->weight.amount : 0);
+                protobuf_varint(&pprof->inner, i == sample->event ? sample->weight.samples : 0);
+                protobuf_varint(&pprof->inner, i == sample->event ? sample->weight.amount : 0);
         }
         protobuf_nest(&pprof->outer, SAMPLE_VALUES, &pprof->inner);
-        put_labels(pprof, tally);
+        put_labels(pprof, sample);
         protobuf_nest(&pprof->whole, PROFILE_SAMPLE, &pprof->outer);
-}
-
-static int compare_activities(const struct profile *profile, uint16_t left, uint16_t right)
-{
-        if (left == right)
-                return 0;
-
-        const struct activity *a = &profile->activities.items[left];
-        const struct activity *b = &profile->activities.items[right];
-
-        return a->state != b->state ? COMPARE(a->state, b->state)
-                                    : names_compare(a->system_call, b->system_call);
-}
-
-static int compare_tallies(const void *left, const void *right, void *context)
-{
-        const struct pprof *pprof = context;
-        const struct numberings *numbers = &pprof->numbers;
-        const struct tally *a = left, *b = right;
-        int order = COMPARE(number_of(&numbers->calls, a->caller),
-                            number_of(&numbers->calls, b->caller));
-
-        if (!order)
-                order = COMPARE(number_of(&numbers->sites, a->site),
-                                number_of(&numbers->sites, b->site));
-        if (!order)
-                order = COMPARE(a->group, b->group);
-        if (!order)
-                order = COMPARE(a->event, b->event);
-        return order ? order : compare_activities(pprof->profile, a->activity, b->activity);
-}
-
-static void put_samples(struct pprof *pprof)
-{
-        size_t count = pprof->profile->tallies.count;
-        AUTO_FREE struct tally *tallies = alloc_zeroed(count, sizeof(*tallies));
-
-        for (size_t i = 0; i < count; i++)
-                tallies[i] = pprof->profile->tallies.items[i];
-        qsort_r(tallies, count, sizeof(*tallies), compare_tallies, pprof);
-        for (size_t i = 0; i < count; i++) {
-                if (i + 1 < count && compare_tallies(&tallies[i], &tallies[i + 1], pprof) == 0)
-                        weight_add(&tallies[i + 1].weight, tallies[i].weight);
-                else
-                        put_sample(pprof, &tallies[i]);
-        }
 }
 
 static void put_strings(struct pprof *pprof)
@@ -329,8 +282,6 @@ static bool write_pprof(const struct report *report, FILE *stream, struct error 
 {
         GUARD(pprof_deinit) struct pprof pprof = {.report = report, .profile = report->profile};
 
-        numberings_init(&pprof.numbers, report);
-        numberings_add_stacks(&pprof.numbers, report->profile);
         table_init(&pprof.strings, sizeof(char *), sizeof(char *));
         table_init(&pprof.functions, sizeof(struct pprof_function), sizeof(struct pprof_function));
         string_id(&pprof, ""); /* the format wants it first */
@@ -340,15 +291,16 @@ static bool write_pprof(const struct report *report, FILE *stream, struct error 
         put_mappings(&pprof);
         put_locations(&pprof);
         put_functions(&pprof);
-        put_samples(&pprof);
+        vec_each(sample, &report->stack_list)
+                put_sample(&pprof, sample);
         put_strings(&pprof);
         return write_gzipped(&pprof.whole, stream, err);
 }
 
 const struct format pprof_format = {
         .name = "pprof",
-        .needs = NEEDS_INLINE_CHAINS,
-        .views = SHOWS_GROUPS,
+        .includes = {&stack_list_view},
+        .shows = SHOWS_GROUPS,
         .holds_notes = true,
         .write = write_pprof,
 };

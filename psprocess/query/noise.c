@@ -4,6 +4,8 @@
 #include <float.h>
 #include <math.h>
 
+/* A share or an outlier must hold this many standard errors away from what was measured. */
+#define STANDARD_ERRORS 3.0
 #define FRACTION_TERMS_MAX 200000
 #define FRACTION_PRECISION 1e-12
 
@@ -44,7 +46,7 @@ static double incomplete_beta(double x, double a, double b)
         return 1 - front / (b * beta_fraction(1 - x, b, a));
 }
 
-struct observation noise_observe(const struct sampled_event *event, uint64_t amount, uint32_t runs)
+double noise_quantum(const struct sampled_event *event)
 {
         double samples = (double)event->total.samples + (double)event->left_out.samples;
         double quantum = event->max_period ? (double)event->max_period : 1;
@@ -52,7 +54,14 @@ struct observation noise_observe(const struct sampled_event *event, uint64_t amo
         /* The samples that one late timer signal stands for all fall in one place. */
         if (event->interrupts && samples > (double)event->interrupts)
                 quantum *= samples / (double)event->interrupts;
-        return (struct observation){(double)amount, -1, runs, quantum};
+        return quantum;
+}
+
+struct observation noise_observe(const struct sampled_event *event, const struct dispersion *row,
+                                 uint32_t runs)
+{
+        return (struct observation){(double)row->total.amount, row->sum_of_squares, runs,
+                                    noise_quantum(event)};
 }
 
 static double count_of(const struct observation *side)
@@ -123,4 +132,19 @@ bool noise_is_real(const struct observation *base, const struct observation *cur
         const struct observation *greater = grew ? current : base;
 
         return 2 * noise_chance_of_growth(lesser, greater, 1) < share * NOISE_LEVEL;
+}
+
+double noise_share_bound(const struct sampled_event *event, double share, int side)
+{
+        double n = (double)event->total.amount / noise_quantum(event), z = STANDARD_ERRORS;
+        double reach = z * sqrt(share * (1 - share) / n + z * z / (4 * n * n));
+
+        return (share + z * z / (2 * n) + side * reach) / (1 + z * z / n);
+}
+
+/* The largest of n counts lies sqrt(2 ln n) standard errors above their mean by chance. */
+bool noise_is_outlier(const struct sampled_event *event, double max, double mean, size_t count)
+{
+        return max - mean >
+               (STANDARD_ERRORS + sqrt(2 * log((double)count))) * sqrt(max * noise_quantum(event));
 }

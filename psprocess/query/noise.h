@@ -1,8 +1,8 @@
-/* Whether a difference between two sets of runs is more than chance. */
+/* The tests for noise: whether a difference, a share or an outlier is more than chance. */
 #ifndef PSPROCESS_QUERY_NOISE_H
 #define PSPROCESS_QUERY_NOISE_H
 
-#include "psprocess/view/report.h"
+#include "psprocess/query/query.h"
 
 /* The chance of a false mark that the rows of one table share. */
 #define NOISE_LEVEL 0.05
@@ -15,8 +15,11 @@ struct observation {
         double quantum;        /* the amount that one independent sample stands for */
 };
 
-/* An amount of the event, with the runs not known apart. */
-struct observation noise_observe(const struct sampled_event *event, uint64_t amount, uint32_t runs);
+/* A row's dispersion over the runs. */
+struct observation noise_observe(const struct sampled_event *event, const struct dispersion *row,
+                                 uint32_t runs);
+/* The amount of the event that one independent sample stands for. */
+double noise_quantum(const struct sampled_event *event);
 
 /* The chance of seeing so much growth if a current run really takes factor times a base run. It is
  * the greater of two p-values: the exact binomial test's on the samples and, where a side has
@@ -30,5 +33,10 @@ double noise_share(const struct observation *base, const struct observation *cur
 
 /* The two-sided test, at share times NOISE_LEVEL. */
 bool noise_is_real(const struct observation *base, const struct observation *current, double share);
+
+/* An end of Wilson's interval for a share of the event: the lower for side -1, the upper for 1. */
+double noise_share_bound(const struct sampled_event *event, double share, int side);
+/* Whether the largest of count amounts lies further above their mean than chance would put it. */
+bool noise_is_outlier(const struct sampled_event *event, double max, double mean, size_t count);
 
 #endif

@@ -101,7 +101,7 @@ static bool combine_open(void *context, const struct xml_tag *tag, struct error 
                 copy->writer = xml_writer_create(copy->stream,
                                                  names_printf(&copy->names, "multi%s", root));
                 xml_attribute(copy->writer, "generator", "psprocess " PSPROF_VERSION);
-                xml_attributef(copy->writer, "ps:format", "%d", PSPROF_FORMAT_VERSION);
+                xml_attributef(copy->writer, "ps:format", "%d", PSPROF_FORMAT_FIRST);
         }
         if (root && root != copy->root)
                 return error_set(err, "mapped profiles cannot be joined with other reports; add -x "

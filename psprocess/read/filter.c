@@ -60,7 +60,7 @@ static bool matches_word(const char *value, const char *word, const char *host)
         return !*value || (*value == '@' && strcmp(value + 1, host) == 0);
 }
 
-static bool matches_process(const char *value, const struct parsed_task *task, const char *host)
+static bool matches_process(const char *value, const struct task *task, const char *host)
 {
         char pid[16];
 
@@ -68,7 +68,7 @@ static bool matches_process(const char *value, const struct parsed_task *task, c
         return matches_word(value, pid, host) || matches_word(value, task->program, host);
 }
 
-static bool matches_thread(const char *value, const struct parsed_task *task, const char *host)
+static bool matches_thread(const char *value, const struct task *task, const char *host)
 {
         char tid[16];
         char pid_and_number[40];
@@ -83,7 +83,7 @@ static bool matches_thread(const char *value, const struct parsed_task *task, co
 }
 
 static bool matches_task(const struct filter *filter, const struct document *document,
-                         const struct parsed_task *task)
+                         const struct task *task)
 {
         switch (filter->key) {
         case FILTER_RANK:
@@ -98,7 +98,7 @@ static bool matches_task(const struct filter *filter, const struct document *doc
 }
 
 bool selection_keeps_task(struct selection *selection, const struct document *document,
-                          const struct parsed_task *task)
+                          const struct task *task)
 {
         unsigned used = 0;
         unsigned satisfied = 0;

@@ -2,7 +2,6 @@
 #ifndef PSPROCESS_READ_FILTER_H
 #define PSPROCESS_READ_FILTER_H
 
-#include "psprocess/read/parsed.h"
 #include "psprocess/read/read.h"
 #include "psprof/text.h"
 
@@ -16,7 +15,7 @@ void selection_deinit(struct selection *selection);
 
 /* By rank, host, process and thread. */
 bool selection_keeps_task(struct selection *selection, const struct document *document,
-                          const struct parsed_task *task);
+                          const struct task *task);
 bool selection_keeps_module(struct selection *selection, const char *path);
 
 /* Fails if a filter matched nothing. */

@@ -19,13 +19,10 @@ struct fingerprint {
 
 void merge_init(struct merge *merge, const struct read_options *options, struct profile *profile)
 {
-        *merge = (struct merge){.profile = profile, .options = options, .first_rank = -1};
-        profile->split = options->split_by_workers ? SPLIT_THREAD : options->split;
+        *merge = (struct merge){.profile = profile, .options = options, .labels = options->labels};
         selection_init(&merge->selection, options);
         table_init(&merge->runs, sizeof(char *), sizeof(struct run_facts));
-        table_init(&merge->groups, sizeof(struct group_key), sizeof(struct group_entry));
         table_init(&merge->machines, sizeof(char *), sizeof(char *));
-        table_init(&merge->remarks, sizeof(char *), sizeof(char *));
         table_init(&merge->fingerprints, offsetof(struct fingerprint, source),
                    sizeof(struct fingerprint));
         merge_samples_init(merge);
@@ -33,17 +30,18 @@ void merge_init(struct merge *merge, const struct read_options *options, struct 
 
 void merge_deinit(struct merge *merge)
 {
-        struct table *tables[] = {&merge->runs,        &merge->groups,     &merge->machines,
-                                  &merge->remarks,     &merge->modules,    &merge->sites,
-                                  &merge->calls,       &merge->activities, &merge->tallies,
-                                  &merge->fingerprints};
-
         for (size_t i = 0; i < merge->runs.count; i++)
                 vec_deinit(&((struct run_facts *)table_at(&merge->runs, i))->ranks);
-        for (size_t i = 0; i < ARRAY_COUNT(tables); i++)
-                table_deinit(tables[i]);
+        table_deinit(&merge->runs);
+        table_deinit(&merge->machines);
+        table_deinit(&merge->modules);
+        table_deinit(&merge->fingerprints);
         free(merge->recent);
         vec_deinit(&merge->event_places);
+        vec_deinit(&merge->tasks);
+        vec_deinit(&merge->report_modules);
+        vec_deinit(&merge->events);
+        stack_copier_deinit(&merge->callers);
         selection_deinit(&merge->selection);
 }
 
@@ -57,25 +55,26 @@ static const char *describe(struct merge *merge, const char *event, const char *
         return intern(merge, stated ?: event_preset_description(event));
 }
 
-static uint32_t merge_run(struct merge *merge, const struct parsed_report *report)
+static uint32_t merge_run(struct merge *merge, const struct document *document,
+                          const struct run *stated)
 {
-        const char *job = intern(merge, report->run.job);
+        const char *job = intern(merge, stated->job);
         bool added;
         struct run_facts *facts = table_insert(&merge->runs, &job, &added);
         uint32_t index = table_index_of(&merge->runs, facts);
 
         if (added)
                 vec_push(&merge->profile->runs)->job = job;
-        if (added || report->document.start_epoch < facts->start_epoch)
-                facts->start_epoch = report->document.start_epoch;
-        if (report->document.rank >= 0)
-                ranks_add(&facts->ranks, report->document.rank, report->document.rank);
+        if (added || document->start_epoch < facts->start_epoch)
+                facts->start_epoch = document->start_epoch;
+        if (document->rank >= 0)
+                ranks_add(&facts->ranks, document->rank, document->rank);
 
         struct run *run = &merge->profile->runs.items[index];
-        if (report->run.rank_count > run->rank_count)
-                run->rank_count = report->run.rank_count;
-        if (names_compare(report->run.sampled_ranks, run->sampled_ranks) > 0)
-                run->sampled_ranks = intern(merge, report->run.sampled_ranks);
+        if (stated->rank_count > run->rank_count)
+                run->rank_count = stated->rank_count;
+        if (names_compare(stated->sampled_ranks, run->sampled_ranks) > 0)
+                run->sampled_ranks = intern(merge, stated->sampled_ranks);
         return index;
 }
 
@@ -108,37 +107,22 @@ static uint32_t merge_machine(struct merge *merge, const struct machine *machine
         return table_index_of(&merge->machines, entry);
 }
 
-static void merge_remarks(struct merge *merge, const struct parsed_report *report)
-{
-        vec_each(stated, &report->remarks) {
-                const char *text = intern(merge, stated->text);
-                bool added;
-                void *entry = table_insert(&merge->remarks, &text, &added);
-
-                if (added)
-                        vec_push(&merge->profile->remarks)->text = text;
-                struct remark *remark =
-                        &merge->profile->remarks.items[table_index_of(&merge->remarks, entry)];
-                remark->unsampled_seconds += stated->unsampled_seconds;
-                remark->document_count++;
-        }
-}
-
 /* Moves the report's arrays to the profile, and copies its strings. */
 static void add_document(struct merge *merge, struct parsed_report *report, uint32_t run)
 {
         struct document *document = vec_push(&merge->profile->documents);
         const char **strings[] = {
-                &document->collector,    &document->date,       &document->host,
-                &document->domain_name,  &document->user,       &document->command,
-                &document->command_line, &document->executable, &document->md5,
-                &document->annotation,   &document->target,     &document->count_class,
-                &document->count_domain,
+                &document->collector,    &document->date,        &document->host,
+                &document->domain_name,  &document->user,        &document->command,
+                &document->command_line, &document->executable,  &document->md5,
+                &document->annotation,   &document->count_class, &document->count_domain,
         };
 
-        *document = report->document;
-        memset(&report->document.arguments, 0, sizeof(document->arguments));
-        memset(&report->document.counts, 0, sizeof(document->counts));
+        *document = *report->document;
+        memset(&report->document->arguments, 0, sizeof(document->arguments));
+        memset(&report->document->counts, 0, sizeof(document->counts));
+        memset(&document->tasks, 0, sizeof(document->tasks));
+        memset(&document->samplings, 0, sizeof(document->samplings));
         for (size_t i = 0; i < ARRAY_COUNT(strings); i++)
                 *strings[i] = intern(merge, *strings[i]);
         vec_each(word, &document->arguments)
@@ -150,29 +134,26 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
         document->source = intern(merge, merge->source);
         document->run = run;
         ((struct run_facts *)table_at(&merge->runs, run))->has_documents = true;
-        document->machine = merge_machine(merge, &report->machine);
+        document->machine = merge_machine(merge, report->profile.machines.items);
 }
 
 static void find_copy(struct merge *merge, const struct parsed_report *report)
 {
-        const struct document *document = &report->document;
-        const struct parsed_series *series = report->series.items;
-        const struct counted_event *count = document->counts.count ? document->counts.items : NULL;
-        struct fingerprint wanted = {.key = {
-                                             .job = intern(merge, report->run.job),
-                                             .host = intern(merge, document->host),
-                                             .date = intern(merge, document->date),
-                                             .event = intern(merge, series  ? series->event.name
-                                                                    : count ? count->name
-                                                                            : NULL),
-                                             .rank = document->rank,
-                                             .pid = document->pid,
-                                             .thread = document->thread,
-                                             .total = series  ? series->stated_total
-                                                      : count ? count->value
-                                                              : 0,
-                                             .wall_seconds = document->wall_seconds,
-                                     }};
+        const struct document *document = report->document;
+        struct fingerprint wanted = {.key = {intern(merge, report->profile.runs.items[0].job),
+                                             intern(merge, document->host),
+                                             intern(merge, document->date), NULL, document->rank,
+                                             document->pid, document->thread, 0,
+                                             document->wall_seconds}};
+
+        if (report->profile.events.count) {
+                wanted.key.event = intern(merge, report->profile.events.items[0].name);
+                wanted.key.total = report->profile.events.items[0].total.samples;
+        } else if (document->counts.count) {
+                wanted.key.event = intern(merge, document->counts.items[0].name);
+                wanted.key.total = document->counts.items[0].value;
+        }
+
         struct fingerprint *found = table_insert(&merge->fingerprints, &wanted, NULL);
 
         if (!found->source) {
@@ -183,51 +164,64 @@ static void find_copy(struct merge *merge, const struct parsed_report *report)
         }
 }
 
-static bool check_mode(struct merge *merge, const struct parsed_report *report, struct error *err)
+static bool check_mode(struct merge *merge, bool is_counting, struct error *err)
 {
         static const char *const holdings[] = {"samples", "counts"};
 
         if (!merge->report_count++) {
                 merge->first_source = merge->source;
-                merge->profile->is_counting = report->is_counting;
+                merge->profile->is_counting = is_counting;
         }
-        return report->is_counting == merge->profile->is_counting ||
+        return is_counting == merge->profile->is_counting ||
                error_set(err,
                          "this report holds %s, but %s holds %s; report on each kind by itself",
-                         holdings[report->is_counting], merge->first_source,
-                         holdings[!report->is_counting]);
+                         holdings[is_counting], merge->first_source, holdings[!is_counting]);
+}
+
+static void drop_threads_at_second_rank(struct merge *merge, int32_t rank)
+{
+        if (!merge->options->drops_threads_of_ranks || !(merge->labels & LABEL_BIT(LABEL_THREAD)) ||
+            rank == merge->profile->documents.items[0].rank)
+                return;
+        merge->labels &= ~LABEL_BIT(LABEL_THREAD);
+        profile_drop_label(merge->profile, LABEL_THREAD);
+        merge_samples_forget(merge);
 }
 
 static bool begin_report(struct merge *merge, struct parsed_report *report, struct error *err)
 {
+        struct profile *profile = merge->profile;
+        const struct document *document = report->document;
         /* A report that lists its tasks is more than any one thread. */
-        size_t first_listed = report->tasks.count > 1 ? WHOLE_TASK + 1 : WHOLE_TASK;
-        uint32_t run = merge_run(merge, report);
+        size_t first_listed = document->tasks.count > 1 ? WHOLE_TASK + 1 : WHOLE_TASK;
+        uint32_t run = merge_run(merge, document, report->profile.runs.items);
         bool kept = false;
 
-        if (!check_mode(merge, report, err))
+        if (!check_mode(merge, report->profile.is_counting, err))
                 return false;
         find_copy(merge, report);
-        for (size_t i = 0; i < report->tasks.count; i++) {
-                struct parsed_task *task = &report->tasks.items[i];
+        merge->report = report;
+        merge->tasks.count = merge->report_modules.count = merge->events.count = 0;
+        stack_copier_deinit(&merge->callers);
+        vec_each(task, &document->tasks) {
+                struct merged_task *merged = vec_push(&merge->tasks);
 
-                task->kept = selection_keeps_task(&merge->selection, &report->document, task);
-                kept |= task->kept && i >= first_listed;
+                merged->kept = selection_keeps_task(&merge->selection, document, task);
+                kept |= merged->kept && merge->tasks.count > first_listed;
         }
-        report->tasks.items[WHOLE_TASK].kept &= kept;
-        merge->images_seen = 0;
-        merge->document = kept ? (uint32_t)merge->profile->documents.count : NO_INDEX;
+        merge->tasks.items[WHOLE_TASK].kept &= kept;
+        merge->document = kept ? (uint32_t)profile->documents.count : NO_INDEX;
         if (!kept)
                 return true;
 
         add_document(merge, report, run);
-        merge_remarks(merge, report);
-        merge->reports_with_stacks += report->has_stacks;
-        groups_see_rank(merge, report->document.rank);
-        for (size_t i = first_listed; i < report->tasks.count; i++)
-                if (report->tasks.items[i].kept)
-                        report->tasks.items[i].merged_group =
-                                groups_find(merge, &report->tasks.items[i]);
+        vec_each(diagnostic, &report->profile.run_diagnostics)
+                diagnostics_add(&profile->run_diagnostics, &profile->names, *diagnostic);
+        merge->reports_with_stacks += report->profile.has_stacks;
+        drop_threads_at_second_rank(merge, document->rank);
+        for (size_t i = first_listed; i < merge->tasks.count; i++)
+                if (merge->tasks.items[i].kept)
+                        merge_task_labels(merge, i);
         return true;
 }
 
@@ -266,8 +260,7 @@ static uint32_t find_event(struct merge *merge, const struct sampled_event *stat
         for (; index < profile->events.count; index++) {
                 const struct sampled_event *event = &profile->events.items[index];
 
-                if (event->name == name && event->domain == domain &&
-                    event->is_time == stated->is_time && event->is_wall == stated->is_wall)
+                if (event->name == name && event->domain == domain && event->unit == stated->unit)
                         return index;
         }
         struct sampled_event *event = vec_push(&profile->events);
@@ -275,6 +268,7 @@ static uint32_t find_event(struct merge *merge, const struct sampled_event *stat
         event->name = name;
         event->domain = domain;
         event->description = NULL;
+        event->total = (struct weight){0};
         event->min_period = UINT64_MAX;
         *vec_push(&merge->event_places) = UINT32_MAX;
         return index;
@@ -286,18 +280,17 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
 }
 
 static void add_sampling(struct merge *merge, struct sampled_event *event,
-                         const struct parsed_series *series, const struct document *document)
+                         const struct sampled_event *stated, const struct sampling *sampling)
 {
-        const struct sampling *sampling = &series->sampling;
-        const char *description = describe(merge, event->name, series->event.description);
+        const struct document *document = merge->report->document;
+        const char *description = describe(merge, event->name, stated->description);
 
         if (names_compare(description, event->description) > 0)
                 event->description = description;
         event->class_name = join_word(merge, event->class_name, sampling->class_name);
-        event->class_version = join_word(merge, event->class_version, sampling->class_version);
-        event->preset |= series->event.preset;
-        if (series->event.skid < event->skid)
-                event->skid = series->event.skid;
+        event->preset |= stated->preset;
+        if (stated->skid < event->skid)
+                event->skid = stated->skid;
         if (sampling->period < event->min_period)
                 event->min_period = sampling->period;
         if (sampling->period > event->max_period)
@@ -308,25 +301,25 @@ static void add_sampling(struct merge *merge, struct sampled_event *event,
                 event->cpu_seconds += document->user_seconds + document->system_seconds;
 }
 
-static bool merge_series(struct merge *merge, struct parsed_report *report, uint32_t place,
-                         struct error *err)
+static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
 {
         struct profile *profile = merge->profile;
-        struct parsed_series *series = &report->series.items[place];
-        uint32_t index = find_event(merge, &series->event);
+        const struct sampled_event *stated = &merge->report->profile.events.items[place];
+        const struct sampling *sampling = &merge->report->document->samplings.items[place];
+        uint32_t index = find_event(merge, stated);
 
         if (index == READ_SAMPLED_EVENTS_MAX)
                 return error_set(err, "the documents are past the limit of %d sampled events",
                                  READ_SAMPLED_EVENTS_MAX);
-        series->merged_event = index;
+        *vec_push(&merge->events) = index;
         if (place < merge->event_places.items[index])
                 merge->event_places.items[index] = place;
-        add_sampling(merge, &profile->events.items[index], series, &report->document);
+        add_sampling(merge, &profile->events.items[index], stated, sampling);
         if (merge->document != NO_INDEX) {
                 struct sampling *kept =
                         vec_push(&profile->documents.items[merge->document].samplings);
 
-                *kept = series->sampling;
+                *kept = *sampling;
                 kept->event = index;
                 kept->class_name = intern(merge, kept->class_name);
                 kept->class_version = intern(merge, kept->class_version);
@@ -338,14 +331,16 @@ bool merge_report(struct merge *merge, const char *source, struct parsed_report 
                   bool is_last, struct error *err)
 {
         merge->source = source;
-        if (!merge->begun && !begin_report(merge, report, err))
+        if (!merge->report && !begin_report(merge, report, err))
                 return false;
-        merge->begun = !is_last;
-        for (uint32_t i = 0; i < report->series.count; i++)
-                if (report->series.items[i].merged_event == NO_INDEX &&
-                    !merge_series(merge, report, i, err))
+        while (merge->events.count < report->profile.events.count)
+                if (!merge_event(merge, (uint32_t)merge->events.count, err))
                         return false;
-        return merge_samples(merge, report, err);
+        bool merged = merge_samples(merge, err);
+
+        if (is_last)
+                merge->report = NULL;
+        return merged;
 }
 
 bool merge_finish(struct merge *merge, struct error *err)
@@ -357,15 +352,8 @@ bool merge_finish(struct merge *merge, struct error *err)
         if (!profile->documents.count)
                 return error_set(err, "nothing in these documents matches every --only at once");
         profile->has_stacks = merge->reports_with_stacks;
-
-        /* The tallies can be most of the memory, so they move and are not copied. */
-        profile->tallies.items = (struct tally *)merge->tallies.entries;
-        profile->tallies.count = merge->tallies.count;
-        profile->tallies.capacity = merge->tallies.capacity;
-        merge->tallies.entries = NULL;
-        table_deinit(&merge->tallies);
-
         merge_order(merge);
-        merge_notes(merge);
+        merge_title_labels(profile);
+        merge_diagnose(merge);
         return true;
 }

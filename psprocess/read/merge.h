@@ -3,20 +3,8 @@
 #define PSPROCESS_READ_MERGE_H
 
 #include "psprocess/read/filter.h"
+#include "psprocess/read/parsed.h"
 #include "psprof/ranks.h"
-
-/* What tells one group from another. Fields that the split ignores are 0. */
-struct group_key {
-        const char *host;
-        const char *program;
-        uint64_t thread;
-        int64_t number; /* a pid, a rank, or the index of a run or a document */
-};
-
-struct group_entry {
-        struct group_key key;
-        const char *thread_name;
-};
 
 /* What is known of a run from all its reports, those that --only leaves out too. */
 struct run_facts {
@@ -26,33 +14,41 @@ struct run_facts {
         bool has_documents; /* that --only keeps */
 };
 
+struct merged_task {
+        bool kept; /* by --only */
+        bool is_labelled;
+        struct label_set labels;
+};
+
+struct merged_module {
+        bool kept;
+        uint32_t index; /* NO_INDEX until a sample needs it */
+};
+
 struct merge {
         struct profile *profile;
         const struct read_options *options;
         struct selection selection;
+        unsigned labels; /* those that are still kept */
 
         /* An entry's index in these is its index in the profile, until merge_finish. */
-        struct table runs;   /* struct run_facts */
-        struct table groups; /* struct group_entry */
+        struct table runs; /* struct run_facts */
         struct table machines;
-        struct table remarks;
         struct table modules;
-        struct table sites;
-        struct table calls;
-        struct table activities;
-        struct table tallies;
         struct recent_sample *recent;
-        VEC(uint32_t) event_places; /* the earliest place that each event has in a report */
+        index_vec event_places; /* the earliest place that each event has in a report */
 
-        /* The report in hand: */
+        /* The report in hand, and what has become of its parts: */
         const char *source;
-        bool begun;
-        uint32_t document; /* NO_INDEX if --only leaves it out */
-        size_t images_seen;
+        const struct parsed_report *report; /* NULL between reports */
+        uint32_t document;                  /* NO_INDEX if --only leaves it out */
+        VEC(struct merged_task) tasks;
+        VEC(struct merged_module) report_modules;
+        index_vec events;
+        struct stack_copier callers;
 
         size_t report_count;
         const char *first_source;
-        int32_t first_rank;
         size_t reports_with_stacks;
         struct table fingerprints;
         size_t copy_count;
@@ -70,20 +66,19 @@ bool merge_finish(struct merge *merge, struct error *err);
 
 /* The steps of those two, each in a file of its own: */
 
-/* Adds the report's batches to the tallies. */
-bool merge_samples(struct merge *merge, struct parsed_report *report, struct error *err);
+/* Adds the batches of the report in hand to the samples. */
+bool merge_samples(struct merge *merge, struct error *err);
 void merge_samples_init(struct merge *merge);
-/* Call it when the tallies' indexes change. */
+/* Call it when the samples' indexes change. */
 void merge_samples_forget(struct merge *merge);
 
-/* Settles what split_by_workers means, now that there is a report of this rank. */
-void groups_see_rank(struct merge *merge, int32_t rank);
-/* The group of one of the current document's tasks. */
-uint32_t groups_find(struct merge *merge, const struct parsed_task *task);
-/* Labels the groups, which are in their final order. */
-void groups_label(struct merge *merge, const struct group_entry *groups, size_t count);
+/* The labels of one of the current document's tasks. Their values are in the profile from now on,
+ * with or without samples. */
+struct label_set merge_task_labels(struct merge *merge, size_t index);
+/* Gives the values their titles and selectors. */
+void merge_title_labels(struct profile *profile);
 
 void merge_order(struct merge *merge);
-void merge_notes(struct merge *merge);
+void merge_diagnose(struct merge *merge);
 
 #endif

@@ -1,8 +1,10 @@
-/* Merging samples. A module, site or call enters the profile when a kept sample first needs it. */
+/* Merging samples. A module, location or stack enters the profile when a kept sample needs it. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "psprocess/read/merge.h"
+
+/* How many earlier symbols are tried for one that encloses the nearest. */
+#define NESTED_SYMBOLS_MAX 16
 
 struct module_key {
         const char *path;
@@ -13,43 +15,88 @@ struct module_key {
         uint32_t is_mapped;
 };
 
-struct site_key {
-        uint64_t address;
-        const char *function;
-        const char *file;
-        uint32_t module;
-        uint32_t line;
-        uint32_t cut;
-        uint32_t unknown;
-};
-
 /* The documents of one job hit the same addresses again and again, and merging is the part of
- * reading that is serial. So a direct-mapped cache stands before the two hash tables. */
+ * reading that is serial. So a direct-mapped cache stands before the three hash tables. */
 #define RECENT_COUNT (1 << 18)
 #define PREFETCH_SAMPLES 12
 
 struct recent_sample {
         uint64_t address;
         uint32_t module;
-        uint32_t tally_number; /* its index plus one; 0 in an empty entry */
+        struct stack stack;
+        uint32_t sample_number; /* its index plus one; 0 in an empty entry */
 };
 
-struct activity_key {
-        const char *system_call;
-        uint64_t state;
-};
-
-static uint32_t merge_activity(struct merge *merge, struct activity activity)
+/* PerfSuite's reports give only the command's name. */
+static bool is_executable(const struct document *stated, const char *path)
 {
-        struct activity_key key = {names_intern(&merge->profile->names, activity.system_call),
-                                   activity.state};
-        bool added;
-        void *entry = table_insert(&merge->activities, &key, &added);
+        if (stated->executable)
+                return strcmp(path, stated->executable) == 0;
+        return strcmp(text_base_name(path), text_base_name(stated->command)) == 0;
+}
 
-        if (added)
-                *vec_push(&merge->profile->activities) =
-                        (struct activity){activity.state, key.system_call};
-        return table_index_of(&merge->activities, entry);
+static uint32_t merge_module(struct merge *merge, struct module module)
+{
+        struct profile *profile = merge->profile;
+
+        module.path = names_intern(&profile->names, module.path);
+        module.build_id = names_intern(&profile->names, module.build_id);
+        module.symbols = (code_name_vec){0};
+
+        struct module_key key = {module.path,
+                                 module.build_id,
+                                 module.build_id ? 0 : module.size_bytes,
+                                 module.build_id ? 0 : module.modified_ns,
+                                 module.kind,
+                                 module.is_mapped};
+        uint32_t index = table_intern(&merge->modules, &key);
+
+        if (index == profile->modules.count)
+                *vec_push(&profile->modules) = module;
+        if (is_executable(merge->report->document, module.path)) {
+                profile->modules.items[index].is_executable = true;
+                profile->documents.items[merge->document].executable = module.path;
+        }
+        return index;
+}
+
+static const char *symbol_at(const code_name_vec *symbols, uint64_t address)
+{
+        size_t low = 0;
+
+        for (size_t high = symbols->count; low < high;) {
+                size_t middle = low + (high - low) / 2;
+
+                if (symbols->items[middle].start <= address)
+                        low = middle + 1;
+                else
+                        high = middle;
+        }
+        for (size_t back = 1; back <= low && back <= NESTED_SYMBOLS_MAX; back++) {
+                const struct code_name *symbol = &symbols->items[low - back];
+
+                if (address - symbol->start < symbol->size)
+                        return symbol->name;
+        }
+        return NULL;
+}
+
+static uint32_t merge_location(void *context, const struct location *stated)
+{
+        struct merge *merge = context;
+        struct location location = *stated;
+
+        if (!stated->cut) {
+                const struct module *module = &merge->report->profile.modules.items[stated->module];
+                struct merged_module *merged = &merge->report_modules.items[stated->module];
+
+                if (merged->index == NO_INDEX)
+                        merged->index = merge_module(merge, *module);
+                location.module = merged->index;
+                if (module->symbols.count)
+                        location.given_function = symbol_at(&module->symbols, stated->address);
+        }
+        return profile_add_location(merge->profile, location);
 }
 
 void merge_samples_forget(struct merge *merge)
@@ -62,239 +109,138 @@ void merge_samples_init(struct merge *merge)
 {
         merge_samples_forget(merge);
         table_init(&merge->modules, sizeof(struct module_key), sizeof(struct module_key));
-        table_init(&merge->sites, sizeof(struct site_key), sizeof(struct site_key));
-        table_init(&merge->calls, sizeof(struct call), sizeof(struct call));
-        table_init(&merge->activities, sizeof(struct activity_key), sizeof(struct activity_key));
-        table_init(&merge->tallies, offsetof(struct tally, weight), sizeof(struct tally));
-        merge_activity(merge, (struct activity){THREAD_RUNNING, NULL});
+        merge->callers = (struct stack_copier){NULL, merge->profile, merge_location, merge};
 }
 
-/* PerfSuite's reports give only the command's name. */
-static bool is_executable(const struct document *stated, const char *path)
-{
-        if (stated->executable)
-                return strcmp(path, stated->executable) == 0;
-        return strcmp(text_base_name(path), text_base_name(stated->command)) == 0;
-}
-
-static uint32_t merge_module(struct merge *merge, const struct parsed_report *report,
-                             const struct module *stated)
-{
-        struct profile *profile = merge->profile;
-        struct module_key key = {
-                .path = names_intern(&profile->names, stated->path),
-                .build_id = names_intern(&profile->names, stated->build_id),
-                .size_bytes = stated->build_id ? 0 : stated->size_bytes,
-                .modified_ns = stated->build_id ? 0 : stated->modified_ns,
-                .kind = stated->kind,
-                .is_mapped = stated->is_mapped,
-        };
-        bool added;
-        uint32_t index =
-                table_index_of(&merge->modules, table_insert(&merge->modules, &key, &added));
-
-        if (added) {
-                struct module *module = vec_push(&profile->modules);
-
-                *module = *stated;
-                module->path = key.path;
-                module->build_id = key.build_id;
-        }
-        if (is_executable(&report->document, key.path)) {
-                profile->modules.items[index].is_executable = true;
-                profile->documents.items[merge->document].executable = key.path;
-        }
-        return index;
-}
-
-static uint32_t merge_site(struct merge *merge, struct parsed_report *report,
-                           const struct site *stated)
-{
-        struct names *names = &merge->profile->names;
-        struct site_key key = {.address = stated->address,
-                               .module = NO_INDEX,
-                               .line = stated->given_line,
-                               .cut = stated->cut,
-                               .unknown = stated->unknown};
-        bool added;
-
-        if (!stated->cut) {
-                struct parsed_image *image = &report->images.items[stated->module];
-
-                if (image->merged_module == NO_INDEX)
-                        image->merged_module = merge_module(merge, report, &image->module);
-                key.module = image->merged_module;
-                if (image->symbols.count)
-                        key.function = names_intern(names, parsed_image_symbol(image, key.address));
-        }
-        if (report->is_mapped) {
-                key.function = names_intern(names, stated->given_function);
-                key.file = names_intern(names, stated->given_file);
-        }
-        void *entry = table_insert(&merge->sites, &key, &added);
-        if (added) {
-                struct site *site = vec_push(&merge->profile->sites);
-
-                *site = *stated;
-                site->module = key.module;
-                site->given_function = key.function;
-                site->given_file = key.file;
-        }
-        return table_index_of(&merge->sites, entry);
-}
-
-/* The call's parent has been merged. */
-static void merge_call(struct merge *merge, struct parsed_report *report,
-                       struct parsed_call *parsed)
-{
-        struct parsed_site *site = &report->sites.items[parsed->call.site];
-        uint32_t parent = parsed->call.parent;
-        bool added;
-
-        if (site->merged_site == NO_INDEX)
-                site->merged_site = merge_site(merge, report, &site->site);
-        struct call call = {parent == NO_INDEX ? NO_INDEX : report->calls.items[parent].merged_call,
-                            site->merged_site};
-        parsed->merged_call =
-                table_index_of(&merge->calls, table_insert(&merge->calls, &call, &added));
-        if (added)
-                *vec_push(&merge->profile->calls) = call;
-}
-
-static uint32_t merge_stack(struct merge *merge, struct parsed_report *report, uint32_t caller)
-{
-        struct parsed_call *calls = report->calls.items;
-        AUTO_VEC VEC(uint32_t) unmerged = {0};
-
-        for (uint32_t at = caller; at != NO_INDEX && calls[at].merged_call == NO_INDEX;
-             at = calls[at].call.parent)
-                *vec_push(&unmerged) = at;
-        while (unmerged.count)
-                merge_call(merge, report, &calls[unmerged.items[--unmerged.count]]);
-        return calls[caller].merged_call;
-}
-
-/* No tally can overflow if its event's total does not. */
+/* No sum of samples can overflow if their event's total does not. */
 static bool add_to_total(struct sampled_event *event, bool kept,
-                         const struct parsed_sample *samples, size_t count, uint64_t period,
-                         struct error *err)
+                         const struct parsed_sample *samples, size_t count, struct error *err)
 {
-        struct weight *total = kept ? &event->total : &event->left_out;
-        uint64_t sum = 0;
+        struct weight before = event->total;
+        struct weight sum = {0};
+        bool overflows = false;
 
-        for (size_t i = 0; i < count; i++)
-                sum += samples[i].count;
-        if (sum * period > UINT64_MAX - event->total.amount - event->left_out.amount)
+        for (size_t i = 0; i < count; i++) {
+                sum.samples += samples[i].weight.samples;
+                overflows |=
+                        __builtin_add_overflow(sum.amount, samples[i].weight.amount, &sum.amount);
+        }
+        weight_add(&before, event->left_out);
+        if (overflows || sum.amount > UINT64_MAX - before.amount ||
+            sum.samples > UINT64_MAX - before.samples)
                 return error_set(err,
                                  "with the documents before it, the amount of %s overflows "
                                  "64 bits; merge fewer at once",
                                  event->name);
-        total->samples += sum;
-        total->amount += sum * period;
+        weight_add(kept ? &event->total : &event->left_out, sum);
         return true;
 }
 
-static struct recent_sample *recent_entry(const struct merge *merge,
-                                          const struct parsed_image *image, uint64_t address)
+static struct recent_sample *recent_entry(const struct merge *merge, uint32_t module,
+                                          uint64_t address)
 {
         const uint64_t module_stride = 40507;
 
-        return &merge->recent[(address + image->merged_module * module_stride) % RECENT_COUNT];
+        return &merge->recent[(address + module * module_stride) % RECENT_COUNT];
 }
 
 /* Another core merged the previous document, so this one would wait on memory twice a sample. */
 static inline __attribute__((always_inline)) void prefetch(const struct merge *merge,
-                                                           const struct parsed_image *image,
+                                                           uint32_t module,
                                                            const struct parsed_sample *samples,
                                                            size_t count)
 {
         if (count <= 2 * PREFETCH_SAMPLES)
                 return;
         uint32_t number =
-                recent_entry(merge, image, samples[PREFETCH_SAMPLES].address)->tally_number;
+                recent_entry(merge, module, samples[PREFETCH_SAMPLES].address)->sample_number;
 
-        __builtin_prefetch(recent_entry(merge, image, samples[2 * PREFETCH_SAMPLES].address));
+        __builtin_prefetch(recent_entry(merge, module, samples[2 * PREFETCH_SAMPLES].address));
         if (number)
-                __builtin_prefetch(table_at(&merge->tallies, number - 1), 1);
+                __builtin_prefetch(&merge->profile->samples.items[number - 1], 1);
 }
 
-/* key has all but the site. */
-static struct tally *find_tally(struct merge *merge, struct parsed_report *report,
-                                const struct site *site, struct tally key)
+/* key has all but the stack. */
+static struct sample *find_sample(struct merge *merge, const struct location *stated,
+                                  uint32_t caller, struct sample key)
 {
-        const struct parsed_image *image = &report->images.items[site->module];
-        struct recent_sample *recent = recent_entry(merge, image, site->address);
-        /* Where the document gives names, an address alone does not tell the site. */
-        bool by_address = !image->symbols.count && !report->is_mapped;
-        struct tally *tally;
+        struct profile *profile = merge->profile;
+        const uint32_t *module = &merge->report_modules.items[stated->module].index;
+        struct recent_sample *recent = recent_entry(merge, *module, stated->address);
+        /* Where the document gives names, an address alone does not tell the location. */
+        bool by_address = !merge->report->is_mapped &&
+                          !merge->report->profile.modules.items[stated->module].symbols.count;
+        bool is_recent = by_address && recent->sample_number &&
+                         recent->address == stated->address && recent->module == *module;
+        struct stack stack = {caller,
+                              is_recent ? recent->stack.location : merge_location(merge, stated)};
+        struct sample *sample;
 
-        if (by_address && recent->tally_number && recent->address == site->address &&
-            recent->module == image->merged_module) {
-                tally = table_at(&merge->tallies, recent->tally_number - 1);
-                if (tally->caller == key.caller && tally->group == key.group &&
-                    tally->event == key.event && tally->activity == key.activity)
-                        return tally;
-                key.site = tally->site;
+        if (is_recent && recent->stack.parent == caller) {
+                sample = &profile->samples.items[recent->sample_number - 1];
+                if (sample->labels == key.labels && sample->event == key.event)
+                        return sample;
+                key.stack = sample->stack;
         } else {
-                key.site = merge_site(merge, report, site);
+                key.stack = profile_add_stack(profile, stack.parent, stack.location);
         }
-        tally = table_insert(&merge->tallies, &key, NULL);
+        sample = profile_add_sample(profile, key);
         if (by_address)
-                *recent = (struct recent_sample){site->address, image->merged_module,
-                                                 table_index_of(&merge->tallies, tally) + 1};
-        return tally;
+                *recent = (struct recent_sample){stated->address, *module, stack,
+                                                 (uint32_t)(sample - profile->samples.items) + 1};
+        return sample;
 }
 
-static bool merge_batch(struct merge *merge, struct parsed_report *report,
-                        const struct parsed_batch *batch, const struct parsed_sample *samples,
-                        struct error *err)
+static uint32_t merge_labels(struct merge *merge, const struct parsed_batch *batch)
 {
-        const struct parsed_series *series = &report->series.items[batch->series];
-        struct parsed_task *task = &report->tasks.items[batch->task];
-        const struct parsed_image *image = &report->images.items[batch->site.module];
-        bool kept = task->kept && image->kept;
+        const char *texts[LABEL_COUNT] = {0};
 
-        if (!add_to_total(&merge->profile->events.items[series->merged_event], kept, samples,
-                          batch->sample_count, series->sampling.period, err))
+        for (enum label label = 0; label < LABEL_COUNT; label++)
+                if (merge->labels & LABEL_BIT(label))
+                        texts[label] = batch->labels[label];
+        return profile_add_label_set(merge->profile, merge_task_labels(merge, batch->task), texts);
+}
+
+static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
+                        const struct parsed_sample *samples, struct error *err)
+{
+        const struct merged_module *module = &merge->report_modules.items[batch->location.module];
+        bool kept = merge->tasks.items[batch->task].kept && module->kept;
+        struct sample key = {.event = merge->events.items[batch->event]};
+        struct location location = batch->location;
+
+        if (!add_to_total(&merge->profile->events.items[key.event], kept, samples,
+                          batch->sample_count, err))
                 return false;
         if (!kept)
                 return true;
-        if (task->merged_group == NO_INDEX)
-                task->merged_group = groups_find(merge, task);
-        struct tally key = {.group = task->merged_group,
-                            .event = series->merged_event,
-                            .activity = merge_activity(merge, batch->activity)};
-        if (key.activity == READ_ACTIVITIES_MAX)
-                return error_set(err, "the documents are past the limit of %d system calls",
-                                 READ_ACTIVITIES_MAX);
+        key.labels = merge_labels(merge, batch);
+        for (size_t i = 0; i < batch->sample_count; i++) {
+                uint32_t caller = samples[i].caller;
 
-        struct site site = batch->site;
-        for (const struct parsed_sample *sample = samples; sample < samples + batch->sample_count;
-             sample++) {
-                prefetch(merge, image, sample, batch->sample_count - (size_t)(sample - samples));
-                site.address = sample->address;
-                site.given_line = sample->line;
-                key.caller = sample->caller == NO_INDEX
-                                     ? NO_INDEX
-                                     : merge_stack(merge, report, sample->caller);
-                struct tally *tally = find_tally(merge, report, &site, key);
-                tally->weight.samples += sample->count;
-                tally->weight.amount += sample->count * series->sampling.period;
+                prefetch(merge, module->index, &samples[i], batch->sample_count - i);
+                location.address = samples[i].address;
+                location.given_line = samples[i].line;
+                if (caller != NO_INDEX)
+                        caller = stack_copier_copy(&merge->callers, caller);
+                weight_add(&find_sample(merge, &location, caller, key)->weight, samples[i].weight);
         }
         return true;
 }
 
-bool merge_samples(struct merge *merge, struct parsed_report *report, struct error *err)
+bool merge_samples(struct merge *merge, struct error *err)
 {
+        const struct parsed_report *report = merge->report;
         const struct parsed_sample *samples = report->samples.items;
 
-        for (; merge->images_seen < report->images.count; merge->images_seen++) {
-                struct parsed_image *image = &report->images.items[merge->images_seen];
-
-                image->kept = selection_keeps_module(&merge->selection, image->module.path);
-        }
+        merge->callers.from = &report->profile;
+        for (size_t i = merge->report_modules.count; i < report->profile.modules.count; i++)
+                *vec_push(&merge->report_modules) = (struct merged_module){
+                        selection_keeps_module(&merge->selection,
+                                               report->profile.modules.items[i].path),
+                        NO_INDEX};
         vec_each(batch, &report->batches) {
-                if (!merge_batch(merge, report, batch, samples, err))
+                if (!merge_batch(merge, batch, samples, err))
                         return false;
                 samples += batch->sample_count;
         }

@@ -4,35 +4,39 @@
 
 #include "psprocess/read/merge.h"
 
-/* Compares the items with these indexes. */
-typedef int index_order(const struct merge *merge, uint32_t a, uint32_t b);
+/* Compares two items of an array that is not yet rearranged. */
+typedef int item_order(const struct merge *merge, const void *a, const void *b);
 
-struct sorting {
+struct rearranging {
         const struct merge *merge;
-        index_order *order;
+        const char *items;
+        size_t item_size;
+        item_order *order;
 };
 
 static int compare_indexes(const void *left, const void *right, void *context)
 {
-        const struct sorting *sorting = context;
+        const struct rearranging *array = context;
         uint32_t a = *(const uint32_t *)left;
         uint32_t b = *(const uint32_t *)right;
 
-        return sorting->order(sorting->merge, a, b) ?: COMPARE(a, b);
+        return array->order(array->merge, array->items + a * array->item_size,
+                            array->items + b * array->item_size)
+                       ?: COMPARE(a, b);
 }
 
 /* Sorts items, and gives each one's new index by its old one. The caller frees that. */
 static uint32_t *rearrange(const struct merge *merge, void *items, size_t count, size_t item_size,
-                           index_order *order)
+                           item_order *order)
 {
-        struct sorting sorting = {merge, order};
         AUTO_FREE uint32_t *old_indexes = alloc_zeroed(count + 1, sizeof(uint32_t));
         AUTO_FREE char *sorted = alloc_zeroed(count + 1, item_size);
         uint32_t *new_indexes = alloc_zeroed(count + 1, sizeof(uint32_t));
 
         for (uint32_t i = 0; i < count; i++)
                 old_indexes[i] = i;
-        qsort_r(old_indexes, count, sizeof(uint32_t), compare_indexes, &sorting);
+        qsort_r(old_indexes, count, sizeof(uint32_t), compare_indexes,
+                &(struct rearranging){merge, items, item_size, order});
         for (uint32_t i = 0; i < count; i++) {
                 new_indexes[old_indexes[i]] = i;
                 memcpy(sorted + i * item_size, (char *)items + old_indexes[i] * item_size,
@@ -52,26 +56,22 @@ static int compare_hosts(const char *a, const char *b)
         return a && b ? strverscmp(a, b) : names_compare(a, b);
 }
 
-static bool has_documents(const struct merge *merge, uint32_t run)
-{
-        return ((const struct run_facts *)table_at(&merge->runs, run))->has_documents;
-}
-
 /* Those that --only left empty come last. */
-static int order_runs(const struct merge *merge, uint32_t left, uint32_t right)
+static int order_runs(const struct merge *merge, const void *left, const void *right)
 {
-        const struct run_facts *a = table_at(&merge->runs, left);
-        const struct run_facts *b = table_at(&merge->runs, right);
+        const struct run_facts *a = table_find(&merge->runs, &((const struct run *)left)->job);
+        const struct run_facts *b = table_find(&merge->runs, &((const struct run *)right)->job);
 
         return COMPARE(b->has_documents, a->has_documents) ?: COMPARE(a->start_epoch, b->start_epoch)
                ?: names_compare(a->job, b->job);
 }
 
-static int order_documents(const struct merge *merge, uint32_t left, uint32_t right)
+static int order_documents(const struct merge *merge, const void *left, const void *right)
 {
-        const struct document *a = &merge->profile->documents.items[left];
-        const struct document *b = &merge->profile->documents.items[right];
+        const struct document *a = left;
+        const struct document *b = right;
 
+        (void)merge;
         return COMPARE(a->run, b->run) ?: COMPARE(a->rank, b->rank) ?: compare_hosts(a->host, b->host)
                ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->thread, b->thread)
                ?: COMPARE(a->start_epoch, b->start_epoch) ?: names_compare(a->source, b->source);
@@ -79,29 +79,51 @@ static int order_documents(const struct merge *merge, uint32_t left, uint32_t ri
 
 static bool measures_time(const struct sampled_event *event)
 {
-        return event->is_time || strcmp(event->name, "PAPI_TOT_CYC") == 0 ||
+        return event_is_time(event) || strcmp(event->name, "PAPI_TOT_CYC") == 0 ||
                strcmp(event->name, "cycles") == 0;
 }
 
-static int order_events(const struct merge *merge, uint32_t left, uint32_t right)
+/* Time and cycles lead, since the other events explain them. */
+static int order_events(const struct merge *merge, const void *left, const void *right)
 {
-        const struct sampled_event *a = &merge->profile->events.items[left];
-        const struct sampled_event *b = &merge->profile->events.items[right];
+        const struct sampled_event *first = merge->profile->events.items;
+        const struct sampled_event *a = left;
+        const struct sampled_event *b = right;
 
-        /* Time and cycles lead, since the other events explain them. */
-        return COMPARE(merge->event_places.items[left], merge->event_places.items[right])
+        return COMPARE(merge->event_places.items[a - first], merge->event_places.items[b - first])
                ?: COMPARE(measures_time(b), measures_time(a))
                ?: names_compare(a->name, b->name) ?: names_compare(b->domain, a->domain)
-               ?: COMPARE(a->is_time, b->is_time) ?: COMPARE(a->is_wall, b->is_wall);
+               ?: COMPARE(a->unit, b->unit);
 }
 
-static int order_groups(const struct merge *merge, uint32_t left, uint32_t right)
+static int order_values(const struct merge *merge, const void *left, const void *right)
 {
-        const struct group_key *a = table_at(&merge->groups, left);
-        const struct group_key *b = table_at(&merge->groups, right);
+        const struct label_value *a = left;
+        const struct label_value *b = right;
 
+        (void)merge;
         return compare_hosts(a->host, b->host) ?: COMPARE(a->number, b->number)
-               ?: COMPARE(a->thread, b->thread) ?: names_compare(a->program, b->program);
+               ?: COMPARE(a->thread, b->thread) ?: names_compare(a->text, b->text);
+}
+
+static void order_labels(struct merge *merge, const uint32_t *runs, const uint32_t *documents)
+{
+        struct profile *profile = merge->profile;
+
+        vec_each(value, &profile->labels[LABEL_RUN])
+                value->number = runs[value->number];
+        vec_each(value, &profile->labels[LABEL_DOCUMENT])
+                value->number = documents[value->number];
+        for (enum label label = 0; label < LABEL_COUNT; label++) {
+                AUTO_FREE uint32_t *values =
+                        REARRANGE(merge, &profile->labels[label], order_values);
+
+                vec_each(set, &profile->label_sets)
+                        if (set->values[label] != NO_INDEX)
+                                set->values[label] = values[set->values[label]];
+                table_drop_index(&profile->labels[label].table);
+        }
+        table_drop_index(&profile->label_sets.table);
 }
 
 static int compare_samplings(const void *left, const void *right)
@@ -110,10 +132,10 @@ static int compare_samplings(const void *left, const void *right)
                        ((const struct sampling *)right)->event);
 }
 
-static int compare_remarks(const void *left, const void *right)
+static int compare_diagnostics(const void *left, const void *right)
 {
-        const struct remark *a = left;
-        const struct remark *b = right;
+        const struct diagnostic *a = left;
+        const struct diagnostic *b = right;
 
         return COMPARE(b->unsampled_seconds, a->unsampled_seconds) ?: strcmp(a->text, b->text);
 }
@@ -144,7 +166,8 @@ void merge_order(struct merge *merge)
 
         profile->runs.count = 0;
         for (uint32_t i = 0; i < merge->runs.count; i++)
-                profile->runs.count += has_documents(merge, i);
+                profile->runs.count +=
+                        ((struct run_facts *)table_at(&merge->runs, i))->has_documents;
         vec_each(document, &profile->documents) {
                 document->run = runs[document->run];
                 vec_each(sampling, &document->samplings)
@@ -153,20 +176,12 @@ void merge_order(struct merge *merge)
         }
         AUTO_FREE uint32_t *documents = REARRANGE(merge, &profile->documents, order_documents);
         order_machines(profile);
-        vec_sort(&profile->remarks, compare_remarks);
-
-        struct group_entry *entries = table_at(&merge->groups, 0);
-        for (size_t i = 0; i < merge->groups.count; i++) {
-                if (profile->split == SPLIT_RUN)
-                        entries[i].key.number = runs[entries[i].key.number];
-                if (profile->split == SPLIT_DOCUMENT)
-                        entries[i].key.number = documents[entries[i].key.number];
-        }
-        AUTO_FREE uint32_t *groups =
-                rearrange(merge, entries, merge->groups.count, sizeof(*entries), order_groups);
-        groups_label(merge, entries, merge->groups.count);
-        vec_each(tally, &profile->tallies) {
-                tally->event = events[tally->event];
-                tally->group = groups[tally->group];
-        }
+        order_labels(merge, runs, documents);
+        vec_sort(&profile->run_diagnostics, compare_diagnostics);
+        table_drop_index(&profile->run_diagnostics.table);
+        vec_each(sample, &profile->samples)
+                sample->event = events[sample->event];
+        /* These are a good part of the memory, and are seldom needed again. */
+        table_drop_index(&profile->samples.table);
+        table_drop_index(&profile->stacks.table);
 }

@@ -4,15 +4,24 @@
 #include "psprocess/read/parser.h"
 #include "psprof/text.h"
 
-bool parser_flush(struct parser *parser, bool is_last)
+static void forget_report(struct parser *parser)
 {
-        struct parsed_report *report = &parser->report;
-        bool taken =
-                !parser->sink || parser->sink(parser->sink_context, report, is_last, parser->err);
+        profile_deinit(&parser->report.profile);
+        vec_deinit(&parser->report.batches);
+        vec_deinit(&parser->report.samples);
+        vec_deinit(&parser->depths);
+        parser->listed_images = 0;
+}
 
-        report->batches.count = report->samples.count = 0;
-        parser->batch_started = false;
-        return taken;
+static void begin_report(struct parser *parser)
+{
+        struct profile *profile = &parser->report.profile;
+
+        forget_report(parser);
+        profile_init(profile);
+        vec_push(&profile->runs);
+        vec_push(&profile->machines);
+        parser->report.document = vec_push(&profile->documents);
 }
 
 static bool open_report(struct parser *parser, const struct xml_tag *tag)
@@ -20,18 +29,17 @@ static bool open_report(struct parser *parser, const struct xml_tag *tag)
         static const char *const modes[] = {"profile", "count", NULL};
         struct parsed_report *report = &parser->report;
 
-        parsed_report_deinit(report);
-        report->document = (struct document){
+        begin_report(parser);
+        *report->document = (struct document){
                 .format_version = attribute_count(tag, "ps:format", 0),
                 .collector = attribute_string(parser, tag, "generator"),
                 .rank = -1,
                 .user_seconds = -1,
                 .system_seconds = -1,
         };
-        report->is_counting = attribute_choice(parser, tag, "mode", modes, 0);
+        report->profile.is_counting = attribute_choice(parser, tag, "mode", modes, 0);
         report->is_mapped = strcmp(tag->name, "hwpcprofilereport") == 0;
-        *vec_push(&report->tasks) = (struct parsed_task){.merged_group = NO_INDEX};
-        parser->listed_images = 0;
+        vec_push(&report->document->tasks);
         return true;
 }
 
@@ -54,8 +62,8 @@ static bool close_machine(struct parser *parser, const char *text)
 
         (void)text;
         parser->in_machine = false;
-        report->document.wall_seconds =
-                (double)parser->wall_ticks / (machine_tick_mhz(&report->machine) * 1e6);
+        report->document->wall_seconds = (double)parser->wall_ticks /
+                                         (machine_tick_mhz(report->profile.machines.items) * 1e6);
         return true;
 }
 
@@ -88,6 +96,7 @@ static bool check_root(struct parser *parser, const char *name)
                 return true;
         if (strcmp(name, "psinv") != 0)
                 return error_set(parser->err, "<%s> is only a part of a report", name);
+        begin_report(parser);
         return (!parser->sink && !parser->observer) ||
                error_set(parser->err, "this is psinv's inventory, with no samples or counts");
 }
@@ -99,7 +108,7 @@ static bool on_open(void *context, const struct xml_tag *tag, struct error *err)
         if (!parser->past_root && !check_root(parser, tag->name))
                 return false;
         if (parser->in_machine) {
-                machine_read_open(&parser->report.machine, tag);
+                machine_read_open(parser->report.profile.machines.items, tag);
         } else {
                 /* Only samples come inside samples, and they are most of every document. */
                 const struct element_reader *reader =
@@ -117,7 +126,7 @@ static bool on_close(void *context, const char *name, const char *text, struct e
         struct parser *parser = context;
 
         if (parser->in_machine && strcmp(name, "machineinfo") != 0) {
-                machine_read_close(&parser->report.machine, name, text);
+                machine_read_close(parser->report.profile.machines.items, name, text);
         } else {
                 const struct element_reader *reader = parser->childless ?: find_reader(name);
 
@@ -139,7 +148,7 @@ static bool parse(int fd, struct parser *parser)
         const struct xml_handler handler = {on_open, on_close, parser, vouches};
         bool parsed = xml_read(fd, XML_SCHEMA_DOCUMENT, &handler, parser->err);
 
-        parsed_report_deinit(&parser->report);
+        forget_report(parser);
         return parsed;
 }
 

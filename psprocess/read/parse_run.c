@@ -12,13 +12,13 @@
 
 static bool keep_text(struct parser *parser, const char **field, const char *text)
 {
-        *field = names_intern(&parser->report.names, text);
+        *field = parser_intern(parser, text);
         return true;
 }
 
 static bool close_date(struct parser *parser, const char *text)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
         AUTO_FREE char *plain = alloc_string(text);
         struct tm date = {0};
 
@@ -33,28 +33,28 @@ static bool close_date(struct parser *parser, const char *text)
 
 static bool close_host(struct parser *parser, const char *text)
 {
-        return keep_text(parser, &parser->report.document.host, text);
+        return keep_text(parser, &parser->report.document->host, text);
 }
 
 static bool close_domain_name(struct parser *parser, const char *text)
 {
-        return keep_text(parser, &parser->report.document.domain_name, text);
+        return keep_text(parser, &parser->report.document->domain_name, text);
 }
 
 static bool close_user(struct parser *parser, const char *text)
 {
-        return keep_text(parser, &parser->report.document.user, text);
+        return keep_text(parser, &parser->report.document->user, text);
 }
 
 static bool close_annotation(struct parser *parser, const char *text)
 {
-        return keep_text(parser, &parser->report.document.annotation, text);
+        return keep_text(parser, &parser->report.document->annotation, text);
 }
 
 /* What came before it told of the mapping, not of the run. */
 static bool open_execution(struct parser *parser, const struct xml_tag *tag)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
 
         document->domain_name = NULL;
         document->thread = (int64_t)attribute_count(tag, "ps:index", UINT64_MAX);
@@ -64,28 +64,28 @@ static bool open_execution(struct parser *parser, const struct xml_tag *tag)
 
 static bool close_pid(struct parser *parser, const char *text)
 {
-        parser->report.document.pid = strtoll(text, NULL, 10);
+        parser->report.document->pid = strtoll(text, NULL, 10);
         return true;
 }
 
 static bool close_thread(struct parser *parser, const char *text)
 {
         if (!parser->has_thread_index)
-                parser->report.document.thread = (int64_t)strtoull(text, NULL, 10);
+                parser->report.document->thread = (int64_t)strtoull(text, NULL, 10);
         parser->has_thread_index = false;
         return true;
 }
 
 static bool open_command(struct parser *parser, const struct xml_tag *tag)
 {
-        parser->report.document.md5 = attribute_token(parser, tag, "md5sum");
+        parser->report.document->md5 = attribute_token(parser, tag, "md5sum");
         return true;
 }
 
 static bool close_command(struct parser *parser, const char *text)
 {
-        struct document *document = &parser->report.document;
-        struct parsed_task *whole = &parser->report.tasks.items[WHOLE_TASK];
+        struct document *document = parser->report.document;
+        struct task *whole = &document->tasks.items[WHOLE_TASK];
 
         keep_text(parser, &document->command, text);
         document->command_line = document->command;
@@ -102,48 +102,47 @@ static bool close_wall_clock(struct parser *parser, const char *text)
 
 static bool keep_cpu_seconds(struct parser *parser, double *field, const char *text)
 {
-        if (parser->report.document.format_version)
+        if (parser->report.document->format_version)
                 *field = strtod(text, NULL);
         return true;
 }
 
 static bool close_user_time(struct parser *parser, const char *text)
 {
-        return keep_cpu_seconds(parser, &parser->report.document.user_seconds, text);
+        return keep_cpu_seconds(parser, &parser->report.document->user_seconds, text);
 }
 
 static bool close_system_time(struct parser *parser, const char *text)
 {
-        return keep_cpu_seconds(parser, &parser->report.document.system_seconds, text);
+        return keep_cpu_seconds(parser, &parser->report.document->system_seconds, text);
 }
 
 static bool read_ranks(struct parser *parser, const struct xml_tag *tag)
 {
-        struct parsed_report *report = &parser->report;
+        struct run *run = parser->report.profile.runs.items;
         uint64_t rank = attribute_count(tag, "rank", 0);
         uint64_t rank_count = attribute_count(tag, "ranks", 0);
         AUTO_VEC rank_set sampled = {0};
 
         if (rank >= INT32_MAX || rank_count > INT32_MAX)
                 return error_set(parser->err, "the job is past the limit of 2^31 - 1 ranks");
-        report->document.rank = xml_tag_attribute(tag, "rank") ? (int32_t)rank : -1;
-        report->run.rank_count = (int32_t)rank_count;
-        report->run.sampled_ranks = attribute_token(parser, tag, "sampledranks");
-        if (report->run.sampled_ranks &&
-            !ranks_parse(report->run.sampled_ranks, &sampled, parser->err))
+        parser->report.document->rank = xml_tag_attribute(tag, "rank") ? (int32_t)rank : -1;
+        run->rank_count = (int32_t)rank_count;
+        run->sampled_ranks = attribute_token(parser, tag, "sampledranks");
+        if (run->sampled_ranks && !ranks_parse(run->sampled_ranks, &sampled, parser->err))
                 return error_wrap(parser->err, "sampledranks");
         return true;
 }
 
 static bool open_run(struct parser *parser, const struct xml_tag *tag)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
         double start = attribute_real(tag, "start", 0);
 
-        parser->report.run.job = attribute_string(parser, tag, "job");
+        parser->report.profile.runs.items[0].job = attribute_string(parser, tag, "job");
         document->executable = attribute_string(parser, tag, "executable");
         document->start_epoch = start < START_EPOCH_MAX ? (int64_t)start : 0;
-        document->target = attribute_token(parser, tag, "target");
+        document->target = attribute_choice(parser, tag, "target", run_target_words, 0);
         document->ending = attribute_choice(parser, tag, "ending", ending_words, 0);
         document->status = (int)attribute_count(tag, "status", 0);
         return read_ranks(parser, tag);
@@ -166,7 +165,7 @@ static void append_quoted(text_buffer *line, const char *word)
 
 static bool close_run(struct parser *parser, const char *text)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
         AUTO_VEC text_buffer line = {0};
 
         (void)text;
@@ -180,13 +179,13 @@ static bool close_run(struct parser *parser, const char *text)
 
 static bool open_argument(struct parser *parser, const struct xml_tag *tag)
 {
-        *vec_push(&parser->report.document.arguments) = attribute_string(parser, tag, "value");
+        *vec_push(&parser->report.document->arguments) = attribute_string(parser, tag, "value");
         return true;
 }
 
 static bool open_usage(struct parser *parser, const struct xml_tag *tag)
 {
-        parser->report.document.resources = (struct resources){
+        parser->report.document->resources = (struct resources){
                 .present = true,
                 .peak_resident_kb = attribute_count(tag, "residentkb", 0),
                 .peak_virtual_kb = attribute_count(tag, "virtualkb", 0),
@@ -200,22 +199,40 @@ static bool open_usage(struct parser *parser, const struct xml_tag *tag)
 
 static bool open_remark(struct parser *parser, const struct xml_tag *tag)
 {
-        *vec_push(&parser->report.remarks) = (struct remark){
+        parser->diagnostic = (struct diagnostic){
                 .text = attribute_string(parser, tag, "text"),
+                .code = attribute_token(parser, tag, "ps:code"),
                 .unsampled_seconds = attribute_real(tag, "unsampled", 0),
         };
+        parser->detail_count = 0;
+        return true;
+}
+
+static bool open_detail(struct parser *parser, const struct xml_tag *tag)
+{
+        if (parser->detail_count < DIAGNOSTIC_ARGUMENTS_MAX)
+                parser->diagnostic.arguments[parser->detail_count++] =
+                        attribute_string(parser, tag, "value");
+        return true;
+}
+
+static bool close_remark(struct parser *parser, const char *text)
+{
+        struct profile *profile = &parser->report.profile;
+
+        (void)text;
+        diagnostics_add(&profile->run_diagnostics, &profile->names, parser->diagnostic);
         return true;
 }
 
 static bool open_task(struct parser *parser, const struct xml_tag *tag)
 {
-        *vec_push(&parser->report.tasks) = (struct parsed_task){
+        *vec_push(&parser->report.document->tasks) = (struct task){
                 .pid = attribute_count(tag, "process", 0),
                 .tid = attribute_count(tag, "tid", 0),
                 .number = attribute_count(tag, "number", 0),
                 .name = attribute_string(parser, tag, "name"),
                 .program = attribute_string(parser, tag, "program"),
-                .merged_group = NO_INDEX,
         };
         return true;
 }
@@ -223,7 +240,8 @@ static bool open_task(struct parser *parser, const struct xml_tag *tag)
 const struct element_reader run_elements[] = {
         {"ps:task", open_task},
         {"ps:arg", open_argument},
-        {"ps:remark", open_remark},
+        {"ps:detail", open_detail},
+        {"ps:remark", open_remark, close_remark},
         {"ps:usage", open_usage},
         {"ps:run", open_run, close_run},
         {"executioninfo", open_execution},

@@ -13,9 +13,25 @@
 static const char *const no_yes[] = {"no", "yes", NULL};
 static const char *const native_preset[] = {"native", "preset", NULL};
 
-static struct parsed_series *current_series(struct parser *parser)
+bool parser_flush(struct parser *parser, bool is_last)
 {
-        return &parser->report.series.items[parser->batch.series];
+        struct parsed_report *report = &parser->report;
+        bool taken =
+                !parser->sink || parser->sink(parser->sink_context, report, is_last, parser->err);
+
+        report->batches.count = report->samples.count = 0;
+        parser->batch_started = false;
+        return taken;
+}
+
+static struct sampled_event *current_event(struct parser *parser)
+{
+        return &parser->report.profile.events.items[parser->batch.event];
+}
+
+static struct sampling *current_sampling(struct parser *parser)
+{
+        return &parser->report.document->samplings.items[parser->batch.event];
 }
 
 static bool check_event_count(struct parser *parser, size_t count, int limit)
@@ -26,18 +42,18 @@ static bool check_event_count(struct parser *parser, size_t count, int limit)
 
 static bool open_counts(struct parser *parser, const struct xml_tag *tag)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
 
         document->count_class = attribute_token(parser, tag, "class");
         document->count_domain = attribute_token(parser, tag, "domain");
         document->multiplexed = attribute_choice(parser, tag, "multiplexed", no_yes, 0);
-        return parser->report.is_counting ||
+        return parser->report.profile.is_counting ||
                error_set(parser->err, "the report's mode is profile, but it holds counts");
 }
 
 static bool open_count(struct parser *parser, const struct xml_tag *tag)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
         const char *name = attribute_token(parser, tag, "name");
         double share = attribute_real(tag, "ps:share", -1);
 
@@ -48,7 +64,6 @@ static bool open_count(struct parser *parser, const struct xml_tag *tag)
                 .description = attribute_string(parser, tag, "ps:description"),
                 .preset = attribute_choice(parser, tag, "type", native_preset, 0),
                 .derived = attribute_choice(parser, tag, "derived", no_yes, 0),
-                .counted = share != 0,
                 .share = share,
         };
         return true;
@@ -56,7 +71,7 @@ static bool open_count(struct parser *parser, const struct xml_tag *tag)
 
 static void read_class(struct parser *parser, const struct xml_tag *tag)
 {
-        struct sampling *sampling = &current_series(parser)->sampling;
+        struct sampling *sampling = current_sampling(parser);
 
         sampling->class_name = attribute_token(parser, tag, "class");
         sampling->class_version = attribute_token(parser, tag, "version");
@@ -64,58 +79,54 @@ static void read_class(struct parser *parser, const struct xml_tag *tag)
 
 static bool open_series(struct parser *parser, const struct xml_tag *tag)
 {
-        struct parsed_report *report = &parser->report;
+        struct profile *profile = &parser->report.profile;
 
-        if (report->is_counting)
+        if (profile->is_counting)
                 return error_set(parser->err, "the report's mode is count, but it holds samples");
-        if (!check_event_count(parser, report->series.count, READ_SAMPLED_EVENTS_MAX))
+        if (!check_event_count(parser, profile->events.count, READ_SAMPLED_EVENTS_MAX))
                 return false;
-        parser->batch.series = (uint32_t)report->series.count;
+        parser->batch.event = (uint32_t)profile->events.count;
         parser->series_total = 0;
-        vec_push(&report->series)->merged_event = NO_INDEX;
+        vec_push(&profile->events);
+        vec_push(&parser->report.document->samplings);
         read_class(parser, tag);
         return true;
 }
 
 static bool close_series(struct parser *parser, const char *text)
 {
-        const struct parsed_series *series = current_series(parser);
+        const struct sampled_event *event = current_event(parser);
 
         (void)text;
-        return parser->series_total == series->stated_total ||
+        return parser->series_total == event->total.samples ||
                error_set(parser->err,
                          "the samples of %s add up to %" PRIu64 ", but totalsamples is %" PRIu64,
-                         series->event.name, parser->series_total, series->stated_total);
+                         event->name, parser->series_total, event->total.samples);
 }
 
 static bool open_sampled_event(struct parser *parser, const struct xml_tag *tag)
 {
-        enum { UNIT_EVENTS, UNIT_CPU, UNIT_WALL, UNIT_UNSTATED };
-        static const char *const units[] = {"events", "cpu-ns", "wall-ns", NULL};
-        struct parsed_series *series = current_series(parser);
+        struct sampled_event *event = current_event(parser);
         const char *name = attribute_token(parser, tag, "name");
-        int unit = attribute_choice(parser, tag, "ps:unit", units, UNIT_UNSTATED);
 
-        /* PerfSuite's timers state their period in microseconds. */
-        parser->period_scale = 1;
-        if (unit == UNIT_UNSTATED && text_starts_with(name, "ITIMER_")) {
-                unit = strcmp(name, "ITIMER_REAL") == 0 ? UNIT_WALL : UNIT_CPU;
-                parser->period_scale = NS_PER_MICROSECOND;
-        }
-        series->event = (struct sampled_event){
+        *event = (struct sampled_event){
                 .name = name,
                 .description = attribute_string(parser, tag, "ps:description"),
                 .domain = attribute_token(parser, tag, "domain"),
                 .preset = attribute_choice(parser, tag, "type", native_preset, 0),
-                .is_time = unit == UNIT_CPU || unit == UNIT_WALL,
-                .is_wall = unit == UNIT_WALL,
+                .unit = attribute_choice(parser, tag, "ps:unit", unit_words, UNIT_EVENTS),
                 .skid = attribute_choice(parser, tag, "ps:skid", event_skid_words, SKID_NEXT),
         };
-        series->sampling.lost = attribute_count(tag, "ps:lost", 0);
-        series->sampling.interrupts = attribute_count(tag, "ps:interrupts", UINT64_MAX);
-        for (const struct parsed_series *other = parser->report.series.items; other < series;
-             other++)
-                if (other->event.name == name && other->event.domain == series->event.domain)
+        /* PerfSuite's timers state their period in microseconds. */
+        parser->period_scale = 1;
+        if (!xml_tag_attribute(tag, "ps:unit") && text_starts_with(name, "ITIMER_")) {
+                event->unit = strcmp(name, "ITIMER_REAL") == 0 ? UNIT_WALL_NS : UNIT_CPU_NS;
+                parser->period_scale = NS_PER_MICROSECOND;
+        }
+        current_sampling(parser)->lost = attribute_count(tag, "ps:lost", 0);
+        current_sampling(parser)->interrupts = attribute_count(tag, "ps:interrupts", UINT64_MAX);
+        vec_each(other, &parser->report.profile.events)
+                if (other < event && other->name == name && other->domain == event->domain)
                         return error_set(parser->err, "the report holds %s twice", name);
         return true;
 }
@@ -131,7 +142,7 @@ static bool open_event(struct parser *parser, const struct xml_tag *tag)
 
 static bool close_event(struct parser *parser, const char *text)
 {
-        struct document *document = &parser->report.document;
+        struct document *document = parser->report.document;
 
         return parser->report.is_mapped ||
                parse_count(parser, "the count", text,
@@ -140,7 +151,7 @@ static bool close_event(struct parser *parser, const char *text)
 
 static bool close_period(struct parser *parser, const char *text)
 {
-        uint64_t *period = &current_series(parser)->sampling.period;
+        uint64_t *period = &current_sampling(parser)->period;
 
         if (!parse_count(parser, "the period", text + (*text == '+'), period))
                 return false;
@@ -150,22 +161,16 @@ static bool close_period(struct parser *parser, const char *text)
 
 static bool close_total(struct parser *parser, const char *text)
 {
-        struct parsed_series *series = current_series(parser);
+        struct sampling *sampling = current_sampling(parser);
+        uint64_t *total = &current_event(parser)->total.samples;
         uint64_t amount;
 
-        if (!parse_count(parser, "totalsamples", text, &series->stated_total))
+        if (!parse_count(parser, "totalsamples", text, total))
                 return false;
-        if (series->sampling.interrupts == UINT64_MAX)
-                series->sampling.interrupts = series->stated_total;
-        return !__builtin_mul_overflow(series->stated_total, series->sampling.period, &amount) ||
+        if (sampling->interrupts == UINT64_MAX)
+                sampling->interrupts = *total;
+        return !__builtin_mul_overflow(*total, sampling->period, &amount) ||
                error_set(parser->err, "totalsamples times the period overflows 64 bits");
-}
-
-static void start_batch(struct parser *parser, uint32_t task, struct activity activity)
-{
-        parser->batch.task = task;
-        parser->batch.activity = activity;
-        parser->batch_started = false;
 }
 
 static bool open_module(struct parser *parser, const struct xml_tag *tag)
@@ -187,27 +192,28 @@ static bool open_module(struct parser *parser, const struct xml_tag *tag)
                         .is_mapped = report->is_mapped,
                 };
 
-                image = (uint32_t)report->images.count;
-                *vec_push(&report->images) =
-                        (struct parsed_image){.module = module, .merged_module = NO_INDEX};
+                image = (uint32_t)report->profile.modules.count;
+                *vec_push(&report->profile.modules) = module;
         }
-        parser->batch.site = (struct site){.module = image};
+        parser->batch = (struct parsed_batch){parser->batch.event, WHOLE_TASK, {.module = image}};
+        parser->batch_started = false;
         parser->sample = (struct parsed_sample){.caller = NO_INDEX};
-        start_batch(parser, WHOLE_TASK, (struct activity){0});
         return true;
 }
 
 static bool open_samples(struct parser *parser, const struct xml_tag *tag)
 {
-        static const char *const states[] = {"", "runnable", "blocked", NULL};
-        struct activity activity = {attribute_choice(parser, tag, "ps:state", states, 0),
-                                    attribute_token(parser, tag, "ps:syscall")};
         uint32_t task;
 
         if (!parse_index(parser, "task", xml_tag_attribute(tag, "ps:task"),
-                         parser->report.tasks.count - 1, &task))
+                         parser->report.document->tasks.count - 1, &task))
                 return false;
-        start_batch(parser, task == NO_INDEX ? WHOLE_TASK : task + 1, activity);
+        parser->batch.task = task == NO_INDEX ? WHOLE_TASK : task + 1;
+        for (enum label label = 0; label < LABEL_COUNT; label++)
+                if (label_kinds[label].attribute)
+                        parser->batch.labels[label] =
+                                attribute_token(parser, tag, label_kinds[label].attribute);
+        parser->batch_started = false;
         parser->in_samples = true;
         return true;
 }
@@ -227,6 +233,12 @@ bool parser_checks_sample(const struct parser *parser, const struct xml_tag *tag
                 (tag->attribute_count == 2 && xml_tag_attribute(tag, "ps:caller")));
 }
 
+static void read_amount(struct parser *parser, const struct xml_tag *tag)
+{
+        parser->has_amount = xml_tag_attribute(tag, "ps:amount");
+        parser->sample.weight.amount = attribute_count(tag, "ps:amount", 0);
+}
+
 static bool open_sample(struct parser *parser, const struct xml_tag *tag)
 {
         struct parsed_sample *sample = &parser->sample;
@@ -239,22 +251,27 @@ static bool open_sample(struct parser *parser, const struct xml_tag *tag)
                 return error_set(parser->err, "pc %.40s lies below its module's offset", pc);
         sample->address -= parser->module_offset;
         sample->caller = NO_INDEX;
-        return tag->attribute_count == 1 ||
-               parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
-                           parser->report.calls.count, &sample->caller);
+        if (tag->attribute_count == 1)
+                return true;
+        read_amount(parser, tag);
+        return parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
+                           parser->depths.count, &sample->caller);
 }
 
 static bool close_sample(struct parser *parser, const char *text)
 {
         struct parsed_report *report = &parser->report;
-        uint64_t *count = &parser->sample.count;
+        uint64_t *count = &parser->sample.weight.samples;
 
         if (!parse_count(parser, "the count", text, count))
                 return false;
         if (__builtin_add_overflow(parser->series_total, *count, &parser->series_total))
                 return error_set(parser->err, "the sum of the samples overflows 64 bits");
+        if (!parser->has_amount)
+                parser->sample.weight.amount = *count * current_sampling(parser)->period;
+        parser->has_amount = false;
         /* Past the stated total, the report is refused when its series closes. */
-        if (!*count || parser->series_total > current_series(parser)->stated_total)
+        if (!*count || parser->series_total > current_event(parser)->total.samples)
                 return true;
         if (!parser->batch_started)
                 *vec_push(&report->batches) = parser->batch;
@@ -271,25 +288,27 @@ static const char *known(const char *name)
 
 static bool open_file(struct parser *parser, const struct xml_tag *tag)
 {
-        parser->batch.site.given_file = known(attribute_string(parser, tag, "name"));
+        parser->batch.location.given_file = known(attribute_string(parser, tag, "name"));
         return true;
 }
 
 static bool open_function(struct parser *parser, const struct xml_tag *tag)
 {
-        struct site *site = &parser->batch.site;
+        struct location *site = &parser->batch.location;
 
         parser->batch_started = false;
         site->given_function = known(attribute_string(parser, tag, "ps:plain")
                                              ?: attribute_string(parser, tag, "name"));
-        site->unknown = attribute_choice(parser, tag, "ps:unknown", unknown_cause_words,
-                                         site->given_function ? UNKNOWN_NONE : UNKNOWN_NO_SYMBOL);
+        site->given_unknown =
+                attribute_choice(parser, tag, "ps:unknown", unknown_cause_words,
+                                 site->given_function ? UNKNOWN_NONE : UNKNOWN_NO_SYMBOL);
         return true;
 }
 
 static bool open_line(struct parser *parser, const struct xml_tag *tag)
 {
         parser->sample.line = attribute_count(tag, "lineno", 0);
+        read_amount(parser, tag);
         return true;
 }
 

@@ -14,7 +14,7 @@ static const char *skip_space(const char *text)
 
 const char *attribute_string(struct parser *parser, const struct xml_tag *tag, const char *name)
 {
-        return names_intern(&parser->report.names, xml_tag_attribute(tag, name));
+        return parser_intern(parser, xml_tag_attribute(tag, name));
 }
 
 const char *attribute_token(struct parser *parser, const struct xml_tag *tag, const char *name)
@@ -27,7 +27,7 @@ const char *attribute_token(struct parser *parser, const struct xml_tag *tag, co
         size_t size = strlen(value);
         while (size && strchr(" \t\n\r", value[size - 1]))
                 size--;
-        return names_intern_bytes(&parser->report.names, value, size);
+        return names_intern_bytes(&parser->report.profile.names, value, size);
 }
 
 uint64_t attribute_count(const struct xml_tag *tag, const char *name, uint64_t absent)

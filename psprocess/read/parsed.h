@@ -2,99 +2,41 @@
 #ifndef PSPROCESS_READ_PARSED_H
 #define PSPROCESS_READ_PARSED_H
 
-#include "psprocess/model/profile.h"
+#include "psprof/profile.h"
 #include "psprof/xml_read.h"
-
-/* Indexes are the report's own, and have been checked. Fields named merged_ belong to the merge:
- * they start as NO_INDEX, and become indexes of the profile when a sample first needs them. */
-
-struct parsed_task {
-        uint32_t pid;
-        uint32_t tid; /* 0 if not stated */
-        uint64_t number;
-        const char *name;
-        const char *program;
-        bool kept; /* by --only; the merge sets it */
-        uint32_t merged_group;
-};
-
-struct parsed_symbol {
-        uint64_t start;
-        uint64_t length;
-        const char *name;
-};
-
-struct parsed_image {
-        struct module module;
-        VEC(struct parsed_symbol) symbols; /* by start */
-        bool kept;
-        uint32_t merged_module;
-};
-
-struct parsed_site {
-        struct site site; /* whose module is an image */
-        uint32_t merged_site;
-};
-
-struct parsed_call {
-        struct call call;
-        uint32_t depth;
-        uint32_t merged_call;
-};
-
-/* One event's part of the report. */
-struct parsed_series {
-        struct sampled_event event; /* its description only, with no totals */
-        struct sampling sampling;
-        uint64_t stated_total;
-        uint32_t merged_event;
-};
 
 struct parsed_sample {
         uint64_t address;
-        uint32_t line; /* in a mapped profile */
-        uint32_t caller;
-        uint64_t count;
+        uint32_t line;   /* in a mapped profile */
+        uint32_t caller; /* a stack, or NO_INDEX */
+        struct weight weight;
 };
 
-/* Samples that have one series, task, activity and image, and in a mapped profile one function. */
+/* Samples that agree in all but their address, line and caller. */
 struct parsed_batch {
-        uint32_t series;
+        uint32_t event;
         uint32_t task;
-        struct site site; /* all but the address and the line; its module is an image */
-        struct activity activity;
+        struct location location;
+        const char *labels[LABEL_COUNT]; /* the plain ones */
         size_t sample_count;
 };
 
 /* Task 0 stands for the whole report, and the report's own tasks follow it. */
 #define WHOLE_TASK 0
 
+/* The profile is numbered as the file is, and its indexes have been checked. Its locations and
+ * stacks are the callers'. Its samples stay outside, since they are not kept. */
 struct parsed_report {
-        struct names names;
-        struct document document;
-        struct run run;
-        struct machine machine;
-        bool is_counting;
+        struct profile profile;    /* an event's total has only the stated number of samples */
+        struct document *document; /* the profile's only one */
         bool is_mapped;
-        bool has_stacks;
-        VEC(struct remark) remarks;
-        VEC(struct parsed_task) tasks;
-        VEC(struct parsed_image) images;
-        VEC(struct parsed_site) sites;
-        VEC(struct parsed_call) calls;
-        VEC(struct parsed_series) series;
         /* Those read since the sink last took them: */
         VEC(struct parsed_batch) batches;
         VEC(struct parsed_sample) samples;
 };
 
-void parsed_report_deinit(struct parsed_report *report);
-
-/* The name of the embedded symbol that holds address, or NULL. */
-const char *parsed_image_symbol(const struct parsed_image *image, uint64_t address);
-
 /* Takes a report's samples. A long report comes in several parts, the last with is_last; between
- * them, only images and series are added. */
+ * them, only modules and events are added. */
 typedef bool report_sink(void *context, struct parsed_report *report, bool is_last,
                          struct error *err);
 

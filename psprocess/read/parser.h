@@ -19,6 +19,10 @@ struct parser {
         uint64_t wall_ticks;
         size_t listed_images; /* a module that refers to none adds one of its own */
         uint32_t chain_parent;
+        index_vec depths; /* of each stack */
+        struct diagnostic diagnostic;
+        size_t detail_count;
+        bool has_amount; /* the next sample states its own */
         uint64_t period_scale;
         uint64_t series_total;
         uint64_t module_offset;
@@ -43,6 +47,11 @@ extern const struct element_reader sample_elements[]; /* begins with sample */
 bool parser_flush(struct parser *parser, bool is_last);
 /* Whether a tag is a sample that sample_elements checks as strictly as the schema would. */
 bool parser_checks_sample(const struct parser *parser, const struct xml_tag *tag);
+
+static inline const char *parser_intern(struct parser *parser, const char *string)
+{
+        return names_intern(&parser->report.profile.names, string);
+}
 
 /* An attribute's value in the report's pool, or NULL; a token loses its surrounding space. */
 const char *attribute_string(struct parser *parser, const struct xml_tag *tag, const char *name);

@@ -137,10 +137,10 @@ bool read_documents(const string_vec *files, const struct read_options *options,
                                         .turn_passed = PTHREAD_COND_INITIALIZER};
         const char *repeated = files_distinct(files, &reading.files);
 
+        profile_init(profile);
         if (repeated)
-                profile_note(profile, "%s%s given more than once, and counted once.",
-                             files_name(repeated),
-                             files->count - reading.files.count > 1 ? " and others were" : " was");
+                diagnose(profile, DIAG_FILE_REPEATED, files_name(repeated),
+                         files->count - reading.files.count > 1 ? " and others were" : " was");
         merge_init(&reading.merge, options, profile);
         read_on_every_core(&reading);
         bool done = !reading.failed && merge_finish(&reading.merge, err);

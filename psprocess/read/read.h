@@ -4,14 +4,13 @@
 
 #include <stdio.h>
 
-#include "psprocess/model/profile.h"
+#include "psprof/profile.h"
 
 /* Beside those of xml_read.h. */
 #define READ_STACK_DEPTH_MAX 100000
 #define READ_CALLS_MAX 20000000 /* in one report */
 #define READ_SAMPLED_EVENTS_MAX 64
 #define READ_COUNTED_EVENTS_MAX 4096
-#define READ_ACTIVITIES_MAX 4096
 
 enum filter_key { FILTER_RANK, FILTER_THREAD, FILTER_PROCESS, FILTER_HOST, FILTER_MODULE };
 
@@ -22,8 +21,9 @@ struct filter {
 };
 
 struct read_options {
-        enum split split;
-        bool split_by_workers; /* instead: by rank if there are several, else by thread */
+        /* LABEL_BITs. Other labels are dropped, so that memory follows the distinct stacks. */
+        unsigned labels;
+        bool drops_threads_of_ranks; /* LABEL_THREAD too, if there are several ranks */
         VEC(struct filter) filters;
 };
 
@@ -35,7 +35,7 @@ bool filter_parse(const char *text, struct filter *filter, struct error *err);
 bool read_list_files(const char *operand, bool is_pattern, struct names *names, string_vec *files,
                      struct error *err);
 
-/* Validates and merges the files into an empty profile. The result is the same in any order. */
+/* Validates and merges the files into a new profile. The result is the same in any order. */
 bool read_documents(const string_vec *files, const struct read_options *options,
                     struct profile *profile, struct error *err);
 

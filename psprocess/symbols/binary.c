@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -20,19 +19,14 @@ static void ignore_complaint(const char *format, va_list arguments)
         (void)arguments;
 }
 
-static char *to_hex(const unsigned char *bytes, size_t size)
-{
-        text_buffer text = {0};
-
-        for (size_t i = 0; i < size; i++)
-                text_printf(&text, "%02x", bytes[i]);
-        text_string(&text);
-        return text.items;
-}
-
-/* While it tries formats, BFD prints its complaints past the handler. */
+/* From binutils 2.40, BFD holds back the complaints that it makes while it tries formats, and some
+ * versions then write them straight to standard error, past the handler. Only then is that stream
+ * closed for the one call. */
 static bool recognize_quietly(bfd *object)
 {
+        if (BFD_VERSION_NUMBER && BFD_VERSION_NUMBER < 240)
+                return bfd_check_format(object, bfd_object);
+
         AUTO_CLOSE int saved = dup(STDERR_FILENO);
         AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
@@ -77,6 +71,7 @@ struct binary *binary_open(const char *path, struct error *err)
 {
         int fd = file_open_regular(path, err);
         struct stat status = {0};
+        char build_id[BUILD_ID_TEXT_SIZE];
 
         if (fd < 0)
                 return NULL;
@@ -91,12 +86,10 @@ struct binary *binary_open(const char *path, struct error *err)
 
         binary->bfd = object;
         binary->fd = fd;
-        binary->mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-        if (binary->mapping == MAP_FAILED)
-                binary->mapping = NULL;
+        binary->elf = elf_file_open(fd, ELF_C_READ_MMAP);
         binary->path = alloc_string(path);
-        if (object->build_id)
-                binary->build_id = to_hex(object->build_id->data, object->build_id->size);
+        elf_file_build_id(binary->elf, build_id);
+        binary->build_id = build_id[0] ? alloc_string(build_id) : NULL;
         binary->size_bytes = (uint64_t)status.st_size;
         binary->modified_ns =
                 (int64_t)((uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
@@ -107,9 +100,8 @@ void binary_close(struct binary *binary)
 {
         if (!binary)
                 return;
+        elf_end(binary->elf);
         bfd_close(binary->bfd);
-        if (binary->mapping)
-                munmap(binary->mapping, binary->size_bytes);
         free(binary->path);
         free(binary->build_id);
         free(binary);
@@ -136,19 +128,6 @@ bool binary_has_dwarf(const struct binary *binary)
 {
         return binary_has_section(binary, ".debug_info") ||
                binary_has_section(binary, ".zdebug_info");
-}
-
-bool binary_view_section(const struct binary *binary, const char *name,
-                         struct section_contents *contents)
-{
-        const asection *section = find_section(binary, name);
-
-        if (!section || !binary->mapping || section->size > binary->size_bytes ||
-            (uint64_t)section->filepos > binary->size_bytes - section->size)
-                return false;
-        *contents = (struct section_contents){binary->mapping + section->filepos, section->size,
-                                              section->vma};
-        return true;
 }
 
 bool binary_read_section(const struct binary *binary, const char *name,
@@ -188,42 +167,19 @@ unsigned char *binary_read_code(const struct binary *binary, uint64_t address, u
         return NULL;
 }
 
-/* The links are read here, since the types that BFD gives them in differ between versions. Each
- * is a name, then data. Gives the name's size with its NUL, or 0. */
-static size_t read_link(const struct binary *binary, const char *section,
-                        struct section_contents *link)
-{
-        if (!binary_read_section(binary, section, link) || link->size == 0)
-                return 0;
-        size_t size = strnlen((char *)link->bytes, link->size) + 1;
-
-        return size < link->size ? size : 0;
-}
-
-char *binary_debug_link(const struct binary *binary, uint32_t *checksum)
+/* The section holds a name, and then the build ID. */
+char *binary_shared_dwarf_link(const struct binary *binary, char build_id[BUILD_ID_TEXT_SIZE])
 {
         struct section_contents link;
-        size_t name_size = read_link(binary, ".gnu_debuglink", &link);
 
-        if (name_size == 0 || name_size + sizeof(*checksum) > link.size) {
-                free(link.bytes);
+        if (!elf_file_section(binary->elf, ".gnu_debugaltlink", &link))
                 return NULL;
-        }
-        *checksum = bfd_get_32(binary->bfd, link.bytes + link.size - sizeof(*checksum));
-        return (char *)link.bytes;
-}
+        size_t name_size = strnlen((char *)link.bytes, link.size) + 1;
 
-char *binary_shared_dwarf_link(const struct binary *binary, char **build_id)
-{
-        struct section_contents link;
-        size_t name_size = read_link(binary, ".gnu_debugaltlink", &link);
-
-        if (name_size == 0) {
-                free(link.bytes);
+        if (name_size >= link.size)
                 return NULL;
-        }
-        *build_id = to_hex(link.bytes + name_size, link.size - name_size);
-        return (char *)link.bytes;
+        build_id_format(link.bytes + name_size, link.size - name_size, build_id);
+        return alloc_string((char *)link.bytes);
 }
 
 uint32_t binary_checksum(const struct binary *binary)

@@ -2,25 +2,17 @@
 #ifndef PSPROCESS_SYMBOLS_BINARY_H
 #define PSPROCESS_SYMBOLS_BINARY_H
 
-#include <stddef.h>
-#include <stdint.h>
-
+#include "psprof/elf.h"
 #include "psprof/error.h"
 
 struct binary {
         struct bfd *bfd;
         int fd;
-        unsigned char *mapping; /* of the whole file, read-only; NULL if that failed */
+        Elf *elf; /* for what BFD has no public way to tell */
         char *path;
         char *build_id; /* in hex, or NULL */
         uint64_t size_bytes;
         int64_t modified_ns;
-};
-
-struct section_contents {
-        unsigned char *bytes;
-        size_t size;
-        uint64_t address;
 };
 
 /* Before the first binary_open. Fails if libbfd does not match its header. */
@@ -34,20 +26,16 @@ void binary_close(struct binary *binary);
 bool binary_has_section(const struct binary *binary, const char *name);
 bool binary_has_symbol_table(const struct binary *binary);
 bool binary_has_dwarf(const struct binary *binary);
-/* The contents where they lie in the mapping. */
-bool binary_view_section(const struct binary *binary, const char *name,
-                         struct section_contents *contents);
 /* A copy, inflated if it was compressed. The caller frees the bytes. */
 bool binary_read_section(const struct binary *binary, const char *name,
                          struct section_contents *contents);
 /* The caller frees the result. NULL if the file holds no such code, as a debug file doesn't. */
 unsigned char *binary_read_code(const struct binary *binary, uint64_t address, uint64_t size);
 
-/* The name of the separate debug file and its checksum, or NULL. The caller frees it. */
-char *binary_debug_link(const struct binary *binary, uint32_t *checksum);
+/* What a debug link states of the file. */
 uint32_t binary_checksum(const struct binary *binary);
-/* The path of the DWARF that dwz moved out and its build ID, or NULL. The caller frees both. */
-char *binary_shared_dwarf_link(const struct binary *binary, char **build_id);
+/* The path of the DWARF that dwz moved out and its build ID, or NULL. The caller frees it. */
+char *binary_shared_dwarf_link(const struct binary *binary, char build_id[BUILD_ID_TEXT_SIZE]);
 
 /* BFD's own reading of the debug information. file is valid until the next call. */
 bool binary_find_line(const struct binary *binary, uint64_t address, const char **file,

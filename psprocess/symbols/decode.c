@@ -1,9 +1,9 @@
 /* Decoding listings: one job for each module that has any. */
 #include <string.h>
 
-#include "psprocess/symbols/by_start.h"
 #include "psprocess/symbols/disassembler.h"
 #include "psprocess/symbols/workers.h"
+#include "psprof/by_start.h"
 
 struct wanted {
         const struct function *function;
@@ -104,15 +104,6 @@ static const char *why_no_code(const struct profile *profile, const struct funct
         return function->size == 0 ? "The bounds of this code are not known." : NULL;
 }
 
-/* Assemblers don't say where a function is defined, and split DWARF may be gone. */
-static void define_by_first_line(struct function *function, const struct listing *listing)
-{
-        if (function->file || listing->instructions.count == 0)
-                return;
-        function->file = listing->instructions.items[0].file;
-        function->line = listing->instructions.items[0].line;
-}
-
 static void take_answer(struct profile *profile, struct worker_job *job, const char *failure)
 {
         const struct decoding *decoding = job->input;
@@ -123,8 +114,6 @@ static void take_answer(struct profile *profile, struct worker_job *job, const c
                                 &profile->names, "The code could not be decoded: %s.", failure);
                 else
                         take_listing(&job->answer, &profile->names, wanted->listing);
-                define_by_first_line(&profile->functions.items[wanted->listing->function],
-                                     wanted->listing);
         }
 }
 

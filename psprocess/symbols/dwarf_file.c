@@ -2,13 +2,11 @@
  * zstd, and would inflate the unneeded ones too. */
 #include "psprocess/symbols/dwarf_file.h"
 
-#include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "psprocess/symbols/libbfd.h"
+#include "psprocess/symbols/line_programs.h"
 #include "psprof/text.h"
 
 /* The link to dwz's file is among these, since libdw would follow it without checking it. */
@@ -23,31 +21,6 @@ static bool is_unwanted(const char *name)
                         return true;
         }
         return false;
-}
-
-/* The linker leaves the lines of discarded functions at address 0, from where they can reach into
- * live code, and libdw sorts all of a unit's lines together. So each "set address 0" in the line
- * programs becomes an address beyond any code. The mapping is private. */
-static void move_discarded_lines(const struct binary *binary, const GElf_Ehdr *file, Elf_Data *data)
-{
-        enum { LENGTH_BYTES = 4, VERSION_BYTES = 2, OPCODE_BYTES = 3, HEADER_BYTES_MIN = 12 };
-        size_t address_size = file->e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-        const unsigned char set_zero[OPCODE_BYTES + 8] = {0, 1 + address_size, DW_LNE_set_address};
-        size_t highest = file->e_ident[EI_DATA] == ELFDATA2LSB ? address_size - 1 : 0;
-        unsigned char *bytes = data->d_buf;
-
-        for (size_t unit = 0, end; unit + HEADER_BYTES_MIN <= data->d_size; unit = end) {
-                size_t at = unit + LENGTH_BYTES;
-
-                end = at + bfd_get_32(binary->bfd, bytes + unit);
-                at += VERSION_BYTES + (bfd_get_16(binary->bfd, bytes + at) >= 5 ? 2 : 0);
-                at += LENGTH_BYTES + bfd_get_32(binary->bfd, bytes + at);
-                for (unsigned char *found;
-                     at < end && end <= data->d_size &&
-                     (found = memmem(bytes + at, end - at, set_zero, OPCODE_BYTES + address_size));
-                     at = (size_t)(found - bytes) + OPCODE_BYTES + address_size)
-                        found[OPCODE_BYTES + highest] = 0xf0;
-        }
 }
 
 static bool prepare_section(struct dwarf_file *file, const struct binary *binary, Elf_Scn *section,
@@ -73,10 +46,10 @@ static bool prepare_section(struct dwarf_file *file, const struct binary *binary
                 header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
         }
         Elf_Data *lines = strcmp(name, ".debug_line") == 0 ? elf_getdata(section, NULL) : NULL;
-        GElf_Ehdr file_header;
 
-        if (lines && lines->d_buf && gelf_getehdr(file->elf, &file_header))
-                move_discarded_lines(binary, &file_header, lines);
+        if (lines && lines->d_buf)
+                line_programs_move_discarded(lines->d_buf, lines->d_size,
+                                             elf_getident(file->elf, NULL));
         return gelf_update_shdr(section, &header);
 }
 
@@ -84,8 +57,7 @@ bool dwarf_file_open(struct dwarf_file *file, const struct binary *binary)
 {
         size_t names_index;
 
-        elf_version(EV_CURRENT);
-        file->elf = elf_begin(binary->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+        file->elf = elf_file_open(binary->fd, ELF_C_READ_MMAP_PRIVATE);
         if (!file->elf || elf_getshdrstrndx(file->elf, &names_index) != 0)
                 return false;
         for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {

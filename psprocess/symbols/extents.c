@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "psprocess/symbols/by_start.h"
 #include "psprocess/symbols/symbol_list.h"
-#include "psprocess/symbols/unwind_table.h"
+#include "psprof/by_start.h"
+#include "psprof/eh_frame.h"
 
 /* Every array is sorted by start. */
 struct extents {
@@ -21,7 +21,7 @@ struct extents {
         stub_vec stubs;
         bool slots_read;
         stub_vec slots;
-        struct unwind_table *unwound;
+        struct eh_frame_index *unwound;
 };
 
 /* "cfree@GLIBC_2.2.5" is there for old programs; the current version has "@@". */
@@ -90,7 +90,7 @@ void extents_destroy(struct extents *extents)
         vec_deinit(&extents->labels);
         vec_deinit(&extents->stubs);
         vec_deinit(&extents->slots);
-        unwind_table_destroy(extents->unwound);
+        eh_frame_index_destroy(extents->unwound);
         free(extents->reach);
         free(extents);
 }
@@ -155,14 +155,14 @@ static bool find_stub(struct extents *extents, uint64_t address, struct extent *
 static bool find_unwound(struct extents *extents, uint64_t address, struct extent *extent)
 {
         if (!extents->unwound)
-                extents->unwound = unwind_table_create(extents->binary);
-        struct by_start starts = unwind_table_starts(extents->unwound);
+                extents->unwound = eh_frame_index_create(extents->binary->elf);
+        struct by_start starts = eh_frame_index_starts(extents->unwound);
         size_t next = count_up_to(starts, address);
 
         if (next == 0)
                 return false;
         *extent = (struct extent){start_at(starts, next - 1),
-                                  unwind_table_size(extents->unwound, next - 1)};
+                                  eh_frame_index_size(extents->unwound, next - 1)};
         if (address - extent->start >= extent->size)
                 return false;
         next = count_up_to(BY_START(&extents->labels), extent->start);
@@ -201,7 +201,7 @@ static bool find_label(struct extents *extents, uint64_t address, struct extent 
                                   without_version(extents, label->name)};
         return end_before(BY_START(&extents->labels), address, extent) &&
                end_before(BY_START(&extents->sized), address, extent) &&
-               end_before(unwind_table_starts(extents->unwound), address, extent);
+               end_before(eh_frame_index_starts(extents->unwound), address, extent);
 }
 
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent)

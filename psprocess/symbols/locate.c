@@ -189,7 +189,7 @@ struct binary *locate_debug_file(const struct search *search, const struct binar
         if (binary_has_dwarf(binary))
                 return NULL;
         uint32_t checksum = 0;
-        AUTO_FREE char *link = binary_debug_link(binary, &checksum);
+        AUTO_FREE char *link = elf_file_debug_link(binary->elf, &checksum);
         AUTO_VEC string_vec places = {0};
         struct binary *best = NULL;
         const char *refused = NULL;
@@ -224,8 +224,8 @@ struct binary *locate_debug_file(const struct search *search, const struct binar
 
 struct binary *locate_shared_dwarf(const struct search *search, const struct binary *debug)
 {
-        AUTO_FREE char *build_id = NULL;
-        AUTO_FREE char *link = binary_shared_dwarf_link(debug, &build_id);
+        char build_id[BUILD_ID_TEXT_SIZE];
+        AUTO_FREE char *link = binary_shared_dwarf_link(debug, build_id);
         AUTO_FREE char *real_path = realpath(debug->path, NULL);
         AUTO_VEC string_vec places = {0};
         struct binary *shared;

@@ -15,7 +15,7 @@ struct module_files {
         struct extents *extents;
 };
 
-/* On failure, the troubles tell why. Close the image either way. */
+/* On failure, the errors tell why. Close the files either way. */
 bool module_files_open(struct module_files *files, const struct module *module,
                        const struct symbol_options *options);
 void module_files_close(struct module_files *files);

@@ -1,4 +1,4 @@
-/* Naming one module's sites: a worker's job, and the taking in of its answer. */
+/* Naming one module's locations: a worker's job, and the taking in of its answer. */
 #ifndef PSPROCESS_SYMBOLS_NAMING_H
 #define PSPROCESS_SYMBOLS_NAMING_H
 
@@ -9,14 +9,14 @@
 struct module_naming {
         const struct module *module;
         const struct symbol_options *options;
-        VEC(struct site *) sites; /* by address */
-        bool symbols_only;        /* leave the debug information alone */
+        VEC(struct location *) locations; /* by address */
+        bool symbols_only;                /* leave the debug information alone */
 };
 
 /* A job's work, whose input is a naming. */
 void naming_work(const void *input, struct worker_message *answer);
 
-/* Gives the sites their frames, and the module its binary and errors. With a NULL answer, it
+/* Gives the locations their frames, and the module its binary and errors. With a NULL answer, it
  * does what it can without one. */
 void naming_take(struct profile *profile, const struct module_naming *naming,
                  struct worker_message *answer, struct symbol_errors *errors);

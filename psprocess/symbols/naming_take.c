@@ -77,7 +77,7 @@ static uint32_t add_function(struct taker *taker, struct function function)
         return index;
 }
 
-static void take_place(struct taker *taker, struct site *site)
+static void take_place(struct taker *taker, struct location *location)
 {
         uint64_t start = message_take(taker->answer);
         uint64_t size = message_take(taker->answer);
@@ -98,8 +98,8 @@ static void take_place(struct taker *taker, struct site *site)
         outermost.start = start;
         outermost.size = size;
         if (!outermost.name && size == 0) {
-                site->unknown = UNKNOWN_NO_SYMBOL;
-                outermost.name = offset_name(taker, site->address);
+                location->unknown = UNKNOWN_NO_SYMBOL;
+                outermost.name = offset_name(taker, location->address);
         }
         frame.function = add_function(taker, outermost);
         *vec_push(&taker->profile->frames) = frame;
@@ -124,10 +124,10 @@ static enum unknown_cause cause_of(const struct module *module, const struct sym
                                                   : by_kind[module->kind];
 }
 
-static void take_given(struct taker *taker, struct site *site)
+static void take_given(struct taker *taker, struct location *location)
 {
-        struct function given = {.symbol = site->given_function};
-        struct frame frame = {UNKNOWN_FUNCTION, site->given_file, site->given_line};
+        struct function given = {.symbol = location->given_function};
+        struct frame frame = {UNKNOWN_FUNCTION, location->given_file, location->given_line};
 
         given.name = taker->answer ? take_string(taker) : given.symbol;
         if (taker->profile->modules.items[taker->module].is_mapped)
@@ -137,16 +137,17 @@ static void take_given(struct taker *taker, struct site *site)
 }
 
 /* An offset means something only in a module whose layout is the same at each run. */
-static void give_up(struct taker *taker, struct site *site, const struct symbol_errors *errors)
+static void give_up(struct taker *taker, struct location *location,
+                    const struct symbol_errors *errors)
 {
         const struct module *module = &taker->profile->modules.items[taker->module];
-        struct frame frame = {UNKNOWN_FUNCTION, site->given_file, site->given_line};
+        struct frame frame = {UNKNOWN_FUNCTION, location->given_file, location->given_line};
 
         if (!module->is_mapped)
-                site->unknown = cause_of(module, errors);
+                location->unknown = cause_of(module, errors);
         if (!module->is_mapped && (module->kind == MODULE_FILE || module->kind == MODULE_VDSO))
                 frame.function = add_function(
-                        taker, (struct function){.name = offset_name(taker, site->address)});
+                        taker, (struct function){.name = offset_name(taker, location->address)});
         *vec_push(&taker->profile->frames) = frame;
 }
 
@@ -160,17 +161,18 @@ void naming_take(struct profile *profile, const struct module_naming *naming,
         module->binary = answer ? take_string(&taker) : NULL;
         for (int kind = 0; answer && kind < SYMBOLS_COUNT; kind++)
                 errors->details[kind] = take_string(&taker) ?: errors->details[kind];
-        vec_each(pointer, &naming->sites) {
-                struct site *site = *pointer;
+        vec_each(pointer, &naming->locations) {
+                struct location *location = *pointer;
 
-                site->first_frame = (uint32_t)profile->frames.count;
-                if (site->given_function)
-                        take_given(&taker, site);
+                location->first_frame = (uint32_t)profile->frames.count;
+                location->unknown = location->given_unknown;
+                if (location->given_function)
+                        take_given(&taker, location);
                 else if (module->binary)
-                        take_place(&taker, site);
+                        take_place(&taker, location);
                 else
-                        give_up(&taker, site, errors);
-                site->frame_count = (uint32_t)profile->frames.count - site->first_frame;
+                        give_up(&taker, location, errors);
+                location->frame_count = (uint32_t)profile->frames.count - location->first_frame;
         }
         table_deinit(&taker.functions);
 }

@@ -1,8 +1,8 @@
 /* The worker's side of naming a module.
  *
- * The answer holds the binary's path and the errors. Then, for each site that the document names,
- * the readable name; and for each other, if there is a binary, its function, its place, and the
- * calls that were inlined there, innermost first. */
+ * The answer holds the binary's path and the errors. Then, for each location that the document
+ * names, the readable name; and for each other, if there is a binary, its function, its place, and
+ * the calls that were inlined there, innermost first. */
 #include "psprocess/symbols/demangle.h"
 #include "psprocess/symbols/module_files.h"
 #include "psprocess/symbols/naming.h"
@@ -65,9 +65,9 @@ static void put_place(struct namer *namer, const struct source_place *place)
 
 static void read_files(struct namer *namer, const struct module_naming *naming)
 {
-        vec_each(site, &naming->sites) {
-                if (!(*site)->given_function)
-                        places_add(&namer->places, (*site)->address);
+        vec_each(location, &naming->locations) {
+                if (!(*location)->given_function)
+                        places_add(&namer->places, (*location)->address);
         }
         if (namer->places.list.count > 0 &&
             module_files_open(&namer->files, naming->module, naming->options) &&
@@ -89,10 +89,11 @@ void naming_work(const void *input, struct worker_message *answer)
         message_put_string(answer, namer.files.binary ? namer.files.binary->path : NULL);
         for (int kind = 0; kind < SYMBOLS_COUNT; kind++)
                 message_put_string(answer, namer.files.errors.details[kind]);
-        vec_each(site, &naming->sites) {
+        vec_each(location, &naming->locations) {
                 worker_made_progress();
-                if ((*site)->given_function)
-                        message_put_string(answer, readable_name(&namer, (*site)->given_function));
+                if ((*location)->given_function)
+                        message_put_string(answer,
+                                           readable_name(&namer, (*location)->given_function));
                 else if (namer.files.binary)
                         put_place(&namer, &namer.places.list.items[next++]);
         }

@@ -4,9 +4,9 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "psprocess/symbols/by_start.h"
 #include "psprocess/symbols/dwarf_file.h"
 #include "psprocess/symbols/workers.h"
+#include "psprof/by_start.h"
 #include "psprof/text.h"
 
 #define NESTING_MAX 1000

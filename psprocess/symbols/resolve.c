@@ -1,4 +1,4 @@
-/* Naming a profile's sites: one job for each module that has any. */
+/* Naming a profile's locations: one job for each module that has any. */
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -8,7 +8,7 @@
 #include "psprocess/symbols/workers.h"
 #include "psprof/file.h"
 
-#define MANY_SITES 1000
+#define MANY_LOCATIONS 1000
 
 typedef VEC(struct module_naming) naming_vec;
 
@@ -31,10 +31,10 @@ static bool check_options(const struct symbol_options *options, struct error *er
         return !options->debuginfod || downloads_enable(err);
 }
 
-static int compare_sites(const void *left, const void *right)
+static int compare_locations(const void *left, const void *right)
 {
-        const struct site *a = *(struct site *const *)left;
-        const struct site *b = *(struct site *const *)right;
+        const struct location *a = *(struct location *const *)left;
+        const struct location *b = *(struct location *const *)right;
 
         return COMPARE(a->address, b->address)                     ?:
                names_compare(a->given_function, b->given_function) ?:
@@ -48,13 +48,14 @@ static int compare_namings(const void *left, const void *right)
         const struct module_naming *a = left;
         const struct module_naming *b = right;
 
-        return COMPARE(b->sites.count, a->sites.count) ?: module_compare(a->module, b->module);
+        return COMPARE(b->locations.count, a->locations.count)
+                       ?: module_compare(a->module, b->module);
 }
 
 static void namings_deinit(naming_vec *namings)
 {
         vec_each(naming, namings)
-                vec_deinit(&naming->sites);
+                vec_deinit(&naming->locations);
         vec_deinit(namings);
 }
 
@@ -63,14 +64,14 @@ static void list_namings(struct profile *profile, const struct symbol_options *o
 {
         vec_each(module, &profile->modules)
                 *vec_push(namings) = (struct module_naming){module, options};
-        vec_each(site, &profile->sites) {
-                if (site->module != NO_INDEX)
-                        *vec_push(&namings->items[site->module].sites) = site;
+        vec_each(location, &profile->locations) {
+                if (location->module != NO_INDEX)
+                        *vec_push(&namings->items[location->module].locations) = location;
         }
         vec_each(naming, namings)
-                vec_sort(&naming->sites, compare_sites);
+                vec_sort(&naming->locations, compare_locations);
         vec_sort(namings, compare_namings);
-        while (namings->count > 0 && namings->items[namings->count - 1].sites.count == 0)
+        while (namings->count > 0 && namings->items[namings->count - 1].locations.count == 0)
                 namings->count--;
 }
 
@@ -78,8 +79,8 @@ static void name_cuts(struct profile *profile)
 {
         uint32_t frame = NO_INDEX;
 
-        vec_each(site, &profile->sites) {
-                if (site->module != NO_INDEX)
+        vec_each(location, &profile->locations) {
+                if (location->module != NO_INDEX)
                         continue;
                 if (frame == NO_INDEX) {
                         frame = (uint32_t)profile->frames.count;
@@ -88,8 +89,8 @@ static void name_cuts(struct profile *profile)
                                 .name = names_intern(&profile->names, "(stack cut short)"),
                                 .module = NO_INDEX};
                 }
-                site->first_frame = frame;
-                site->frame_count = 1;
+                location->first_frame = frame;
+                location->frame_count = 1;
         }
 }
 
@@ -116,9 +117,8 @@ static bool retry_failures(naming_vec *namings, job_vec *jobs, struct error *err
         return true;
 }
 
-static void take_answers(struct profile *profile, job_vec *jobs)
+static void take_answers(struct profile *profile, job_vec *jobs, struct symbol_errors *all)
 {
-        AUTO_FREE struct symbol_errors *all = alloc_zeroed(profile->modules.count, sizeof(*all));
 
         profile->functions.count = 0;
         profile->frames.count = 0;
@@ -136,24 +136,24 @@ static void take_answers(struct profile *profile, job_vec *jobs)
                 naming_take(profile, naming, job->failure ? NULL : &job->answer, errors);
                 message_deinit(&job->answer);
         }
-        troubles_note(profile, all);
 }
 
 bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
-                     struct error *err)
+                     symbol_errors_vec *errors, struct error *err)
 {
         GUARD(namings_deinit) naming_vec namings = {0};
         GUARD(jobs_deinit) job_vec jobs = {0};
 
         if (!check_options(options, err) || !binary_start_library(err))
                 return false;
-        if (profile->sites.count > MANY_SITES)
+        if (profile->locations.count > MANY_LOCATIONS)
                 alloc_expect_much();
         list_namings(profile, options, &namings);
         vec_each(naming, &namings)
                 *vec_push(&jobs) = (struct worker_job){naming_work, naming};
         if (!workers_run(&jobs, WORKER_PATIENCE_MS, err) || !retry_failures(&namings, &jobs, err))
                 return false;
-        take_answers(profile, &jobs);
+        errors->count = 0;
+        take_answers(profile, &jobs, vec_extend(errors, profile->modules.count));
         return true;
 }

@@ -1,8 +1,8 @@
-/* What can be wrong with a module's files, and the notes that tell the user. */
+/* What can be wrong with a module's files. */
 #ifndef PSPROCESS_SYMBOLS_SYMBOL_ERROR_H
 #define PSPROCESS_SYMBOLS_SYMBOL_ERROR_H
 
-#include "psprocess/model/profile.h"
+#include "psprof/profile.h"
 
 enum symbol_error {
         SYMBOLS_NOT_RECORDED,
@@ -22,15 +22,19 @@ enum symbol_error {
         SYMBOLS_COUNT,
 };
 
-/* A module's troubles: NULL for each that it hasn't, else the particulars, or "". */
+/* Of one module: NULL for each that it hasn't, else the particulars, or "". */
 struct symbol_errors {
         const char *details[SYMBOLS_COUNT];
 };
 
-/* A total order of modules, by what their documents say. */
-int module_compare(const struct module *a, const struct module *b);
+typedef VEC(struct symbol_errors) symbol_errors_vec;
 
-/* Adds the notes of a resolved profile. troubles has an element for each module. */
-void troubles_note(struct profile *profile, struct symbol_errors *errors);
+/* A total order of modules, by what their documents say. */
+static inline int module_compare(const struct module *a, const struct module *b)
+{
+        return names_compare(a->path, b->path) ?: names_compare(a->build_id, b->build_id) ?:
+               COMPARE(a->kind, b->kind) ?: COMPARE(a->is_mapped, b->is_mapped) ?:
+               COMPARE(a->size_bytes, b->size_bytes) ?: COMPARE(a->modified_ns, b->modified_ns);
+}
 
 #endif

@@ -11,14 +11,6 @@
 
 #define STUB_BYTES_MAX 32
 
-/* BFD keeps an ELF symbol's size right behind the generic symbol, in a type whose header it does
- * not install. This start of that type is the same in all its versions. */
-struct elf_symbol {
-        asymbol generic;
-        bfd_vma value;
-        bfd_vma size;
-};
-
 /* Gives the number of symbols. The caller frees the table. */
 static long read_table(bfd *object, bool dynamic, asymbol ***table)
 {
@@ -41,10 +33,23 @@ static bool is_mark(const char *name)
                strstr(name, "$plt") || strcmp(name, "_PROCEDURE_LINKAGE_TABLE_") == 0;
 }
 
+/* BFD has no public call for a symbol's size. It lists the ELF table in order, but for the empty
+ * first entry, so libelf finds the same symbol. 0 if the two disagree. */
+static uint64_t size_of(Elf_Data *entries, long index, uint64_t start)
+{
+        GElf_Sym entry;
+
+        /* Thumb code has the lowest bit set in the entry alone. */
+        return gelf_getsym(entries, (int)index + 1, &entry) && (entry.st_value | 1) == (start | 1)
+                       ? entry.st_size
+                       : 0;
+}
+
 static bool add_symbols(const struct binary *binary, bool dynamic, symbol_vec *symbols)
 {
         AUTO_FREE asymbol **table = NULL;
         long count = read_table(binary->bfd, dynamic, &table);
+        Elf_Data *entries = elf_file_symbols(binary->elf, dynamic ? SHT_DYNSYM : SHT_SYMTAB, NULL);
         bool has_locals = false;
 
         for (long i = 0; i < count; i++) {
@@ -58,7 +63,7 @@ static bool add_symbols(const struct binary *binary, bool dynamic, symbol_vec *s
 
                 *added = (struct symbol){
                         .start = section->vma + symbol->value,
-                        .size = ((const struct elf_symbol *)symbol)->size,
+                        .size = size_of(entries, i, section->vma + symbol->value),
                         .section_end = section->vma + section->size,
                         .name = symbol->name,
                         .is_local = symbol->flags & BSF_LOCAL,

@@ -1,41 +1,38 @@
 /* Undoing skid: a sample moves back within its basic block, which it must have run through. */
-#include "psprocess/transform/skid.h"
-
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "psprocess/code/blocks.h"
-#include "psprocess/view/report.h"
+#include "psprocess/transform/transform.h"
 
-struct known_site {
-        struct site_key {
-                uint64_t module;
-                uint64_t address;
-        } key;
-        uint32_t site;
-};
-
-static bool may_have_skidded(const struct profile *profile, const struct tally *tally)
+static bool may_have_skidded(const struct profile *profile, const struct sample *sample)
 {
-        return profile->events.items[tally->event].skid != SKID_NONE &&
-               profile->activities.items[tally->activity].state == THREAD_RUNNING;
+        return profile->events.items[sample->event].skid != SKID_NONE &&
+               profile_thread_state(profile, sample->labels) == THREAD_RUNNING;
 }
 
-static uint32_t function_of(const struct profile *profile, const struct tally *tally)
+static uint32_t function_of(const struct profile *profile, const struct sample *sample)
 {
-        return site_outermost(profile, &profile->sites.items[tally->site])->function;
+        return outermost_frame(profile, stack_location(profile, sample->stack))->function;
 }
 
-void skid_select(const struct profile *profile, listing_vec *listings)
+/* Decodes the functions in which samples may have skidded. Gives each one's place in listings. */
+static uint32_t *decode_functions(struct profile *profile, const struct symbol_options *options,
+                                  listing_vec *listings)
 {
-        AUTO_FREE bool *selected = alloc_zeroed(profile->functions.count, sizeof(*selected));
+        uint32_t *places = alloc_zeroed(profile->functions.count, sizeof(*places));
 
-        vec_each(tally, &profile->tallies)
-                selected[function_of(profile, tally)] |= may_have_skidded(profile, tally);
+        vec_each(sample, &profile->samples)
+                places[function_of(profile, sample)] |= may_have_skidded(profile, sample);
         for (uint32_t i = 0; i < profile->functions.count; i++) {
-                if (selected[i])
-                        vec_push(listings)->function = i;
+                if (!places[i])
+                        continue;
+                places[i] = (uint32_t)listings->count;
+                vec_push(listings)->function = i;
         }
+        symbols_decode(profile, options, listings);
+        vec_each(listing, listings)
+                listing_find_blocks(listing);
+        return places;
 }
 
 static int compare_with_block(const void *key, const void *item)
@@ -68,85 +65,40 @@ static const struct instruction *find_cause(const struct listing *listing, uint6
         return NULL;
 }
 
-static uint32_t site_at(struct profile *profile, struct table *sites, uint32_t module,
-                        uint64_t address)
-{
-        bool added;
-        struct known_site *known = table_insert(sites, &(struct site_key){module, address}, &added);
-
-        if (added) {
-                known->site = (uint32_t)profile->sites.count;
-                *vec_push(&profile->sites) = (struct site){.module = module, .address = address};
-        }
-        return known->site;
-}
-
-static void index_sites(const struct profile *profile, struct table *sites)
-{
-        table_init(sites, sizeof(struct site_key), sizeof(struct known_site));
-        vec_each(site, &profile->sites) {
-                struct known_site *known =
-                        table_insert(sites, &(struct site_key){site->module, site->address}, NULL);
-
-                known->site = (uint32_t)(site - profile->sites.items);
-        }
-}
-
-static void join_equal_tallies(struct profile *profile)
-{
-        GUARD(table_deinit) struct table joined;
-
-        table_init(&joined, offsetof(struct tally, weight), sizeof(struct tally));
-        vec_each(tally, &profile->tallies) {
-                struct tally *sum = table_insert(&joined, tally, NULL);
-
-                weight_add(&sum->weight, tally->weight);
-        }
-        profile->tallies.count = joined.count;
-        for (size_t i = 0; i < joined.count; i++)
-                profile->tallies.items[i] = *(struct tally *)table_at(&joined, i);
-}
-
-static void note_moves(struct profile *profile, const struct sampled_event *event, uint64_t moved)
+static void diagnose_moves(struct profile *profile, const struct sampled_event *event,
+                           uint64_t moved)
 {
         if (event->skid == SKID_NONE)
-                profile_note(profile, "--skid moved no samples of %s, as they are exact.",
-                             event->name);
+                diagnose(profile, DIAG_SKID_EXACT, event->name);
         else
-                profile_note(profile,
-                             "--skid moved %" PRIu64 " of the %" PRIu64
-                             " samples of %s back to the %s in their basic block.",
-                             moved, event->total.samples, event->name,
-                             event->skid == SKID_NEXT ? "previous instruction"
-                                                      : "nearest memory access");
+                diagnose(profile, DIAG_SKID_MOVED, moved, event->total.samples, event->name,
+                         event->skid == SKID_NEXT ? "previous instruction"
+                                                  : "nearest memory access");
 }
 
-void skid_correct(struct profile *profile, listing_vec *listings)
+void skid_correct(struct profile *profile, const struct symbol_options *options)
 {
-        AUTO_FREE const struct listing **by_function =
-                alloc_zeroed(profile->functions.count, sizeof(const struct listing *));
+        GUARD(listings_deinit) listing_vec listings = {0};
+        AUTO_FREE uint32_t *places = decode_functions(profile, options, &listings);
         AUTO_FREE uint64_t *moved = alloc_zeroed(profile->events.count, sizeof(*moved));
-        GUARD(table_deinit) struct table sites;
 
-        index_sites(profile, &sites);
-        vec_each(listing, listings) {
-                listing_find_blocks(listing);
-                by_function[listing->function] = listing;
-        }
-        vec_each(tally, &profile->tallies) {
-                if (!may_have_skidded(profile, tally))
+        vec_each(sample, &profile->samples) {
+                if (!may_have_skidded(profile, sample))
                         continue;
-                struct site site = profile->sites.items[tally->site];
+                const struct location *sampled = stack_location(profile, sample->stack);
                 const struct instruction *cause =
-                        find_cause(by_function[function_of(profile, tally)], site.address,
-                                   profile->events.items[tally->event].skid);
+                        find_cause(&listings.items[places[function_of(profile, sample)]],
+                                   sampled->address, profile->events.items[sample->event].skid);
 
-                if (cause) {
-                        tally->site = site_at(profile, &sites, site.module, cause->address);
-                        moved[tally->event] += tally->weight.samples;
-                }
+                if (!cause)
+                        continue;
+                uint32_t location = profile_add_location(
+                        profile, (struct location){cause->address, sampled->module});
+
+                sample->stack = profile_add_stack(
+                        profile, profile->stacks.items[sample->stack].parent, location);
+                moved[sample->event] += sample->weight.samples;
         }
-        join_equal_tallies(profile);
         for (size_t i = 0; i < profile->events.count; i++)
-                note_moves(profile, &profile->events.items[i], moved[i]);
+                diagnose_moves(profile, &profile->events.items[i], moved[i]);
 }

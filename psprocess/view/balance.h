@@ -4,8 +4,7 @@
 
 #include "psprocess/view/report.h"
 
-void balance_add(struct report *report);
-/* Then, for --by: the table of the groups, and the summaries of each, or of the heaviest few. */
-void balance_add_summaries(struct report *report);
+/* Of one event, over the report's groups. Release it with balances_destroy. */
+struct balance *balance_create(const struct report *report, uint32_t event);
 
 #endif

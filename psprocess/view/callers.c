@@ -1,131 +1,80 @@
-/* Reads a function's neighbours off the call tree. */
-#include "psprocess/view/callers.h"
-
-#include "psprocess/analysis/ledger.h"
+/* --callers: a function's neighbours in the call tree.
+ *
+ * A sample counts for the caller of the function's outermost call, and for the callee of its
+ * innermost, so each table adds up to the inclusive weight. Callers within a recursion get a table
+ * of their own. A row's ID is its function, or else the number of functions. */
 #include "psprocess/view/functions.h"
+#include "psprocess/view/rows.h"
 
-/* For each node, the child of the function's innermost call through which the node is reached:
- * the node itself if it is such a call, and NO_INDEX if none is above it. */
-static uint32_t *trace_callees(const tree_vec *tree, uint32_t function)
+static struct row describe_caller(struct report *report, const struct result_row *found)
 {
-        uint32_t *through = alloc_zeroed(tree->count, sizeof(*through));
+        return found->id == report->profile->functions.count ? row_labelled("(no caller)")
+                                                             : row_of_function(report, found->id);
+}
 
-        for (uint32_t i = 0; i < tree->count; i++) {
-                uint32_t parent = tree->items[i].parent;
+static struct row describe_callee(struct report *report, const struct result_row *found)
+{
+        return found->id == report->profile->functions.count ? row_labelled("(self)")
+                                                             : row_of_function(report, found->id);
+}
 
-                if (tree->items[i].function == function ||
-                    (parent != NO_INDEX && tree->items[parent].function == function))
-                        through[i] = i;
-                else
-                        through[i] = parent == NO_INDEX ? NO_INDEX : through[parent];
+static void add_table(struct report *report, const char *kind, const char *title, uint32_t function,
+                      struct query query, row_describer *describe)
+{
+        query.by = BY_TREE_NODE;
+        query.tree = &report->tree;
+        breakdown_add(report, kind,
+                      names_printf(&report->profile->names, "%s of %s", title,
+                                   report->function_labels[function]),
+                      "Function", query, describe);
+}
+
+static void add_tables(struct report *report, uint32_t function)
+{
+        const tree_vec *nodes = &report_tree(report)->nodes;
+        const uint32_t nobody = (uint32_t)report->profile->functions.count;
+        AUTO_FREE uint32_t *callers = alloc_zeroed(nodes->count, sizeof(uint32_t));
+        AUTO_FREE uint32_t *callees = alloc_zeroed(nodes->count, sizeof(uint32_t));
+        AUTO_FREE uint32_t *recursive = alloc_zeroed(nodes->count, sizeof(uint32_t));
+        bool recurs = false;
+
+        for (size_t i = 0; i < nodes->count; i++) {
+                uint32_t parent = nodes->items[i].parent;
+                uint32_t caller = parent == NO_INDEX ? nobody : nodes->items[parent].function;
+                bool is_inside = parent != NO_INDEX && callers[parent] != NO_INDEX;
+                bool is_call = nodes->items[i].function == function;
+
+                callers[i] = is_inside ? callers[parent] : is_call ? caller : NO_INDEX;
+                recursive[i] = is_inside && is_call ? caller : NO_INDEX;
+                recurs |= is_inside && is_call;
+                callees[i] = is_call              ? nobody
+                             : caller == function ? nodes->items[i].function
+                             : is_inside          ? callees[parent]
+                                                  : NO_INDEX;
         }
-        return through;
+        add_table(report, "callers", "Callers", function, (struct query){.ids = callers},
+                  describe_caller);
+        if (recurs)
+                add_table(report, "recursive-callers", "Recursive Callers", function,
+                          (struct query){.ids = recursive, .inclusive = true}, describe_caller);
+        add_table(report, "callees", "Callees", function, (struct query){.ids = callees},
+                  describe_callee);
 }
 
-static void close_table(struct ledger *ledger, const char *kind, const char *title,
-                        uint32_t function)
-{
-        struct report *report = ledger->report;
-
-        ledger_close_breakdown(ledger, kind,
-                               names_printf(&report->profile->names, "%s of %s", title,
-                                            report->function_labels[function]),
-                               "Function");
-}
-
-static void add_callers(struct report *report, uint32_t function, const uint32_t *through)
-{
-        GUARD(ledger_deinit) struct ledger ledger;
-
-        ledger_init(&ledger, report);
-        vec_each(node, &report->tree) {
-                if (node->function != function)
-                        continue;
-                if (node->parent == NO_INDEX)
-                        weights_add(report, ledger_label(&ledger, "(no caller)"), node->inclusive);
-                else if (through[node->parent] == NO_INDEX)
-                        weights_add(
-                                report,
-                                ledger_function(&ledger, report->tree.items[node->parent].function),
-                                node->inclusive);
-        }
-        close_table(&ledger, "callers", "Callers", function);
-}
-
-/* For each node, the index that follows its subtree. */
-static uint32_t *find_ends(const tree_vec *tree)
-{
-        uint32_t *ends = alloc_zeroed(tree->count, sizeof(*ends));
-
-        for (uint32_t i = (uint32_t)tree->count; i-- > 0;) {
-                uint32_t parent = tree->items[i].parent;
-
-                if (!ends[i])
-                        ends[i] = i + 1;
-                if (parent != NO_INDEX && !ends[parent])
-                        ends[parent] = ends[i];
-        }
-        return ends;
-}
-
-static void add_recursive_callers(struct report *report, uint32_t function, const uint32_t *through)
-{
-        const tree_vec *tree = &report->tree;
-        AUTO_FREE uint32_t *ends = find_ends(tree);
-        AUTO_FREE uint32_t *counted_until =
-                alloc_zeroed(report->profile->functions.count, sizeof(*counted_until));
-        GUARD(ledger_deinit) struct ledger ledger;
-
-        ledger_init(&ledger, report);
-        for (uint32_t i = 0; i < tree->count; i++) {
-                const struct tree_node *node = &tree->items[i];
-
-                if (node->function != function || node->parent == NO_INDEX ||
-                    through[node->parent] == NO_INDEX)
-                        continue;
-
-                uint32_t caller = tree->items[node->parent].function;
-
-                if (i < counted_until[caller])
-                        continue;
-                counted_until[caller] = ends[i];
-                weights_add(report, ledger_function(&ledger, caller), node->inclusive);
-        }
-        if (ledger.entries.count)
-                close_table(&ledger, "recursive-callers", "Recursive Callers", function);
-}
-
-static void add_callees(struct report *report, uint32_t function, const uint32_t *through)
-{
-        GUARD(ledger_deinit) struct ledger ledger;
-
-        ledger_init(&ledger, report);
-        for (size_t i = 0; i < report->tree.count; i++) {
-                if (through[i] == NO_INDEX)
-                        continue;
-
-                uint32_t callee = report->tree.items[through[i]].function;
-
-                weights_add(report,
-                            callee == function ? ledger_label(&ledger, "(self)")
-                                               : ledger_function(&ledger, callee),
-                            report->tree.items[i].self);
-        }
-        close_table(&ledger, "callees", "Callees", function);
-}
-
-bool callers_add(struct report *report, const char *name, struct error *err)
+static bool build(struct report *report, const char *name, struct error *err)
 {
         AUTO_VEC index_vec functions = {0};
 
         if (!functions_find(report, name, &functions, err))
                 return false;
-        vec_each(function, &functions) {
-                AUTO_FREE uint32_t *through = trace_callees(&report->tree, *function);
-
-                add_callers(report, *function, through);
-                add_recursive_callers(report, *function, through);
-                add_callees(report, *function, through);
-        }
+        vec_each(function, &functions)
+                add_tables(report, *function);
         return true;
 }
+
+const struct view callers_view = {
+        .flag = {.name = "callers", .value = "FUNC", .help = "a function's callers and callees"},
+        .shows = SHOWS_BREAKDOWNS,
+        .needs = NEEDS_STACKS | NEEDS_INLINE_CHAINS,
+        .build = build,
+};

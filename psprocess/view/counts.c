@@ -1,5 +1,5 @@
 /* Statistics of counts, and of the metrics derived from each document's. */
-#include "psprocess/view/counts.h"
+#include "psprocess/view/report.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -39,7 +39,7 @@ struct metric_scope {
 static double count_named(const struct document *document, const char *name)
 {
         vec_each(count, &document->counts)
-                if (count->counted && strcasecmp(count->name, name) == 0)
+                if (count->share != 0 && strcasecmp(count->name, name) == 0)
                         return (double)count->value;
         return NAN;
 }
@@ -105,15 +105,11 @@ static void note_left_out(struct profile *profile, const struct metric *metric)
 
         vec_each(step, &metric->steps) {
                 if (step->operation == OP_VARIABLE && isnan(look_up(&scope, step->variable))) {
-                        profile_note(
-                                profile,
-                                "The metric %s is left out, since there is no value for %s. Check "
-                                "the spelling, or count that event with psrun --count -e.",
-                                metric->name, step->variable);
+                        diagnose(profile, DIAG_METRIC_LACKS_VALUE, metric->name, step->variable);
                         return;
                 }
         }
-        profile_note(profile, "The metric %s is left out, since it divides by zero.", metric->name);
+        diagnose(profile, DIAG_METRIC_DIVIDES_BY_ZERO, metric->name);
 }
 
 /* Those from first_own on are the user's, who should hear why one is missing. */
@@ -171,7 +167,7 @@ static bool add_count(struct count_row *row, const struct counted_event *count, 
 {
         if (count->share >= 0 && (row->min_share < 0 || count->share < row->min_share))
                 row->min_share = count->share;
-        if (!count->counted)
+        if (count->share == 0)
                 return true;
         statistic_add(&row->value, (double)count->value);
         return !__builtin_add_overflow(row->total, count->value, &row->total) ||
@@ -195,11 +191,7 @@ static bool add_events(struct count_summary *summary, struct profile *profile, s
                                     count, err))
                                 return false;
                         if (document->multiplexed && count->share < 0 && count->value == 0)
-                                profile_note(profile, "PerfSuite writes 0 for a multiplexed event "
-                                                      "that never got a "
-                                                      "counter, so a 0 above may mean not counted. "
-                                                      "Count fewer events, "
-                                                      "or a longer run.");
+                                diagnose(profile, DIAG_PERFSUITE_ZERO);
                 }
         }
         return true;
@@ -210,15 +202,10 @@ static void finish_events(struct count_summary *summary, struct profile *profile
         vec_each(row, &summary->events) {
                 statistic_finish(&row->value);
                 if (row->value.document_count == 0)
-                        profile_note(profile,
-                                     "An event that is not counted never got a counter. Count "
-                                     "fewer events at a time, or a longer run.");
+                        diagnose(profile, DIAG_NOT_COUNTED);
                 else if (row->value.document_count < profile->documents.count)
-                        profile_note(profile,
-                                     "%s was counted in %u of the %zu documents, and its figures "
-                                     "are of those alone.",
-                                     row->name, row->value.document_count,
-                                     profile->documents.count);
+                        diagnose(profile, DIAG_PARTLY_COUNTED, row->name, row->value.document_count,
+                                 profile->documents.count);
         }
 }
 
@@ -233,28 +220,26 @@ static bool read_metric_file(const char *path, struct profile *profile, metric_v
                error_wrap(err, "reading %s", path);
 }
 
-struct count_summary *counts_summarize(struct profile *profile, const string_vec *metric_files,
-                                       struct error *err)
+static bool build(struct report *report, const char *argument, struct error *err)
 {
+        struct profile *profile = report->profile;
         AUTO_FREE char *stock = file_installed_path(STOCK_METRICS);
         GUARD(metrics_deinit) metric_vec metrics = {0};
 
-        if (!read_metric_file(stock, profile, &metrics, err)) {
-                error_advise(err, "install psprof again, or move its whole tree");
-                return NULL;
-        }
+        (void)argument;
+        if (!read_metric_file(stock, profile, &metrics, err))
+                return error_advise(err, "install psprof again, or move its whole tree");
         size_t stock_count = metrics.count;
 
-        vec_each(path, metric_files)
+        vec_each(path, &report->request->metric_files)
                 if (!read_metric_file(*path, profile, &metrics, err))
-                        return NULL;
-        struct count_summary *summary = alloc_zeroed(1, sizeof(*summary));
-
-        if (!add_events(summary, profile, err)) {
-                count_summary_destroy(summary);
-                return NULL;
-        }
-        finish_events(summary, profile);
-        add_metrics(summary, profile, &metrics, stock_count);
-        return summary;
+                        return false;
+        report->counts = alloc_zeroed(1, sizeof(*report->counts));
+        if (!add_events(report->counts, profile, err))
+                return false;
+        finish_events(report->counts, profile);
+        add_metrics(report->counts, profile, &metrics, stock_count);
+        return true;
 }
+
+const struct view counts_view = {.always = true, .subject = OF_COUNTS, .build = build};

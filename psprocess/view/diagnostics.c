@@ -1,12 +1,11 @@
 /* What a reader must know before trusting the tables. */
-#include "psprocess/view/diagnostics.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "psprocess/view/fields.h"
 #include "psprocess/view/sections.h"
-#include "psprocess/view/unknown.h"
+#include "psprocess/view/symbol_diagnostics.h"
 #include "psprof/text.h"
 
 /* With fewer, a share is uncertain by ten points or more. */
@@ -35,171 +34,141 @@ static double cpu_seconds_of(const struct profile *profile)
         return seconds;
 }
 
-static void note_endings(struct profile *profile)
+static void diagnose_endings(struct profile *profile)
 {
         vec_each(document, &profile->documents)
                 if (document->ending == ENDING_SIGNALED)
-                        profile_note(
-                                profile,
-                                "The run was cut short by signal %d (%s). The report covers it up "
-                                "to then; let it finish for a profile of the whole.",
-                                document->status, strsignal(document->status));
+                        diagnose(profile, DIAG_SIGNALED, document->status,
+                                 strsignal(document->status));
 }
 
-static const char *cause_of_emptiness(struct profile *profile, const struct sampled_event *event)
+static void diagnose_emptiness(struct profile *profile, const struct sampled_event *event,
+                               const char *label)
 {
-        struct names *names = &profile->names;
         double run_seconds = sections_run_seconds(profile);
         bool knows_cpu_time = profile->documents.items[0].user_seconds >= 0;
 
         if (run_seconds <= BRIEF_RUN_SECONDS)
-                return names_printf(names,
-                                    "the run ended after %.3f s, too soon for a sample. Give it "
-                                    "more work, or sample more often (--rate, -t)",
-                                    run_seconds);
-        if (!event->is_wall && knows_cpu_time && event->cpu_seconds < run_seconds / 10)
-                return names_printf(names,
-                                    "the program mostly waited, and used %.3f s of CPU time in "
-                                    "%.3f s. psrun --wall shows where it waits",
-                                    event->cpu_seconds, run_seconds);
-        return names_printf(names,
-                            "no sampled thread reached the period of %" PRIu64
-                            " in domain %s. Unless another note gives the cause, lower the period "
-                            "with psrun -t, or include the kernel with -d all",
-                            event->max_period, or_unknown(event->domain));
+                diagnose(profile, DIAG_EMPTY_TOO_SHORT, label, run_seconds);
+        else if (event->unit != UNIT_WALL_NS && knows_cpu_time &&
+                 event->cpu_seconds < run_seconds / 10)
+                diagnose(profile, DIAG_EMPTY_WAITED, label, event->cpu_seconds, run_seconds);
+        else
+                diagnose(profile, DIAG_EMPTY, label, event->max_period, or_unknown(event->domain));
 }
 
-static void note_event(const struct report *report, size_t index)
+static void diagnose_event(const struct report *report, size_t index)
 {
         struct profile *profile = report->profile;
         const struct sampled_event *event = &profile->events.items[index];
         const char *label = report->event_labels[index];
         uint64_t samples = event->total.samples;
-        double unknown_percent = percent_of((double)unknown_total(profile, index).amount,
-                                            (double)event->total.amount);
+        double unknown_percent =
+                percent_of((double)report->unknown[index].amount, (double)event->total.amount);
 
         if (!samples && !event->left_out.samples && !event->lost)
-                profile_note(profile, "There are no samples of %s: %s.", label,
-                             cause_of_emptiness(profile, event));
+                diagnose_emptiness(profile, event, label);
         if (samples && samples < FEW_SAMPLES && event->max_period > 1)
-                profile_note(profile,
-                             "Too few samples of %s (%" PRIu64 ") for reliable shares. Run longer, "
-                             "merge several runs, or sample more often (--rate, -t).",
-                             label, samples);
+                diagnose(profile, DIAG_FEW_SAMPLES, label, samples);
         if (event->lost)
-                profile_note(
-                        profile,
-                        "%" PRIu64 " sample%s of %s (%.2f%%) were lost when a buffer overflowed, "
-                        "and are in no table. Sample less often (--rate, -t).",
-                        event->lost, plural(event->lost), label,
-                        percent_of((double)event->lost, (double)event->lost + (double)samples +
-                                                                (double)event->left_out.samples));
-        if (unknown_percent >= UNKNOWN_MIN_PERCENT && !report->request->unknown)
-                profile_note(profile, "%.2f%% of %s has no name; --unknown shows where, and why.",
-                             unknown_percent, label);
+                diagnose(profile, DIAG_LOST_SAMPLES, event->lost, plural(event->lost), label,
+                         percent_of((double)event->lost, (double)event->lost + (double)samples +
+                                                                 (double)event->left_out.samples));
+        if (unknown_percent >= UNKNOWN_MIN_PERCENT && !report->explains_unknown)
+                diagnose(profile, DIAG_UNKNOWN_SAMPLES, unknown_percent, label);
 }
 
-static int compare_remarks(const void *left, const void *right)
-{
-        const struct remark *a = left;
-        const struct remark *b = right;
-        int order = COMPARE(b->unsampled_seconds, a->unsampled_seconds);
-
-        return order ? order : names_compare(a->text, b->text);
-}
-
-static void note_remarks(struct profile *profile)
+/* The documents' own, of which the greatest unsampled time comes first. */
+static void repeat_psrun(struct profile *profile)
 {
         double cpu_seconds = cpu_seconds_of(profile);
         double unsampled = 0;
 
-        vec_sort(&profile->remarks, compare_remarks);
-        vec_each(remark, &profile->remarks)
-                unsampled += remark->unsampled_seconds;
+        vec_each(stated, &profile->run_diagnostics)
+                unsampled += stated->unsampled_seconds;
         if (cpu_seconds < unsampled)
                 cpu_seconds = unsampled;
 
         bool matters = unsampled >= UNSAMPLED_MIN_SECONDS &&
                        percent_of(unsampled, cpu_seconds) > UNSAMPLED_MIN_PERCENT;
 
-        vec_each(remark, &profile->remarks) {
-                double percent = percent_of(remark->unsampled_seconds, cpu_seconds);
+        vec_each(stated, &profile->run_diagnostics) {
+                double percent = percent_of(stated->unsampled_seconds, cpu_seconds);
 
-                if (remark->unsampled_seconds > 0) {
-                        if (matters &&
-                            (percent >= CAUSE_MIN_PERCENT || remark == profile->remarks.items))
-                                profile_note(profile,
-                                             "%.2f s of CPU time (%.1f%%) was not sampled. %s",
-                                             remark->unsampled_seconds, percent, remark->text);
-                } else if (remark->document_count < profile->documents.count) {
-                        profile_note(profile, "In %" PRIu32 " of %zu documents: %s",
-                                     remark->document_count, profile->documents.count,
-                                     remark->text);
+                if (stated->unsampled_seconds > 0) {
+                        if (matters && (percent >= CAUSE_MIN_PERCENT ||
+                                        stated == profile->run_diagnostics.items))
+                                diagnose(profile, DIAG_UNSAMPLED_TIME, stated->unsampled_seconds,
+                                         percent, stated->text);
+                } else if (stated->repeats < profile->documents.count) {
+                        diagnose(profile, DIAG_IN_SOME_DOCUMENTS, stated->repeats,
+                                 profile->documents.count, stated->text);
                 } else {
-                        profile_note(profile, "%s", remark->text);
+                        diagnostics_add(&profile->diagnostics, &profile->names, *stated);
                 }
         }
 }
 
-static const char *const cut_causes[CUT_COUNT] = {
-        [CUT_COPY] = "where the copy of the stack ended (in class perf, raise psrun --stack-bytes; "
-                     "classes papi and itimer copy deep stacks)",
-        [CUT_DEPTH] = "at the limit of depth (their innermost frames are kept)",
-        [CUT_RULES] = "in code without unwinding rules (build it with "
-                      "-fasynchronous-unwind-tables or -fno-omit-frame-pointer)",
-        [CUT_REGISTERS] = "for want of a register, such as a blocked thread's frame pointer (build "
-                          "with -fomit-frame-pointer)",
-};
-
-static void note_cut_stacks(struct profile *profile)
+static void diagnose_cut_stacks(struct profile *profile)
 {
-        AUTO_FREE unsigned char *cuts = alloc_zeroed(profile->calls.count, sizeof(*cuts));
+        static const char *const clauses[CUT_COUNT] = {NULL, CLAUSE_CUT_COPY, CLAUSE_CUT_DEPTH,
+                                                       CLAUSE_CUT_RULES, CLAUSE_CUT_REGISTERS};
+        AUTO_FREE uint32_t *cuts = alloc_zeroed(profile->stacks.count, sizeof(*cuts));
         AUTO_VEC text_buffer causes = {0};
         uint64_t samples[CUT_COUNT] = {0};
         uint64_t all = 0;
 
-        for (size_t i = 0; i < profile->calls.count; i++) {
-                const struct call *call = &profile->calls.items[i];
+        for (uint32_t i = 0; i < profile->stacks.count; i++) {
+                uint32_t parent = profile->stacks.items[i].parent;
 
-                cuts[i] = call->parent == NO_INDEX ? profile->sites.items[call->site].cut
-                                                   : cuts[call->parent];
+                cuts[i] = parent == NO_INDEX ? stack_location(profile, i)->cut : cuts[parent];
         }
-        vec_each(tally, &profile->tallies) {
-                samples[tally->caller == NO_INDEX ? CUT_NONE : cuts[tally->caller]] +=
-                        tally->weight.samples;
-                all += tally->weight.samples;
-        }
-        for (size_t cut = CUT_NONE + 1; cut < CUT_COUNT; cut++)
-                if (samples[cut])
+        GUARD(result_deinit)
+        struct result result = query_run(profile, (struct query){BY_STACK, cuts});
+
+        result_each(row, &result)
+                for (size_t event = 0; event < profile->events.count; event++)
+                        samples[row->id] += row->weights[event].samples;
+        for (size_t cut = 0; cut < CUT_COUNT; cut++) {
+                all += samples[cut];
+                if (cut != CUT_NONE && samples[cut])
                         text_printf(&causes, "%s%" PRIu64 " %s", causes.count ? "; " : "",
-                                    samples[cut], cut_causes[cut]);
+                                    samples[cut], clauses[cut]);
+        }
         if (causes.count)
-                profile_note(profile,
-                             "%" PRIu64 " of %" PRIu64 " stacks (%.2f%%) were cut short, so their "
-                             "outer callers are undercounted: %s.",
-                             all - samples[CUT_NONE], all,
-                             percent_of((double)(all - samples[CUT_NONE]), (double)all),
-                             text_string(&causes));
+                diagnose(profile, DIAG_STACKS_CUT, all - samples[CUT_NONE], all,
+                         percent_of((double)(all - samples[CUT_NONE]), (double)all),
+                         text_string(&causes));
 }
 
-static int compare_notes(const void *left, const void *right)
+static int compare_texts(const void *left, const void *right)
 {
-        return strcmp(*(const char *const *)left, *(const char *const *)right);
+        return strcmp(((const struct diagnostic *)left)->text,
+                      ((const struct diagnostic *)right)->text);
 }
 
-void notes_add(struct report *report)
+/* Those on the runs and their samples go ahead of the earlier stages', which are sorted. */
+static bool build(struct report *report, const char *argument, struct error *err)
 {
         struct profile *profile = report->profile;
-        AUTO_VEC string_vec earlier = profile->notes;
 
-        profile->notes = (string_vec){0};
-        note_endings(profile);
+        (void)argument, (void)err;
+        if (!profile->is_counting)
+                diagnose_symbols(report);
+        diagnostic_list earlier = profile->diagnostics;
 
+        profile->diagnostics = (diagnostic_list){0};
+        diagnose_endings(profile);
         for (size_t i = 0; i < profile->events.count; i++)
-                note_event(report, i);
-        note_remarks(profile);
-        note_cut_stacks(profile);
-        vec_sort(&earlier, compare_notes);
-        vec_each(note, &earlier)
-                *vec_push(&profile->notes) = *note;
+                diagnose_event(report, i);
+        repeat_psrun(profile);
+        if (profile->has_stacks)
+                diagnose_cut_stacks(profile);
+        vec_sort(&earlier, compare_texts);
+        vec_each(diagnostic, &earlier)
+                diagnostics_add(&profile->diagnostics, &profile->names, *diagnostic);
+        table_deinit(&earlier.table);
+        return true;
 }
+
+const struct view diagnostics_view = {.always = true, .subject = OF_ANY_DOCUMENT, .build = build};

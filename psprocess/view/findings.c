@@ -1,17 +1,15 @@
-/* Findings: shares and differences that are large, and that sampling noise cannot explain. */
-#include "psprocess/view/findings.h"
-
-#include <inttypes.h>
+/* Findings: shares and differences that are large, and that sampling noise cannot explain.
+ * They come from queries of their own, so no other view, format or limit on rows changes them. */
 #include <math.h>
-#include <string.h>
 
 #include "psprocess/query/noise.h"
 #include "psprocess/symbols/function_name.h"
+#include "psprocess/view/balance.h"
+#include "psprocess/view/listings.h"
 #include "psprocess/view/overheads.h"
+#include "psprocess/view/summaries.h"
 #include "psprof/text.h"
 
-/* A finding must hold this many standard errors away from what was measured. */
-#define STANDARD_ERRORS 3.0
 #define HOT_LOOP_SHARE 0.30
 /* Of the loop around it, for an inner loop to be named instead. */
 #define INNER_LOOP_SHARE 0.90
@@ -28,33 +26,23 @@
 #define NAME_BYTES_MAX 60
 
 struct finder {
-        const struct report *report;
+        struct report *report;
         struct profile *profile;
-        finding_vec *findings;
-        double total;        /* the first event's amount */
-        double observations; /* its independent samples */
-        const char *whole;   /* "the CPU time" */
+        const struct sampled_event *event; /* the first */
+        const char *whole;                 /* "the CPU time" */
+        const struct balance *balance;
 };
 
 #define SAY(finder, ...) names_printf(&(finder)->profile->names, __VA_ARGS__)
 
-/* An end of Wilson's interval for the share: the lower for side -1, the upper for 1. */
-static double share_bound(const struct finder *finder, double share, int side)
-{
-        double n = finder->observations, z = STANDARD_ERRORS;
-        double reach = z * sqrt(share * (1 - share) / n + z * z / (4 * n * n));
-
-        return (share + z * z / (2 * n) + side * reach) / (1 + z * z / n);
-}
-
 static double share_of(const struct finder *finder, struct weight weight)
 {
-        return (double)weight.amount / finder->total;
+        return (double)weight.amount / (double)finder->event->total.amount;
 }
 
 static bool exceeds(const struct finder *finder, struct weight weight, double min_share)
 {
-        return share_bound(finder, share_of(finder, weight), -1) >= min_share;
+        return noise_share_bound(finder->event, share_of(finder, weight), -1) >= min_share;
 }
 
 /* Adds "SUBJECT 45% of the CPU time." */
@@ -63,7 +51,7 @@ static void add_share(const struct finder *finder, const char *kind, const char 
 {
         double share = share_of(finder, weight);
 
-        *vec_push(finder->findings) = (struct finding){
+        *vec_push(&finder->report->findings) = (struct finding){
                 kind, SAY(finder, "%s %.0f%% of %s.", subject, 100 * share, finder->whole),
                 SAY(finder, "%" PRIu64 " of %" PRIu64 " samples. %s", weight.samples,
                     finder->report->totals[0].samples, advice),
@@ -111,12 +99,12 @@ static const char *describe_loop(const struct finder *finder, const struct listi
 }
 
 /* The heaviest loop, or one inside it that has nearly all of its samples. */
-static bool find_hot_loop(const struct finder *finder)
+static bool find_hot_loop(const struct finder *finder, const listing_vec *listings)
 {
         const struct listing *holder = NULL;
         const struct loop *best = NULL;
 
-        vec_each(listing, &finder->report->listings)
+        vec_each(listing, listings)
                 vec_each(loop, &listing->loops) {
                         bool is_inner = listing == holder && loop->parent != NO_INDEX &&
                                         &listing->loops.items[loop->parent] == best;
@@ -136,36 +124,53 @@ static bool find_hot_loop(const struct finder *finder)
         return best != NULL;
 }
 
-static void find_hot_function(const struct finder *finder)
+static void find_hot_function(const struct finder *finder, const struct row *top)
 {
-        const row_vec *rows = &finder->report->summaries[SUMMARY_FUNCTION];
-
-        if (rows->count == 0 || rows->items[0].is_other ||
-            rows->items[0].function == UNKNOWN_FUNCTION)
-                return;
-
-        const struct row *top = &rows->items[0];
         const char *name = label_of(finder, top->function);
 
         if (exceeds(finder, top->self[0], HOT_FUNCTION_SHARE))
                 add_share(finder, "function", SAY(finder, "%s has", name), top->self[0],
                           top->function, "That is its own code, without what it calls.");
-        else if (share_bound(finder, share_of(finder, top->self[0]), 1) < FLAT_SHARE)
+        else if (noise_share_bound(finder->event, share_of(finder, top->self[0]), 1) < FLAT_SHARE)
                 add_share(finder, "flat",
                           SAY(finder, "The profile is flat: the top function, %s, has", name),
                           top->self[0], top->function,
                           "Look for a costly caller rather than for a hot spot.");
 }
 
+/* A loop cannot have more than its function, so few functions ever need decoding. */
+static void find_hot_code(const struct finder *finder)
+{
+        struct report *report = finder->report;
+        bool has_listings = report->request->needs & NEEDS_HOT_CODE;
+        GUARD(listings_deinit) listing_vec listings = {0};
+        AUTO_VEC row_vec functions = {0};
+
+        if (!has_listings) {
+                listings_select_hottest(report, &listings, (size_t)(1 / HOT_LOOP_SHARE));
+                while (listings.count &&
+                       !exceeds(finder, listings.items[listings.count - 1].own[0], HOT_LOOP_SHARE))
+                        listings.count--;
+                listings_decode(report, &listings);
+        }
+        if (find_hot_loop(finder, has_listings ? &report->listings : &listings))
+                return;
+        summary_add_rows(report, SUMMARY_FUNCTION, (struct query){0}, &functions);
+        if (functions.count && functions.items[0].function != UNKNOWN_FUNCTION)
+                find_hot_function(finder, &functions.items[0]);
+}
+
 static void find_overheads(const struct finder *finder)
 {
-        struct weight sums[OVERHEAD_COUNT] = {0};
+        GUARD(result_deinit) struct result sums = overheads_weigh(finder->profile);
 
-        overheads_weigh(finder->profile, sums);
-        for (size_t i = 0; i < OVERHEAD_COUNT; i++)
-                if (exceeds(finder, sums[i], overheads[i].min_share))
-                        add_share(finder, overheads[i].kind, overheads[i].subject, sums[i],
-                                  NO_INDEX, overheads[i].advice);
+        result_each(sum, &sums) {
+                const struct overhead *overhead = &overheads[sum->id];
+
+                if (exceeds(finder, sum->weights[0], overhead->min_share))
+                        add_share(finder, overhead->kind, overhead->subject, sum->weights[0],
+                                  NO_INDEX, overhead->advice);
+        }
 }
 
 /* Returns whether threads are mostly off the CPU, which makes hot code beside the point. */
@@ -176,54 +181,56 @@ static bool find_waiting(const struct finder *finder)
         const char *top_call = NULL;
         uint64_t top_amount = 0;
 
-        if (!profile->events.items[0].is_wall || !finder->report->activity_weights)
+        if (finder->event->unit != UNIT_WALL_NS)
                 return false;
-        for (size_t i = 0; i < profile->activities.count; i++) {
-                const struct activity *activity = &profile->activities.items[i];
-                struct weight weight = finder->report->activity_weights[i * profile->events.count];
+        GUARD(result_deinit)
+        struct result doings =
+                query_run(profile, (struct query){.labels = LABEL_BIT(LABEL_STATE) |
+                                                            LABEL_BIT(LABEL_SYSTEM_CALL)});
 
-                weight_add(&states[activity->state], weight);
-                if (activity->system_call &&
-                    (weight.amount > top_amount ||
-                     (weight.amount == top_amount &&
-                      names_compare(activity->system_call, top_call) < 0))) {
-                        top_call = activity->system_call;
-                        top_amount = weight.amount;
+        result_each(doing, &doings) {
+                const char *call = profile_label_text(profile, doing->labels, LABEL_SYSTEM_CALL);
+                uint64_t amount = doing->weights[0].amount;
+
+                weight_add(&states[profile_thread_state(profile, doing->labels)],
+                           doing->weights[0]);
+                if (call && (COMPARE(amount, top_amount) ?: names_compare(top_call, call)) > 0) {
+                        top_call = call;
+                        top_amount = amount;
                 }
         }
         if (exceeds(finder, states[THREAD_BLOCKED], BLOCKED_SHARE))
                 add_share(finder, "blocked", "Threads are blocked for", states[THREAD_BLOCKED],
                           NO_INDEX,
-                          top_call ? SAY(finder, "The longest wait is in %s, with %.0f%%.",
-                                         top_call, percent_of((double)top_amount, finder->total))
-                                   : "Faster code will not shorten that part.");
+                          top_call
+                                  ? SAY(finder, "The longest wait is in %s, with %.0f%%.", top_call,
+                                        percent_of((double)top_amount,
+                                                   (double)finder->event->total.amount))
+                                  : "Faster code will not shorten that part.");
         if (exceeds(finder, states[THREAD_RUNNABLE], RUNNABLE_SHARE))
                 add_share(finder, "runnable", "Threads wait for a CPU for", states[THREAD_RUNNABLE],
                           NO_INDEX, "There are more busy threads than CPUs that they may use.");
         return share_of(finder, states[THREAD_RUNNING]) < 0.5;
 }
 
-/* The largest of many counts lies sqrt(2 ln n) standard errors above their mean by chance. */
 static bool is_uneven(const struct finder *finder, const struct spread *spread)
 {
-        double amount_each = finder->total / finder->observations;
-        double excess = (double)spread->max - spread->mean;
-        double allowed = STANDARD_ERRORS + sqrt(2 * log((double)finder->profile->groups.count));
-
-        return excess >= IMBALANCE_SHARE * (double)finder->report->balance->whole.max &&
-               excess > allowed * sqrt((double)spread->max * amount_each);
+        return (double)spread->max - spread->mean >=
+                       IMBALANCE_SHARE * (double)finder->balance->whole.max &&
+               noise_is_outlier(finder->event, (double)spread->max, spread->mean,
+                                report_groups(finder->report)->count);
 }
 
 /* Ranks are peers by design. Threads may be helpers, and by the wall clock only their lives differ.
  */
 static bool groups_are_peers(const struct finder *finder)
 {
-        const struct balance *balance = finder->report->balance;
-        size_t count = finder->profile->groups.count, workers = 0;
+        const struct balance *balance = finder->balance;
+        size_t count = report_groups(finder->report)->count, workers = 0;
 
-        if (finder->profile->split == SPLIT_RANK)
+        if (finder->report->split == LABEL_RANK)
                 return true;
-        if (finder->profile->split == SPLIT_RUN || finder->profile->events.items[0].is_wall)
+        if (finder->event->unit == UNIT_WALL_NS)
                 return false;
         for (size_t i = 0; i < count; i++)
                 workers += (double)balance->group_totals[i].amount >=
@@ -235,7 +242,7 @@ static bool groups_are_peers(const struct finder *finder)
  * functions, and upside down in those of the library that waits. */
 static const struct spread *find_uneven_function(const struct finder *finder)
 {
-        vec_each(spread, &finder->report->balance->functions)
+        vec_each(spread, &finder->balance->functions)
                 if (is_uneven(finder, spread) && is_own_work(finder->profile, spread->function))
                         return spread;
         return NULL;
@@ -243,31 +250,32 @@ static const struct spread *find_uneven_function(const struct finder *finder)
 
 static void find_imbalance(const struct finder *finder)
 {
-        const struct profile *profile = finder->profile;
-        const struct balance *balance = finder->report->balance;
+        const label_value_table *groups = report_groups(finder->report);
+        const struct balance *balance = finder->balance;
 
-        if (!balance || profile->groups.count < 2 || !groups_are_peers(finder))
+        if (groups->count < 2 || !groups_are_peers(finder))
                 return;
 
         const struct spread *spread = is_uneven(finder, &balance->whole) ? &balance->whole
-                                      : profile->split == SPLIT_RANK ? find_uneven_function(finder)
-                                                                     : NULL;
+                                      : finder->report->split == LABEL_RANK
+                                              ? find_uneven_function(finder)
+                                              : NULL;
         if (!spread)
                 return;
 
-        const struct group *busiest = &profile->groups.items[spread->max_group];
+        const struct label_value *busiest = &groups->items[spread->max_group];
         double saving = ((double)spread->max - spread->mean) / (double)balance->whole.max;
 
-        *vec_push(finder->findings) = (struct finding){
+        *vec_push(&finder->report->findings) = (struct finding){
                 "imbalance",
                 SAY(finder, "%s: %s has %.2f times the mean%s%s.",
-                    profile->split == SPLIT_RANK ? "One rank holds the others up"
-                                                 : "The work is uneven",
-                    busiest->label, (double)spread->max / spread->mean,
+                    finder->report->split == LABEL_RANK ? "One rank holds the others up"
+                                                        : "The work is uneven",
+                    busiest->title, (double)spread->max / spread->mean,
                     spread->function == NO_INDEX ? "" : " in ",
                     spread->function == NO_INDEX ? "" : label_of(finder, spread->function)),
                 SAY(finder, "An even split over all %zu would take %.0f%% off the busiest.%s",
-                    profile->groups.count, 100 * saving,
+                    groups->count, 100 * saving,
                     busiest->selector ? SAY(finder, " --only %s shows it alone.", busiest->selector)
                                       : ""),
                 saving, spread->function};
@@ -275,8 +283,10 @@ static void find_imbalance(const struct finder *finder)
 
 static const char *describe_amount(const struct finder *finder, uint32_t event, double amount)
 {
-        return finder->profile->events.items[event].is_time ? SAY(finder, "%.3f s", amount / 1e9)
-                                                            : SAY(finder, "%.0f events", amount);
+        return event_is_time(&finder->profile->events.items[event])
+                       ? SAY(finder, "%.3f s", amount / 1e9)
+                       : SAY(finder, "%.0f %s", amount,
+                             unit_words[finder->profile->events.items[event].unit]);
 }
 
 /* The value is the change as a share of the base's total. */
@@ -292,7 +302,7 @@ static void add_change(const struct finder *finder, const char *subject,
                         : SAY(finder, "%s %s by %.0f%%.", subject, difference > 0 ? "grew" : "fell",
                               percent_of(fabs(difference), change->base));
 
-        *vec_push(finder->findings) = (struct finding){
+        *vec_push(&finder->report->findings) = (struct finding){
                 difference > 0 ? "growth" : "fall", headline,
                 SAY(finder, "From %s to %s a run, which is beyond sampling noise.",
                     describe_amount(finder, comparison->event, change->base),
@@ -304,18 +314,11 @@ static void add_change(const struct finder *finder, const char *subject,
 static void find_changes(const struct finder *finder)
 {
         const struct comparison *comparison = finder->report->comparison;
-        bool told[2] = {false, false};
 
         if (comparison->total.real)
                 add_change(finder, "The total", &comparison->total);
-        vec_each(change, &comparison->changes[SUMMARY_FUNCTION]) {
-                bool grew = change->current > change->base;
-
-                if (!change->real || change->is_other || told[grew])
-                        continue;
-                told[grew] = true;
+        vec_each(change, &comparison->leading)
                 add_change(finder, headline_name(finder, change->label), change);
-        }
 }
 
 static int compare_findings(const void *left, const void *right)
@@ -327,32 +330,34 @@ static int compare_findings(const void *left, const void *right)
 
 static const char *describe_whole(const struct finder *finder, const struct sampled_event *event)
 {
-        if (event->is_time)
-                return event->is_wall ? "the wall-clock time" : "the CPU time";
-        return SAY(finder, "the %s events", event->name);
+        if (event_is_time(event))
+                return event->unit == UNIT_WALL_NS ? "the wall-clock time" : "the CPU time";
+        return SAY(finder, "the %s %s", event->name, unit_words[event->unit]);
 }
 
-void findings_collect(const struct report *report, finding_vec *findings)
+static bool build(struct report *report, const char *argument, struct error *err)
 {
-        struct finder finder = {report, report->profile, findings};
+        struct finder finder = {report, report->profile, &report->profile->events.items[0]};
 
-        if (report->comparison) {
+        (void)argument, (void)err;
+        if (report->comparison)
                 find_changes(&finder);
-                return;
-        }
-        if (report->profile->events.count == 0 || report->totals[0].amount == 0)
-                return;
+        if (report->comparison || report->is_base || finder.event->total.amount == 0)
+                return true;
 
-        const struct sampled_event *event = &report->profile->events.items[0];
+        struct balance *own_balance = report->balance ? NULL : balance_create(report, 0);
 
-        finder.total = (double)event->total.amount;
-        finder.observations = finder.total / noise_observe(event, 0, 1).quantum;
-        finder.whole = describe_whole(&finder, event);
-        if (!find_waiting(&finder) && !find_hot_loop(&finder))
-                find_hot_function(&finder);
+        finder.whole = describe_whole(&finder, finder.event);
+        finder.balance = report->balance ?: own_balance;
+        if (!find_waiting(&finder))
+                find_hot_code(&finder);
         find_overheads(&finder);
         find_imbalance(&finder);
-        vec_sort(findings, compare_findings);
-        if (findings->count > FINDINGS_MAX)
-                findings->count = FINDINGS_MAX;
+        balances_destroy(own_balance);
+        vec_sort(&report->findings, compare_findings);
+        if (report->findings.count > FINDINGS_MAX)
+                report->findings.count = FINDINGS_MAX;
+        return true;
 }
+
+const struct view findings_view = {.needs = NEEDS_WORKERS, .build = build};

@@ -197,9 +197,10 @@ void functions_label(struct report *report)
         report->function_labels = alloc_zeroed(count, sizeof(*report->function_labels));
         report->representatives = alloc_zeroed(count, sizeof(*report->representatives));
         join_copies(report);
-        vec_each(site, &profile->sites)
-                holds_address[report->representatives[site_outermost(profile, site)->function]] =
-                        true;
+        vec_each(location, &profile->locations)
+                holds_address
+                        [report->representatives[outermost_frame(profile, location)->function]] =
+                                true;
         for (uint32_t i = 0; i < count; i++)
                 if (report->representatives[i] == i)
                         *vec_push(&functions) = (struct labelled){

@@ -7,6 +7,7 @@
 #include "psprocess/view/functions.h"
 
 #define HOT_PERCENT 10
+#define HOTTEST_LISTINGS 40
 
 struct candidate {
         const struct report *report;
@@ -20,81 +21,68 @@ static int compare_candidates(const void *left, const void *right)
         const struct candidate *b = right;
         const struct report *report = a->report;
 
-        return weights_compare(report, a->weights, b->weights) ?:
+        return weights_compare(report->profile, a->weights, b->weights) ?:
                names_compare(report->function_labels[a->function],
                              report->function_labels[b->function]) ?:
                COMPARE(a->function, b->function);
 }
 
-bool listing_holds_site(const struct profile *profile, uint32_t function, const struct site *site,
-                        bool inlined_too)
+bool listing_holds_location(const struct profile *profile, uint32_t function,
+                            const struct location *location, bool inlined_too)
 {
         if (!inlined_too && profile->functions.items[function].size > 0)
-                return site_outermost(profile, site)->function == function;
-        for (uint32_t i = 0; i < site->frame_count; i++) {
-                if (site_innermost(profile, site)[i].function == function)
+                return outermost_frame(profile, location)->function == function;
+        for (uint32_t i = 0; i < location->frame_count; i++) {
+                if (innermost_frame(profile, location)[i].function == function)
                         return true;
         }
         return false;
 }
 
-/* Adds up to count of the eligible functions, by the samples in their own code. */
-static void add_heaviest(struct report *report, const bool *eligible, size_t count)
+/* Adds up to count functions that are not listed yet, by the samples in their own code: the named
+ * ones, or with NULL any that have such samples. */
+static void add_heaviest(struct report *report, listing_vec *listings, const bool *named,
+                         size_t count)
 {
         const struct profile *profile = report->profile;
-        size_t events = profile->events.count;
-        struct weight *weights = report_new_weights(report, profile->functions.count);
+        AUTO_FREE bool *listed = alloc_zeroed(profile->functions.count, sizeof(*listed));
         AUTO_VEC VEC(struct candidate) candidates = {0};
+        AUTO_VEC index_vec holders = {0};
 
-        vec_each(tally, &profile->tallies) {
-                uint32_t function =
-                        site_outermost(profile, &profile->sites.items[tally->site])->function;
+        vec_each(listing, listings)
+                listed[listing->function] = true;
+        vec_each(location, &profile->locations)
+                *vec_push(&holders) = outermost_frame(profile, location)->function;
 
-                weight_add(&weights[function * events + tally->event], tally->weight);
-        }
-        for (uint32_t i = 0; i < profile->functions.count; i++) {
-                if (eligible[i])
+        const struct result *own = report_query(report, (struct query){BY_LOCATION, holders.items});
+
+        for (uint32_t i = 0; i < profile->functions.count; i++)
+                if (!listed[i] && (named ? named[report->representatives[i]]
+                                         : profile->functions.items[i].size && result_find(own, i)))
                         *vec_push(&candidates) =
-                                (struct candidate){report, i, &weights[i * events]};
-        }
+                                (struct candidate){report, i, report_weights_of(report, own, i)};
         vec_sort(&candidates, compare_candidates);
         for (size_t i = 0; i < candidates.count && i < count; i++)
-                vec_push(&report->listings)->function = candidates.items[i].function;
+                *vec_push(listings) =
+                        (struct listing){candidates.items[i].function, candidates.items[i].weights};
 }
 
-bool listings_select(struct report *report, const char *name, struct error *err)
+static bool select_named(struct report *report, const char *name, struct error *err)
 {
-        size_t count = report->profile->functions.count;
-        AUTO_FREE bool *named = alloc_zeroed(count, sizeof(*named));
-        AUTO_FREE bool *eligible = alloc_zeroed(count, sizeof(*eligible));
+        AUTO_FREE bool *named = alloc_zeroed(report->profile->functions.count, sizeof(*named));
         AUTO_VEC index_vec found = {0};
 
         if (!functions_find(report, name, &found, err))
                 return false;
         vec_each(function, &found)
-                named[report->representatives[*function]] = true;
-        for (size_t i = 0; i < count; i++)
-                eligible[i] = named[report->representatives[i]];
-        vec_each(listing, &report->listings)
-                eligible[listing->function] = false;
-        add_heaviest(report, eligible, SIZE_MAX);
+                named[*function] = true;
+        add_heaviest(report, &report->listings, named, SIZE_MAX);
         return true;
 }
 
-void listings_select_hottest(struct report *report, size_t count)
+void listings_select_hottest(struct report *report, listing_vec *listings, size_t count)
 {
-        const struct profile *profile = report->profile;
-        AUTO_FREE bool *eligible = alloc_zeroed(profile->functions.count, sizeof(*eligible));
-
-        vec_each(tally, &profile->tallies) {
-                uint32_t function =
-                        site_outermost(profile, &profile->sites.items[tally->site])->function;
-
-                eligible[function] = profile->functions.items[function].size > 0;
-        }
-        vec_each(listing, &report->listings)
-                eligible[listing->function] = false;
-        add_heaviest(report, eligible, count);
+        add_heaviest(report, listings, NULL, count);
 }
 
 struct heat heat_of(const struct report *report, const struct weight *rows, size_t count)
@@ -128,17 +116,17 @@ static void weigh_instructions(struct report *report, struct listing *listing)
         listing->weights = report_new_weights(report, 1);
         for (size_t i = 0; i < listing->instructions.count; i++)
                 listing->instructions.items[i].weights = &weights[i * profile->events.count];
-        vec_each(tally, &profile->tallies) {
-                const struct site *site = &profile->sites.items[tally->site];
+        result_each(sampled, report->by_location) {
+                const struct location *location = &profile->locations.items[sampled->id];
 
-                if (!listing_holds_site(profile, listing->function, site, false))
+                if (!listing_holds_location(profile, listing->function, location, false))
                         continue;
-                uint32_t index = listing_find_instruction(listing, site->address);
+                uint32_t index = listing_find_instruction(listing, location->address);
 
-                weight_add(&listing->weights[tally->event], tally->weight);
+                weights_add(profile, listing->weights, sampled->weights);
                 if (index != NO_INDEX)
-                        weight_add(&listing->instructions.items[index].weights[tally->event],
-                                   tally->weight);
+                        weights_add(profile, listing->instructions.items[index].weights,
+                                    sampled->weights);
         }
         struct heat heat = heat_of(report, weights, listing->instructions.count);
 
@@ -146,9 +134,10 @@ static void weigh_instructions(struct report *report, struct listing *listing)
                 instruction->hot = instruction->weights[heat.event].amount >= heat.amount;
 }
 
-void listings_weigh(struct report *report)
+void listings_decode(struct report *report, listing_vec *listings)
 {
-        vec_each(listing, &report->listings) {
+        symbols_decode(report->profile, &report->request->symbols, listings);
+        vec_each(listing, listings) {
                 weigh_instructions(report, listing);
                 listing_find_blocks(listing);
                 listing_find_loops(listing);
@@ -157,12 +146,40 @@ void listings_weigh(struct report *report)
                 vec_each(block, &listing->blocks) {
                         block->weights = report_new_weights(report, 1);
                         for (uint32_t i = 0; i < block->count; i++)
-                                weights_add(report, block->weights,
+                                weights_add(report->profile, block->weights,
                                             listing->instructions.items[block->first + i].weights);
                         for (uint32_t i = block->loop; i != NO_INDEX;
                              i = listing->loops.items[i].parent)
-                                weights_add(report, listing->loops.items[i].weights,
+                                weights_add(report->profile, listing->loops.items[i].weights,
                                             block->weights);
                 }
         }
+}
+
+/* Assemblers don't say where a function is defined, and split DWARF may be gone. */
+static void define_by_first_line(struct function *function, const struct listing *listing)
+{
+        if (function->file || listing->instructions.count == 0)
+                return;
+        function->file = listing->instructions.items[0].file;
+        function->line = listing->instructions.items[0].line;
+}
+
+bool listings_prepare(struct report *report, struct error *err)
+{
+        const struct request *request = report->request;
+
+        if (report->listings.count)
+                return true;
+        bool found = !request->function || select_named(report, request->function, err);
+
+        if (!found && !report->base)
+                return report->is_base;
+        if (request->needs & NEEDS_HOT_CODE && !report->is_base)
+                listings_select_hottest(report, &report->listings, HOTTEST_LISTINGS);
+        listings_decode(report, &report->listings);
+        vec_each(listing, &report->listings)
+                define_by_first_line(&report->profile->functions.items[listing->function], listing);
+        /* In a comparison it is enough that one side has the function. */
+        return found || report->listings.count || report->base->listings.count;
 }

@@ -3,20 +3,22 @@
 
 #include <stdlib.h>
 
-struct sorting {
+#include "psprocess/view/report.h"
+
+struct number_order {
         const struct profile *profile;
         const struct numberings *numbers;
         const struct report *report;
 };
 
-/* Compares two indexes, given a struct sorting. */
-typedef int index_order(const void *a, const void *b, void *sorting);
+/* Compares two indexes, given a struct number_order. */
+typedef int index_order(const void *a, const void *b, void *keys);
 
 static int compare_modules(const void *left, const void *right, void *context)
 {
-        const struct sorting *sorting = context;
-        const struct module *a = &sorting->profile->modules.items[*(const uint32_t *)left];
-        const struct module *b = &sorting->profile->modules.items[*(const uint32_t *)right];
+        const struct number_order *keys = context;
+        const struct module *a = &keys->profile->modules.items[*(const uint32_t *)left];
+        const struct module *b = &keys->profile->modules.items[*(const uint32_t *)right];
         int order = COMPARE(b->is_executable, a->is_executable);
 
         if (!order)
@@ -31,16 +33,16 @@ static int compare_numbers(const struct numbering *numbering, uint32_t a, uint32
 
 static int compare_functions(const void *left, const void *right, void *context)
 {
-        const struct sorting *sorting = context;
-        const struct report *report = sorting->report;
+        const struct number_order *keys = context;
+        const struct report *report = keys->report;
         uint32_t i = report->representatives[*(const uint32_t *)left];
         uint32_t j = report->representatives[*(const uint32_t *)right];
-        const struct function *a = &sorting->profile->functions.items[i];
-        const struct function *b = &sorting->profile->functions.items[j];
+        const struct function *a = &keys->profile->functions.items[i];
+        const struct function *b = &keys->profile->functions.items[j];
         int order = names_compare(report->function_labels[i], report->function_labels[j]);
 
         if (!order)
-                order = compare_numbers(&sorting->numbers->modules, a->module, b->module);
+                order = compare_numbers(&keys->numbers->modules, a->module, b->module);
         if (!order)
                 order = names_compare(a->symbol, b->symbol);
         if (!order)
@@ -48,46 +50,46 @@ static int compare_functions(const void *left, const void *right, void *context)
         return order ? order : COMPARE(a->line, b->line);
 }
 
-static int compare_frames(const struct sorting *sorting, const struct frame *a,
+static int compare_frames(const struct number_order *keys, const struct frame *a,
                           const struct frame *b)
 {
-        int order = compare_numbers(&sorting->numbers->functions, a->function, b->function);
+        int order = compare_numbers(&keys->numbers->functions, a->function, b->function);
 
         if (!order)
                 order = names_compare(a->file, b->file);
         return order ? order : COMPARE(a->line, b->line);
 }
 
-static int compare_sites(const void *left, const void *right, void *context)
+static int compare_locations(const void *left, const void *right, void *context)
 {
-        const struct sorting *sorting = context;
-        const struct profile *profile = sorting->profile;
-        const struct site *a = &profile->sites.items[*(const uint32_t *)left];
-        const struct site *b = &profile->sites.items[*(const uint32_t *)right];
-        int order = COMPARE(number_of_holder(sorting->numbers, profile, *(const uint32_t *)left),
-                            number_of_holder(sorting->numbers, profile, *(const uint32_t *)right));
+        const struct number_order *keys = context;
+        const struct profile *profile = keys->profile;
+        const struct location *a = &profile->locations.items[*(const uint32_t *)left];
+        const struct location *b = &profile->locations.items[*(const uint32_t *)right];
+        int order = COMPARE(number_of_holder(keys->numbers, profile, *(const uint32_t *)left),
+                            number_of_holder(keys->numbers, profile, *(const uint32_t *)right));
 
         if (!order)
-                order = compare_numbers(&sorting->numbers->modules, a->module, b->module);
+                order = compare_numbers(&keys->numbers->modules, a->module, b->module);
         if (!order)
                 order = COMPARE(a->address, b->address);
         if (!order)
                 order = COMPARE(a->frame_count, b->frame_count);
         for (uint32_t i = 0; !order && i < a->frame_count; i++)
-                order = compare_frames(sorting, site_innermost(profile, a) + i,
-                                       site_innermost(profile, b) + i);
+                order = compare_frames(keys, innermost_frame(profile, a) + i,
+                                       innermost_frame(profile, b) + i);
         return order;
 }
 
-/* For calls of one depth, whose parents have their numbers. */
-static int compare_calls(const void *left, const void *right, void *context)
+/* For stacks of one depth, whose parents have their numbers. */
+static int compare_stacks(const void *left, const void *right, void *context)
 {
-        const struct sorting *sorting = context;
-        const struct call *a = &sorting->profile->calls.items[*(const uint32_t *)left];
-        const struct call *b = &sorting->profile->calls.items[*(const uint32_t *)right];
-        int order = compare_numbers(&sorting->numbers->calls, a->parent, b->parent);
+        const struct number_order *keys = context;
+        const struct stack *a = &keys->profile->stacks.items[*(const uint32_t *)left];
+        const struct stack *b = &keys->profile->stacks.items[*(const uint32_t *)right];
+        int order = compare_numbers(&keys->numbers->stacks, a->parent, b->parent);
 
-        return order ? order : compare_numbers(&sorting->numbers->sites, a->site, b->site);
+        return order ? order : compare_numbers(&keys->numbers->locations, a->location, b->location);
 }
 
 static int compare_depths(const void *left, const void *right, void *context)
@@ -113,35 +115,35 @@ static void numbering_deinit(struct numbering *numbering)
 }
 
 static void number_range(struct numbering *numbering, size_t start, size_t end,
-                         index_order *compare, struct sorting *sorting)
+                         index_order *compare, struct number_order *keys)
 {
         uint32_t *indexes = numbering->index_of;
 
-        qsort_r(indexes + start, end - start, sizeof(*indexes), compare, sorting);
+        qsort_r(indexes + start, end - start, sizeof(*indexes), compare, keys);
         for (size_t i = start; i < end; i++) {
                 uint32_t index = indexes[i];
 
-                if (i == start || compare(&indexes[numbering->count - 1], &index, sorting) != 0)
+                if (i == start || compare(&indexes[numbering->count - 1], &index, keys) != 0)
                         indexes[numbering->count++] = index;
                 numbering->number_of[index] = numbering->count - 1;
         }
 }
 
 static void number_all(struct numbering *numbering, size_t count, index_order *compare,
-                       struct sorting *sorting)
+                       struct number_order *keys)
 {
         numbering_init(numbering, count);
-        number_range(numbering, 0, count, compare, sorting);
+        number_range(numbering, 0, count, compare, keys);
 }
 
-static void number_calls(struct numbering *numbering, struct sorting *sorting)
+static void number_stacks(struct numbering *numbering, struct number_order *keys)
 {
-        const struct call *calls = sorting->profile->calls.items;
-        size_t count = sorting->profile->calls.count;
+        const struct stack *stacks = keys->profile->stacks.items;
+        size_t count = keys->profile->stacks.count;
         AUTO_FREE uint32_t *depths = alloc_zeroed(count, sizeof(*depths));
 
         for (size_t i = 0; i < count; i++)
-                depths[i] = calls[i].parent == NO_INDEX ? 0 : depths[calls[i].parent] + 1;
+                depths[i] = stacks[i].parent == NO_INDEX ? 0 : depths[stacks[i].parent] + 1;
         numbering_init(numbering, count);
         qsort_r(numbering->index_of, count, sizeof(uint32_t), compare_depths, depths);
         for (size_t start = 0, end = 0; start < count; start = end) {
@@ -149,18 +151,18 @@ static void number_calls(struct numbering *numbering, struct sorting *sorting)
 
                 while (end < count && depths[numbering->index_of[end]] == depth)
                         end++;
-                number_range(numbering, start, end, compare_calls, sorting);
+                number_range(numbering, start, end, compare_stacks, keys);
         }
 }
 
 void numberings_init(struct numberings *numbers, const struct report *report)
 {
         const struct profile *profile = report->profile;
-        struct sorting sorting = {profile, numbers, report};
+        struct number_order keys = {profile, numbers, report};
 
         *numbers = (struct numberings){0};
-        number_all(&numbers->modules, profile->modules.count, compare_modules, &sorting);
-        number_all(&numbers->functions, profile->functions.count, compare_functions, &sorting);
+        number_all(&numbers->modules, profile->modules.count, compare_modules, &keys);
+        number_all(&numbers->functions, profile->functions.count, compare_functions, &keys);
         for (uint32_t i = 0; i < numbers->functions.count; i++)
                 numbers->functions.index_of[i] =
                         report->representatives[numbers->functions.index_of[i]];
@@ -168,16 +170,25 @@ void numberings_init(struct numberings *numbers, const struct report *report)
 
 void numberings_add_stacks(struct numberings *numbers, const struct profile *profile)
 {
-        struct sorting sorting = {profile, numbers, NULL};
+        struct number_order keys = {profile, numbers, NULL};
 
-        number_all(&numbers->sites, profile->sites.count, compare_sites, &sorting);
-        number_calls(&numbers->calls, &sorting);
+        number_all(&numbers->locations, profile->locations.count, compare_locations, &keys);
+        number_stacks(&numbers->stacks, &keys);
 }
 
 void numberings_deinit(struct numberings *numbers)
 {
         numbering_deinit(&numbers->modules);
         numbering_deinit(&numbers->functions);
-        numbering_deinit(&numbers->sites);
-        numbering_deinit(&numbers->calls);
+        numbering_deinit(&numbers->locations);
+        numbering_deinit(&numbers->stacks);
 }
+
+static bool build(struct report *report, const char *argument, struct error *err)
+{
+        (void)argument, (void)err;
+        numberings_init(&report->numbers, report);
+        return true;
+}
+
+const struct view numbers_view = {.build = build};

@@ -2,7 +2,9 @@
 #ifndef PSPROCESS_VIEW_NUMBERING_H
 #define PSPROCESS_VIEW_NUMBERING_H
 
-#include "psprocess/view/report.h"
+#include "psprof/profile.h"
+
+struct report;
 
 /* Numbers run from 0 without gaps. Items that no output could tell apart share one. */
 struct numbering {
@@ -14,13 +16,13 @@ struct numbering {
 struct numberings {
         struct numbering modules; /* the runs' own executables first */
         struct numbering functions;
-        struct numbering sites; /* by the function that holds them, then by address */
-        struct numbering calls;
+        struct numbering locations; /* by the function that holds them, then by address */
+        struct numbering stacks;
 };
 
 /* Numbers the modules and functions. */
 void numberings_init(struct numberings *numbers, const struct report *report);
-/* Numbers the sites and calls too. */
+/* Numbers the locations and stacks too. */
 void numberings_add_stacks(struct numberings *numbers, const struct profile *profile);
 void numberings_deinit(struct numberings *numbers);
 
@@ -30,12 +32,12 @@ static inline uint32_t number_of(const struct numbering *numbering, uint32_t ind
         return index == NO_INDEX ? NO_INDEX : numbering->number_of[index];
 }
 
-/* The number of the function whose machine code holds the site. */
+/* The number of the function whose machine code holds the location. */
 static inline uint32_t number_of_holder(const struct numberings *numbers,
-                                        const struct profile *profile, uint32_t site)
+                                        const struct profile *profile, uint32_t location)
 {
         return number_of(&numbers->functions,
-                         site_outermost(profile, &profile->sites.items[site])->function);
+                         outermost_frame(profile, &profile->locations.items[location])->function);
 }
 
 #endif

@@ -36,52 +36,50 @@ static bool claims(const struct overhead *overhead, const struct function *funct
                (module->path && matches(overhead->modules, text_base_name(module->path)));
 }
 
-/* For each site, a bit for each row of overheads that claims it. The caller frees it. */
-static unsigned *classify_sites(const struct profile *profile)
+/* For each location, a bit for each row of overheads that claims it. The caller frees it. */
+static unsigned *classify_locations(const struct profile *profile)
 {
         enum { CLASSIFIED = 1U << OVERHEAD_COUNT };
-        unsigned *of_site = alloc_zeroed(profile->sites.count, sizeof(*of_site));
+        unsigned *of_location = alloc_zeroed(profile->locations.count, sizeof(*of_location));
         AUTO_FREE unsigned *of_function =
                 alloc_zeroed(profile->functions.count, sizeof(*of_function));
 
-        vec_each(site, &profile->sites) {
-                uint32_t function = site_outermost(profile, site)->function;
+        vec_each(location, &profile->locations) {
+                uint32_t function = outermost_frame(profile, location)->function;
                 unsigned *bits = &of_function[function];
 
-                if (site->module == NO_INDEX)
+                if (location->module == NO_INDEX)
                         continue;
                 /* The unknown function is in many modules. */
                 if (!*bits || function == UNKNOWN_FUNCTION) {
                         *bits = CLASSIFIED;
                         for (size_t i = 0; i < OVERHEAD_COUNT; i++)
                                 if (claims(&overheads[i], &profile->functions.items[function],
-                                           &profile->modules.items[site->module]))
+                                           &profile->modules.items[location->module]))
                                         *bits |= 1U << i;
                 }
-                of_site[site - profile->sites.items] = *bits & ~CLASSIFIED;
+                of_location[location - profile->locations.items] = *bits & ~CLASSIFIED;
         }
-        return of_site;
+        return of_location;
 }
 
-void overheads_weigh(const struct profile *profile, struct weight sums[OVERHEAD_COUNT])
+struct result overheads_weigh(const struct profile *profile)
 {
-        AUTO_FREE unsigned *of_site = classify_sites(profile);
-        AUTO_FREE unsigned *of_call = alloc_zeroed(profile->calls.count, sizeof(*of_call));
+        AUTO_FREE unsigned *of_location = classify_locations(profile);
+        AUTO_FREE unsigned *of_callers = alloc_zeroed(profile->stacks.count, sizeof(*of_callers));
+        AUTO_VEC index_vec ids = {0};
         unsigned inherited = 0;
 
         for (size_t i = 0; i < OVERHEAD_COUNT; i++)
                 inherited |= (unsigned)overheads[i].with_callees << i;
-        vec_each(call, &profile->calls)
-                of_call[call - profile->calls.items] =
-                        (of_site[call->site] & inherited) |
-                        (call->parent == NO_INDEX ? 0 : of_call[call->parent]);
-        vec_each(tally, &profile->tallies) {
-                unsigned bits = of_site[tally->site] |
-                                (tally->caller == NO_INDEX ? 0 : of_call[tally->caller]);
+        vec_each(stack, &profile->stacks) {
+                unsigned bits = of_location[stack->location] |
+                                (stack->parent == NO_INDEX ? 0 : of_callers[stack->parent]);
 
-                if (tally->event == 0 && bits)
-                        weight_add(&sums[__builtin_ctz(bits)], tally->weight);
+                of_callers[ids.count] = bits & inherited;
+                *vec_push(&ids) = bits ? (uint32_t)__builtin_ctz(bits) : NO_INDEX;
         }
+        return query_run(profile, (struct query){BY_STACK, ids.items});
 }
 
 bool is_own_work(const struct profile *profile, uint32_t function)

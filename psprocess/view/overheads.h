@@ -18,8 +18,8 @@ struct overhead {
 
 extern const struct overhead overheads[OVERHEAD_COUNT];
 
-/* Adds each sample of the first event to the sum of the first overhead that claims it. */
-void overheads_weigh(const struct profile *profile, struct weight sums[OVERHEAD_COUNT]);
+/* A row for each overhead, with the samples that it is the first to claim. */
+struct result overheads_weigh(const struct profile *profile);
 /* Whether the function is known, and no overhead claims it. */
 bool is_own_work(const struct profile *profile, uint32_t function);
 

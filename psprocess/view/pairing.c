@@ -1,4 +1,4 @@
-/* Gives the sampled sites of two profiles labels in common. */
+/* Gives the sampled locations of two profiles labels in common. */
 #include "psprocess/view/pairing.h"
 
 #include <inttypes.h>
@@ -67,16 +67,17 @@ static const char *lasting_module_name(struct pairer *pairer, enum side side, co
                                           : strlen(name));
 }
 
-static void name_site(struct pairer *pairer, enum side side, const struct site *site,
-                      struct name_pair namings[SUMMARY_LINE])
+static void name_location(struct pairer *pairer, enum side side, const struct location *location,
+                          struct name_pair namings[SUMMARY_LINE])
 {
         const struct report *report = pairer->reports[side];
         const struct profile *profile = report->profile;
         const struct function *function =
-                &profile->functions.items[report_function_of(report, site)];
-        const char *path = profile->modules.items[site->module].path;
+                &profile->functions.items[report->row_ids[SUMMARY_FUNCTION]
+                                                         [location - profile->locations.items]];
+        const char *path = profile->modules.items[location->module].path;
         const char *module = lasting_module_name(pairer, side, path);
-        const char *file = site_innermost(profile, site)->file;
+        const char *file = innermost_frame(profile, location)->file;
         const char *name = function_source_name(pairer->names, function->name);
         struct names *names = pairer->names;
 
@@ -92,13 +93,13 @@ static void name_site(struct pairer *pairer, enum side side, const struct site *
                                      function->file ? ", " : "", module);
 }
 
-/* Records where the site's innermost function begins. NULL if that is unknown, or in another file
- * than the site's line. Valid until the next call. */
+/* Records where the location's innermost function begins. NULL if that is unknown, or in another
+ * file than the location's line. Valid until the next call. */
 static const struct opening *meet_opening(struct pairer *pairer, enum side side,
-                                          const struct site *site)
+                                          const struct location *location)
 {
         const struct profile *profile = pairer->reports[side]->profile;
-        const struct frame *frame = site_innermost(profile, site);
+        const struct frame *frame = innermost_frame(profile, location);
         const struct function *function = &profile->functions.items[frame->function];
 
         if (!frame->line || !function->line || !frame->file || frame->file != function->file)
@@ -113,11 +114,12 @@ static const struct opening *meet_opening(struct pairer *pairer, enum side side,
         return opening;
 }
 
-/* The site's line as the current side numbers it, and the base's number too if that differs. */
-static const char *common_line(struct pairer *pairer, enum side side, const struct site *site)
+/* The location's line as the current side numbers it, and the base's number too if that differs. */
+static const char *common_line(struct pairer *pairer, enum side side,
+                               const struct location *location)
 {
-        const struct opening *opening = meet_opening(pairer, side, site);
-        int64_t line = site_innermost(pairer->reports[side]->profile, site)->line;
+        const struct opening *opening = meet_opening(pairer, side, location);
+        int64_t line = innermost_frame(pairer->reports[side]->profile, location)->line;
         int64_t shift = 0;
 
         if (opening && !opening->ambiguous && opening->lines[SIDE_BASE] &&
@@ -130,19 +132,17 @@ static const char *common_line(struct pairer *pairer, enum side side, const stru
         return names_printf(pairer->names, "%" PRId64 " (base: %" PRId64 ")", line, line - shift);
 }
 
-/* For each site, a naming of each kind but lines; zeroes for a site without samples. */
-static struct name_pair *name_sites(struct pairer *pairer, enum side side)
+/* For each location, a naming of each kind but lines; zeroes for a location without samples. */
+static struct name_pair *name_locations(struct pairer *pairer, enum side side)
 {
         const struct profile *profile = pairer->reports[side]->profile;
-        struct name_pair *all = alloc_zeroed(profile->sites.count * SUMMARY_LINE, sizeof(*all));
+        struct name_pair *all = alloc_zeroed(profile->locations.count * SUMMARY_LINE, sizeof(*all));
 
-        vec_each(tally, &profile->tallies) {
-                struct name_pair *namings = &all[(size_t)tally->site * SUMMARY_LINE];
+        result_each(sampled, pairer->reports[side]->by_location) {
+                struct name_pair *namings = &all[(size_t)sampled->id * SUMMARY_LINE];
 
-                if (namings->lasting)
-                        continue;
-                name_site(pairer, side, &profile->sites.items[tally->site], namings);
-                meet_opening(pairer, side, &profile->sites.items[tally->site]);
+                name_location(pairer, side, &profile->locations.items[sampled->id], namings);
+                meet_opening(pairer, side, &profile->locations.items[sampled->id]);
                 for (size_t kind = 0; kind < SUMMARY_LINE; kind++) {
                         struct bearers *bearers =
                                 table_insert(&pairer->bearers[kind], &namings[kind].lasting, NULL);
@@ -173,10 +173,10 @@ static void assign_rows(struct pairing *pairing, struct pairer *pairer, enum sid
         const struct profile *profile = pairer->reports[side]->profile;
 
         for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                pairing->row_of_site[kind][side] =
-                        alloc_zeroed(profile->sites.count, sizeof(uint32_t));
-        for (size_t site = 0; site < profile->sites.count; site++) {
-                const struct name_pair *namings = &all[site * SUMMARY_LINE];
+                pairing->row_of_location[kind][side] =
+                        alloc_zeroed(profile->locations.count, sizeof(uint32_t));
+        for (size_t location = 0; location < profile->locations.count; location++) {
+                const struct name_pair *namings = &all[location * SUMMARY_LINE];
                 const char *labels[SUMMARY_COUNT];
 
                 if (!namings->lasting)
@@ -185,9 +185,9 @@ static void assign_rows(struct pairing *pairing, struct pairer *pairer, enum sid
                         labels[kind] = common_label(pairer, kind, &namings[kind]);
                 labels[SUMMARY_LINE] = names_printf(
                         pairer->names, "%s:%s:%s", labels[SUMMARY_FUNCTION], labels[SUMMARY_FILE],
-                        common_line(pairer, side, &profile->sites.items[site]));
+                        common_line(pairer, side, &profile->locations.items[location]));
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                        pairing->row_of_site[kind][side][site] = table_index_of(
+                        pairing->row_of_location[kind][side][location] = table_index_of(
                                 &pairing->labels[kind],
                                 table_insert(&pairing->labels[kind], &labels[kind], NULL));
         }
@@ -214,8 +214,8 @@ void pairing_init(struct pairing *pairing, const struct report *base, const stru
         for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                 table_init(&pairing->labels[kind], sizeof(const char *), sizeof(const char *));
 
-        AUTO_FREE struct name_pair *base_namings = name_sites(&pairer, SIDE_BASE);
-        AUTO_FREE struct name_pair *current_namings = name_sites(&pairer, SIDE_CURRENT);
+        AUTO_FREE struct name_pair *base_namings = name_locations(&pairer, SIDE_BASE);
+        AUTO_FREE struct name_pair *current_namings = name_locations(&pairer, SIDE_CURRENT);
 
         assign_rows(pairing, &pairer, SIDE_BASE, base_namings);
         assign_rows(pairing, &pairer, SIDE_CURRENT, current_namings);
@@ -229,6 +229,6 @@ void pairing_deinit(struct pairing *pairing)
         for (size_t kind = 0; kind < SUMMARY_COUNT; kind++) {
                 table_deinit(&pairing->labels[kind]);
                 for (size_t side = 0; side < SIDE_COUNT; side++)
-                        free(pairing->row_of_site[kind][side]);
+                        free(pairing->row_of_location[kind][side]);
         }
 }

@@ -7,7 +7,7 @@
 /* The rows that the two sides have between them, for each kind of summary. */
 struct pairing {
         struct table labels[SUMMARY_COUNT]; /* of strings in the current profile's pool */
-        uint32_t *row_of_site[SUMMARY_COUNT][SIDE_COUNT];
+        uint32_t *row_of_location[SUMMARY_COUNT][SIDE_COUNT];
 };
 
 /* Modules and files pair by base name, and functions by name, unless a side has two such.

@@ -1,18 +1,11 @@
-/* A report's lifetime, and the arithmetic of its weights. */
+/* A report's lifetime, and the memory of its parts. */
 #include "psprocess/view/report.h"
 
 #include <stdlib.h>
 
-#include "psprocess/model/counts.h"
-
 void report_init(struct report *report, struct profile *profile, const struct request *request)
 {
-        *report = (struct report){
-                .profile = profile,
-                .request = request,
-                .show_amounts = request->show_amounts,
-                .innermost = request->innermost,
-        };
+        *report = (struct report){profile, request};
         report->totals = report_new_weights(report, 1);
         for (size_t i = 0; i < profile->events.count; i++)
                 report->totals[i] = profile->events.items[i].total;
@@ -25,7 +18,7 @@ static void breakdowns_deinit(breakdown_vec *breakdowns)
         vec_deinit(breakdowns);
 }
 
-static void balances_destroy(struct balance *balance)
+void balances_destroy(struct balance *balance)
 {
         while (balance) {
                 struct balance *next = balance->next;
@@ -45,6 +38,7 @@ static void comparisons_destroy(struct comparison *comparison)
 
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                         vec_deinit(&comparison->changes[kind]);
+                vec_deinit(&comparison->leading);
                 vec_deinit(&comparison->regressions);
                 vec_deinit(&comparison->machine_differences);
                 free(comparison);
@@ -56,24 +50,42 @@ void report_deinit(struct report *report)
 {
         free(report->function_labels);
         free(report->representatives);
+        free(report->module_labels);
         free(report->event_labels);
+        vec_deinit(&report->symbol_errors);
         vec_deinit(&report->ratios);
         vec_deinit(&report->header.fields);
         vec_each(section, &report->sections)
                 vec_deinit(&section->fields);
         vec_deinit(&report->sections);
-        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
+        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++) {
+                free(report->row_ids[kind]);
                 vec_deinit(&report->summaries[kind]);
+        }
         vec_deinit(&report->inclusive);
         breakdowns_deinit(&report->breakdowns);
-        vec_deinit(&report->tree);
+        call_tree_deinit(&report->tree);
         vec_deinit(&report->pruned_tree);
         balances_destroy(report->balance);
         breakdowns_deinit(&report->group_summaries);
         comparisons_destroy(report->comparison);
         listings_deinit(&report->listings);
-        count_summary_destroy(report->counts);
+        if (report->counts) {
+                vec_deinit(&report->counts->events);
+                vec_deinit(&report->counts->metrics);
+        }
+        free(report->counts);
+        vec_deinit(&report->frame_changes);
         vec_deinit(&report->findings);
+        table_deinit(&report->mapped_lines.table);
+        numberings_deinit(&report->numbers);
+        vec_deinit(&report->stack_list);
+        table_deinit(&report->call_costs.table);
+        vec_each(result, &report->results) {
+                result_deinit(*result);
+                free(*result);
+        }
+        vec_deinit(&report->results);
         vec_each(block, &report->weight_blocks)
                 free(*block);
         vec_deinit(&report->weight_blocks);
@@ -88,26 +100,26 @@ struct weight *report_new_weights(struct report *report, size_t count)
         return block;
 }
 
-void weights_add(const struct report *report, struct weight *sum, const struct weight *added)
+const struct result *report_query(struct report *report, struct query query)
 {
-        for (size_t i = 0; i < report->profile->events.count; i++)
-                weight_add(&sum[i], added[i]);
+        struct result *result = alloc_zeroed(1, sizeof(*result));
+
+        *result = query_run(report->profile, query);
+        return *vec_push(&report->results) = result;
 }
 
-int weights_compare(const struct report *report, const struct weight *a, const struct weight *b)
+const struct weight *report_weights_of(struct report *report, const struct result *result,
+                                       uint32_t id)
 {
-        for (size_t i = 0; i < report->profile->events.count; i++)
-                if (a[i].amount != b[i].amount)
-                        return COMPARE(b[i].amount, a[i].amount);
-        return 0;
+        return result_find(result, id) ?: report_new_weights(report, 1);
 }
 
-bool weights_are_empty(const struct report *report, const struct weight *weights)
+const struct call_tree *report_tree(struct report *report)
 {
-        for (size_t i = 0; i < report->profile->events.count; i++)
-                if (weights[i].samples)
-                        return false;
-        return true;
+        if (!report->tree.weights)
+                call_tree_init(&report->tree, report->profile, report->representatives,
+                               report->function_labels);
+        return &report->tree;
 }
 
 bool ratio_value(const struct ratio *ratio, const struct weight *weights, double *value)
@@ -119,29 +131,9 @@ bool ratio_value(const struct ratio *ratio, const struct weight *weights, double
         return true;
 }
 
-uint32_t report_function_of(const struct report *report, const struct site *site)
-{
-        const struct frame *frame = report->innermost ? site_innermost(report->profile, site)
-                                                      : site_outermost(report->profile, site);
-
-        return report->representatives[frame->function];
-}
-
 const char *summary_name(enum summary_kind kind)
 {
         static const char *const names[] = {"Module", "File", "Function", "Function:File:Line"};
 
         return names[kind];
-}
-
-const char *split_name(enum split split)
-{
-        static const char *const names[] = {
-                [SPLIT_NONE] = "run",          [SPLIT_THREAD] = "thread",
-                [SPLIT_PROCESS] = "process",   [SPLIT_RANK] = "rank",
-                [SPLIT_HOST] = "host",         [SPLIT_RUN] = "run",
-                [SPLIT_DOCUMENT] = "document",
-        };
-
-        return names[split];
 }

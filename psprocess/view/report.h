@@ -1,18 +1,18 @@
-/* The report: what analysis makes of a profile, and all that a format may print. */
+/* The report: what the views make of a profile, and all that a format may print. */
 #ifndef PSPROCESS_VIEW_REPORT_H
 #define PSPROCESS_VIEW_REPORT_H
 
 #include "psprocess/code/listing.h"
-#include "psprocess/model/findings.h"
-#include "psprocess/model/profile.h"
-#include "psprocess/view/request.h"
+#include "psprocess/query/query.h"
+#include "psprocess/view/counts.h"
+#include "psprocess/view/numbering.h"
+#include "psprocess/view/view.h"
+#include "psprof/profile_write.h"
 
-/* Every array of weights has one for each of the profile's events. Labels are raw bytes, which a
- * format escapes in its own way. */
+/* Every array of weights has one for each of the profile's events. A row's label is its text, in
+ * raw bytes, which a format escapes in its own way. */
 
 #define OTHER_LABEL "(other)"
-
-typedef VEC(uint32_t) index_vec;
 
 enum summary_kind { SUMMARY_MODULE, SUMMARY_FILE, SUMMARY_FUNCTION, SUMMARY_LINE, SUMMARY_COUNT };
 
@@ -23,8 +23,9 @@ struct row {
         const char *file;
         uint32_t line;
         bool is_other; /* stands for the rows that --top and -t hid */
-        struct weight *self;
-        struct weight *inclusive; /* of a module or function, with stacks; recursion counts once */
+        const struct weight *self;
+        const struct weight
+                *inclusive; /* of a module or function, with stacks; recursion counts once */
 };
 
 /* Rows in their final order. Their self weights add up to each event's total. */
@@ -50,20 +51,8 @@ struct ratio {
         double scale;
 };
 
-/* The call tree by function, with inlined calls as nodes, depth first and heaviest first. Stacks
- * that were cut short hang under a function of their own. */
-struct tree_node {
-        uint32_t parent; /* NO_INDEX at a root */
-        uint32_t depth;
-        uint32_t function; /* in a pruned tree, NO_INDEX stands for the hidden siblings */
-        bool inlined;
-        struct weight *self;
-        struct weight *inclusive;
-};
-
-typedef VEC(struct tree_node) tree_vec;
-
-/* How one function's amount of one event spreads over the profile's groups. */
+/* How one function's amount of one event spreads over the groups: the values of the report's split.
+ */
 struct spread {
         uint32_t function; /* NO_INDEX for the whole program */
         uint64_t min;
@@ -96,13 +85,13 @@ struct change {
 typedef VEC(struct change) change_vec;
 
 struct comparison {
-        const struct report *base;
         uint32_t event; /* in the current profile */
         uint32_t base_event;
         uint32_t runs; /* that sampled the event: amounts are divided by these */
         uint32_t base_runs;
         struct change total;
         change_vec changes[SUMMARY_COUNT]; /* the largest first */
+        change_vec leading;                /* the functions that really grew and fell most */
         change_vec regressions;            /* what tripped --fail-above */
         string_vec machine_differences;    /* in the first comparison only */
         struct comparison *next;           /* of the next event that both sides have */
@@ -119,56 +108,98 @@ struct section {
         VEC(struct field) fields;
 };
 
-struct count_summary;
+/* How a function of the call trees changed beyond noise: -1, 0 or 1. */
+struct frame_change {
+        uint32_t event;
+        const char *name;
+        int self;
+        int inclusive;
+};
+
+/* What stands out, in plain words. */
+struct finding {
+        const char *kind;     /* a fixed word for scripts: "loop", "imbalance" */
+        const char *headline; /* one sentence */
+        const char *detail;   /* the evidence, and what to try */
+        double value;         /* the fraction that backs it; of the total, or a relative change */
+        uint32_t function;    /* where to look, or NO_INDEX */
+};
+
+/* A location's own samples, or those of its calls to one function. */
+struct call_cost {
+        uint32_t location; /* by number */
+        uint32_t callee;   /* by number, or NO_INDEX for its own */
+        const struct weight *weights;
+};
 
 struct report {
         struct profile *profile;
         const struct request *request;
-        bool is_base; /* of a comparison */
-        bool show_amounts;
-        bool innermost;               /* --inline */
+        symbol_errors_vec symbol_errors; /* for each module */
+        enum label split;                /* what the groups are, or LABEL_NONE */
+        bool is_base;                    /* of a comparison */
+        const struct report *base;       /* if it is compared with one */
+
+        /* What all views of samples go by: */
         const char **function_labels; /* one for each function; representatives' are unique */
         /* For each function, the one that stands for it in rows and trees: itself, or the first of
          * the copies of one definition in one module. */
         uint32_t *representatives;
+        const char **module_labels;
         const char **event_labels; /* the name, with the domain where names are equal */
+        /* For each location, the ID of its row: a module; a representative; and for files and
+         * lines, the first location that has the same. */
+        uint32_t *row_ids[SUMMARY_COUNT];
+        const struct result *by_location;
         struct weight *totals;
+        struct weight *unknown; /* of the samples without a name */
         VEC(struct ratio) ratios;
+
+        /* The parts. Each is empty unless a view has built it. */
         struct section header;
         VEC(struct section) sections;
         row_vec summaries[SUMMARY_COUNT];
         row_vec inclusive; /* with stacks: functions by inclusive weight, mere callers too */
-        /* Of wall-clock events: the weights of each activity, at [activity * event count]. */
-        struct weight *activity_weights;
-        breakdown_vec breakdowns; /* thread states, --callers and --unknown */
-        /* The rest is there when the view or the format needs it: */
-        tree_vec tree;        /* whole; without stacks, a root for each function */
-        tree_vec pruned_tree; /* --tree, after --top and -t */
+        breakdown_vec breakdowns;
+        bool explains_unknown; /* among those */
+        struct call_tree tree; /* whole; without stacks, a root for each function */
+        tree_vec pruned_tree;  /* after --top and -t; a function of NO_INDEX is the hidden ones */
         struct balance *balance;
-        breakdown_vec group_summaries; /* --by: the table of the groups, then each one's own */
+        breakdown_vec group_summaries; /* the table of the groups, then each one's own */
         struct comparison *comparison;
+        VEC(struct frame_change) frame_changes;
         listing_vec listings;
         struct count_summary *counts;
-        finding_vec findings;
+        VEC(struct finding) findings; /* the weightiest first */
+        mapped_line_table mapped_lines;
+        struct numberings numbers;
+        VEC(struct sample) stack_list;      /* distinct, in an order that follows their content */
+        TABLE(struct call_cost) call_costs; /* by location and callee */
 
         VEC(struct weight *) weight_blocks;
+        VEC(struct result *) results;
 };
 
-/* The profile and the request must outlive the report. */
+/* The profile and the request must outlive the report. All zeroes can be deinited too. */
 void report_init(struct report *report, struct profile *profile, const struct request *request);
 void report_deinit(struct report *report);
+/* Takes NULL too. */
+void balances_destroy(struct balance *balance);
 
-/* count zeroed arrays of weights, side by side. Valid until report_deinit. */
+/* The results of these are valid until report_deinit. */
+
+/* count zeroed arrays of weights, side by side. */
 struct weight *report_new_weights(struct report *report, size_t count);
-void weights_add(const struct report *report, struct weight *sum, const struct weight *added);
-/* Orders the heavier first, by each event in turn. */
-int weights_compare(const struct report *report, const struct weight *a, const struct weight *b);
-bool weights_are_empty(const struct report *report, const struct weight *weights);
+const struct result *report_query(struct report *report, struct query query);
+/* The weights of an ID, which are zeroes if it has no samples. */
+const struct weight *report_weights_of(struct report *report, const struct result *result,
+                                       uint32_t id);
+/* Builds the tree, if no view has yet. */
+const struct call_tree *report_tree(struct report *report);
 
-static inline void weight_add(struct weight *sum, struct weight added)
+static inline const label_value_table *report_groups(const struct report *report)
 {
-        sum->samples += added.samples;
-        sum->amount += added.amount;
+        return &report->profile->labels[report->split];
 }
 
 /* 0 if whole is. */
@@ -180,12 +211,7 @@ static inline double percent_of(double part, double whole)
 /* False where the divisor is 0. */
 bool ratio_value(const struct ratio *ratio, const struct weight *weights, double *value);
 
-/* The function that a site's samples count for: --inline decides. */
-uint32_t report_function_of(const struct report *report, const struct site *site);
-
 /* "Module", "File", "Function" or "Function:File:Line". */
 const char *summary_name(enum summary_kind kind);
-/* "thread", "process", "rank", "host" or "run". */
-const char *split_name(enum split split);
 
 #endif

@@ -8,7 +8,6 @@
 
 #include "psprocess/view/fields.h"
 #include "psprocess/view/machines.h"
-#include "psprocess/view/unknown.h"
 #include "psprof/number.h"
 #include "psprof/version.h"
 
@@ -37,8 +36,7 @@ static const char *ending_text(struct names *names, const struct document *docum
         case ENDING_PARTIAL:
                 return "(unknown: a partial document)";
         case ENDING_DETACHED:
-                return names_compare(document->target, "command") == 0 ? "(still running)"
-                                                                       : "(unknown)";
+                return document->target == TARGET_COMMAND ? "(still running)" : "(unknown)";
         case ENDING_UNSTATED:
                 break;
         }
@@ -270,16 +268,18 @@ static void add_amounts(struct report *report, struct section *section,
 {
         uint64_t taken = event->total.samples + event->left_out.samples;
 
-        if (event->is_time)
+        if (event_is_time(event))
                 section_add(report, section, "Sampled Time", "%.2f (seconds)",
                             (double)event->total.amount / NS_PER_SECOND);
         else
-                section_add(report, section, "Sampled Events", "%" PRIu64, event->total.amount);
+                section_add(report, section,
+                            event->unit == UNIT_BYTES ? "Sampled Bytes" : "Sampled Events",
+                            "%" PRIu64, event->total.amount);
         if (event->cpu_seconds <= 0)
                 return;
         section_add(report, section, "CPU Time", "%.2f (seconds%s)", event->cpu_seconds,
                     event->left_out.samples ? ", with what --only left out" : "");
-        if (!event->is_wall)
+        if (event->unit != UNIT_WALL_NS)
                 section_add(report, section, "Rate Achieved", "%.0f (samples a CPU-second)",
                             (double)(event->interrupts ? event->interrupts : taken) /
                                     event->cpu_seconds);
@@ -289,7 +289,7 @@ static void add_event(struct report *report, size_t index)
 {
         struct profile *profile = report->profile;
         const struct sampled_event *event = &profile->events.items[index];
-        struct weight unknown = unknown_total(profile, index);
+        struct weight unknown = report->unknown[index];
         struct section *section = section_open(
                 report, index ? names_printf(&profile->names, "Profile Information (%s)",
                                              report->event_labels[index])
@@ -325,8 +325,9 @@ static void add_event(struct report *report, size_t index)
         }
 }
 
-void sections_add(struct report *report)
+static bool build(struct report *report, const char *argument, struct error *err)
 {
+        (void)argument, (void)err;
         add_header(report);
         add_execution(report);
         if (!report->request->brief)
@@ -334,4 +335,7 @@ void sections_add(struct report *report)
         add_resources(report);
         for (size_t i = 0; i < report->profile->events.count; i++)
                 add_event(report, i);
+        return true;
 }
+
+const struct view sections_view = {.always = true, .subject = OF_ANY_DOCUMENT, .build = build};

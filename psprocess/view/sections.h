@@ -4,8 +4,6 @@
 
 #include "psprocess/view/report.h"
 
-void sections_add(struct report *report);
-
 /* The documents' names and commands, as the sections give them. */
 const char *sections_sources(struct profile *profile);
 const char *sections_commands(struct profile *profile);

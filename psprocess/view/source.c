@@ -1,4 +1,4 @@
-/* A function's source: the lines that have its code or samples, with those around them. */
+/* --source: the lines that have its code or samples, with those around them. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,7 +50,7 @@ static struct weight *mark_lines(struct report *report, const struct listing *li
 {
         const struct profile *profile = report->profile;
         const struct function *function = &profile->functions.items[listing->function];
-        AUTO_VEC VEC(struct tally) held = {0};
+        AUTO_FREE uint32_t *rows = alloc_zeroed(profile->locations.count, sizeof(*rows));
 
         if (function->file && function->line)
                 add_mark(marks, function, function->file, function->line);
@@ -58,22 +58,22 @@ static struct weight *mark_lines(struct report *report, const struct listing *li
                 if (instruction->line && instruction->file == function->file)
                         add_mark(marks, function, instruction->file, instruction->line);
         }
-        vec_each(tally, &profile->tallies) {
-                const struct site *site = &profile->sites.items[tally->site];
-                const struct frame *frame = site_innermost(profile, site);
+        result_each(sampled, report->by_location) {
+                const struct location *location = &profile->locations.items[sampled->id];
+                const struct frame *frame = innermost_frame(profile, location);
 
-                if (!listing_holds_site(profile, listing->function, site, report->innermost))
-                        continue;
-                struct tally *copy = vec_push(&held);
-
-                *copy = *tally;
-                copy->group = (uint32_t)add_mark(marks, function, frame->file, frame->line)->row;
+                rows[sampled->id] =
+                        listing_holds_location(profile, listing->function, location,
+                                               report->request->innermost)
+                                ? (uint32_t)add_mark(marks, function, frame->file, frame->line)->row
+                                : NO_INDEX;
         }
+        GUARD(result_deinit)
+        struct result lines = query_run(profile, (struct query){BY_LOCATION, rows});
         struct weight *weights = report_new_weights(report, marks->count);
 
-        vec_each(tally, &held)
-                weight_add(&weights[tally->group * profile->events.count + tally->event],
-                           tally->weight);
+        result_each(line, &lines)
+                weights_add(profile, &weights[line->id * profile->events.count], line->weights);
         return weights;
 }
 
@@ -203,8 +203,23 @@ static void add_sources(struct report *report, struct listing *listing, const st
         }
 }
 
-void listings_add_sources(struct report *report, const string_vec *source_paths)
+static bool build(struct report *report, const char *name, struct error *err)
 {
+        (void)name;
+        if (!listings_prepare(report, err))
+                return false;
         vec_each(listing, &report->listings)
-                add_sources(report, listing, source_paths);
+                if (!report->is_base && !listing->sources.count)
+                        add_sources(report, listing, &report->request->source_paths);
+        return true;
 }
+
+const struct view source_view = {
+        .flag = {.name = "source", .value = "FUNC", .help = "its source, with samples"},
+        .shows = SHOWS_SOURCE,
+        .needs = NEEDS_INLINE_CHAINS,
+        .build = build,
+};
+
+/* The same for the hottest functions, without a flag. */
+const struct view hot_code_view = {.needs = NEEDS_INLINE_CHAINS | NEEDS_HOT_CODE, .build = build};

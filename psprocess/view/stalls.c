@@ -1,12 +1,12 @@
-/* Where each block's cycles went, by the costs in stall-costs.txt. */
+/* --stalls: where each block's cycles went, by the costs in stall-costs.txt. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "psprocess/view/events.h"
 #include "psprocess/view/listings.h"
 #include "psprof/file.h"
 #include "psprof/number.h"
+#include "psprof/sampled_event.h"
 
 #define COSTS_BYTES_MAX (1 << 20)
 
@@ -133,12 +133,14 @@ static struct cycle_account account_for(const struct costs *costs, const struct 
         return account;
 }
 
-bool listings_add_stalls(struct report *report, struct error *err)
+static bool build(struct report *report, const char *name, struct error *err)
 {
         AUTO_FREE char *stock = file_installed_path("share/psprof/stall-costs.txt");
         GUARD(costs_deinit) struct costs costs = {report->profile, 0, NO_INDEX, NO_INDEX};
 
-        if (!read_costs(&costs, report->request->stall_costs ?: stock, err))
+        (void)name;
+        if (!listings_prepare(report, err) ||
+            !read_costs(&costs, report->request->stall_costs ?: stock, err))
                 return false;
         if (costs.cycles == NO_INDEX || costs.instructions == NO_INDEX)
                 return error_set(err, "--stalls needs samples of both cycles and instructions; "
@@ -158,3 +160,10 @@ bool listings_add_stalls(struct report *report, struct error *err)
         }
         return true;
 }
+
+const struct view stalls_view = {
+        .flag = {.name = "stalls", .value = "FUNC", .help = "where its cycles went"},
+        .shows = SHOWS_STALLS,
+        .needs = NEEDS_INLINE_CHAINS,
+        .build = build,
+};

@@ -1,85 +1,71 @@
 /* Wall-clock samples by state and system call. */
-#include "psprocess/view/states.h"
+#include "psprocess/view/rows.h"
 
-#include "psprocess/analysis/ledger.h"
+#define DOING (LABEL_BIT(LABEL_STATE) | LABEL_BIT(LABEL_SYSTEM_CALL))
 
-static const char *const state_names[] = {
-        [THREAD_RUNNING] = "running",
-        [THREAD_RUNNABLE] = "waiting for a CPU",
-        [THREAD_BLOCKED] = "blocked",
-};
+/* The IDs of the rows by system call. The calls themselves follow. */
+enum { NOT_BLOCKED, NO_SYSTEM_CALL, FIRST_SYSTEM_CALL };
 
-static void add_by_activity(struct report *report)
+static const char *state_name(const struct report *report, const struct result_row *found)
 {
-        const struct profile *profile = report->profile;
-        GUARD(ledger_deinit) struct ledger states;
-        GUARD(ledger_deinit) struct ledger calls;
+        static const char *const names[] = {"running", "waiting for a CPU", "blocked"};
 
-        ledger_init(&states, report);
-        ledger_init(&calls, report);
-        for (size_t i = 0; i < profile->activities.count; i++) {
-                const struct activity *activity = &profile->activities.items[i];
-                const struct weight *weights = &report->activity_weights[i * profile->events.count];
-                const char *call = activity->system_call               ? activity->system_call
-                                   : activity->state == THREAD_BLOCKED ? "(no system call)"
-                                                                       : "(not blocked)";
-
-                weights_add(report, ledger_label(&states, state_names[activity->state]), weights);
-                weights_add(report, ledger_label(&calls, call), weights);
-        }
-        ledger_close_breakdown(&states, "state", "Thread State Summary", "State");
-        ledger_close_breakdown(&calls, "system-call", "System Call Summary", "System Call");
+        return names[profile_thread_state(report->profile, found->labels)];
 }
 
-struct doing {
-        uint32_t function;
-        uint32_t activity;
-        struct row row;
-};
-
-static void add_by_function(struct report *report)
+static struct row describe_state(struct report *report, const struct result_row *found)
 {
-        struct profile *profile = report->profile;
-        GUARD(table_deinit) struct table doings;
-        GUARD(ledger_deinit) struct ledger ledger;
-
-        table_init(&doings, offsetof(struct doing, row), sizeof(struct doing));
-        ledger_init(&ledger, report);
-        vec_each(tally, &profile->tallies) {
-                const struct activity *activity = &profile->activities.items[tally->activity];
-                struct doing key = {report_function_of(report, &profile->sites.items[tally->site]),
-                                    tally->activity};
-                struct doing *doing = table_insert(&doings, &key, NULL);
-
-                if (!doing->row.label) {
-                        doing->row = row_of_function(report, key.function);
-                        doing->row.label = names_printf(
-                                &profile->names, "%s: %s%s%s", doing->row.label,
-                                state_names[activity->state], activity->system_call ? " in " : "",
-                                activity->system_call ? activity->system_call : "");
-                }
-                weight_add(&ledger_row(&ledger, &doing->row)[tally->event], tally->weight);
-        }
-        ledger_close_breakdown(&ledger, "function-state", "Function:State Summary",
-                               "Function: State");
+        return row_labelled(state_name(report, found));
 }
 
-void states_add(struct report *report)
+static struct row describe_call(struct report *report, const struct result_row *found)
+{
+        if (found->id < FIRST_SYSTEM_CALL)
+                return row_labelled(found->id == NOT_BLOCKED ? "(not blocked)"
+                                                             : "(no system call)");
+        return row_labelled(report->profile->labels[LABEL_SYSTEM_CALL]
+                                    .items[found->id - FIRST_SYSTEM_CALL]
+                                    .text);
+}
+
+static struct row describe_doing(struct report *report, const struct result_row *found)
+{
+        const char *call = profile_label_text(report->profile, found->labels, LABEL_SYSTEM_CALL);
+        struct row row = row_of_function(report, found->id);
+
+        row.label = names_printf(&report->profile->names, "%s: %s%s%s", row.label,
+                                 state_name(report, found), call ? " in " : "", call ?: "");
+        return row;
+}
+
+static bool build(struct report *report, const char *argument, struct error *err)
 {
         const struct profile *profile = report->profile;
+        AUTO_VEC index_vec calls = {0};
         bool has_wall = false;
 
+        (void)argument, (void)err;
         vec_each(event, &profile->events)
-                has_wall = has_wall || event->is_wall;
-        if (!has_wall)
-                return;
-        report->activity_weights = report_new_weights(report, profile->activities.count);
-        vec_each(tally, &profile->tallies)
-                weight_add(&report->activity_weights[tally->activity * profile->events.count +
-                                                     tally->event],
-                           tally->weight);
-        if (request_has_view(report->request))
-                return;
-        add_by_activity(report);
-        add_by_function(report);
+                has_wall |= event->unit == UNIT_WALL_NS;
+        if (!has_wall || request_has_view(report->request))
+                return true;
+        for (uint32_t set = 0; set < profile->label_sets.count; set++) {
+                uint32_t call = profile->label_sets.items[set].values[LABEL_SYSTEM_CALL];
+                bool is_blocked = profile_thread_state(profile, set) == THREAD_BLOCKED;
+
+                *vec_push(&calls) = call != NO_INDEX ? FIRST_SYSTEM_CALL + call
+                                    : is_blocked     ? NO_SYSTEM_CALL
+                                                     : NOT_BLOCKED;
+        }
+        breakdown_add(report, "state", "Thread State Summary", "State",
+                      (struct query){.labels = LABEL_BIT(LABEL_STATE)}, describe_state);
+        breakdown_add(report, "system-call", "System Call Summary", "System Call",
+                      (struct query){BY_LABEL_SET, calls.items}, describe_call);
+        breakdown_add(
+                report, "function-state", "Function:State Summary", "Function: State",
+                (struct query){BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .labels = DOING},
+                describe_doing);
+        return true;
 }
+
+const struct view states_view = {.always = true, .labels = DOING, .build = build};

@@ -1,150 +1,168 @@
 /* Samples by module, file, function and line. */
 #include "psprocess/view/summaries.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include "psprocess/view/functions.h"
 
-#include "psprocess/analysis/inclusive.h"
-#include "psprocess/analysis/ledger.h"
-#include "psprof/text.h"
-
-struct path_use {
-        const char *path;
-        bool has_several_builds;
-};
-
-/* A module's label is its path, and its build ID too where the path had several builds. */
-static const char **label_modules(struct profile *profile)
-{
-        const char **labels = alloc_zeroed(profile->modules.count, sizeof(*labels));
-        GUARD(table_deinit) struct table paths;
-
-        table_init(&paths, sizeof(const char *), sizeof(struct path_use));
-        vec_each(module, &profile->modules) {
-                bool added;
-                struct path_use *use = table_insert(&paths, &module->path, &added);
-
-                use->has_several_builds = !added;
-        }
-        for (size_t i = 0; i < profile->modules.count; i++) {
-                const struct module *module = &profile->modules.items[i];
-                const struct path_use *use = table_find(&paths, &module->path);
-
-                labels[i] = use->has_several_builds && module->build_id
-                                    ? names_printf(&profile->names, "%s (build %.8s)", module->path,
-                                                   module->build_id)
-                                    : names_intern(&profile->names, module->path);
-        }
-        return labels;
-}
-
-static const char *line_label(struct names *names, const char *function, const char *file,
-                              uint32_t line, text_buffer *scratch)
-{
-        scratch->count = 0;
-        text_append(scratch, function, strlen(function));
-        text_append(scratch, ":", 1);
-        text_append(scratch, file, strlen(file));
-        if (line)
-                text_printf(scratch, ":%" PRIu32, line);
-        else
-                text_append(scratch, ":0", 2);
-        return names_intern_bytes(names, scratch->items, scratch->count);
-}
-
-static void describe_site(const struct report *report, const struct site *site,
-                          const char *module_label, const char *no_file,
-                          struct row rows[SUMMARY_COUNT], text_buffer *scratch)
-{
-        struct names *names = &report->profile->names;
-        const struct frame *place = site_innermost(report->profile, site);
-        const char *file = place->file ? place->file : no_file;
-        struct row function = row_of_function(report, report_function_of(report, site));
-
-        rows[SUMMARY_MODULE] = row_labelled(module_label);
-        rows[SUMMARY_MODULE].module = site->module;
-        rows[SUMMARY_FILE] = row_labelled(file);
-        rows[SUMMARY_FILE].file = place->file;
-        rows[SUMMARY_FUNCTION] = function;
-        rows[SUMMARY_LINE] = function;
-        rows[SUMMARY_LINE].label = line_label(names, function.label, file, place->line, scratch);
-        rows[SUMMARY_LINE].file = place->file;
-        rows[SUMMARY_LINE].line = place->line;
-}
-
-const struct weight *summaries_of_group(struct report *report, uint32_t group, uint64_t top,
-                                        row_vec summaries[SUMMARY_COUNT])
+/* A module's label is its path, and its build ID too where the path had several builds. Modules
+ * that nothing tells apart share a row: this gives each one's first, and the caller frees that. */
+static uint32_t *label_modules(struct report *report)
 {
         struct profile *profile = report->profile;
-        size_t events = profile->events.count;
-        AUTO_FREE struct weight *of_site =
-                alloc_zeroed(profile->sites.count * events, sizeof(*of_site));
-        AUTO_FREE const char **module_labels = label_modules(profile);
-        struct weight *whole = report_new_weights(report, 1);
-        const char *no_file = names_intern(&profile->names, "??");
-        struct ledger ledgers[SUMMARY_COUNT];
-        AUTO_VEC text_buffer scratch = {0};
+        size_t count = profile->modules.count;
+        uint32_t *firsts = alloc_zeroed(count, sizeof(*firsts));
+        AUTO_FREE uint32_t *builds = alloc_zeroed(count, sizeof(*builds));
+        GUARD(table_deinit) struct table paths;
+        GUARD(table_deinit) struct table labels;
 
-        vec_each(tally, &profile->tallies)
-                if (group == NO_INDEX || tally->group == group)
-                        weight_add(&of_site[tally->site * events + tally->event], tally->weight);
-        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                ledger_init(&ledgers[kind], report);
-        for (size_t i = 0; i < profile->sites.count; i++) {
-                const struct site *site = &profile->sites.items[i];
-                const struct weight *weights = &of_site[i * events];
-                struct row rows[SUMMARY_COUNT];
+        id_table_init(&paths, sizeof(char *));
+        id_table_init(&labels, sizeof(char *));
+        report->module_labels = alloc_zeroed(count, sizeof(*report->module_labels));
+        for (uint32_t i = 0; i < count; i++)
+                builds[id_of_key(&paths, &profile->modules.items[i].path, i)]++;
+        for (uint32_t i = 0; i < count; i++) {
+                const struct module *module = &profile->modules.items[i];
 
-                if (weights_are_empty(report, weights))
-                        continue;
-                describe_site(report, site, module_labels[site->module], no_file, rows, &scratch);
-                for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                        weights_add(report, ledger_row(&ledgers[kind], &rows[kind]), weights);
-                weights_add(report, whole, weights);
+                report->module_labels[i] =
+                        module->build_id && builds[id_of_key(&paths, &module->path, i)] > 1
+                                ? names_printf(&profile->names, "%s (build %.8s)", module->path,
+                                               module->build_id)
+                                : module->path;
+                firsts[i] = id_of_key(&labels, &report->module_labels[i], i);
         }
-        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                ledger_close(&ledgers[kind], whole, top, &summaries[kind]);
-        return whole;
+        return firsts;
 }
 
-static void list_inclusive(struct report *report, struct weight *inclusive)
+static void assign_row_ids(struct report *report)
 {
         const struct profile *profile = report->profile;
-        size_t events = profile->events.count;
-        struct weight *self = report_new_weights(report, profile->functions.count);
+        AUTO_FREE uint32_t *modules = label_modules(report);
+        uint32_t **ids = report->row_ids;
+        GUARD(table_deinit) struct table files;
+        GUARD(table_deinit) struct table lines;
 
-        vec_each(tally, &profile->tallies) {
-                uint32_t function = report_function_of(report, &profile->sites.items[tally->site]);
+        id_table_init(&files, sizeof(char *));
+        id_table_init(&lines, 2 * sizeof(uint64_t));
+        for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
+                ids[kind] = alloc_zeroed(profile->locations.count, sizeof(uint32_t));
+        for (uint32_t i = 0; i < profile->locations.count; i++) {
+                const struct location *location = &profile->locations.items[i];
+                const struct frame *place = innermost_frame(profile, location);
+                const struct frame *named =
+                        report->request->innermost ? place : outermost_frame(profile, location);
+                uint32_t function = report->representatives[named->function];
+                uint64_t line[] = {(uintptr_t)place->file, (uint64_t)function << 32 | place->line};
 
-                weight_add(&self[function * events + tally->event], tally->weight);
+                ids[SUMMARY_MODULE][i] = location->cut ? NO_INDEX : modules[location->module];
+                ids[SUMMARY_FILE][i] = id_of_key(&files, &place->file, i);
+                ids[SUMMARY_FUNCTION][i] = function;
+                ids[SUMMARY_LINE][i] = id_of_key(&lines, line, i);
         }
-        for (uint32_t i = 0; i < profile->functions.count; i++) {
-                struct row row = row_of_function(report, i);
+}
 
-                row.self = &self[i * events];
-                row.inclusive = &inclusive[i * events];
-                if (!weights_are_empty(report, row.inclusive))
-                        *vec_push(&report->inclusive) = row;
+static struct row describe_module(struct report *report, const struct result_row *found)
+{
+        return (struct row){report->module_labels[found->id], found->id, NO_INDEX};
+}
+
+static struct row describe_file(struct report *report, const struct result_row *found)
+{
+        const struct profile *profile = report->profile;
+        const char *file = innermost_frame(profile, &profile->locations.items[found->id])->file;
+
+        return (struct row){file ?: "??", NO_INDEX, NO_INDEX, file};
+}
+
+static struct row describe_function(struct report *report, const struct result_row *found)
+{
+        return row_of_function(report, found->id);
+}
+
+static struct row describe_line(struct report *report, const struct result_row *found)
+{
+        struct profile *profile = report->profile;
+        const struct frame *place = innermost_frame(profile, &profile->locations.items[found->id]);
+        struct row row = row_of_function(report, report->row_ids[SUMMARY_FUNCTION][found->id]);
+
+        row.file = place->file;
+        row.line = place->line;
+        row.label = names_printf(&profile->names, "%s:%s:%" PRIu32, row.label, row.file ?: "??",
+                                 row.line);
+        return row;
+}
+
+void summary_add_rows(struct report *report, enum summary_kind kind, struct query filter,
+                      row_vec *rows)
+{
+        static row_describer *const describers[] = {describe_module, describe_file,
+                                                    describe_function, describe_line};
+
+        filter.by = BY_LOCATION;
+        filter.ids = report->row_ids[kind];
+        rows_add(report, rows, filter, describers[kind]);
+        rows_sort(report, rows, false);
+}
+
+/* Inlined functions count only under --inline. */
+static const struct result *count_functions_inclusively(struct report *report)
+{
+        struct query query = {BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .inclusive = true};
+        AUTO_VEC index_vec functions = {0};
+
+        if (report->request->innermost) {
+                const struct call_tree *tree = report_tree(report);
+
+                vec_each(node, &tree->nodes)
+                        *vec_push(&functions) = node->function;
+                query = (struct query){BY_TREE_NODE, functions.items, tree, true};
+        }
+        return report_query(report, query);
+}
+
+static void add_inclusive(struct report *report)
+{
+        const struct result *of_function = count_functions_inclusively(report);
+        const struct result *of_module =
+                report_query(report, (struct query){BY_LOCATION, report->row_ids[SUMMARY_MODULE],
+                                                    .inclusive = true});
+        const struct result *self = report_query(
+                report, (struct query){BY_LOCATION, report->row_ids[SUMMARY_FUNCTION]});
+
+        vec_each(row, &report->summaries[SUMMARY_MODULE])
+                row->inclusive = result_find(of_module, row->module);
+        vec_each(row, &report->summaries[SUMMARY_FUNCTION])
+                row->inclusive = result_find(of_function, row->function);
+        result_each(found, of_function) {
+                struct row row = row_of_function(report, found->id);
+
+                row.self = report_weights_of(report, self, found->id);
+                row.inclusive = found->weights;
+                *vec_push(&report->inclusive) = row;
         }
         rows_sort(report, &report->inclusive, true);
         rows_limit(report, &report->inclusive, report->totals, report->request->top, true);
 }
 
-void summaries_add(struct report *report)
+static bool build(struct report *report, const char *argument, struct error *err)
 {
-        size_t events = report->profile->events.count;
+        const struct profile *profile = report->profile;
 
-        summaries_of_group(report, NO_INDEX, report->request->top, report->summaries);
-        if (!report->profile->has_stacks)
-                return;
-
-        struct inclusive inclusive = inclusive_count(report);
-
-        vec_each(row, &report->summaries[SUMMARY_MODULE])
-                if (!row->is_other)
-                        row->inclusive = &inclusive.of_module[row->module * events];
-        vec_each(row, &report->summaries[SUMMARY_FUNCTION])
-                if (!row->is_other)
-                        row->inclusive = &inclusive.of_function[row->function * events];
-        list_inclusive(report, inclusive.of_function);
+        (void)argument, (void)err;
+        events_label(report);
+        functions_label(report);
+        assign_row_ids(report);
+        report->by_location = report_query(report, (struct query){BY_LOCATION});
+        report->unknown = report_new_weights(report, 1);
+        result_each(found, report->by_location)
+                if (profile->locations.items[found->id].unknown)
+                        weights_add(profile, report->unknown, found->weights);
+        for (enum summary_kind kind = 0; kind < SUMMARY_COUNT; kind++) {
+                summary_add_rows(report, kind, (struct query){0}, &report->summaries[kind]);
+                rows_limit(report, &report->summaries[kind], report->totals, report->request->top,
+                           false);
+        }
+        if (profile->has_stacks)
+                add_inclusive(report);
+        return true;
 }
+
+const struct view summaries_view = {.always = true, .build = build};

@@ -1,15 +1,14 @@
-/* The four summaries. */
+/* The four summaries, whose view also sets what all the other views go by. */
 #ifndef PSPROCESS_VIEW_SUMMARIES_H
 #define PSPROCESS_VIEW_SUMMARIES_H
 
-#include "psprocess/view/report.h"
+#include "psprocess/view/rows.h"
 
-/* Fills in the summaries and, with stacks, the inclusive weights. Functions must be labelled. */
-void summaries_add(struct report *report);
+/* Fills in the report's event labels, and the ratios that its events allow. */
+void events_label(struct report *report);
 
-/* The summaries of one group's samples, or of all with NO_INDEX, with at most top rows each.
- * Gives those samples' totals. */
-const struct weight *summaries_of_group(struct report *report, uint32_t group, uint64_t top,
-                                        row_vec summaries[SUMMARY_COUNT]);
+/* Appends the rows of one kind of summary, heaviest first. filter may set a query's only. */
+void summary_add_rows(struct report *report, enum summary_kind kind, struct query filter,
+                      row_vec *rows);
 
 #endif

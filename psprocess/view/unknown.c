@@ -1,81 +1,77 @@
-/* Where the unresolved samples are, and why. */
-#include "psprocess/view/unknown.h"
-
-#include <inttypes.h>
-
-#include "psprocess/analysis/ledger.h"
-
-#define REGION_BYTES (UINT64_C(1) << 20)
+/* --unknown: where the unresolved samples are, and why. */
+#include "psprocess/view/rows.h"
 
 static const struct {
         const char *name;
-        const char *remedy;
+        struct wording remedy;
 } causes[UNKNOWN_CAUSE_COUNT] = {
-        [UNKNOWN_ANONYMOUS] = {"anonymous code",
-                               "have the JIT compiler write a perf-PID.map file, as node "
-                               "--perf-basic-prof and java -XX:+DumpPerfMapAtExit do"},
-        [UNKNOWN_BINARY_MISSING] = {"missing binary", "say where it is with -e or --search-path"},
-        [UNKNOWN_BINARY_CHANGED] = {"changed binary",
-                                    "give the build that ran with -e or --search-path, or profile "
-                                    "again without --no-keep-binaries"},
-        [UNKNOWN_BINARY_UNREADABLE] = {"unreadable binary",
-                                       "give a sound, readable copy with -e or --search-path"},
-        [UNKNOWN_NO_SYMBOL] = {"no symbol", "install the module's debug file, or try --debuginfod"},
-        [UNKNOWN_MAPPING_LOST] = {"lost mapping records",
-                                  "profile again at a lower --rate, so that no record is dropped"},
-        [UNKNOWN_KERNEL_HIDDEN] = {"hidden kernel addresses",
-                                   "run psrun as a user who may read the addresses in "
-                                   "/proc/kallsyms; see kernel.kptr_restrict"},
-        [UNKNOWN_OUTSIDE] = {"processes outside the PID namespace",
-                             "run psrun on the host to see into them"},
+        [UNKNOWN_ANONYMOUS] = {"anonymous code", {DIAG_UNKNOWN_ANONYMOUS}},
+        [UNKNOWN_BINARY_MISSING] = {"missing binary", {DIAG_UNKNOWN_BINARY_MISSING}},
+        [UNKNOWN_BINARY_CHANGED] = {"changed binary", {DIAG_UNKNOWN_BINARY_CHANGED}},
+        [UNKNOWN_BINARY_UNREADABLE] = {"unreadable binary", {DIAG_UNKNOWN_BINARY_UNREADABLE}},
+        [UNKNOWN_NO_SYMBOL] = {"no symbol", {DIAG_UNKNOWN_NO_SYMBOL}},
+        [UNKNOWN_MAPPING_LOST] = {"lost mapping records", {DIAG_UNKNOWN_MAPPING_LOST}},
+        [UNKNOWN_KERNEL_HIDDEN] = {"hidden kernel addresses", {DIAG_UNKNOWN_KERNEL_HIDDEN}},
+        [UNKNOWN_OUTSIDE] = {"processes outside the PID namespace", {DIAG_UNKNOWN_OUTSIDE}},
 };
 
-struct weight unknown_total(const struct profile *profile, size_t event)
-{
-        struct weight total = {0};
-
-        vec_each(tally, &profile->tallies)
-                if (tally->event == event && profile->sites.items[tally->site].unknown)
-                        weight_add(&total, tally->weight);
-        return total;
-}
-
-static const char *region_label(struct profile *profile, const struct tally *tally)
-{
-        const struct site *site = &profile->sites.items[tally->site];
-        uint64_t start = site->address & ~(REGION_BYTES - 1);
-
-        return names_printf(&profile->names, "%s: %s 0x%" PRIx64 "-0x%" PRIx64 " (%s)",
-                            profile->groups.items[tally->group].label,
-                            profile->modules.items[site->module].path, start,
-                            start + REGION_BYTES - 1, causes[site->unknown].name);
-}
-
-void unknown_add(struct report *report)
+static struct row describe_cause(struct report *report, const struct result_row *found)
 {
         struct profile *profile = report->profile;
-        GUARD(ledger_deinit) struct ledger by_cause;
-        GUARD(ledger_deinit) struct ledger by_region;
-        bool seen[UNKNOWN_CAUSE_COUNT] = {0};
 
-        ledger_init(&by_cause, report);
-        ledger_init(&by_region, report);
-        vec_each(tally, &profile->tallies) {
-                enum unknown_cause cause = profile->sites.items[tally->site].unknown;
-
-                if (cause == UNKNOWN_NONE)
-                        continue;
-                seen[cause] = true;
-                weight_add(&ledger_label(&by_cause, causes[cause].name)[tally->event],
-                           tally->weight);
-                weight_add(&ledger_label(&by_region, region_label(profile, tally))[tally->event],
-                           tally->weight);
-        }
-        ledger_close_breakdown(&by_cause, "unknown-cause", "Unknown Samples by Cause", "Cause");
-        ledger_close_breakdown(&by_region, "unknown-region", "Unknown Samples by Region",
-                               "Where: Module and 1 MB Region (Cause)");
-        for (size_t cause = 0; cause < UNKNOWN_CAUSE_COUNT; cause++)
-                if (seen[cause])
-                        profile_note(profile, "Unknown samples, %s: %s.", causes[cause].name,
-                                     causes[cause].remedy);
+        diagnostics_add(
+                &profile->diagnostics, &profile->names,
+                diagnostic_fill(&profile->names, causes[found->id].remedy, causes[found->id].name));
+        return row_labelled(causes[found->id].name);
 }
+
+static struct row describe_region(struct report *report, const struct result_row *found)
+{
+        struct profile *profile = report->profile;
+        const struct location *location = &profile->locations.items[found->id];
+        uint64_t start = location->address / REGION_BYTES * REGION_BYTES;
+
+        return row_labelled(
+                names_printf(&profile->names, "%s: %s 0x%" PRIx64 "-0x%" PRIx64 " (%s)",
+                             profile_label(profile, found->labels, report->split)->title,
+                             profile->modules.items[location->module].path, start,
+                             start + REGION_BYTES - 1, causes[location->unknown].name));
+}
+
+static bool build(struct report *report, const char *argument, struct error *err)
+{
+        const struct profile *profile = report->profile;
+        AUTO_FREE uint32_t *by_cause = alloc_zeroed(profile->locations.count, sizeof(uint32_t));
+        AUTO_FREE uint32_t *by_region = alloc_zeroed(profile->locations.count, sizeof(uint32_t));
+        GUARD(table_deinit) struct table regions;
+
+        (void)argument, (void)err;
+        id_table_init(&regions, 3 * sizeof(uint64_t));
+        for (uint32_t i = 0; i < profile->locations.count; i++) {
+                const struct location *location = &profile->locations.items[i];
+
+                by_cause[i] = by_region[i] = NO_INDEX;
+                if (!location->unknown)
+                        continue;
+                uint64_t region[] = {(uintptr_t)profile->modules.items[location->module].path,
+                                     location->address / REGION_BYTES, location->unknown};
+
+                by_cause[i] = location->unknown;
+                by_region[i] = id_of_key(&regions, region, i);
+        }
+        breakdown_add(report, "unknown-cause", "Unknown Samples by Cause", "Cause",
+                      (struct query){BY_LOCATION, by_cause}, describe_cause);
+        breakdown_add(report, "unknown-region", "Unknown Samples by Region",
+                      "Where: Module and 1 MB Region (Cause)",
+                      (struct query){BY_LOCATION, by_region, .labels = LABEL_BIT(report->split)},
+                      describe_region);
+        report->explains_unknown = true;
+        return true;
+}
+
+const struct view unknown_view = {
+        .flag = {.name = "unknown", .help = "where the unresolved samples are, and why"},
+        .shows = SHOWS_BREAKDOWNS,
+        .split = LABEL_PROCESS,
+        .build = build,
+};

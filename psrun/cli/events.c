@@ -28,7 +28,7 @@ bool events_to_sample(const struct options *options, event_vec *events, struct e
 
 /* err gets the cause of the first that the machine lacks. */
 static bool sort_out(const struct options *options, enum domain domain, event_vec *events,
-                     text_buffer *left_out, struct error *err)
+                     diagnostic_list *left_out, struct names *names, struct error *err)
 {
         AUTO_VEC text_buffer lacking = {0};
 
@@ -45,23 +45,23 @@ static bool sort_out(const struct options *options, enum domain domain, event_ve
                                 *err = cause;
                         text_printf(&lacking, "%s%s", lacking.count ? ", " : "", *name);
                 } else if (options->events_configured) {
-                        text_printf(left_out, "%sLeft out: %s%s", left_out->count ? " " : "",
-                                    cause.message, text_ends_with(cause.message, "?") ? "" : ".");
+                        diagnostics_add(
+                                left_out, names,
+                                diagnostic_make(names, DIAG_EVENT_UNKNOWN, cause.message,
+                                                text_ends_with(cause.message, "?") ? "" : "."));
                 } else {
                         *err = cause;
                         return false;
                 }
         }
         if (lacking.count)
-                text_printf(left_out,
-                            "%sThese events cannot be counted on this machine, and were left out: "
-                            "%s. psinv -p lists those that can.",
-                            left_out->count ? " " : "", text_string(&lacking));
+                diagnostics_add(left_out, names,
+                                diagnostic_make(names, DIAG_EVENTS_LACKING, text_string(&lacking)));
         return events->count || (options->events_configured && options->command);
 }
 
 bool events_to_count(const struct options *options, enum domain domain, event_vec *events,
-                     text_buffer *left_out, struct error *err)
+                     diagnostic_list *left_out, struct names *names, struct error *err)
 {
         struct event clock;
 
@@ -70,7 +70,7 @@ bool events_to_count(const struct options *options, enum domain domain, event_ve
         /* For when no event gives a cause of its own. */
         error_set(err, "none of the events can be counted here; psinv -p lists those that can");
         if (options->events.words.count)
-                return sort_out(options, domain, events, left_out, err);
+                return sort_out(options, domain, events, left_out, names, err);
         event_list_usual(domain, events);
         return events->count;
 }

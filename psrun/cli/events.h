@@ -2,6 +2,7 @@
 #ifndef PSRUN_CLI_EVENTS_H
 #define PSRUN_CLI_EVENTS_H
 
+#include "psprof/diagnostic.h"
 #include "psprof/event.h"
 #include "psrun/cli/options.h"
 
@@ -12,6 +13,6 @@ bool events_to_sample(const struct options *options, event_vec *events, struct e
  * the others in left_out. A configuration serves many machines, so it is taken even if none of its
  * events is left. Names on the command line must all be known, and one must be countable. */
 bool events_to_count(const struct options *options, enum domain domain, event_vec *events,
-                     text_buffer *left_out, struct error *err);
+                     diagnostic_list *left_out, struct names *names, struct error *err);
 
 #endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "psprof/file.h"
+#include "psprof/profile_write.h"
 #include "psprof/xml_read.h"
 
 #define REPORTER "bin/psprocess"
@@ -39,9 +40,13 @@ bool document_file_check(const char *path, enum document_format format, struct e
 /* Leaves the stream's descriptor at the start of a valid document. */
 static bool write_valid(FILE *stream, const struct document_request *request, struct error *err)
 {
-        errno = 0;
-        bool written = document_write(request->recorder, request->run, request->scope, stream, err);
+        struct profile profile;
 
+        recorder_snapshot(request->recorder, request->run, request->scope, &profile);
+        errno = 0;
+        bool written = profile_write_raw(&profile, stream, err);
+
+        profile_deinit(&profile);
         if (fflush(stream) != 0 || ferror(stream)) {
                 if (!errno)
                         errno = err->code ? err->code : EIO;

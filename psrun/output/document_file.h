@@ -4,7 +4,7 @@
 
 #include "psprof/output.h"
 #include "psrun/cli/options.h"
-#include "psrun/record/document.h"
+#include "psrun/record/snapshot.h"
 
 struct document_request {
         struct recorder *recorder;

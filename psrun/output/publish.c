@@ -137,7 +137,8 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
                 written = write_over(publisher->checkpoint_path, &request, &err);
         } else {
                 publisher->checkpoint_path = write_new(
-                        &publisher->file_names, parts_of(publisher, run->pid, 0), &request, &err);
+                        &publisher->file_names, parts_of(publisher, (int32_t)run->document.pid, 0),
+                        &request, &err);
                 written = publisher->checkpoint_path != NULL;
         }
         if (!written)
@@ -148,12 +149,12 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
         return true;
 }
 
-struct part {
+struct document_part {
         struct document_scope scope;
         uint32_t thread;
         uint64_t cpu_ns; /* as far as it is known */
 };
-typedef VEC(struct part) part_vec;
+typedef VEC(struct document_part) part_vec;
 
 /* The part that has the checkpoint's name comes last, so that a failure leaves the checkpoint. */
 static void list_parts(const struct options *options, const struct recorder *recorder,
@@ -161,21 +162,21 @@ static void list_parts(const struct options *options, const struct recorder *rec
 {
         GUARD(table_deinit) struct table found;
         bool split = options->per_process || options->per_thread;
-        struct part main_part = {0};
+        struct document_part main_part = {0};
 
-        table_init(&found, sizeof(struct document_scope), sizeof(struct part));
+        table_init(&found, sizeof(struct document_scope), sizeof(struct document_part));
         for (size_t i = 0; split && i < recorder_thread_count(recorder); i++) {
                 struct thread_summary thread = recorder_thread(recorder, i);
                 struct document_scope scope = {thread.pid, options->per_thread ? thread.tid : 0};
                 bool added;
-                struct part *part = table_insert(&found, &scope, &added);
+                struct document_part *part = table_insert(&found, &scope, &added);
 
                 if (added && options->per_thread)
                         part->thread = thread.number;
                 part->cpu_ns += thread.cpu_ns;
         }
         for (size_t i = 0; i < found.count; i++) {
-                const struct part *part = table_at(&found, i);
+                const struct document_part *part = table_at(&found, i);
 
                 if (part->scope.pid == main_pid && part->thread == 0 && !main_part.scope.pid)
                         main_part = *part;
@@ -188,25 +189,26 @@ static void list_parts(const struct options *options, const struct recorder *rec
 
 /* Gives a part its share of the run's CPU time, so that the documents add up to the run. */
 static struct run_description describe_part(const struct run_description *run,
-                                            const struct part *part, uint64_t known_ns,
+                                            const struct document_part *part, uint64_t known_ns,
                                             size_t part_count)
 {
         double share = known_ns ? (double)part->cpu_ns / (double)known_ns : 1 / (double)part_count;
         struct run_description own = *run;
 
-        own.user_ns = (uint64_t)((double)run->user_ns * share);
-        own.system_ns = (uint64_t)((double)run->system_ns * share);
+        own.document.user_seconds *= share;
+        own.document.system_seconds *= share;
         return own;
 }
 
-static bool publish_part(struct publisher *publisher, const struct part *part,
+static bool publish_part(struct publisher *publisher, const struct document_part *part,
                          struct document_request *request, bool last, struct error *err)
 {
-        int32_t pid = part->scope.pid ? part->scope.pid : request->run->pid;
+        int32_t pid = part->scope.pid ? part->scope.pid : (int32_t)request->run->document.pid;
         char *path = NULL;
 
         request->scope = part->scope;
-        if (!last || pid != request->run->pid || part->thread || !publisher->checkpoint_path) {
+        if (!last || pid != (int32_t)request->run->document.pid || part->thread ||
+            !publisher->checkpoint_path) {
                 path = write_new(&publisher->file_names, parts_of(publisher, pid, part->thread),
                                  request, err);
         } else if (write_over(publisher->checkpoint_path, request, err)) {
@@ -248,8 +250,8 @@ void publish_rescue(const struct publisher *publisher, struct recorder *recorder
 
         if (!mkdtemp(folder))
                 return;
-        AUTO_FREE char *name =
-                file_names_path(&publisher->file_names, parts_of(publisher, run->pid, 0));
+        AUTO_FREE char *name = file_names_path(&publisher->file_names,
+                                               parts_of(publisher, (int32_t)run->document.pid, 0));
         AUTO_FREE char *path = alloc_printf("%s/%s", folder, text_base_name(name));
 
         if (write_over(path, &(struct document_request){recorder, run, {0}, format_of(publisher)},
@@ -266,7 +268,7 @@ bool publish_interval(struct publisher *publisher, struct recorder *recorder,
         uint64_t known_ns = 0;
 
         reap_writer(publisher, 0);
-        list_parts(publisher->options, recorder, run->pid, &parts);
+        list_parts(publisher->options, recorder, (int32_t)run->document.pid, &parts);
         vec_each(part, &parts)
                 known_ns += part->cpu_ns;
         for (size_t i = 0; i < parts.count; i++) {
@@ -297,5 +299,6 @@ bool publish_thread(struct publisher *publisher, struct recorder *recorder,
 {
         struct document_request request = {recorder, run, scope, format_of(publisher)};
 
-        return publish_part(publisher, &(struct part){scope, thread}, &request, false, err);
+        return publish_part(publisher, &(struct document_part){scope, thread}, &request, false,
+                            err);
 }

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "psrun/output/file_names.h"
-#include "psrun/record/document.h"
+#include "psrun/record/snapshot.h"
 
 struct published_file {
         char *path;

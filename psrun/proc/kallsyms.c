@@ -156,3 +156,13 @@ void kernel_name_addresses(FILE *kallsyms, kernel_address_vec *addresses, struct
                              names);
         }
 }
+
+void kernel_name_running(kernel_address_vec *addresses, struct names *names)
+{
+        FILE *kallsyms = fopen("/proc/kallsyms", "re");
+
+        if (!kallsyms)
+                return;
+        kernel_name_addresses(kallsyms, addresses, names);
+        fclose(kallsyms);
+}

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "psprof/names.h"
-#include "psrun/stream/code_name.h"
+#include "psprof/profile.h"
 
 struct kernel_address {
         uint64_t run_address;
@@ -20,5 +20,7 @@ typedef VEC(struct kernel_address) kernel_address_vec;
 /* Names addresses, which are in ascending order, in one pass over a stream in the form of
  * /proc/kallsyms. The strings go into names. */
 void kernel_name_addresses(FILE *kallsyms, kernel_address_vec *addresses, struct names *names);
+/* The same from this machine's, as far as the user may read it. */
+void kernel_name_running(kernel_address_vec *addresses, struct names *names);
 
 #endif

@@ -1,14 +1,12 @@
-/* The executable mappings of a running process. */
+/* Records of a process that is running already. */
 #include "psrun/proc/maps.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
-#include "psprof/file.h"
+#include "psprof/clock.h"
 #include "psrun/proc/tasks.h"
-
-#define MAPS_BYTES_MAX (256 << 20)
 
 bool proc_maps_parse(const char *line, struct mapping_record *mapping)
 {
@@ -30,21 +28,40 @@ bool proc_maps_parse(const char *line, struct mapping_record *mapping)
         return true;
 }
 
-bool proc_maps_read(int32_t pid, mapping_visitor *visit, void *context, struct error *err)
+bool proc_announce_mappings(int32_t pid, struct sink *sink, struct error *err)
 {
-        AUTO_FREE char *path = alloc_printf("/proc/%d/maps", pid);
         AUTO_VEC text_buffer text = {0};
+        AUTO_VEC id_vec tids = {0};
+        struct record record = {RECORD_MAPPING, pid, pid};
 
-        if (!proc_is_ours())
-                return error_errno(err, "cannot read %s", path);
-        if (!file_read(path, MAPS_BYTES_MAX, &text, err))
+        if (!proc_read_file(pid, "maps", &text, err))
                 return false;
-        text_string(&text);
-        for (char *rest = text.items, *line; (line = strsep(&rest, "\n"));) {
-                struct mapping_record mapping;
-
-                if (proc_maps_parse(line, &mapping))
-                        visit(context, &mapping);
-        }
+        /* Once the main thread has ended, only the others show the mappings. */
+        if (text.count == 0 && proc_list_threads(pid, &tids, err) && tids.count > 1 &&
+            !proc_read_file(tids.items[tids.count - 1], "maps", &text, err))
+                return false;
+        for (char *rest = text.items, *line; (line = strsep(&rest, "\n"));)
+                if (proc_maps_parse(line, &record.mapping))
+                        sink_add(sink, &record);
         return true;
+}
+
+bool proc_announce_process(int32_t pid, struct sink *sink, struct error *err)
+{
+        uint64_t boot_epoch_ns = clock_read_ns(CLOCK_REALTIME) - clock_read_ns(CLOCK_BOOTTIME);
+        AUTO_VEC id_vec tids = {0};
+        struct task_stat status;
+
+        if (!proc_list_threads(pid, &tids, err))
+                return false;
+        vec_each(tid, &tids) {
+                if (!task_stat_read(pid, *tid, &status))
+                        continue;
+                sink_add(sink,
+                         &(struct record){RECORD_THREAD_START, pid, *tid,
+                                          .start.epoch_ns = boot_epoch_ns + status.start_boot_ns});
+                sink_add(sink,
+                         &(struct record){RECORD_THREAD_NAME, pid, *tid, .name = status.name});
+        }
+        return proc_announce_mappings(pid, sink, err);
 }

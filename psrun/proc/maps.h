@@ -1,4 +1,4 @@
-/* The executable mappings of a running process. */
+/* Records of a process that is running already: its threads and its executable mappings. */
 #ifndef PSRUN_PROC_MAPS_H
 #define PSRUN_PROC_MAPS_H
 
@@ -9,7 +9,9 @@
  * mapping->path points into line. */
 bool proc_maps_parse(const char *line, struct mapping_record *mapping);
 
-typedef void mapping_visitor(void *context, const struct mapping_record *mapping);
-bool proc_maps_read(int32_t pid, mapping_visitor *visit, void *context, struct error *err);
+/* Gives the sink the mappings of a running process. */
+bool proc_announce_mappings(int32_t pid, struct sink *sink, struct error *err);
+/* Its threads and their names first, and then the same. */
+bool proc_announce_process(int32_t pid, struct sink *sink, struct error *err);
 
 #endif

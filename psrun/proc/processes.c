@@ -9,11 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "psprof/clock.h"
-#include "psprof/file.h"
-
 #define INITIAL_PID_NAMESPACE_INODE 0xEFFFFFFCU
-#define STATUS_BYTES_MAX (1 << 20)
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -51,20 +47,12 @@ bool id_is_listed(const id_vec *ids, int32_t id)
         return ids->count && bsearch(&id, ids->items, ids->count, sizeof(id), compare_ids);
 }
 
-static bool read_file(int32_t pid, const char *name, text_buffer *text)
-{
-        AUTO_FREE char *path = alloc_printf("/proc/%d/%s", pid, name);
-        struct error ignored;
-
-        return file_read(path, STATUS_BYTES_MAX, text, &ignored);
-}
-
 /* The process that a thread belongs to, or 0 if that has ended. */
 static int32_t live_process_of(int32_t tid)
 {
         AUTO_VEC text_buffer text = {0};
 
-        if (!read_file(tid, "status", &text))
+        if (!proc_read_file(tid, "status", &text, &(struct error){0}))
                 return 0;
 
         const char *status = text_string(&text);
@@ -127,18 +115,12 @@ bool process_is_named(int32_t pid, const string_vec *names)
 {
         AUTO_VEC text_buffer name = {0};
 
-        if (pid == getpid() || !read_file(pid, "comm", &name) || name.count == 0)
+        if (pid == getpid() || !proc_read_file(pid, "comm", &name, &(struct error){0}) ||
+            name.count == 0)
                 return false;
         name.count--; /* the newline */
         return (name_is_listed(names, text_string(&name)) || runs_file_named(pid, names)) &&
                live_process_of(pid);
-}
-
-uint64_t process_next_search_ns(uint64_t began_ns)
-{
-        uint64_t pause_ns = 30 * (clock_now_ns() - began_ns);
-
-        return began_ns + (pause_ns < NS_PER_SECOND ? pause_ns : NS_PER_SECOND);
 }
 
 bool process_others_are_hidden(void)

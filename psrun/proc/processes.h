@@ -3,7 +3,6 @@
 #define PSRUN_PROC_PROCESSES_H
 
 #include "psrun/proc/tasks.h"
-#include "psrun/source/source.h"
 
 /* These replace the contents of ids, in ascending order. psrun itself is among the processes. */
 void process_list(id_vec *ids);
@@ -19,10 +18,6 @@ bool process_target_is_gone(const struct target *target);
 bool name_is_listed(const string_vec *names, const char *path);
 /* Whether the name of the process, or of the file that it runs, is among names. Never psrun. */
 bool process_is_named(int32_t pid, const string_vec *names);
-
-/* When to search for names again, after a search that began then: soon, but not so soon that
- * searching takes more than a little of one CPU. */
-uint64_t process_next_search_ns(uint64_t began_ns);
 
 /* Whether processes may be running that have no ID in our PID namespace. */
 bool process_others_are_hidden(void);

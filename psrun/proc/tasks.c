@@ -9,8 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "psprof/alloc.h"
+#include "psprof/file.h"
 #include "psprof/number.h"
+
+#define FILE_BYTES_MAX (256 << 20)
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -82,6 +84,40 @@ bool proc_read_thread_file(int32_t pid, int32_t tid, const char *name, char *tex
         else
                 snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
         return proc_is_ours() && read_start(path, text, size);
+}
+
+bool proc_read_file(int32_t pid, const char *name, text_buffer *text, struct error *err)
+{
+        AUTO_FREE char *path = alloc_printf("/proc/%d/%s", pid, name);
+
+        if (!proc_is_ours())
+                return error_errno(err, "cannot read %s", path);
+        return file_read(path, FILE_BYTES_MAX, text, err) && text_string(text);
+}
+
+bool proc_read_strings(int32_t pid, const char *name, text_buffer *text, string_vec *strings,
+                       struct error *err)
+{
+        if (!proc_read_file(pid, name, text, err))
+                return false;
+        for (size_t at = 0; at < text->count; at += strlen(text->items + at) + 1)
+                *vec_push(strings) = text->items + at;
+        return true;
+}
+
+char *proc_executable(int32_t pid)
+{
+        AUTO_FREE char *link = alloc_printf("/proc/%d/exe", pid);
+
+        return realpath(link, NULL);
+}
+
+bool proc_is_gone(int32_t pid, int32_t tid)
+{
+        char path[64];
+
+        snprintf(path, sizeof(path), tid ? "/proc/%d/task/%d" : "/proc/%d", pid, tid);
+        return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 static void parse_numbers(char *text, uint64_t *numbers, size_t count)

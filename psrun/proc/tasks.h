@@ -2,14 +2,11 @@
 #ifndef PSRUN_PROC_TASKS_H
 #define PSRUN_PROC_TASKS_H
 
-#include <stdint.h>
+#include "psprof/text.h"
+#include "psrun/stream/measurement.h"
 
-#include "psprof/vec.h"
-
-typedef VEC(int32_t) id_vec;
-
-/* False if /proc is missing, or numbers the processes of another PID namespace. Then all that is
- * declared here finds no process, instead of a stranger. */
+/* False if /proc is missing, or numbers the processes of another PID namespace. Then the functions
+ * here find no process, instead of a stranger. */
 bool proc_is_ours(void);
 
 /* Appends the ids, the main thread's first. */
@@ -18,6 +15,16 @@ bool proc_list_threads(int32_t pid, id_vec *tids, struct error *err);
 /* Reads the start of /proc/PID/task/TID/name as a string, or with tid 0 of /proc/PID/name. False,
  * with errno, if it cannot. */
 bool proc_read_thread_file(int32_t pid, int32_t tid, const char *name, char *text, size_t size);
+
+/* All of /proc/PID/name, up to 256 MB. */
+bool proc_read_file(int32_t pid, const char *name, text_buffer *text, struct error *err);
+/* Appends the strings of cmdline or environ, which point into text. */
+bool proc_read_strings(int32_t pid, const char *name, text_buffer *text, string_vec *strings,
+                       struct error *err);
+/* The file that the process runs, or NULL. The caller frees it. */
+char *proc_executable(int32_t pid);
+/* These ids are as /proc numbers them, whatever proc_is_ours says. */
+bool proc_is_gone(int32_t pid, int32_t tid);
 
 struct cpu_time {
         uint64_t user_ns;

@@ -1,41 +1,33 @@
 /* The recorder: takes each record to its place. */
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "psprof/number.h"
 #include "psrun/record/state.h"
+
+struct scoped_count {
+        struct count_key {
+                uint32_t event;
+                struct document_scope scope;
+        } key;
+        struct count_record count;
+};
 
 static void begin_interval(struct recorder *recorder)
 {
-        table_init(&recorder->tallies, sizeof(struct tally_key), sizeof(struct tally));
-        table_init(&recorder->counts, offsetof(struct event_count, tid) + sizeof(int32_t),
-                   sizeof(struct event_count));
-        table_init(&recorder->remarks, sizeof(const char *), sizeof(struct remark));
-        calls_init(&recorder->calls);
-        recorder->names = (struct names){0};
+        profile_init(&recorder->profile);
+        table_init(&recorder->counts, sizeof(struct count_key), sizeof(struct scoped_count));
+        vec_extend(&recorder->totals, recorder->measurement->events.count);
         recorder->sample_count = 0;
 }
 
 static void forget_interval(struct recorder *recorder)
 {
-        table_deinit(&recorder->tallies);
+        profile_deinit(&recorder->profile);
+        vec_deinit(&recorder->sampled_images);
+        vec_deinit(&recorder->last_path);
         table_deinit(&recorder->counts);
-        table_deinit(&recorder->remarks);
-        calls_deinit(&recorder->calls);
-        names_deinit(&recorder->names);
         vec_deinit(&recorder->totals);
-}
-
-struct recorder *recorder_create(const struct measurement *measurement)
-{
-        struct recorder *recorder = alloc_zeroed(1, sizeof(*recorder));
-
-        recorder->measurement = measurement;
-        images_init(&recorder->images);
-        tasks_init(&recorder->tasks, &recorder->images);
-        begin_interval(recorder);
-        return recorder;
 }
 
 void recorder_destroy(struct recorder *recorder)
@@ -46,7 +38,7 @@ void recorder_destroy(struct recorder *recorder)
         forget_interval(recorder);
         tasks_deinit(&recorder->tasks);
         images_deinit(&recorder->images);
-        vec_deinit(&recorder->callers);
+        vec_deinit(&recorder->places);
         free(recorder);
 }
 
@@ -63,31 +55,30 @@ void recorder_finish_keeping(struct recorder *recorder)
         struct error err;
 
         if (!keeper_finish(&recorder->keeper, &err))
-                recorder_remark(recorder, 0,
-                                "A binary could not be kept (%s). Make the report before "
-                                "rebuilding it, or set XDG_CACHE_HOME to a folder with room.",
-                                err.message);
-}
-
-struct event_totals *recorder_event_totals(struct recorder *recorder, uint32_t event)
-{
-        if (event >= recorder->totals.count)
-                vec_extend(&recorder->totals, event + 1 - recorder->totals.count);
-        return &recorder->totals.items[event];
+                sink_diagnose(&recorder->sink, 0, DIAG_BINARY_NOT_KEPT, err.message);
 }
 
 static void add_loss(struct recorder *recorder, const struct record *record)
 {
         if (record->loss.event < recorder->measurement->events.count)
-                recorder_event_totals(recorder, record->loss.event)->lost += record->loss.samples;
+                recorder->totals.items[record->loss.event].lost += record->loss.samples;
         if (record->loss.mappings_too)
-                recorder_remark(recorder, 0,
-                                "Records of mappings may be among those that were lost, so some "
-                                "samples may lack their module. A lower --rate loses fewer.");
+                sink_diagnose(&recorder->sink, 0, DIAG_MAPPINGS_LOST);
 }
 
-void recorder_add(struct recorder *recorder, const struct record *record)
+static void set_count(struct recorder *recorder, const struct record *record)
 {
+        struct scoped_count count = {{record->count.event, {record->pid, record->tid}},
+                                     record->count};
+
+        if (record->pid > 0 && record->tid > 0)
+                tasks_thread(&recorder->tasks, record->pid, record->tid);
+        *(struct scoped_count *)table_insert(&recorder->counts, &count, NULL) = count;
+}
+
+static void take(struct sink *sink, const struct record *record)
+{
+        struct recorder *recorder = (struct recorder *)sink;
         struct tasks *tasks = &recorder->tasks;
         bool nameless = record->pid <= 0 || record->tid < 0 ||
                         (record->kind == RECORD_SAMPLE && record->sample.outside);
@@ -95,16 +86,22 @@ void recorder_add(struct recorder *recorder, const struct record *record)
         int32_t tid = nameless ? 0 : record->tid;
         struct thread *thread;
         struct process *process;
+        struct mapping_record mapping;
 
         switch (record->kind) {
         case RECORD_SAMPLE:
-                recorder_add_sample(recorder, tasks_thread(tasks, pid, tid), &record->sample);
+                thread = record->sample.repeats ? tasks_find_thread(tasks, pid, tid)
+                                                : tasks_thread(tasks, pid, tid);
+                if (thread)
+                        recorder_add_sample(recorder, thread, &record->sample);
                 break;
         case RECORD_MAPPING:
-                tasks_map(tasks, pid, &record->mapping);
+                mapping = record->mapping;
+                mapping.time_ns = record->time_ns;
+                tasks_map(tasks, pid, &mapping);
                 break;
         case RECORD_THREAD_START:
-                tasks_start(tasks, pid, tid, record->start.parent_pid, record->start.parent_tid);
+                tasks_start(tasks, pid, tid, record);
                 break;
         case RECORD_THREAD_END:
                 if ((thread = tasks_find_thread(tasks, pid, tid)))
@@ -127,53 +124,57 @@ void recorder_add(struct recorder *recorder, const struct record *record)
         case RECORD_LOSS:
                 add_loss(recorder, record);
                 break;
+        case RECORD_COUNT:
+                set_count(recorder, record);
+                break;
+        case RECORD_DIAGNOSTIC:
+                diagnostics_add(&recorder->profile.run_diagnostics, &recorder->profile.names,
+                                *record->diagnostic);
+                break;
         }
 }
 
-void recorder_set_count(struct recorder *recorder, const struct event_count *count)
+struct recorder *recorder_create(const struct measurement *measurement)
 {
-        if (count->pid > 0 && count->tid > 0)
-                tasks_thread(&recorder->tasks, count->pid, count->tid);
-        *(struct event_count *)table_insert(&recorder->counts, count, NULL) = *count;
+        struct recorder *recorder = alloc_zeroed(1, sizeof(*recorder));
+
+        recorder->sink.take = take;
+        recorder->measurement = measurement;
+        images_init(&recorder->images);
+        tasks_init(&recorder->tasks, &recorder->images);
+        begin_interval(recorder);
+        return recorder;
 }
 
-struct event_count recorder_count(const struct recorder *recorder, uint32_t event,
-                                  struct document_scope scope)
+struct sink *recorder_sink(struct recorder *recorder)
 {
-        struct event_count sum = {event, scope.pid, scope.tid};
-        const struct event_count *whole = table_find(&recorder->counts, &sum);
+        return &recorder->sink;
+}
+
+struct count_record recorder_count(const struct recorder *recorder, uint32_t event,
+                                   struct document_scope scope)
+{
+        const struct scoped_count *whole =
+                table_find(&recorder->counts, &(struct count_key){event, scope});
+        struct count_record sum = {event};
         double weights = 0;
 
         if (whole)
-                return *whole;
+                return whole->count;
         for (size_t i = 0; i < recorder->counts.count; i++) {
-                const struct event_count *count = table_at(&recorder->counts, i);
-                double weight = (double)count->value + 1;
+                const struct scoped_count *part = table_at(&recorder->counts, i);
+                double weight = (double)part->count.value + 1;
 
-                if (count->event != event || !scope_holds(scope, count->pid, count->tid))
+                if (part->key.event != event ||
+                    !scope_holds(scope, part->key.scope.pid, part->key.scope.tid))
                         continue;
-                sum.value += count->value;
-                sum.share += count->share * weight;
+                sum.value += part->count.value;
+                sum.share += part->count.share * weight;
                 weights += weight;
         }
         if (weights > 0)
                 sum.share /= weights;
         return sum;
-}
-
-void recorder_remark(struct recorder *recorder, uint64_t unsampled_ns, const char *format, ...)
-{
-        char text[8192];
-        va_list arguments;
-
-        va_start(arguments, format);
-        vsnprintf(text, sizeof(text), format, arguments);
-        va_end(arguments);
-
-        const char *key = names_intern(&recorder->names, text);
-        struct remark *remark = table_insert(&recorder->remarks, &key, NULL);
-
-        remark->unsampled_ns += unsampled_ns;
 }
 
 struct event_totals recorder_totals(const struct recorder *recorder, uint32_t event)
@@ -184,11 +185,11 @@ struct event_totals recorder_totals(const struct recorder *recorder, uint32_t ev
 
 uint64_t recorder_unsampled_ns(const struct recorder *recorder)
 {
-        uint64_t sum_ns = 0;
+        double seconds = 0;
 
-        for (size_t i = 0; i < recorder->remarks.count; i++)
-                sum_ns += ((const struct remark *)table_at(&recorder->remarks, i))->unsampled_ns;
-        return sum_ns;
+        vec_each(diagnostic, &recorder->profile.run_diagnostics)
+                seconds += diagnostic->unsampled_seconds;
+        return (uint64_t)MIN(seconds * NS_PER_SECOND + 0.5, 0x1p62);
 }
 
 double recorder_unsampled_share(const struct recorder *recorder, uint32_t event)
@@ -214,16 +215,16 @@ uint64_t recorder_clock_ns(const struct recorder *recorder)
                        : (totals.samples + totals.lost) * measurement->events.items[clock].period;
 }
 
-/* A thread's samples are not tallied by event, so they tell only where the clock is alone. */
+/* A thread's samples are not kept by event, so they tell only where the clock is alone. */
 static uint64_t thread_clock_ns(const struct recorder *recorder, const struct thread *thread)
 {
         const struct measurement *measurement = recorder->measurement;
-        struct event_count wanted = {measurement_find(measurement, EVENT_CPU_CLOCK),
-                                     thread->process->pid, thread->tid};
-        const struct event_count *count = table_find(&recorder->counts, &wanted);
+        struct count_key wanted = {measurement_find(measurement, EVENT_CPU_CLOCK),
+                                   {thread->process->pid, thread->tid}};
+        const struct scoped_count *found = table_find(&recorder->counts, &wanted);
 
-        if (count)
-                return count->value;
+        if (found)
+                return found->count.value;
         return measurement->events.count == 1 && wanted.event == 0
                        ? thread->samples * measurement->events.items[0].period
                        : 0;
@@ -244,8 +245,6 @@ struct thread_summary recorder_thread(const struct recorder *recorder, size_t in
                 .tid = thread->tid,
                 .number = thread->number,
                 .name = name ? name : "",
-                .affinity = thread->affinity,
-                .samples = thread->samples,
                 .cpu_ns = MAX(thread->cpu_ns - thread->earlier_cpu_ns,
                               thread_clock_ns(recorder, thread)),
                 .ended = thread->ended,

@@ -1,56 +1,55 @@
 /* Placing, unwinding and counting samples. */
+#include <sys/param.h>
+
 #include "psprof/clock.h"
-#include "psrun/record/polling.h"
+#include "psrun/proc/maps.h"
 #include "psrun/record/state.h"
 #include "psrun/unwind/unwind.h"
 
 #define REFRESH_GAP_NS (10 * NS_PER_MS)
 
-static void note_first_sample(struct recorder *recorder, struct image *image)
+static uint32_t module_of(struct recorder *recorder, struct image *image)
 {
-        image->sampled = true;
+        if (image->number)
+                return image->number - 1;
+        *vec_push(&recorder->sampled_images) = image;
+        image->number = (uint32_t)recorder->sampled_images.count;
         if (image->kind == IMAGE_FILE && recorder->measurement->keep_binaries)
                 keeper_add(&recorder->keeper, image);
         if (image->kind == IMAGE_LOST_FILE)
-                recorder_remark(recorder, 0,
-                                "psrun could not open some files that were mapped: those marked "
-                                "(deleted) were gone or replaced by then, and those marked "
-                                "(unreadable) lack read permission. Their addresses are file "
-                                "offsets. Leave them in place and readable during the run.");
+                sink_diagnose(&recorder->sink, 0, DIAG_FILE_NOT_OPENED);
+        return image->number - 1;
 }
 
-static uint64_t room_for_samples(const struct recorder *recorder)
+/* Most of a stack is as it was at the sample before, which saves hashing it. */
+static uint32_t add_stack(struct recorder *recorder)
 {
-        uint64_t limit = recorder->measurement->sample_limit;
+        uint32_t stack = NO_INDEX;
 
-        return limit == 0 ? UINT64_MAX : limit - recorder->sample_count;
-}
+        for (size_t depth = 0; depth < recorder->places.count; depth++) {
+                struct place place = recorder->places.items[recorder->places.count - 1 - depth];
 
-static void count_samples(struct recorder *recorder, struct thread *thread,
-                          const struct tally_key *key, uint64_t weight)
-{
-        if (weight > room_for_samples(recorder))
-                weight = room_for_samples(recorder);
-        if (weight == 0)
-                return;
+                if (depth == recorder->last_path.count)
+                        vec_push(&recorder->last_path);
 
-        struct tally *tally = table_insert(&recorder->tallies, key, NULL);
-        struct event_totals *totals = recorder_event_totals(recorder, key->event);
-        size_t number = table_index_of(&recorder->tallies, tally) + 1;
+                struct path_step *step = &recorder->last_path.items[depth];
+                bool moved =
+                        step->place.image != place.image || step->place.address != place.address;
 
-        tally->samples += weight;
-        thread->samples += weight;
-        if (key->state == THREAD_RUNNING)
-                thread->running_samples += weight;
-        /* System time is no place to put other samples. */
-        if (key->state != THREAD_RUNNING || key->place.image->kind != IMAGE_KERNEL ||
-            key->place.address != 0)
-                thread->last_tallies[key->state] = thread->last_tallies[THREAD_RUNNABLE] = number;
-        totals->samples += weight;
-        totals->interrupts++;
-        recorder->sample_count += weight;
-        if (!key->place.image->sampled)
-                note_first_sample(recorder, key->place.image);
+                if (moved)
+                        step->node.location = profile_add_location(
+                                &recorder->profile,
+                                place.image ? (struct location){place.address,
+                                                                module_of(recorder, place.image)}
+                                            : (struct location){0, NO_INDEX, place.address});
+                if (moved || step->node.parent != stack)
+                        step->stack =
+                                profile_add_stack(&recorder->profile, stack, step->node.location);
+                step->place = place;
+                step->node.parent = stack;
+                stack = step->stack;
+        }
+        return stack;
 }
 
 static enum stack_cut find_callers(struct recorder *recorder, struct process *process,
@@ -60,133 +59,161 @@ static enum stack_cut find_callers(struct recorder *recorder, struct process *pr
         const struct abi *abi = context ? arch_abi(context->is_32_bit) : NULL;
 
         for (size_t i = 0; i < sample->kernel_caller_count && i < STACK_FRAMES_MAX; i++)
-                *vec_push(&recorder->callers) =
+                *vec_push(&recorder->places) =
                         (struct place){recorder->images.kernel, sample->kernel_callers[i] - 1};
         /* The kernel's own threads have no user mode, nor has a process that is ending. */
         if (sample->in_kernel && (!context || process->mappings.count == 0))
                 return CUT_NONE;
         if (sample->in_kernel)
-                *vec_push(&recorder->callers) = tasks_place(&recorder->tasks, process, context->pc);
+                *vec_push(&recorder->places) = tasks_place(&recorder->tasks, process, context->pc);
         if (!abi)
                 return CUT_REGISTERS;
-        return unwind(&recorder->tasks, process, abi, context, &recorder->callers);
-}
+        for (size_t known = recorder->places.count;; recorder->places.count = known) {
+                enum stack_cut cut =
+                        unwind(&recorder->tasks, process, abi, context, &recorder->places);
 
-/* Leaves the callers in the recorder. */
-static enum stack_cut place_sample(struct recorder *recorder, struct process *process,
-                                   const struct sample_record *sample, struct place *place)
-{
-        recorder->callers.count = 0;
-        if (sample->outside) {
-                *place = (struct place){recorder->images.outside};
-                return CUT_NONE;
+                /* The search for a frame pointer ends with the copy too. */
+                if ((cut != CUT_COPY && cut != CUT_REGISTERS) || !context->extend ||
+                    !context->extend(context->owner))
+                        return cut;
         }
-        *place = sample->in_kernel ? (struct place){recorder->images.kernel, sample->address}
-                                   : tasks_place(&recorder->tasks, process, sample->address);
-        return recorder->measurement->stacks ? find_callers(recorder, process, sample) : CUT_NONE;
 }
 
-/* A sample of this instant may be ahead of the records of its mappings. */
-static bool refresh_if_unmapped(struct recorder *recorder, struct process *process,
-                                struct place place)
+/* Leaves the stack in the recorder's places. False if its outermost frame is in no mapping. */
+static bool place_sample(struct recorder *recorder, struct process *process,
+                         const struct sample_record *sample)
 {
-        const place_vec *callers = &recorder->callers;
+        place_vec *places = &recorder->places;
+
+        places->count = 0;
+        *vec_push(places) = sample->outside ? (struct place){recorder->images.outside}
+                            : sample->in_kernel
+                                    ? (struct place){recorder->images.kernel, sample->address}
+                                    : tasks_place(&recorder->tasks, process, sample->address);
+
+        enum stack_cut cut = recorder->measurement->stacks && !sample->outside
+                                     ? find_callers(recorder, process, sample)
+                                     : CUT_NONE;
+        bool is_mapped = places->items[places->count - 1].image->kind != IMAGE_UNMAPPED;
+
+        if (cut)
+                *vec_push(places) = (struct place){NULL, cut};
+        return is_mapped;
+}
+
+static uint32_t find_stack(struct recorder *recorder, struct process *process,
+                           const struct sample_record *sample)
+{
         struct error ignored;
 
-        if (callers->count > 0)
-                place = callers->items[callers->count - 1];
-        if (place.image->kind != IMAGE_UNMAPPED || process->live_threads.count == 0 ||
-            clock_now_ns() - process->refreshed_ns < REFRESH_GAP_NS)
-                return false;
-        process->refreshed_ns = clock_now_ns();
-        return recorder_refresh_mappings(recorder, process->pid, &ignored);
+        if (!place_sample(recorder, process, sample) && sample->may_precede_mapping &&
+            process->live_threads.count > 0 &&
+            clock_now_ns() - process->refreshed_ns >= REFRESH_GAP_NS &&
+            !(proc_announce_mappings(process->pid, &recorder->sink, &ignored) &&
+              place_sample(recorder, process, sample)))
+                process->refreshed_ns = clock_now_ns();
+        return add_stack(recorder);
+}
+
+static uint32_t find_labels(struct profile *profile, struct thread *thread,
+                            const char *const texts[LABEL_COUNT])
+{
+        static const char *const none[LABEL_COUNT];
+
+        if (!thread->recorded.labels) {
+                struct label_set set = label_set_empty();
+
+                set.values[LABEL_TASK] = profile_add_label(
+                        profile, LABEL_TASK, (struct label_value){.number = thread->index});
+                thread->recorded.labels = profile_add_label_set(profile, set, none) + 1;
+        }
+        if (memcmp(texts, none, sizeof(none)) == 0)
+                return thread->recorded.labels - 1;
+        return profile_add_label_set(profile,
+                                     profile->label_sets.items[thread->recorded.labels - 1], texts);
+}
+
+static uint64_t room_for_samples(const struct recorder *recorder)
+{
+        uint64_t limit = recorder->measurement->sample_limit;
+
+        return limit == 0 ? UINT64_MAX : limit - recorder->sample_count;
+}
+
+/* Gives the sample's index plus one, or 0 if there is no room for it. */
+static uint32_t count_samples(struct recorder *recorder, struct thread *thread, struct sample added)
+{
+        struct event_totals *totals = &recorder->totals.items[added.event];
+        uint64_t samples = MIN(added.weight.samples, room_for_samples(recorder));
+
+        if (samples == 0)
+                return 0;
+        if (!added.weight.amount)
+                added.weight.amount =
+                        samples * recorder->measurement->events.items[added.event].period;
+        else if (samples < added.weight.samples)
+                added.weight.amount = added.weight.amount / added.weight.samples * samples;
+
+        struct sample *sum = profile_add_sample(&recorder->profile, added);
+
+        weight_add(&sum->weight, (struct weight){samples, added.weight.amount});
+        thread->samples += samples;
+        totals->samples += samples;
+        totals->interrupts++;
+        recorder->sample_count += samples;
+        return table_index_of(&recorder->profile.samples.table, sum) + 1;
+}
+
+/* A thread that waits for a CPU is where it was last seen. Until it has been seen, the time waits.
+ */
+static void add_runnable(struct recorder *recorder, struct thread *thread, uint64_t samples)
+{
+        const char *texts[LABEL_COUNT] = {[LABEL_STATE] = thread_state_words[THREAD_RUNNABLE]};
+        uint32_t last = thread->recorded.last[THREAD_RUNNABLE];
+
+        thread->unplaced_samples += samples;
+        if (!last || !thread->unplaced_samples)
+                return;
+
+        struct sample added = recorder->profile.samples.items[last - 1];
+
+        added.labels = find_labels(&recorder->profile, thread, texts);
+        added.weight = (struct weight){thread->unplaced_samples};
+        thread->unplaced_samples = 0;
+        count_samples(recorder, thread, added);
 }
 
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                          const struct sample_record *sample)
 {
-        struct tally_key key = {.thread = thread->index, .event = sample->event};
+        struct profile *profile = &recorder->profile;
+        uint32_t *last = thread->recorded.last;
 
-        if (sample->event >= recorder->measurement->events.count || sample->weight == 0 ||
+        if (sample->event >= recorder->totals.count || sample->weight.samples == 0 ||
             room_for_samples(recorder) == 0)
                 return;
 
-        enum stack_cut cut = place_sample(recorder, thread->process, sample, &key.place);
+        struct sample added = {.labels = find_labels(profile, thread, sample->labels),
+                               .event = sample->event};
+        enum thread_state state = profile_thread_state(profile, added.labels);
 
-        if (sample->state == THREAD_BLOCKED) {
-                if (refresh_if_unmapped(recorder, thread->process, key.place))
-                        cut = place_sample(recorder, thread->process, sample, &key.place);
-                key.system_call = names_intern(&recorder->names, sample->system_call);
+        if (sample->repeats && state == THREAD_RUNNABLE)
+                return add_runnable(recorder, thread, sample->weight.samples);
+        if (sample->repeats && !last[state])
+                return;
+        if (sample->repeats) {
+                added = profile->samples.items[last[state] - 1];
+        } else {
+                added.stack = find_stack(recorder, thread->process, sample);
+                recorder->totals.items[sample->event].skidded += !sample->is_exact;
         }
-        if (sample->state == THREAD_RUNNABLE || sample->state == THREAD_BLOCKED)
-                key.state = sample->state;
-        vec_each(caller, &recorder->callers) {
-                if (!caller->image->sampled)
-                        note_first_sample(recorder, caller->image);
-        }
-        key.caller = calls_add(&recorder->calls, &recorder->callers, cut);
-        count_samples(recorder, thread, &key, sample->weight);
-        recorder_event_totals(recorder, sample->event)->skidded += !sample->is_exact;
-}
+        added.weight = sample->weight;
 
-void recorder_take_new_processes(struct recorder *recorder, id_vec *pids)
-{
-        vec_each(thread, &recorder->tasks.threads) {
-                struct process *process = (*thread)->process;
+        uint32_t number = count_samples(recorder, thread, added);
 
-                if (!process->polled && process->mappings.count > 0) {
-                        process->polled = true;
-                        *vec_push(pids) = process->pid;
-                }
-        }
-}
-
-bool recorder_knows_thread(const struct recorder *recorder, int32_t pid, int32_t tid)
-{
-        return tasks_find_thread(&recorder->tasks, pid, tid) != NULL;
-}
-
-uint64_t recorder_running_samples(const struct recorder *recorder, int32_t pid, int32_t tid)
-{
-        const struct thread *thread = tasks_find_thread(&recorder->tasks, pid, tid);
-
-        return thread ? thread->running_samples : 0;
-}
-
-bool recorder_needs_more_stack(struct recorder *recorder, int32_t pid,
-                               const struct user_context *context)
-{
-        struct process *process = tasks_find_process(&recorder->tasks, pid);
-
-        if (!process)
-                return false;
-        recorder->callers.count = 0;
-
-        enum stack_cut cut =
-                find_callers(recorder, process, &(struct sample_record){.context = context});
-
-        /* The search for a frame pointer ends with the copy too. */
-        return cut == CUT_COPY || cut == CUT_REGISTERS;
-}
-
-bool recorder_repeat_sample(struct recorder *recorder, int32_t pid, int32_t tid,
-                            enum thread_state state, uint64_t weight)
-{
-        struct thread *thread = tasks_find_thread(&recorder->tasks, pid, tid);
-        size_t number = thread ? thread->last_tallies[state] : 0;
-
-        if (number == 0)
-                return false;
-
-        struct tally_key key =
-                ((const struct tally *)table_at(&recorder->tallies, number - 1))->key;
-
-        /* Asking again gives the mappings a chance to arrive. */
-        if (state == THREAD_BLOCKED && key.place.image->kind == IMAGE_UNMAPPED)
-                return false;
-        key.state = state;
-        if (state != THREAD_BLOCKED)
-                key.system_call = NULL;
-        count_samples(recorder, thread, &key, weight);
-        return true;
+        /* Time somewhere in the kernel has no place that other samples could take over. */
+        if (state != THREAD_RUNNING || !sample->in_kernel || sample->address != 0)
+                last[state] = last[THREAD_RUNNABLE] = number;
+        if (thread->unplaced_samples)
+                add_runnable(recorder, thread, 0);
 }

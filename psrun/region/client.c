@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "perfsuite.h"
-#include "psprof/file.h"
+#include "psprof/clock.h"
 #include "psrun/cli/settings.h"
 #include "psrun/output/document_file.h"
+#include "psrun/source/count/reading.h"
 
-#define COMMAND_LINE_MAX (16 << 20)
 #define NS_PER_US 1000
 
 /* A timer's signals would need the agent, which a running program cannot take in. */
@@ -40,7 +40,7 @@ static bool settle_options(struct client *client, struct error *err)
         const char *config = getenv("PS_HWPC_CONFIG");
 
         options->count = !config || !*config;
-        options->command = client->arguments.items;
+        options->command = (char *const *)client->arguments.items;
         if (!settings_complete(options, err) || !replace_timers(options, err))
                 return false;
         client->wanted_class = options->count ? NOT_CHOSEN : options->class;
@@ -50,25 +50,34 @@ static bool settle_options(struct client *client, struct error *err)
 
 static bool read_command(struct client *client, struct error *err)
 {
-        AUTO_FREE char *arguments_path = alloc_printf("/proc/%d/cmdline", client->pid);
-        AUTO_FREE char *executable_path = alloc_printf("/proc/%d/exe", client->pid);
-        text_buffer *line = &client->command_line;
-        size_t at = 0;
-
-        if (!file_read(arguments_path, COMMAND_LINE_MAX, line, err))
+        if (!proc_read_strings(client->pid, "cmdline", &client->command_line, &client->arguments,
+                               err))
                 return false;
-        text_string(line);
-        do {
-                *vec_push(&client->arguments) = line->items + at;
-                at += strlen(line->items + at) + 1;
-        } while (at < line->count);
+        if (!client->arguments.count)
+                *vec_push(&client->arguments) = "";
         vec_push(&client->arguments);
-        client->executable = realpath(executable_path, NULL);
+        client->executable = proc_executable(client->pid);
         return true;
+}
+
+static bool start_plan(struct client *client, struct plan *plan, const struct target *target,
+                       struct error *err)
+{
+        return plan_start(
+                plan,
+                &(struct plan_request){&client->options, target, NULL, &client->session.machine},
+                err);
+}
+
+static void region_destroy(struct region *region)
+{
+        plan_deinit(&region->plan);
+        free(region);
 }
 
 bool client_init(struct client *client, int32_t pid, struct error *err)
 {
+        static const struct target own_thread = {TARGET_REGION};
         struct session *session = &client->session;
 
         *client = (struct client){.pid = pid};
@@ -76,12 +85,14 @@ bool client_init(struct client *client, int32_t pid, struct error *err)
         if (!read_command(client, err) || !settle_options(client, err) ||
             !session_init(session, &client->options,
                           &(struct session_subject){TARGET_REGION, NULL, client->executable,
-                                                    client->arguments.items},
+                                                    client->options.command},
                           err))
                 return false;
         machine_probe(&session->machine, NULL);
-        if (!region_plan(&session->plan, &client->options, &session->machine, err))
+        /* A trial settles the events. */
+        if (!start_plan(client, &session->plan, &own_thread, err))
                 return false;
+        sources_deinit(&session->plan.sources);
         if (reading_count(&session->plan.measurement) > REGION_SWITCHES_MAX)
                 return error_set(err, "a region can have at most %d native events",
                                  REGION_SWITCHES_MAX);
@@ -104,7 +115,7 @@ void client_deinit(struct client *client)
 static struct region **find_region(struct client *client, int32_t tid)
 {
         vec_each(region, &client->regions)
-                if ((*region)->tid == tid)
+                if ((*region)->target.region_tid == tid)
                         return region;
         return NULL;
 }
@@ -134,40 +145,51 @@ static uint32_t number_of(struct client *client, int32_t tid)
 }
 
 /* A recorder numbers threads as it meets them. */
-static void introduce_threads(struct client *client, struct region *region)
+static void introduce_threads(struct client *client, int32_t tid, struct sink *sink)
 {
-        struct recorder *recorder = region->plan.recorder;
-        AUTO_FREE char *path = alloc_printf("/proc/%d/task/%d/comm", region->pid, region->tid);
-        AUTO_VEC text_buffer name = {0};
-        uint32_t number = number_of(client, region->tid);
-        struct error ignored;
+        uint32_t number = number_of(client, tid);
+        struct task_stat thread;
 
-        recorder_add(recorder,
-                     &(struct record){RECORD_THREAD_NAME, client->pid, client->pid,
-                                      .name = text_base_name(client->arguments.items[0])});
+        sink_add(sink, &(struct record){RECORD_THREAD_NAME, client->pid, client->pid,
+                                        .name = text_base_name(client->arguments.items[0])});
         for (uint32_t i = 0; i < number; i++)
-                recorder_add(recorder, &(struct record){RECORD_THREAD_START, client->pid,
-                                                        client->threads.items[i]});
-        if (file_read(path, PATH_MAX, &name, &ignored) && name.count > 0) {
-                name.count--;
-                recorder_add(recorder, &(struct record){RECORD_THREAD_NAME, client->pid,
-                                                        region->tid, .name = text_string(&name)});
-        }
+                sink_add(sink, &(struct record){RECORD_THREAD_START, client->pid,
+                                                client->threads.items[i]});
+        if (task_stat_read(client->pid, tid, &thread))
+                sink_add(sink, &(struct record){RECORD_THREAD_NAME, client->pid, tid,
+                                                .name = thread.name});
 }
 
-static bool open_region(struct client *client, int32_t tid, switch_vec *switches, struct error *err)
+static bool open_region(struct client *client, int32_t tid, descriptor_vec *switches,
+                        struct error *err)
 {
-        close_region(client, tid);
-        struct region *region =
-                region_create(&client->options, &client->session.machine, client->pid, tid, err);
+        struct region *region = alloc_zeroed(1, sizeof(*region));
 
-        if (!region)
+        close_region(client, tid);
+        region->target =
+                (struct target){TARGET_REGION, .region_pid = client->pid, .region_tid = tid};
+        region->start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
+        if (!start_plan(client, &region->plan, &region->target, err)) {
+                region_destroy(region);
                 return false;
+        }
         *vec_push(&client->regions) = region;
-        introduce_threads(client, region);
-        region_list_switches(region, switches);
+        introduce_threads(client, tid, recorder_sink(region->plan.recorder));
+        vec_each(source, &region->plan.sources.list)
+                (*source)->type->list_switches(*source, switches);
         return switches->count <= REGION_SWITCHES_MAX ||
                error_set(err, "a region can have at most %d counters", REGION_SWITCHES_MAX);
+}
+
+/* Gives each event's count, or its samples. */
+static void read_region(const struct plan *plan, int64_t *values)
+{
+        for (uint32_t i = 0; i < plan->measurement.events.count; i++)
+                values[i] = (int64_t)(plan->measurement.counting
+                                              ? recorder_count(plan->recorder, i,
+                                                               (struct document_scope){0})
+                                                        .value
+                                              : recorder_totals(plan->recorder, i).samples);
 }
 
 static bool write_file(const struct document_request *request, const char *path, struct error *err)
@@ -195,24 +217,20 @@ static bool write_with_prefix(struct client *client, const struct document_reque
 static bool write_region(struct client *client, struct region *region,
                          const struct region_request *request, struct error *err)
 {
-        AUTO_FREE char *folder = alloc_printf("/proc/%d/task/%d/cwd", region->pid, region->tid);
+        AUTO_FREE char *folder = alloc_printf("/proc/%d/task/%d/cwd", client->pid, request->tid);
         struct recorder *recorder = region->plan.recorder;
         struct run_description run = client->session.run;
         const struct document_request document = {
-                recorder, &run, {region->pid, region->tid}, FORMAT_XML};
+                recorder, &run, {client->pid, request->tid}, FORMAT_XML};
 
-        run.pid = client->pid;
         run.start_epoch_ns = region->start_epoch_ns;
-        run.wall_ns = request->times.wall_ns;
-        run.user_ns = request->times.user_ns;
-        run.system_ns = request->times.system_ns;
-        run.ending = ENDING_DETACHED;
-        region_update(region, NULL);
+        run.document.pid = client->pid;
+        run.document.ending = ENDING_DETACHED;
+        run_set_times(&run, request->times.wall_ns, request->times.user_ns,
+                      request->times.system_ns);
         if (client->wanted_class != NOT_CHOSEN && client->wanted_class != CLASS_PERF)
-                recorder_remark(recorder, 0,
-                                "The configuration names class %s, but libpshwpc samples through "
-                                "class perf. Run the program under psrun to use that class.",
-                                sampling_class_names[client->wanted_class]);
+                plan_diagnose(&region->plan, 0, DIAG_REGION_CLASS,
+                              sampling_class_names[client->wanted_class]);
         if (chdir(folder) != 0)
                 return error_errno(err, "cannot enter the program's current folder");
         return request->operation == REGION_WRITE
@@ -231,11 +249,13 @@ static void describe(const struct client *client, struct region_reply *reply)
 
 /* Gives the reply's code. */
 static int operate(struct client *client, const struct region_request *request,
-                   struct region_reply *reply, switch_vec *switches, struct error *err)
+                   struct region_reply *reply, descriptor_vec *switches, struct error *err)
 {
         struct region **region = find_region(client, request->tid);
         enum region_operation operation = request->operation;
 
+        if (region && operation != REGION_CLOSE)
+                sources_drain(&(*region)->plan.sources);
         if (operation == REGION_DESCRIBE) {
                 describe(client, reply);
         } else if (operation == REGION_OPEN) {
@@ -245,9 +265,10 @@ static int operate(struct client *client, const struct region_request *request,
                 error_set(err, "this thread has no region");
                 return PS_ERROR_NOT_STARTED;
         } else if (operation == REGION_READ) {
-                region_update(*region, reply->values);
+                read_region(&(*region)->plan, reply->values);
         } else if (operation == REGION_RESET) {
-                region_reset(*region);
+                (*region)->start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
+                plan_reset(&(*region)->plan);
         } else if (operation != REGION_CLOSE && !write_region(client, *region, request, err)) {
                 return PS_ERROR_WRITE;
         }
@@ -257,7 +278,7 @@ static int operate(struct client *client, const struct region_request *request,
 }
 
 void client_serve(struct client *client, const struct region_request *request,
-                  struct region_reply *reply, switch_vec *switches)
+                  struct region_reply *reply, descriptor_vec *switches)
 {
         struct error err = {0};
 

@@ -3,15 +3,21 @@
 #define PSRUN_REGION_CLIENT_H
 
 #include "lib/pshwpc/protocol.h"
-#include "psrun/region/region.h"
 #include "psrun/session/session.h"
+
+/* One thread's region: a plan of its own, with that thread as its target. */
+struct region {
+        struct target target;
+        struct plan plan;
+        uint64_t start_epoch_ns;
+};
 
 struct client {
         int32_t pid;
         struct options options;
         int wanted_class; /* by the configuration, or NOT_CHOSEN */
         text_buffer command_line;
-        VEC(char *) arguments;
+        string_vec arguments;
         char *executable;
         struct session session; /* never started: it describes the run, and its plan the events */
         VEC(struct region *) regions;
@@ -24,6 +30,6 @@ void client_deinit(struct client *client);
 
 /* Fills in a zeroed reply, and appends any descriptors that go with it. */
 void client_serve(struct client *client, const struct region_request *request,
-                  struct region_reply *reply, switch_vec *switches);
+                  struct region_reply *reply, descriptor_vec *switches);
 
 #endif

@@ -28,7 +28,7 @@ static bool receive(struct region_request *request)
         return whole;
 }
 
-static void send_reply(struct region_reply *reply, const switch_vec *switches)
+static void send_reply(struct region_reply *reply, const descriptor_vec *switches)
 {
         size_t size = offsetof(struct region_reply, text) + strlen(reply->text) + 1;
         size_t switch_bytes = switches->count * sizeof(int);
@@ -56,7 +56,8 @@ static void await_request(struct client *client, uint64_t *drained_ns)
         *vec_push(&wakers) = (struct pollfd){LINE, POLLIN};
         vec_each(region, &client->regions)
                 if (!client->options.count)
-                        *vec_push(&wakers) = (struct pollfd){(*region)->sampler.ring.fd, POLLIN};
+                        *vec_push(&wakers) = (struct pollfd){
+                                (*region)->plan.sources.list.items[0]->wake_fd, POLLIN};
         while (!wakers.items[0].revents) {
                 poll(wakers.items, wakers.count,
                      wakers.count > 1 ? (int)(DRAIN_INTERVAL_NS / NS_PER_MS) : -1);
@@ -64,7 +65,7 @@ static void await_request(struct client *client, uint64_t *drained_ns)
 
                 for (size_t i = 1; i < wakers.count; i++) {
                         if (wakers.items[i].revents || all_are_due)
-                                region_update(client->regions.items[i - 1], NULL);
+                                sources_drain(&client->regions.items[i - 1]->plan.sources);
                         if (wakers.items[i].revents & POLLHUP)
                                 wakers.items[i].fd = -1;
                 }
@@ -81,7 +82,7 @@ static void serve(struct client *client)
         for (await_request(client, &drained_ns); receive(&request);
              await_request(client, &drained_ns)) {
                 struct region_reply reply = {0};
-                AUTO_VEC switch_vec switches = {0};
+                AUTO_VEC descriptor_vec switches = {0};
 
                 client_serve(client, &request, &reply, &switches);
                 send_reply(&reply, &switches);
@@ -95,7 +96,7 @@ static int refuse(const struct error *err)
 
         snprintf(reply.text, sizeof(reply.text), "%s", err->message);
         if (receive(&request))
-                send_reply(&reply, &(switch_vec){0});
+                send_reply(&reply, &(descriptor_vec){0});
         else
                 say(COLLECTOR_FLAG " is for libpshwpc alone");
         return STATUS_FAILED;

@@ -1,4 +1,4 @@
-/* The remarks that psrun itself makes on what a profile lacks. */
+/* The diagnostics that psrun itself makes on what a profile lacks. */
 #include "psrun/session/accounting.h"
 
 #include <sys/param.h>
@@ -12,37 +12,26 @@
 static void note_system_time(const struct plan *plan, uint64_t unsampled_ns)
 {
         if (unsampled_ns >= NEGLIGIBLE_NS)
-                recorder_remark(plan->recorder, unsampled_ns,
-                                "Time in the kernel, in system calls and page faults, is outside "
-                                "domain user. Use psrun -d all to sample it.");
+                plan_diagnose(plan, unsampled_ns, DIAG_KERNEL_TIME);
 }
 
 static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
 {
         if (unsampled_ns >= NEGLIGIBLE_NS)
-                recorder_remark(plan->recorder, unsampled_ns,
-                                "Time in the program's own code is outside domain kernel. Use "
-                                "psrun -d all to sample it.");
+                plan_diagnose(plan, unsampled_ns, DIAG_USER_TIME);
 }
 
 static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
 {
-        static const char *const causes[CLASS_COUNT] = {
-                [CLASS_PAPI] = "Unless another note gives the cause, this is PAPI's start in each "
-                               "process, which slows builds and scripts, or threads that the C "
-                               "library starts for itself. Use --class perf.",
-                [CLASS_PERF] = "No sample falls in a thread's last, unfinished period, so short "
-                               "threads and processes are missed. Unless another note gives the "
-                               "cause, raise --rate.",
-                [CLASS_ITIMER] = "Class itimer misses threads that are short or run only between "
-                                 "the kernel's ticks, those that the C library starts for itself, "
-                                 "and what runs before psrun's agent is "
-                                 "loaded. Use --class perf where it is allowed.",
+        static const struct wording causes[CLASS_COUNT] = {
+                [CLASS_PAPI] = {DIAG_PAPI_UNSAMPLED},
+                [CLASS_PERF] = {DIAG_PERF_UNSAMPLED},
+                [CLASS_ITIMER] = {DIAG_ITIMER_UNSAMPLED},
         };
 
         if (unsampled_ns >= NEGLIGIBLE_NS)
-                recorder_remark(plan->recorder, unsampled_ns, "%s",
-                                causes[plan->measurement.class]);
+                sink_diagnose_with(recorder_sink(plan->recorder), unsampled_ns,
+                                   causes[plan->measurement.class], NULL);
 }
 
 static void compare_clock(const struct plan *plan, struct cpu_time charged)
@@ -100,23 +89,6 @@ uint64_t accounting_uncharged_ns(const struct plan *plan, struct cpu_time charge
         return clock_ns > charged_ns + charged_ns / 10 + NEGLIGIBLE_NS ? clock_ns - charged_ns : 0;
 }
 
-void accounting_note_uncharged(const struct plan *plan)
-{
-        recorder_remark(plan->recorder, 0,
-                        "More CPU time was measured than the kernel reported, as happens with "
-                        "processes that nobody waits for, and with attached ones that soon "
-                        "end. The CPU time given is the measured one, so time that was "
-                        "not sampled is not known.");
-}
-
-void accounting_note_crowding(const struct plan *plan)
-{
-        recorder_remark(plan->recorder, 0,
-                        "Busy threads were crowded onto fewer CPUs than they needed, while the "
-                        "machine has more. Widen their affinity: see mpirun --bind-to, srun "
-                        "--cpus-per-task, taskset and OMP_PLACES.");
-}
-
 void accounting_note_background(const struct plan *plan, int32_t command_pid)
 {
         GUARD(names_deinit) struct names pool = {0};
@@ -141,8 +113,5 @@ void accounting_note_background(const struct plan *plan, int32_t command_pid)
                 }
         }
         if (names.count)
-                recorder_remark(plan->recorder, 0,
-                                "Background processes (%s) outlived the command, and were measured "
-                                "only until it ended. Have the command wait for them.",
-                                text_string(&list));
+                plan_diagnose(plan, 0, DIAG_BACKGROUND, text_string(&list));
 }

@@ -1,4 +1,4 @@
-/* The remarks that psrun itself makes on what a profile lacks. */
+/* The diagnostics that psrun itself makes on what a profile lacks. */
 #ifndef PSRUN_SESSION_ACCOUNTING_H
 #define PSRUN_SESSION_ACCOUNTING_H
 
@@ -6,12 +6,10 @@
 #include "psrun/session/plan.h"
 
 /* Compares the CPU time that was sampled with what the kernel charged over the same interval.
- * Call it once an interval, after the source has made its own remarks. */
+ * Call it once an interval, after the sources have made their own diagnostics. */
 void accounting_compare(const struct plan *plan, struct cpu_time charged);
 /* The CPU time that was measured beyond what the kernel charged, if that is more than noise. */
 uint64_t accounting_uncharged_ns(const struct plan *plan, struct cpu_time charged);
-void accounting_note_uncharged(const struct plan *plan);
-void accounting_note_crowding(const struct plan *plan);
 /* Names the processes, other than the command's own, that are still running. */
 void accounting_note_background(const struct plan *plan, int32_t command_pid);
 

@@ -64,7 +64,7 @@ void announce_end(const struct session *session)
                 return;
         if (measurement->counting)
                 text_printf(&line, "%zu event%s counted%s", event_count, plural(event_count),
-                            session->plan.left_out.count ? " (the Notes name those left out)" : "");
+                            session->plan.standing.count ? " (the Notes name those left out)" : "");
         else
                 describe_samples(session, &line);
         if (publisher->document_count > 1)

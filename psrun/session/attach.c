@@ -48,17 +48,10 @@ static void measure(struct session *session, int signal_fd)
         progress_clear();
 }
 
-static char *executable_of(int32_t pid)
-{
-        AUTO_FREE char *link = alloc_printf("/proc/%d/exe", pid);
-
-        return realpath(link, NULL);
-}
-
 bool attach_run(const struct options *options, char *const *arguments, struct error *err)
 {
         int32_t pid = options->pids.count ? options->pids.items[0] : getpid();
-        AUTO_FREE char *executable = options->pids.count ? executable_of(pid) : NULL;
+        AUTO_FREE char *executable = options->pids.count ? proc_executable(pid) : NULL;
         GUARD(session_deinit) struct session session = {0};
         AUTO_CLOSE int signal_fd = open_signals(options, err);
         struct session_subject subject = {

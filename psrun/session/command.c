@@ -144,7 +144,7 @@ static void outlast_program(void)
                 syscall(SYS_exit, 0);
         alloc_failure_handler = NULL;
         free(command->reserve);
-        plan_drop_source(&command->session.plan);
+        sources_deinit(&command->session.plan.sources);
         pauses_deinit(&command->pauses);
 
         const char *checkpoint = publish_last_document(&command->session.publisher);
@@ -222,6 +222,7 @@ static struct termination run_measured(const struct options *options,
         struct session *session = &command.session;
         const struct session_subject subject = {TARGET_COMMAND, executable, executable->full_path,
                                                 options->command};
+        AUTO_VEC string_vec environment = {0};
         struct error err = {0};
 
         if (!launch_hold(&command.launch, executable->path, options->command, &err))
@@ -235,8 +236,8 @@ static struct termination run_measured(const struct options *options,
         announce_start(session);
         command.psrun_pid = getpid();
         command.reserve = alloc_zeroed(1, RESERVE_BYTES);
-        launch_release(&command.launch, session->plan.source ? &session->plan.source->environment
-                                                             : &(string_vec){0});
+        sources_list_environment(&session->plan.sources, &environment);
+        launch_release(&command.launch, &environment);
         running_command = &command;
         alloc_failure_handler = outlast_program;
         return supervise(&command);

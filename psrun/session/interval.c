@@ -9,7 +9,7 @@ struct task_stat interval_sum_processes(const struct session *session)
         AUTO_VEC id_vec pids = {0};
 
         if (!session_is_attached(session))
-                *vec_push(&pids) = session->run.pid;
+                *vec_push(&pids) = session->pid;
         thread_poll_list_processes(session->plan.recorder, &pids);
         return thread_poll_sum(&pids);
 }
@@ -50,16 +50,18 @@ static uint64_t uncharged_ns(const struct session *session, struct cpu_time cpu)
                                                  cpu_time_since(cpu, session->interval_start_cpu));
 }
 
-void interval_describe(struct session *session, struct cpu_time cpu, enum run_ending ending)
+struct cpu_time interval_describe(struct session *session, struct cpu_time cpu, enum ending ending)
 {
         struct cpu_time used = cpu_time_since(cpu, session->interval_start_cpu);
         bool in_kernel = session->plan.measurement.domain == DOMAIN_KERNEL;
 
         *(in_kernel ? &used.system_ns : &used.user_ns) += uncharged_ns(session, cpu);
-        session->run.wall_ns = clock_now_ns() - session->interval_start_ns;
-        session->run.user_ns = used.user_ns;
-        session->run.system_ns = used.system_ns;
-        session->run.ending = ending;
+        run_set_times(&session->run, clock_now_ns() - session->interval_start_ns, used.user_ns,
+                      used.system_ns);
+        session->run.document.ending = ending;
+        session->run.document.resources = session->resources.usage;
+        session->run.document.resources.present = session->options->resource_ns;
+        return used;
 }
 
 static struct event_totals own_totals(const struct session *session)
@@ -91,29 +93,24 @@ bool interval_has_enough_samples(const struct session *session)
         return limit && interval_run_totals(session).samples >= limit;
 }
 
-bool interval_close(struct session *session, struct cpu_time cpu, enum run_ending ending,
+bool interval_close(struct session *session, struct cpu_time cpu, enum ending ending,
                     struct error *err)
 {
-        interval_describe(session, cpu, ending);
+        struct cpu_time used = interval_describe(session, cpu, ending);
+
         if (session->was_paused)
-                recorder_remark(session->plan.recorder, 0,
-                                "The program paused the measuring with ps_hwpc_suspend, so only a "
-                                "part of the run is here. PS_HWPC=off in the program's own "
-                                "environment has it all measured.");
+                plan_diagnose(&session->plan, 0, DIAG_PAUSED);
         else if (session->measuring && !session->is_privileged &&
                  !interval_has_enough_samples(session) &&
                  (session->target.kind == TARGET_COMMAND || session_is_attached(session)))
-                accounting_compare(&session->plan,
-                                   (struct cpu_time){session->run.user_ns, session->run.system_ns});
+                accounting_compare(&session->plan, used);
         if (uncharged_ns(session, cpu))
-                accounting_note_uncharged(&session->plan);
+                plan_diagnose(&session->plan, 0, DIAG_UNCHARGED_TIME);
         if (session->target.names.count && !session->plan.measurement.counting &&
             !recorder_thread_count(session->plan.recorder))
-                recorder_remark(session->plan.recorder, 0,
-                                "No process with a name given to --name was found. Compare the "
-                                "names with those that ps -e shows.");
+                plan_diagnose(&session->plan, 0, DIAG_NO_SUCH_NAME);
         if (thread_poll_take_crowding(&session->thread_poll))
-                accounting_note_crowding(&session->plan);
+                plan_diagnose(&session->plan, 0, DIAG_CROWDED);
         return publish_interval(&session->publisher, session->plan.recorder, &session->run, err);
 }
 

@@ -15,10 +15,10 @@ void interval_poll_threads(struct session *session, bool attaching);
 void interval_poll_resources(struct session *session);
 
 void interval_open(struct session *session, struct cpu_time cpu);
-/* Brings the session's run description up to now. */
-void interval_describe(struct session *session, struct cpu_time cpu, enum run_ending ending);
-/* Adds psrun's remarks, and publishes the documents. */
-bool interval_close(struct session *session, struct cpu_time cpu, enum run_ending ending,
+/* Brings the session's run description up to now, and gives the CPU time in it. */
+struct cpu_time interval_describe(struct session *session, struct cpu_time cpu, enum ending ending);
+/* Adds psrun's diagnostics, and publishes the documents. */
+bool interval_close(struct session *session, struct cpu_time cpu, enum ending ending,
                     struct error *err);
 
 /* Over all events, and over this interval and the earlier ones. */

@@ -1,7 +1,6 @@
 /* Settling the events, their periods and the class, by trying each class in turn. */
 #include "psrun/session/plan.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "psrun/cli/events.h"
@@ -18,37 +17,60 @@ static const struct source_type *const class_sources[CLASS_COUNT] = {
 static const struct event wall_clock = {
         .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};
 
-void plan_drop_source(struct plan *plan)
-{
-        if (plan->source)
-                plan->source->type->destroy(plan->source);
-        plan->source = NULL;
-}
-
 static void drop_attempt(struct plan *plan)
 {
-        plan_drop_source(plan);
-        if (plan->recorder)
-                recorder_destroy(plan->recorder);
+        sources_deinit(&plan->sources);
+        recorder_destroy(plan->recorder);
         plan->recorder = NULL;
         vec_deinit(&plan->measurement.events);
+        vec_deinit(&plan->cpu_clock.events);
 }
 
 void plan_deinit(struct plan *plan)
 {
         drop_attempt(plan);
-        vec_deinit(&plan->left_out);
-        free(plan->fallback_cause);
-        plan->fallback_cause = NULL;
+        table_deinit(&plan->standing.table);
+        names_deinit(&plan->names);
 }
 
-static bool start_source(struct plan *plan, const struct source_type *type,
-                         const struct plan_request *request, struct error *err)
+static bool add_counting_sources(struct plan *plan, const struct target *target, struct error *err)
+{
+        struct measurement *measurement = &plan->measurement;
+
+        if (!measurement->events.count)
+                return true;
+        if (target->per_thread && target->kind == TARGET_MACHINE)
+                return error_set(err, "the whole machine is counted by CPU, not by thread or "
+                                      "process; use --pid or --name, or sample instead");
+        return (!target->per_thread ||
+                sources_add(&plan->sources, &perf_source, measurement, target, err)) &&
+               sources_add(&plan->sources, &count_source, measurement, target, err);
+}
+
+static bool add_sampling_sources(struct plan *plan, const struct target *target, struct error *err)
+{
+        struct measurement *measurement = &plan->measurement;
+        const struct source_type *type = class_sources[measurement->class];
+        struct measured_event clock = {.period = measurement->events.items[0].period};
+
+        if (!measurement->wall)
+                return sources_add(&plan->sources, type, measurement, target, err);
+        if (!event_find("cpu-clock", &clock.event, err))
+                return false;
+        plan->cpu_clock = *measurement;
+        memset(&plan->cpu_clock.events, 0, sizeof(plan->cpu_clock.events));
+        *vec_push(&plan->cpu_clock.events) = clock;
+        return sources_add(&plan->sources, type, &plan->cpu_clock, target, err) &&
+               sources_add(&plan->sources, &wall_source, measurement, target, err);
+}
+
+static bool start_sources(struct plan *plan, const struct plan_request *request, struct error *err)
 {
         plan->recorder = recorder_create(&plan->measurement);
-        plan->source = type->create(&plan->measurement, request->target, plan->recorder, err);
-        return plan->source &&
-               type->start(plan->source, request->child, !request->options->delay_ns, err);
+        sources_init(&plan->sources, recorder_sink(plan->recorder));
+        return (plan->measurement.counting ? add_counting_sources
+                                           : add_sampling_sources)(plan, request->target, err) &&
+               sources_start(&plan->sources, request->child, !request->options->delay_ns, err);
 }
 
 static bool start_counting(struct plan *plan, const struct plan_request *request, struct error *err)
@@ -58,14 +80,12 @@ static bool start_counting(struct plan *plan, const struct plan_request *request
 
         measurement->class = CLASS_PERF;
         if (!request->options->no_events &&
-            !events_to_count(request->options, measurement->domain, &events, &plan->left_out, err))
+            !events_to_count(request->options, measurement->domain, &events, &plan->standing,
+                             &plan->names, err))
                 return false;
         vec_each(event, &events)
                 vec_push(&measurement->events)->event = *event;
-        if (events.count)
-                return start_source(plan, &count_source, request, err);
-        plan->recorder = recorder_create(measurement);
-        return true;
+        return start_sources(plan, request, err);
 }
 
 static bool is_risk(enum preload_verdict verdict)
@@ -144,10 +164,7 @@ static enum attempt try_class(struct plan *plan, enum sampling_class class, cons
                 return ATTEMPT_FAILED;
         if (!period_settle(measurement, request->options, request->machine->clock_mhz, err))
                 return ATTEMPT_WRONG_USAGE;
-        return start_source(plan, measurement->wall ? &wall_source : class_sources[class], request,
-                            err)
-                       ? ATTEMPT_STARTED
-                       : ATTEMPT_FAILED;
+        return start_sources(plan, request, err) ? ATTEMPT_STARTED : ATTEMPT_FAILED;
 }
 
 static bool start_named_class(struct plan *plan, enum sampling_class class, const event_vec *named,
@@ -174,7 +191,7 @@ static bool start_any_class(struct plan *plan, const event_vec *named,
         for (enum sampling_class class = first_class(request); class < CLASS_COUNT; class ++) {
                 attempt = try_class(plan, class, named, request, err);
                 if (attempt == ATTEMPT_STARTED && class == CLASS_ITIMER)
-                        plan->fallback_cause = alloc_string(perf_refusal.message);
+                        plan->fallback_cause = names_intern(&plan->names, perf_refusal.message);
                 if (attempt == ATTEMPT_STARTED || attempt == ATTEMPT_WRONG_USAGE)
                         return attempt == ATTEMPT_STARTED;
                 if (class == CLASS_PERF)
@@ -208,19 +225,24 @@ static bool start_sampling(struct plan *plan, const struct plan_request *request
         return start_any_class(plan, &named, request, err);
 }
 
-void plan_remark(struct plan *plan)
+static void repeat_standing(struct plan *plan)
 {
-        if (plan->left_out.count)
-                recorder_remark(plan->recorder, 0, "%s", text_string(&plan->left_out));
-        if (plan->measurement.class != CLASS_ITIMER)
-                return;
-        if (plan->fallback_cause)
-                recorder_remark(plan->recorder, 0, "Class itimer was used, because: %s.",
-                                plan->fallback_cause);
-        recorder_remark(plan->recorder, 0,
-                        "Class itimer samples on the kernel's tick, so work that repeats in step "
-                        "with it, such as every 1, 4 or 10 ms, gets wrong shares. Classes PAPI and "
-                        "perf do not have this limit.");
+        vec_each(diagnostic, &plan->standing)
+                sink_add(recorder_sink(plan->recorder),
+                         &(struct record){RECORD_DIAGNOSTIC, .diagnostic = diagnostic});
+}
+
+static void add_standing(struct plan *plan, struct wording wording, const char *argument)
+{
+        diagnostics_add(&plan->standing, &plan->names,
+                        diagnostic_fill(&plan->names, wording, argument));
+}
+
+void plan_reset(struct plan *plan)
+{
+        recorder_reset(plan->recorder);
+        repeat_standing(plan);
+        sources_reset(&plan->sources);
 }
 
 bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err)
@@ -238,6 +260,10 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
         };
         if (!(options->count ? start_counting : start_sampling)(plan, request, err))
                 return false;
-        plan_remark(plan);
+        if (plan->fallback_cause)
+                add_standing(plan, (struct wording){DIAG_ITIMER_FALLBACK}, plan->fallback_cause);
+        if (plan->measurement.class == CLASS_ITIMER)
+                add_standing(plan, (struct wording){DIAG_ITIMER_TICK}, NULL);
+        repeat_standing(plan);
         return true;
 }

@@ -2,9 +2,9 @@
 #ifndef PSRUN_SESSION_PLAN_H
 #define PSRUN_SESSION_PLAN_H
 
-#include "psprof/text.h"
 #include "psrun/cli/options.h"
-#include "psrun/source/source.h"
+#include "psrun/record/recorder.h"
+#include "psrun/session/sources.h"
 #include "psrun/target/executable.h"
 
 /* What the choice depends on. */
@@ -16,21 +16,26 @@ struct plan_request {
         int32_t child; /* as a source's start takes it */
 };
 
-/* A measurement under way. It must stay where it is, since the recorder points into it. */
+/* A measurement under way. The recorder and the sources point into it, so it cannot be moved. */
 struct plan {
         struct measurement measurement;
+        struct measurement cpu_clock; /* with --wall, that of the source for running threads */
         struct recorder *recorder;
-        struct source *source; /* NULL if there is nothing to measure, or once it has finished */
-        char *fallback_cause;  /* why only class itimer was left, or NULL */
-        text_buffer left_out;  /* tells of the events that cannot be counted, if there are any */
+        struct sources
+                sources; /* none if there is nothing to measure, or once they have finished */
+        struct names names;
+        const char *fallback_cause; /* why only class itimer was left, or NULL */
+        diagnostic_list standing;   /* the limits of the class and events, for every interval */
 };
 
-/* Starts the first source that can do as asked. An event or class that the user named is never
+/* Starts the first class that can do as asked. An event or class that the user named is never
  * swapped for another. Measuring is on from the start unless there is a delay. */
 bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err);
-/* Notes the limits of the chosen class and events. plan_start does; repeat it after a reset. */
-void plan_remark(struct plan *plan);
-void plan_drop_source(struct plan *plan);
+/* Begins a new interval, in the recorder and in the sources. */
+void plan_reset(struct plan *plan);
 void plan_deinit(struct plan *plan);
+
+/* plan_diagnose(plan, unsampled_ns, DIAG_X, ...) */
+#define plan_diagnose(plan, ...) sink_diagnose(recorder_sink((plan)->recorder), __VA_ARGS__)
 
 #endif

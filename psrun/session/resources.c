@@ -6,7 +6,7 @@
 
 void resources_poll(struct resource_poll *resources, const struct task_stat *processes)
 {
-        struct resource_usage *usage = &resources->usage;
+        struct resources *usage = &resources->usage;
         double load;
 
         usage->peak_resident_kb = MAX(usage->peak_resident_kb, processes->resident_kb);

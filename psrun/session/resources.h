@@ -5,11 +5,10 @@
 #include <sys/resource.h>
 
 #include "psrun/proc/tasks.h"
-#include "psrun/record/document.h"
 
 /* All zeroes is the start. */
 struct resource_poll {
-        struct resource_usage usage;
+        struct resources usage;
         uint64_t load_readings;
 };
 

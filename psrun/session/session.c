@@ -1,7 +1,6 @@
 /* A session: one measurement from its start to its last document, whatever the target. */
 #include "psrun/session/session.h"
 
-#include <poll.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -59,21 +58,19 @@ bool session_init(struct session *session, const struct options *options,
         thread_poll_init(&session->thread_poll);
         job_identify(&session->job);
         session->run = (struct run_description){
-                .target = subject->kind,
-                .host = session->job.host,
-                .user = session->user,
-                .executable = subject->path,
-                .arguments = subject->arguments,
-                .md5 = options->md5 && subject->path ? session->md5 : NULL,
-                .annotation = options->annotation,
-                .job = session->job.id,
-                .rank = session->job.rank,
-                .rank_count = session->job.rank_count,
-                .sampled_ranks = options->ranks.text,
+                .document = {.target = subject->kind,
+                             .host = session->job.host,
+                             .user = session->user,
+                             .executable = subject->path,
+                             .md5 = options->md5 && subject->path ? session->md5 : NULL,
+                             .annotation = options->annotation,
+                             .rank = session->job.rank},
+                .run = {session->job.id, session->job.rank_count, options->ranks.text},
                 .machine = &session->machine,
-                .resources = options->resource_ns ? &session->resources.usage : NULL,
         };
-        if (session->run.md5 && !executable_md5(subject->path, session->md5, err))
+        for (char *const *argument = subject->arguments; *argument; argument++)
+                *vec_push(&session->run.document.arguments) = *argument;
+        if (session->run.document.md5 && !executable_md5(subject->path, session->md5, err))
                 return false;
         return publish_init(&session->publisher, options, default_prefix(options, subject),
                             &session->job, err);
@@ -87,16 +84,14 @@ void session_deinit(struct session *session)
         machine_deinit(&session->machine);
         vec_deinit(&session->target.pids);
         vec_deinit(&session->target.names);
+        vec_deinit(&session->run.document.arguments);
         free(session->user);
 }
 
 static void give_up_on_privileges(struct session *session)
 {
-        plan_drop_source(&session->plan);
-        recorder_remark(session->plan.recorder, 0,
-                        "%s is setuid, setgid or has capabilities, so the kernel lets nothing "
-                        "measure it. Measure a copy without them, or run psrun as its owner.",
-                        session->executable->full_path);
+        sources_deinit(&session->plan.sources);
+        plan_diagnose(&session->plan, 0, DIAG_PRIVILEGED, session->executable->full_path);
 }
 
 bool session_start(struct session *session, int32_t pid, struct error *err)
@@ -109,7 +104,7 @@ bool session_start(struct session *session, int32_t pid, struct error *err)
                 .child = session->target.kind == TARGET_COMMAND ? pid : 0,
         };
 
-        session->run.pid = pid;
+        session->run.document.pid = session->pid = pid;
         if (!publish_check(&session->publisher, pid, err))
                 return false;
         machine_probe(&session->machine, NULL);
@@ -123,25 +118,16 @@ bool session_start(struct session *session, int32_t pid, struct error *err)
 
 bool session_wait(struct session *session, int fd)
 {
-        const struct source *source = session->plan.source;
-        struct pollfd wakers[] = {{fd, POLLIN}, {source ? source->wake_fd : -1, POLLIN}};
         uint64_t wait_ns = timers_wait_ns(session);
 
-        if (source && source->interval_ns)
-                wait_ns = MIN(wait_ns, source->interval_ns);
         if (session->options->max_samples)
                 wait_ns = MIN(wait_ns, SAMPLE_LIMIT_GAP_NS);
-        struct timespec timeout = {(time_t)(wait_ns / NS_PER_SECOND),
-                                   (long)(wait_ns % NS_PER_SECOND)};
-
-        return ppoll(wakers, ARRAY_COUNT(wakers), &timeout, NULL) > 0 && wakers[0].revents;
+        return sources_wait(&session->plan.sources, fd, wait_ns);
 }
 
 bool session_advance(struct session *session)
 {
-        struct source *source = session->plan.source;
-
-        if (source && !source->type->drain(source) && session_is_attached(session))
+        if (!sources_drain(&session->plan.sources) && session_is_attached(session))
                 session->target_is_gone = true;
         session->ended = session->ended || interval_has_enough_samples(session);
         timers_run_due(session);
@@ -150,12 +136,10 @@ bool session_advance(struct session *session)
 
 void session_set_paused(struct session *session, bool paused)
 {
-        struct source *source = session->plan.source;
-
         session->paused = paused;
         session->was_paused |= paused;
-        if (source && session->measuring)
-                source->type->set_enabled(source, !paused);
+        if (session->measuring)
+                sources_set_enabled(&session->plan.sources, !paused);
 }
 
 void session_request_checkpoint(struct session *session)
@@ -166,11 +150,8 @@ void session_request_checkpoint(struct session *session)
 
 void session_stop(struct session *session)
 {
-        struct source *source = session->plan.source;
-
         interval_poll_threads(session, false);
-        if (source)
-                source->type->finish(source);
+        sources_finish(&session->plan.sources);
 }
 
 /* The command is gone from /proc, but its parent has the exact figures. */
@@ -178,7 +159,7 @@ static struct cpu_time settle_command(struct session *session, const struct rusa
 {
         struct cpu_time cpu = {timeval_ns(usage->ru_utime), timeval_ns(usage->ru_stime)};
 
-        accounting_note_background(&session->plan, session->run.pid);
+        accounting_note_background(&session->plan, session->pid);
         resources_close(&session->resources, usage);
         return cpu_time_add(cpu, interval_sum_processes(session).cpu);
 }
@@ -192,14 +173,12 @@ bool session_finish(struct session *session, const struct session_outcome *outco
 
         if (!session->measuring) {
                 interval_open(session, cpu);
-                recorder_remark(session->plan.recorder, 0,
-                                "The run ended before --delay was over, so nothing was measured. "
-                                "Shorten the delay.");
+                plan_diagnose(&session->plan, 0, DIAG_DELAY_TOO_LONG);
         }
         if (!reaped && session->options->resource_ns)
                 interval_poll_resources(session);
-        session->run.status = outcome->status;
-        plan_drop_source(&session->plan);
+        session->run.document.status = outcome->status;
+        sources_deinit(&session->plan.sources);
         if (interval_close(session, cpu, outcome->ending, err))
                 return true;
         publish_rescue(&session->publisher, session->plan.recorder, &session->run, err);

@@ -18,8 +18,8 @@ enum session_timer {
         TIMER_COUNT
 };
 
-/* It must stay where it is. The order of calls: init; start; wait and advance, again and again
- * while advance gives true; stop; finish; deinit. */
+/* Its parts point into it, so it cannot be moved. The order of calls: init; start; wait and
+ * advance, again and again while advance gives true; stop; finish; deinit. */
 struct session {
         const struct options *options;
         const struct executable *executable; /* NULL unless a command is launched */
@@ -31,6 +31,7 @@ struct session {
         struct thread_poll thread_poll;
         struct resource_poll resources;
         struct run_description run;
+        int32_t pid; /* that names the documents */
         char *user;
         char md5[MD5_TEXT_SIZE];
 
@@ -59,7 +60,7 @@ struct session_subject {
 
 /* How the target ended. */
 struct session_outcome {
-        enum run_ending ending;
+        enum ending ending;
         int status;
         struct rusage usage; /* of a command that has ended */
 };
@@ -80,7 +81,7 @@ bool session_advance(struct session *session);
 void session_set_paused(struct session *session, bool paused);
 /* Has the next advance write a checkpoint. */
 void session_request_checkpoint(struct session *session);
-/* Stops the source, after a last look at the threads. Call it before the command is reaped. */
+/* Stops the sources, after a last look at the threads. Call it before the command is reaped. */
 void session_stop(struct session *session);
 /* Writes the last documents, after session_stop. */
 bool session_finish(struct session *session, const struct session_outcome *outcome,

@@ -102,7 +102,7 @@ static void poll_thread(struct thread_poll *polls, struct poll *poll, struct rec
                           cpus ? names_intern(&poll->affinities, text_string(&list)) : NULL},
         };
 
-        recorder_add(recorder, &record);
+        sink_add(recorder_sink(recorder), &record);
         if (confined && stat.state == 'R') {
                 struct crowd *crowd = table_insert(&poll->crowds, &record.usage.affinity, NULL);
 

@@ -24,13 +24,12 @@
 static uint64_t begin(struct session *session, uint64_t now_ns)
 {
         const struct options *options = session->options;
-        struct source *source = session->plan.source;
         bool has_run = options->delay_ns || session->target.kind != TARGET_COMMAND;
 
         if (has_run)
                 interval_poll_threads(session, session_is_attached(session));
-        if (source && options->delay_ns)
-                source->type->set_enabled(source, !session->paused);
+        if (options->delay_ns)
+                sources_set_enabled(&session->plan.sources, !session->paused);
         session->measuring = true;
         interval_open(session, has_run ? interval_cpu_so_far(session) : (struct cpu_time){0});
         session->due_ns[TIMER_THREAD_POLL] = now_ns + THREAD_POLL_GAP_MIN_NS;
@@ -71,7 +70,6 @@ static uint64_t end(struct session *session, uint64_t now_ns)
 
 static uint64_t next_interval(struct session *session, uint64_t now_ns)
 {
-        struct source *source = session->plan.source;
         uint64_t every_ns = session->options->every_ns;
         uint64_t late_ns = now_ns - session->due_ns[TIMER_INTERVAL];
         struct event_totals totals = interval_run_totals(session);
@@ -87,10 +85,7 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
                 if (session->options->max_samples)
                         session->plan.measurement.sample_limit =
                                 session->options->max_samples - totals.samples;
-                recorder_reset(session->plan.recorder);
-                plan_remark(&session->plan);
-                if (source && source->type->reset)
-                        source->type->reset(source);
+                plan_reset(&session->plan);
                 interval_open(session, cpu);
                 session->run.start_epoch_ns -= session->interval_start_ns - boundary_ns;
                 session->interval_start_ns = boundary_ns;

@@ -1,17 +1,12 @@
-/* Sources: the ways of getting records out of a program. */
+/* Sources: the ways of getting records out of a program. A source only produces records. A session
+ * may have several, and one that builds on another watches the stream that they share. */
 #ifndef PSRUN_SOURCE_SOURCE_H
 #define PSRUN_SOURCE_SOURCE_H
 
-#include "psrun/record/document.h"
+#include "psrun/stream/measurement.h"
+#include "psrun/stream/record.h"
 
-/* What is measured. */
-struct target {
-        enum run_target kind;
-        const char *executable; /* TARGET_COMMAND: the file that will run */
-        VEC(int32_t) pids;      /* TARGET_PROCESSES */
-        string_vec names;       /* TARGET_PROCESSES */
-        bool per_thread;        /* counts are wanted for each thread */
-};
+typedef VEC(int) descriptor_vec;
 
 /* A source's own state begins with this. */
 struct source {
@@ -29,25 +24,31 @@ struct source_type {
         /* Fails, with the cause and the remedy, if this source cannot measure the target here.
          * Nothing has started by then, so another class can be tried. */
         struct source *(*create)(struct measurement *measurement, const struct target *target,
-                                 struct recorder *recorder, struct error *err);
+                                 struct sink *sink, struct error *err);
         /* child is the held process, which has yet to exec the command, or 0 for other targets.
          * After a failure the source can be destroyed and another tried on the same child. */
         bool (*start)(struct source *source, int32_t child, bool enabled, struct error *err);
         /* Pauses or resumes the measuring. Mappings and threads are followed all the while. */
         void (*set_enabled)(struct source *source, bool enabled);
-        /* Gives the recorder what has arrived. False once all attached processes are gone. */
+        /* Gives the sink what has arrived. False once all attached processes are gone. */
         bool (*drain)(struct source *source);
-        /* Called after recorder_reset, when a new interval begins. May be NULL. */
-        void (*reset)(struct source *source);
-        /* Stops, and gives the recorder the rest with any remarks. What still runs is unharmed. */
+        /* Stops, and gives the sink the rest. What still runs is unharmed. */
         void (*finish)(struct source *source);
         void (*destroy)(struct source *source);
+
+        /* The others may be NULL. */
+        void (*reset)(struct source *source); /* a new interval begins */
+        /* Sees each record of every source, its own too, just after the recorder. */
+        void (*observe)(struct source *source, const struct record *record);
+        /* A region's events start stopped, and the program switches them itself. This appends their
+         * descriptors, which stay the source's. */
+        void (*list_switches)(const struct source *source, descriptor_vec *switches);
 };
 
 extern const struct source_type papi_source;
-extern const struct source_type perf_source;
+extern const struct source_type perf_source; /* for counts, it only tracks threads */
 extern const struct source_type itimer_source;
-extern const struct source_type wall_source;
+extern const struct source_type wall_source; /* beside a source of the CPU clock */
 extern const struct source_type count_source;
 
 #endif

@@ -72,7 +72,7 @@ static void close_another_file(struct images *images)
                 struct image *image = *each;
 
                 if (image->kind == IMAGE_FILE && image->file.fd >= 0 &&
-                    (!victim || (image->sampled && !victim->sampled)))
+                    (!victim || (image->number && !victim->number)))
                         victim = image;
         }
         if (victim)
@@ -124,7 +124,7 @@ static struct image *find_open(struct images *images, const char *path,
 
                 if (image->kind != IMAGE_FILE || image->file.fd < 0)
                         continue;
-                if ((build_id[0] ? strcmp(image->file.binary.build_id, build_id) == 0
+                if ((build_id[0] ? strcmp(image->file.layout.build_id, build_id) == 0
                                  : mapping->inode != 0 && image->mapped_inode == mapping->inode &&
                                            image->mapped_device == mapping->device) &&
                     strcmp(image->path, path) == 0 && image_descriptor(image) >= 0)
@@ -139,7 +139,7 @@ static struct image *find_named(struct images *images, enum image_kind kind, con
         vec_each(each, &images->all) {
                 struct image *image = *each;
 
-                if (image->kind == kind && strcmp(image->file.binary.build_id, build_id) == 0 &&
+                if (image->kind == kind && strcmp(image->file.layout.build_id, build_id) == 0 &&
                     strcmp(image->path, path) == 0 &&
                     (!stamp || memcmp(&image->file.stamp, stamp, sizeof(*stamp)) == 0))
                         return image;
@@ -150,7 +150,7 @@ static struct image *find_named(struct images *images, enum image_kind kind, con
 /* Takes over file. */
 static struct image *adopt_file(struct images *images, const char *path, struct mapped_file *file)
 {
-        const char *build_id = file->binary.build_id;
+        const char *build_id = file->layout.build_id;
         struct image *image =
                 find_named(images, IMAGE_FILE, path, build_id, build_id[0] ? NULL : &file->stamp);
 
@@ -223,7 +223,7 @@ static struct image *get_vdso(struct images *images, int32_t pid,
                         return *image;
         }
         file.fd = is_32_bit ? vdso_copy_from(pid, mapping) : vdso_copy_own();
-        if (file.fd < 0 || !binary_read(&file.binary, file.fd)) {
+        if (file.fd < 0 || !elf_layout_read(&file.layout, file.fd)) {
                 mapped_file_deinit(&file);
                 return NULL;
         }
@@ -266,7 +266,7 @@ void images_prune(struct images *images)
                         destroy_image(image);
                         continue;
                 }
-                image->sampled = false;
+                image->number = 0;
                 if (image->jit)
                         jit_forget_samples(image->jit);
                 images->all.items[count++] = image;

@@ -21,9 +21,9 @@ struct image {
         struct mapped_file file; /* its descriptor comes and goes: use image_descriptor */
         uint64_t mapped_device;  /* as the mapping record had them */
         uint64_t mapped_inode;
-        size_t uses; /* by mappings */
-        bool sampled;
-        struct jit *jit;               /* of anonymous code */
+        size_t uses;     /* by mappings */
+        uint32_t number; /* from 1 among those that this interval's samples touch; else 0 */
+        struct jit *jit; /* of anonymous code */
         struct image_rules *unwinding; /* loaded when first needed */
 };
 
@@ -33,8 +33,8 @@ struct place {
         uint64_t address;
 };
 
-/* Code that cannot be named is counted by the megabyte. */
-#define REGION_BYTES (UINT64_C(1) << 20)
+typedef VEC(struct place) place_vec;
+
 /* Readers of documents fail on larger addresses. */
 #define DOCUMENT_ADDRESS_MAX ((UINT64_C(1) << 63) - 1)
 

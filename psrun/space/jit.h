@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "psrun/stream/code_name.h"
+#include "psprof/profile.h"
 
 struct jit;
 

@@ -2,8 +2,8 @@
 #ifndef PSRUN_SPACE_JIT_MAP_H
 #define PSRUN_SPACE_JIT_MAP_H
 
+#include "psprof/profile.h"
 #include "psprof/text.h"
-#include "psrun/stream/code_name.h"
 
 /* Longer lines are cut. */
 #define JIT_LINE_MAX 4096

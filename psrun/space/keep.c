@@ -149,19 +149,21 @@ static bool store(const struct keep_job *job, int fd, const struct file_stamp *s
 static bool store_debug_file(const struct keep_job *job, struct error *err)
 {
         static const char *const places[] = {"", ".debug/"};
-        AUTO_FREE char *name = binary_debug_link(job->fd);
+        Elf *elf = elf_file_open(job->fd, ELF_C_READ);
+        AUTO_FREE char *name = elf_file_debug_link(elf, &(uint32_t){0});
         int folder_length = (int)(text_base_name(job->path) - job->path);
 
+        elf_end(elf);
         for (size_t i = 0; name && i < ARRAY_COUNT(places); i++) {
                 AUTO_FREE char *path =
                         alloc_printf("%.*s%s%s", folder_length, job->path, places[i], name);
                 AUTO_CLOSE int fd =
                         strcmp(path, job->path) == 0 ? -1 : file_open_regular(path, err);
-                GUARD(binary_deinit) struct binary binary = {0};
+                GUARD(elf_layout_deinit) struct elf_layout layout = {0};
                 struct stat status;
 
-                if (fd >= 0 && fstat(fd, &status) == 0 && binary_read(&binary, fd) &&
-                    strcmp(binary.build_id, job->build_id) == 0) {
+                if (fd >= 0 && fstat(fd, &status) == 0 && elf_layout_read(&layout, fd) &&
+                    strcmp(layout.build_id, job->build_id) == 0) {
                         struct file_stamp stamp = file_stamp_of(&status);
 
                         return store(job, fd, &stamp, DEBUG_MARK, err);
@@ -242,7 +244,7 @@ void keeper_add(struct keeper *keeper, struct image *image)
         sigset_t all;
         sigset_t before;
 
-        if (!image->file.binary.build_id[0] || !may_be_replaced(image))
+        if (!image->file.layout.build_id[0] || !may_be_replaced(image))
                 return;
         reap_jobs(keeper, JOBS_MAX - 1);
 
@@ -251,7 +253,7 @@ void keeper_add(struct keeper *keeper, struct image *image)
         job->folder = file_kept_binaries_folder();
         job->path = alloc_string(image->path);
         job->stamp = image->file.stamp;
-        memcpy(job->build_id, image->file.binary.build_id, sizeof(job->build_id));
+        memcpy(job->build_id, image->file.layout.build_id, sizeof(job->build_id));
         job->fd = job->folder ? fcntl(image_descriptor(image), F_DUPFD_CLOEXEC, 0) : -1;
         if (job->fd < 0) {
                 error_set(&job->err, job->folder ? "it was replaced before its first sample"

@@ -84,7 +84,7 @@ static bool agrees(const struct mapped_file *file, const struct mapping_record *
 
         build_id_format(mapping->build_id, mapping->build_id_size, build_id);
         if (build_id[0])
-                return strcmp(build_id, file->binary.build_id) == 0;
+                return strcmp(build_id, file->layout.build_id) == 0;
         return (mapping->inode == 0 || has_mapped_inode(file, mapping)) &&
                !written_since(file, mapping);
 }
@@ -98,7 +98,7 @@ static bool try_route(struct mapped_file *file, char *route, const struct mappin
         *file = (struct mapped_file){.fd = file_open_regular(route, err), .route = route};
         if (file->fd >= 0 && fstat(file->fd, &status) == 0) {
                 file->stamp = file_stamp_of(&status);
-                file->is_elf = binary_read(&file->binary, file->fd);
+                file->is_elf = elf_layout_read(&file->layout, file->fd);
                 if (agrees(file, mapping))
                         return true;
                 error_set(err, "%s is not the file that was mapped", route);
@@ -145,5 +145,5 @@ void mapped_file_deinit(struct mapped_file *file)
         release_descriptor(&file->fd);
         free(file->route);
         file->route = NULL;
-        binary_deinit(&file->binary);
+        elf_layout_deinit(&file->layout);
 }

@@ -4,7 +4,8 @@
 
 #include <sys/stat.h>
 
-#include "psrun/record/binary.h"
+#include "psprof/elf.h"
+#include "psrun/stream/record.h"
 
 /* What tells a file from its successor at the same path. */
 struct file_stamp {
@@ -23,7 +24,7 @@ struct mapped_file {
         char *route; /* the path by which it was opened */
         struct file_stamp stamp;
         bool is_elf;
-        struct binary binary;
+        struct elf_layout layout;
 };
 
 /* The mapping's path without the kernel's " (deleted)" and its escapes. The caller frees it. */

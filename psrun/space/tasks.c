@@ -1,10 +1,8 @@
 /* Processes and threads as they come and go. */
 #include "psrun/space/tasks.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "psprof/clock.h"
 #include "psprof/text.h"
@@ -134,7 +132,8 @@ struct thread *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid)
         return thread;
 }
 
-struct thread *tasks_live_thread(struct tasks *tasks, int32_t pid, int32_t tid)
+/* As tasks_thread, but one that has ended gives way to a new one. */
+static struct thread *live_thread(struct tasks *tasks, int32_t pid, int32_t tid)
 {
         struct thread *thread = tasks_thread(tasks, pid, tid);
 
@@ -201,9 +200,9 @@ static void inherit(struct process *process, const struct process *parent)
         replace_string(&process->program, parent->program);
 }
 
-void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_pid,
-                 int32_t parent_tid)
+void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, const struct record *start)
 {
+        int32_t parent_pid = start->start.parent_pid;
         struct process *known = tasks_find_process(tasks, pid);
         bool is_child = pid == tid && parent_pid != 0 && parent_pid != pid;
 
@@ -211,12 +210,15 @@ void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_p
         if (is_child && known && known->parent_pid != 0 && known->parent_pid != parent_pid)
                 process_end(known);
 
-        struct thread *thread = tasks_live_thread(tasks, pid, tid);
-        const struct thread *creator = tasks_find_thread(tasks, parent_pid, parent_tid);
+        struct thread *thread = live_thread(tasks, pid, tid);
+        const struct thread *creator =
+                tasks_find_thread(tasks, parent_pid, start->start.parent_tid);
         const struct process *parent = tasks_find_process(tasks, parent_pid);
 
         if (creator && !thread->name)
                 replace_string(&thread->name, creator->name);
+        if (pid == tid && start->start.epoch_ns)
+                thread->process->born_epoch_ns = start->start.epoch_ns;
         if (!is_child)
                 return;
         thread->process->parent_pid = parent_pid;
@@ -226,7 +228,7 @@ void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_p
 
 void tasks_exec(struct tasks *tasks, int32_t pid, const char *name)
 {
-        struct thread *thread = tasks_live_thread(tasks, pid, pid);
+        struct thread *thread = live_thread(tasks, pid, pid);
         struct process *process = thread->process;
 
         while (process->live_threads.count > 1)
@@ -244,7 +246,7 @@ void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *ma
         if (range.end <= range.start)
                 return;
         if (!process || process->live_threads.count == 0)
-                process = tasks_live_thread(tasks, pid, pid)->process;
+                process = live_thread(tasks, pid, pid)->process;
         range.owner = images_get(tasks->images, pid, mapping);
         ranges_put(&process->mappings, range, count_mapping_use);
 }
@@ -266,8 +268,8 @@ struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t 
         }
         if (image && image->kind == IMAGE_LOST_FILE)
                 return (struct place){image, run_address - mapping->start + mapping->offset};
-        if (image && binary_locate(&image->file.binary, mapping->start, mapping->offset,
-                                   run_address, &address))
+        if (image && elf_layout_locate(&image->file.layout, mapping->start, mapping->offset,
+                                       run_address, &address))
                 return (struct place){image, address.value};
         return (struct place){tasks->images->unmapped, region_of(run_address)};
 }
@@ -276,12 +278,8 @@ struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t 
  */
 static bool has_vanished(const struct thread *thread)
 {
-        char path[64];
-
-        if (thread->ended || thread->active || !proc_is_ours())
-                return false;
-        snprintf(path, sizeof(path), "/proc/%d/task/%d", thread->process->pid, thread->tid);
-        return access(path, F_OK) != 0 && errno == ENOENT;
+        return !thread->ended && !thread->active && proc_is_ours() &&
+               proc_is_gone(thread->process->pid, thread->tid);
 }
 
 void tasks_prune(struct tasks *tasks)
@@ -301,7 +299,7 @@ void tasks_prune(struct tasks *tasks)
                         continue;
                 }
                 thread->samples = 0;
-                memset(thread->last_tallies, 0, sizeof(thread->last_tallies));
+                thread->recorded = (struct thread_indexes){0};
                 thread->earlier_cpu_ns = thread->cpu_ns;
                 thread->active = false;
                 list_thread(tasks, thread);

@@ -11,11 +11,10 @@ struct process {
         int32_t parent_pid; /* 0 unless its start was seen */
         char *program;
         uint64_t born_epoch_ns;  /* it is no older than this */
-        uint64_t refreshed_ns;   /* when its mappings were last read from /proc */
+        uint64_t refreshed_ns;   /* when reading its mappings from /proc last did not help */
         range_vec mappings;      /* of images; the owner of anonymous code is NULL */
         struct image *anonymous; /* made when first needed */
         VEC(struct thread *) live_threads;
-        bool polled; /* recorder_take_new_processes has given it */
         uint32_t next_number;
         size_t thread_count; /* ended ones too */
 };
@@ -29,10 +28,13 @@ struct thread {
         char *affinity;
         uint64_t samples;
         uint64_t cpu_ns;
-        uint64_t earlier_cpu_ns;  /* the part that belongs to earlier intervals */
-        uint64_t running_samples; /* over all intervals */
-        /* By state, the tally that recorder_repeat_sample repeats: its index and 1, or 0. */
-        size_t last_tallies[THREAD_BLOCKED + 1];
+        uint64_t earlier_cpu_ns;   /* the part that belongs to earlier intervals */
+        uint64_t unplaced_samples; /* runnable ones from before its first sample with a place */
+        /* Indexes into the recorder's profile, plus one, or 0: */
+        struct thread_indexes {
+                uint32_t labels;                   /* its set with no other label */
+                uint32_t last[THREAD_BLOCKED + 1]; /* by state, the sample that a record repeats */
+        } recorded;
         bool ended;
         bool active; /* it had a record in this interval */
 };
@@ -55,11 +57,8 @@ struct thread *tasks_find_thread(const struct tasks *tasks, int32_t pid, int32_t
 struct process *tasks_find_process(const struct tasks *tasks, int32_t pid);
 /* The latest thread of these ids, since records can trail its end; else a new one. */
 struct thread *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid);
-/* The same, but one that has ended gives way to a new one. */
-struct thread *tasks_live_thread(struct tasks *tasks, int32_t pid, int32_t tid);
 
-void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_pid,
-                 int32_t parent_tid);
+void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, const struct record *start);
 void tasks_exec(struct tasks *tasks, int32_t pid, const char *name);
 void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *mapping);
 /* Where a user-mode address of the process lies now. */

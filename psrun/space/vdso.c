@@ -1,8 +1,6 @@
 /* Copying the vDSO and naming its functions. */
 #include "psrun/space/vdso.h"
 
-#include <dwarf.h>
-#include <gelf.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -10,11 +8,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "psprof/eh_frame.h"
 #include "psrun/stream/arch.h"
 
 #define VDSO_BYTES_MAX (1 << 20)
-/* Where a function's rules give its size: after their length, their CIE and its start. */
-#define RULES_SIZE_FIELD 12
 
 static int file_in_memory(const void *bytes, size_t size)
 {
@@ -58,57 +55,34 @@ static struct code_name *function_at(code_name_vec *functions, uint64_t address)
 }
 
 /* Each has a weak alias too, whose name is that of the C library's function. */
-static void add_exported(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
-                         code_name_vec *functions, struct names *names)
+static void add_exported(Elf *elf, code_name_vec *functions, struct names *names)
 {
-        Elf_Data *data = elf_getdata(section, NULL);
+        size_t strings = 0;
+        Elf_Data *symbols = elf_file_symbols(elf, SHT_DYNSYM, &strings);
         GElf_Sym symbol;
 
-        for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
                 if (GELF_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_size > 0 &&
                     !function_at(functions, symbol.st_value))
                         *vec_push(functions) = (struct code_name){
-                                names_intern(names,
-                                             elf_strptr(elf, header->sh_link, symbol.st_name)),
+                                names_intern(names, elf_strptr(elf, strings, symbol.st_name)),
                                 symbol.st_value, symbol.st_size};
         }
 }
 
-/* The index of the unwinding rules lists the start of every function, in order. */
-static void add_unexported(const struct binary *binary, int fd, uint64_t index_address,
-                           code_name_vec *functions)
+static void add_unexported(Elf *elf, code_name_vec *functions)
 {
-        struct {
-                uint8_t version, pointer_form, count_form, entry_form;
-                int32_t rules;
-                uint32_t count;
-        } index;
-        struct {
-                int32_t start, rules;
-        } entry;
-        uint32_t size;
+        struct eh_frame_index *index = eh_frame_index_create(elf);
+        struct by_start starts = eh_frame_index_starts(index);
 
-        if (!binary_read_bytes(binary, fd, (struct elf_address){index_address}, &index,
-                               sizeof(index)) ||
-            index.count_form != DW_EH_PE_udata4 ||
-            index.entry_form != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
-                return;
-        for (size_t i = 0; i < index.count; i++) {
-                struct elf_address at = {index_address + sizeof(index) + i * sizeof(entry)};
-
-                if (!binary_read_bytes(binary, fd, at, &entry, sizeof(entry)))
-                        return;
-
-                uint64_t start = index_address + (uint64_t)entry.start;
-
-                at.value = index_address + (uint64_t)entry.rules + RULES_SIZE_FIELD;
-                if (binary_read_bytes(binary, fd, at, &size, sizeof(size)) &&
-                    !function_at(functions, start))
-                        *vec_push(functions) = (struct code_name){NULL, start, size};
-        }
+        for (size_t i = 0; i < starts.count; i++)
+                if (!function_at(functions, start_at(starts, i)))
+                        *vec_push(functions) = (struct code_name){NULL, start_at(starts, i),
+                                                                  eh_frame_index_size(index, i)};
+        eh_frame_index_destroy(index);
 }
 
-static void name_unexported(const struct binary *binary, int fd, code_name_vec *functions,
+static void name_unexported(const struct elf_layout *layout, int fd, code_name_vec *functions,
                             struct names *names)
 {
         vec_each(function, functions) {
@@ -117,8 +91,8 @@ static void name_unexported(const struct binary *binary, int fd, code_name_vec *
                 uint64_t target;
 
                 if (function->name && function->size <= sizeof(code) &&
-                    binary_read_bytes(binary, fd, (struct elf_address){function->start}, code,
-                                      function->size) &&
+                    elf_layout_read_bytes(layout, fd, (struct elf_address){function->start}, code,
+                                          function->size) &&
                     arch_stub_target(code, function->size, function->start, &target) &&
                     (inner = function_at(functions, target)) && !inner->name)
                         inner->name = function->name;
@@ -129,22 +103,13 @@ static void name_unexported(const struct binary *binary, int fd, code_name_vec *
         }
 }
 
-void vdso_list_functions(const struct binary *binary, int fd, code_name_vec *functions,
+void vdso_list_functions(const struct elf_layout *layout, int fd, code_name_vec *functions,
                          struct names *names)
 {
-        Elf *elf = binary_open_elf(fd);
-        GElf_Shdr header;
-        GElf_Phdr segment;
+        Elf *elf = elf_file_open(fd, ELF_C_READ);
 
-        for (Elf_Scn *section = NULL;
-             (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-                if (header.sh_type == SHT_DYNSYM)
-                        add_exported(elf, section, &header, functions, names);
-        }
-        for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-                if (segment.p_type == PT_GNU_EH_FRAME)
-                        add_unexported(binary, fd, segment.p_vaddr, functions);
-        }
+        add_exported(elf, functions, names);
+        add_unexported(elf, functions);
         elf_end(elf);
-        name_unexported(binary, fd, functions, names);
+        name_unexported(layout, fd, functions, names);
 }

@@ -2,7 +2,20 @@
 #ifndef PSRUN_STREAM_MEASUREMENT_H
 #define PSRUN_STREAM_MEASUREMENT_H
 
+#include "psprof/document.h"
 #include "psprof/event.h"
+
+typedef VEC(int32_t) id_vec;
+
+struct target {
+        enum run_target kind;
+        const char *executable; /* TARGET_COMMAND: the file that will run */
+        id_vec pids;            /* TARGET_PROCESSES */
+        string_vec names;       /* TARGET_PROCESSES */
+        bool per_thread;        /* counts are wanted for each thread */
+        int32_t region_pid;     /* TARGET_REGION: one thread alone, or with zeroes psrun's own */
+        int32_t region_tid;
+};
 
 struct measured_event {
         struct event event;

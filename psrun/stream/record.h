@@ -1,10 +1,9 @@
-/* The record stream: all that a source tells the recorder. */
+/* The record stream: all that sources have to tell, and the sink that takes it. */
 #ifndef PSRUN_STREAM_RECORD_H
 #define PSRUN_STREAM_RECORD_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "psprof/elf.h"
+#include "psprof/profile.h"
 
 /* Enough for the integer registers of x86-64 and aarch64. */
 #define REGISTER_COUNT 32
@@ -18,25 +17,28 @@ struct user_context {
         const unsigned char *stack; /* a copy of the bytes from stack_address up */
         uint64_t stack_address;
         size_t stack_size;
+        /* If set, the copy can be made longer: this does so, or gives false. */
+        bool (*extend)(void *owner);
+        void *owner;
 };
 
-enum thread_state { THREAD_RUNNING, THREAD_RUNNABLE, THREAD_BLOCKED };
-
 struct sample_record {
-        uint32_t event;   /* an index into the measurement's events */
-        uint32_t weight;  /* the periods that it stands for: 1, and a timer's overruns */
+        uint32_t event; /* an index into the measurement's events */
+        /* Its samples are 1, and a timer's overruns. An amount of 0 is that many periods. */
+        struct weight weight;
         uint64_t address; /* 0 in the kernel: somewhere in it */
         bool in_kernel;
-        bool is_exact; /* the CPU vouches that this instruction caused the event */
-        bool outside;  /* in another PID namespace: nothing more is known or read */
-        enum thread_state state;
-        const char *system_call;            /* of a blocked thread, or NULL */
+        bool is_exact;            /* the CPU vouches that this instruction caused the event */
+        bool outside;             /* in another PID namespace: nothing more is known or read */
+        bool may_precede_mapping; /* the records of its mappings may be late, or never come */
+        /* It has no place of its own, but that of the thread's latest sample in the same state, or
+         * for a runnable thread in any state. */
+        bool repeats;
+        const char *labels[LABEL_COUNT];    /* the texts of plain labels, or NULL */
         const struct user_context *context; /* with call stacks, else NULL */
         const uint64_t *kernel_callers;     /* return addresses, innermost first */
         size_t kernel_caller_count;
 };
-
-#define BUILD_ID_MAX 64
 
 /* Executable memory. It replaces whatever the process had at those addresses. */
 struct mapping_record {
@@ -48,7 +50,14 @@ struct mapping_record {
         uint64_t inode;
         unsigned char build_id[BUILD_ID_MAX];
         size_t build_id_size; /* 0: the recorder reads it from the file */
-        uint64_t time_ns;     /* CLOCK_MONOTONIC, when it was seen mapped; 0 for just now */
+        uint64_t time_ns;     /* the record's, which the recorder fills in */
+};
+
+/* An event's count so far in this interval. */
+struct count_record {
+        uint32_t event;
+        uint64_t value; /* already scaled up */
+        double share;   /* of the time for which it had a counter; 0 means not counted */
 };
 
 enum record_kind {
@@ -61,20 +70,25 @@ enum record_kind {
         RECORD_THREAD_NAME,
         RECORD_THREAD_USAGE,
         RECORD_LOSS,
+        RECORD_COUNT, /* of one thread, or of all with pid and tid 0; it replaces the previous one
+                       */
+        RECORD_DIAGNOSTIC,
 };
 
 /* A source delivers each process's records in the order in which they happened. A thread that is
- * met before its start is created then. Pointers need be valid only during recorder_add. */
+ * met before its start is created then. Pointers need be valid only during sink_add. */
 struct record {
         enum record_kind kind;
         int32_t pid;
         int32_t tid;
+        uint64_t time_ns; /* by CLOCK_MONOTONIC; 0 for just now */
         union {
                 struct sample_record sample;
                 struct mapping_record mapping;
                 struct {
                         int32_t parent_pid; /* 0 if unknown */
                         int32_t parent_tid;
+                        uint64_t epoch_ns; /* of one that was running already, or 0 */
                 } start;
                 const char *name; /* RECORD_EXEC and RECORD_THREAD_NAME */
                 struct {
@@ -86,7 +100,26 @@ struct record {
                         uint64_t samples;
                         bool mappings_too; /* other records may be among those lost */
                 } loss;
+                struct count_record count;
+                const struct diagnostic *diagnostic;
         };
 };
+
+/* Whatever takes records begins with this. */
+struct sink {
+        void (*take)(struct sink *sink, const struct record *record);
+};
+
+static inline void sink_add(struct sink *sink, const struct record *record)
+{
+        sink->take(sink, record);
+}
+
+/* Adds a row of diagnostic_table.h. unsampled_ns is the CPU time that was missed for this cause. */
+PRINTF_LIKE(4)
+void sink_diagnose(struct sink *sink, uint64_t unsampled_ns, const char *code, const char *format,
+                   ...);
+void sink_diagnose_with(struct sink *sink, uint64_t unsampled_ns, struct wording wording,
+                        const char *argument);
 
 #endif

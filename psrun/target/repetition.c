@@ -12,19 +12,15 @@
 #include "psprof/file.h"
 #include "psrun/proc/tasks.h"
 
-#define ENVIRONMENT_BYTES_MAX (16 << 20)
-
 static bool has_setting(int32_t pid, const char *setting)
 {
-        AUTO_FREE char *path = alloc_printf("/proc/%d/environ", pid);
         AUTO_VEC text_buffer text = {0};
+        AUTO_VEC string_vec settings = {0};
         struct error ignored;
 
-        if (!file_read(path, ENVIRONMENT_BYTES_MAX, &text, &ignored))
-                return false;
-        for (const char *at = text_string(&text); at < text.items + text.count;
-             at += strlen(at) + 1)
-                if (strcmp(at, setting) == 0)
+        proc_read_strings(pid, "environ", &text, &settings, &ignored);
+        vec_each(each, &settings)
+                if (strcmp(*each, setting) == 0)
                         return true;
         return false;
 }

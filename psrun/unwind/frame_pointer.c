@@ -21,8 +21,8 @@ static struct call_seen call_before(const struct process *process, uint64_t retu
 
         if (mapping && (!image || image->kind == IMAGE_LOST_FILE))
                 return (struct call_seen){CALL_INDIRECT};
-        if (!mapping || !binary_locate(&image->file.binary, mapping->start, mapping->offset,
-                                       return_address - 1, &address))
+        if (!mapping || !elf_layout_locate(&image->file.layout, mapping->start, mapping->offset,
+                                           return_address - 1, &address))
                 return (struct call_seen){CALL_NONE};
         address.value++;
 
@@ -113,8 +113,8 @@ bool frame_pointer_recover(const struct process *process, struct place place,
                 return false;
 
         bool is_expected =
-                binary_read_bytes(&place.image->file.binary, image_descriptor(place.image), start,
-                                  code, sizeof(code)) &&
+                elf_layout_read_bytes(&place.image->file.layout, image_descriptor(place.image),
+                                      start, code, sizeof(code)) &&
                 arch_frame_bytes(code, &frame_bytes);
 
         for (pointer += frame_bytes; frame_read(frame, pointer + abi->word_bytes, &return_address);

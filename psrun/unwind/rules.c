@@ -69,7 +69,7 @@ static struct image_rules *rules_of(struct image *image)
         image->unwinding = set;
         table_init(&set->frames, sizeof(struct elf_address), sizeof(struct frame_rules));
         table_init(&set->calls, sizeof(struct elf_address), sizeof(struct call_site));
-        set->elf = binary_open_elf(image_descriptor(image));
+        set->elf = elf_file_open(image_descriptor(image), ELF_C_READ);
         if (!gelf_getehdr(set->elf, &header))
                 return set;
         set->entry = header.e_entry;
@@ -104,7 +104,7 @@ static Dwarf_Frame *find_row(struct image *image, struct image_rules *set, uint6
                 return row;
         if (set->has_debug_frame) {
                 set->has_debug_frame = false;
-                set->debug_elf = binary_open_elf(image_descriptor(image));
+                set->debug_elf = elf_file_open(image_descriptor(image), ELF_C_READ);
                 if (set->debug_elf)
                         set->dwarf = dwarf_begin_elf(set->debug_elf, DWARF_C_READ, NULL);
                 elf_cntl(set->debug_elf, ELF_C_FDDONE);
@@ -199,8 +199,9 @@ static bool make_signal_rules(struct image *image, struct image_rules *set, cons
         uint32_t code[3];
 
         if (abi->signal_registers_offset == 0 || image->kind != IMAGE_VDSO ||
-            !binary_read_bytes(&image->file.binary, image_descriptor(image),
-                               (struct elf_address){start - sizeof(*code)}, code, sizeof(code)) ||
+            !elf_layout_read_bytes(&image->file.layout, image_descriptor(image),
+                                   (struct elf_address){start - sizeof(*code)}, code,
+                                   sizeof(code)) ||
             (memcmp(code, abi->signal_return, sizeof(abi->signal_return)) != 0 &&
              memcmp(code + 1, abi->signal_return, sizeof(abi->signal_return)) != 0))
                 return false;
@@ -284,9 +285,10 @@ enum call_form rules_call_before(struct image *image, struct elf_address return_
         struct call_site *site = table_insert(&rules_of(image)->calls, &return_address, &added);
         unsigned char code[ARCH_CALL_BYTES];
 
-        if (added && binary_read_bytes(&image->file.binary, image_descriptor(image),
-                                       (struct elf_address){return_address.value - sizeof(code)},
-                                       code, sizeof(code)))
+        if (added &&
+            elf_layout_read_bytes(&image->file.layout, image_descriptor(image),
+                                  (struct elf_address){return_address.value - sizeof(code)}, code,
+                                  sizeof(code)))
                 site->form = arch_call_before(code, return_address.value, &site->target.value);
         *target = site->target;
         return site->form;

@@ -2,7 +2,6 @@
 #ifndef PSRUN_UNWIND_UNWIND_H
 #define PSRUN_UNWIND_UNWIND_H
 
-#include "psrun/record/calls.h"
 #include "psrun/space/tasks.h"
 #include "psrun/stream/arch.h"
 

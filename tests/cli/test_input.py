@@ -247,7 +247,7 @@ def test_a_gzip_bomb_of_valid_elements_is_refused():
     ("<ps:calls>0", "<ps:calls>0" + " 0" * 100_000, "limit of 100000 frames"),
     ('<ps:site image="0"', "<ps:site", "either image and pc, or cut"),
     ('domain="user"', 'domain="users"', "is not one of"),
-    ('ps:format="1"', 'ps:format="2" new="yes"', "format version 2"),
+    ('ps:format="1"', 'ps:format="3" new="yes"', "format version 3"),
 ], ids=lambda value: value[:20])
 def test_a_wrong_value_gets_its_line_and_cause(old, new, cause):
     text = document()

@@ -58,8 +58,9 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 
 const struct format html_format = {
         .name = "html",
-        .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS | NEEDS_BALANCE | NEEDS_LISTINGS | NEEDS_FINDINGS,
-        .views = SHOWS_ALL,
+        .includes = {&whole_tree_view, &balance_view, &hot_code_view, &frame_changes_view,
+                     &findings_view, &numbers_view},
+        .shows = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,
         .holds_notes = true,

@@ -9,27 +9,6 @@
 /* Deep enough to give each row of a summary a line. */
 #define INDENTED_DEPTH 3
 
-void json_report_index(const struct json_report *out, const char *key, uint32_t index)
-{
-        if (index == NO_INDEX)
-                json_null(out->json, key);
-        else
-                json_unsigned(out->json, key, index);
-}
-
-void json_report_function(const struct json_report *out, uint32_t function)
-{
-        json_report_index(out, "function", number_of(&out->numbers.functions, function));
-}
-
-void json_report_strings(const struct json_report *out, const char *key, const string_vec *strings)
-{
-        json_open_array(out->json, key);
-        vec_each(string, strings)
-                json_string(out->json, NULL, *string);
-        json_close_array(out->json);
-}
-
 static void write_findings(const struct json_report *out)
 {
         json_open_array(out->json, "findings");
@@ -40,6 +19,23 @@ static void write_findings(const struct json_report *out)
                 json_string(out->json, "detail", finding->detail);
                 json_real(out->json, "value", finding->value);
                 json_report_function(out, finding->function);
+                json_close_object(out->json);
+        }
+        json_close_array(out->json);
+}
+
+/* Only the page has these. */
+static void write_frame_changes(const struct json_report *out)
+{
+        if (!out->report->frame_changes.count)
+                return;
+        json_open_array(out->json, "frame_changes");
+        vec_each(change, &out->report->frame_changes) {
+                json_open_object(out->json, NULL);
+                json_unsigned(out->json, "event", change->event);
+                json_string(out->json, "name", change->name);
+                json_signed(out->json, "self", change->self);
+                json_signed(out->json, "inclusive", change->inclusive);
                 json_close_object(out->json);
         }
         json_close_array(out->json);
@@ -98,7 +94,10 @@ static void write_comparisons(const struct json_report *out)
         for (const struct comparison *each = first; each; each = each->next)
                 write_comparison(out, each);
         json_close_array(out->json);
-        json_report_strings(out, "machine_differences", &first->machine_differences);
+        json_open_array(out->json, "machine_differences");
+        vec_each(difference, &first->machine_differences)
+                json_string(out->json, NULL, *difference);
+        json_close_array(out->json);
 }
 
 static void write_members(struct json_writer *json, const struct report *report)
@@ -110,14 +109,13 @@ static void write_members(struct json_writer *json, const struct report *report)
                 json_report_counts(&out);
                 return;
         }
-        numberings_init(&out.numbers, report);
         write_findings(&out);
+        write_frame_changes(&out);
         json_report_tables(&out);
         json_report_tree(&out);
         json_report_balances(&out);
         json_report_listings(&out);
         write_comparisons(&out);
-        numberings_deinit(&out.numbers);
 }
 
 static bool write_json(const struct report *report, FILE *stream, struct error *err)
@@ -136,7 +134,7 @@ static bool write_json(const struct report *report, FILE *stream, struct error *
         write_members(&json, report);
         if (report->comparison) {
                 json_open_object(&json, "base");
-                write_members(&json, report->comparison->base);
+                write_members(&json, report->base);
                 json_close_object(&json);
         }
         json_close_object(&json);
@@ -145,8 +143,8 @@ static bool write_json(const struct report *report, FILE *stream, struct error *
 
 const struct format json_format = {
         .name = "json",
-        .needs = NEEDS_TREE | NEEDS_INLINE_CHAINS | NEEDS_FINDINGS,
-        .views = SHOWS_ALL,
+        .includes = {&whole_tree_view, &findings_view, &numbers_view},
+        .shows = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,
         .holds_notes = true,

@@ -6,7 +6,7 @@
 /* Most instructions and lines have no samples, and would otherwise be mostly zeroes. */
 static void write_heat(const struct json_report *out, const struct weight *weights, bool hot)
 {
-        if (weights && !weights_are_empty(out->report, weights))
+        if (weights && !weights_are_empty(out->report->profile, weights))
                 json_report_weights(out, weights);
         if (hot)
                 json_bool(out->json, "hot", true);
@@ -131,7 +131,7 @@ static void write_stalls(struct json_writer *json, const struct stalls *stalls)
 
 static void write_pairs(const struct json_report *out, const struct listing *listing)
 {
-        const listing_vec *base_listings = &out->report->comparison->base->listings;
+        const listing_vec *base_listings = &out->report->base->listings;
 
         json_report_index(out, "base_listing",
                           listing->base ? (uint32_t)(listing->base - base_listings->items)

@@ -2,14 +2,13 @@
 #ifndef PSPROCESS_FORMAT_JSON_PARTS_H
 #define PSPROCESS_FORMAT_JSON_PARTS_H
 
-#include "psprocess/view/numbering.h"
+#include "psprocess/view/report.h"
 #include "psprof/json.h"
 
 /* One report on its way out. A comparison's base has its own, with the same writer. */
 struct json_report {
         struct json_writer *json;
         const struct report *report;
-        struct numberings numbers;
 };
 
 /* Each writes members of the object that is open. */
@@ -22,10 +21,20 @@ void json_report_listings(const struct json_report *out);
 
 /* The members "samples" and "amount", each with a number for each event. */
 void json_report_weights(const struct json_report *out, const struct weight *weights);
+
 /* NO_INDEX is null. */
-void json_report_index(const struct json_report *out, const char *key, uint32_t index);
+static inline void json_report_index(const struct json_report *out, const char *key, uint32_t index)
+{
+        if (index == NO_INDEX)
+                json_null(out->json, key);
+        else
+                json_unsigned(out->json, key, index);
+}
+
 /* The member "function": the place in "functions" of the profile's function, or null. */
-void json_report_function(const struct json_report *out, uint32_t function);
-void json_report_strings(const struct json_report *out, const char *key, const string_vec *strings);
+static inline void json_report_function(const struct json_report *out, uint32_t function)
+{
+        json_report_index(out, "function", number_of(&out->report->numbers.functions, function));
+}
 
 #endif

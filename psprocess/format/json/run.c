@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "psprocess/format/json/parts.h"
-#include "psprocess/model/counts.h"
 
 /* The model's negative numbers are unknown ones. */
 static void write_if_known(struct json_writer *json, const char *key, double value)
@@ -28,10 +27,6 @@ static void write_section(struct json_writer *json, const char *key, const struc
 static void write_document(struct json_writer *json, const struct profile *profile,
                            const struct document *document)
 {
-        static const char *const endings[] = {[ENDING_PARTIAL] = "partial",
-                                              [ENDING_EXITED] = "exited",
-                                              [ENDING_SIGNALED] = "signaled",
-                                              [ENDING_DETACHED] = "detached"};
         bool has_status = document->ending == ENDING_EXITED || document->ending == ENDING_SIGNALED;
 
         json_open_object(json, NULL);
@@ -45,7 +40,7 @@ static void write_document(struct json_writer *json, const struct profile *profi
                     document->executable ? document->executable : document->command);
         json_string(json, "command_line", document->command_line);
         json_string(json, "annotation", document->annotation);
-        json_string(json, "ending", endings[document->ending]);
+        json_string(json, "ending", document->ending ? ending_words[document->ending] : NULL);
         write_if_known(json, "status", has_status ? document->status : -1);
         write_if_known(json, "wall_seconds", document->wall_seconds);
         write_if_known(json, "user_seconds", document->user_seconds);
@@ -62,7 +57,10 @@ void json_report_run(const struct json_report *out)
         vec_each(section, &report->sections)
                 write_section(out->json, NULL, section);
         json_close_array(out->json);
-        json_report_strings(out, "notes", &report->profile->notes);
+        json_open_array(out->json, "notes");
+        vec_each(diagnostic, &report->profile->diagnostics)
+                json_string(out->json, NULL, diagnostic->text);
+        json_close_array(out->json);
         json_unsigned(out->json, "runs", report->profile->runs.count);
         json_open_array(out->json, "documents");
         vec_each(document, &report->profile->documents)

@@ -38,7 +38,7 @@ static void write_events(const struct json_report *out)
                 json_string(json, "class", event->class_name);
                 json_string(json, "domain", event->domain);
                 json_string(json, "unit", unit_keyword(event));
-                json_bool(json, "wall_clock", event->is_wall);
+                json_bool(json, "wall_clock", event->unit == UNIT_WALL_NS);
                 json_unsigned(json, "min_period", event->min_period);
                 json_unsigned(json, "max_period", event->max_period);
                 json_unsigned(json, "samples", event->total.samples);
@@ -67,7 +67,7 @@ static void write_ratios(const struct json_report *out)
 
 static void write_modules(const struct json_report *out)
 {
-        const struct numbering *modules = &out->numbers.modules;
+        const struct numbering *modules = &out->report->numbers.modules;
 
         json_open_array(out->json, "modules");
         for (uint32_t i = 0; i < modules->count; i++) {
@@ -91,7 +91,7 @@ static void write_name(struct json_writer *json, const char *key, const char *fo
 
 static void write_functions(const struct json_report *out)
 {
-        const struct numbering *functions = &out->numbers.functions;
+        const struct numbering *functions = &out->report->numbers.functions;
         GUARD(names_deinit) struct names names = {0};
 
         json_open_array(out->json, "functions");
@@ -108,7 +108,7 @@ static void write_functions(const struct json_report *out)
                            function->name);
                 json_string(out->json, "symbol", function->symbol);
                 json_report_index(out, "module",
-                                  number_of(&out->numbers.modules, function->module));
+                                  number_of(&out->report->numbers.modules, function->module));
                 json_string(out->json, "file", function->file);
                 json_unsigned(out->json, "line", function->line);
                 json_close_object(out->json);
@@ -124,7 +124,8 @@ static void write_row(const struct json_report *out, const struct row *row)
         if (row->inclusive)
                 write_weights(out, "inclusive_samples", "inclusive_amount", row->inclusive);
         if (row->module != NO_INDEX)
-                json_unsigned(out->json, "module", number_of(&out->numbers.modules, row->module));
+                json_unsigned(out->json, "module",
+                              number_of(&out->report->numbers.modules, row->module));
         if (row->function != NO_INDEX)
                 json_report_function(out, row->function);
         if (row->file)
@@ -182,7 +183,7 @@ static void write_tree_weights(const struct json_report *out, const char *key, b
         json_open_array(out->json, key);
         for (size_t event = 0; event < out->report->profile->events.count; event++) {
                 json_open_array(out->json, NULL);
-                vec_each(node, &out->report->tree)
+                vec_each(node, &out->report->tree.nodes)
                         json_unsigned(out->json, NULL,
                                       amounts ? node->self[event].amount
                                               : node->self[event].samples);
@@ -194,7 +195,7 @@ static void write_tree_weights(const struct json_report *out, const char *key, b
 /* By column, a line each: an object for each node would take four times the bytes. */
 void json_report_tree(const struct json_report *out)
 {
-        const tree_vec *tree = &out->report->tree;
+        const tree_vec *tree = &out->report->tree.nodes;
         struct json_writer *json = out->json;
         unsigned indented_depth = json->indented_depth;
 
@@ -206,7 +207,8 @@ void json_report_tree(const struct json_report *out)
         json_close_array(json);
         json_open_array(json, "function");
         vec_each(node, tree)
-                json_unsigned(json, NULL, number_of(&out->numbers.functions, node->function));
+                json_unsigned(json, NULL,
+                              number_of(&out->report->numbers.functions, node->function));
         json_close_array(json);
         json_open_array(json, "inlined");
         vec_each(node, tree)
@@ -232,17 +234,17 @@ static void write_spread(const struct json_report *out, const char *key,
 
 static void write_balance(const struct json_report *out, const struct balance *balance)
 {
-        const struct profile *profile = out->report->profile;
+        const label_value_table *groups = report_groups(out->report);
         struct json_writer *json = out->json;
 
         json_open_object(json, NULL);
         json_unsigned(json, "event", balance->event);
-        json_string(json, "by", split_name(profile->split));
+        json_string(json, "by", label_kinds[out->report->split].name);
         json_open_array(json, "groups");
-        for (size_t i = 0; i < profile->groups.count; i++) {
+        for (size_t i = 0; i < groups->count; i++) {
                 json_open_object(json, NULL);
-                json_string(json, "label", profile->groups.items[i].label);
-                json_string(json, "selector", profile->groups.items[i].selector);
+                json_string(json, "label", groups->items[i].title);
+                json_string(json, "selector", groups->items[i].selector);
                 json_unsigned(json, "samples", balance->group_totals[i].samples);
                 json_unsigned(json, "amount", balance->group_totals[i].amount);
                 json_close_object(json);

@@ -20,7 +20,7 @@ struct balance_table {
 
 static const char *holder_of(const struct report *report, const struct spread *spread)
 {
-        return report->profile->groups.items[spread->max_group].label;
+        return report_groups(report)->items[spread->max_group].title;
 }
 
 static void put_amount(const struct balance_table *table, double amount)
@@ -46,12 +46,12 @@ static void put_spread(const struct balance_table *table, const struct spread *s
 
 static void put_overview(const struct balance_table *table)
 {
-        const struct profile *profile = table->report->profile;
+        const label_value_table *groups = report_groups(table->report);
         const struct balance *balance = table->balance;
         const struct spread *whole = &balance->whole;
-        const struct group *heaviest = &profile->groups.items[whole->max_group];
-        uint32_t lightest = balance->heaviest_groups.items[profile->groups.count - 1];
-        const char *unit = table->event->is_time ? "seconds" : "events";
+        const struct label_value *heaviest = &groups->items[whole->max_group];
+        uint32_t lightest = balance->heaviest_groups.items[groups->count - 1];
+        const char *unit = layout_unit(table->event);
         double saving = (double)whole->max - whole->mean;
         FILE *stream = table->stream;
 
@@ -59,14 +59,15 @@ static void put_overview(const struct balance_table *table)
                 layout_section(stream, "Balance (%s)", table->report->event_labels[balance->event]);
         else
                 layout_section(stream, "Balance");
-        layout_field(stream, "By", "%s (%zu)", split_name(profile->split), profile->groups.count);
+        layout_field(stream, "By", "%s (%zu)", label_kinds[table->report->split].name,
+                     groups->count);
         layout_field(stream, "Minimum", "%s (%s), in %s",
                      layout_amount(table->event, (double)whole->min).text, unit,
-                     profile->groups.items[lightest].label);
+                     groups->items[lightest].title);
         layout_field(stream, "Mean", "%s (%s)", layout_amount(table->event, whole->mean).text,
                      unit);
         layout_field(stream, "Maximum", "%s (%s), in %s",
-                     layout_amount(table->event, (double)whole->max).text, unit, heaviest->label);
+                     layout_amount(table->event, (double)whole->max).text, unit, heaviest->title);
         layout_field(stream, "Balance Would Save", "%s (%s), %.2f%% of the maximum",
                      layout_amount(table->event, saving).text, unit,
                      percent_of(saving, (double)whole->max));
@@ -99,9 +100,8 @@ static void put_balance(const struct report *report, const struct balance *balan
                 widen(&table.holder_width, holder_of(report, spread));
         }
         put_overview(&table);
-        layout_table(stream, "Function Balance (%s of %s a %s)",
-                     table.event->is_time ? "seconds" : "events",
-                     report->event_labels[balance->event], split_name(report->profile->split));
+        layout_table(stream, "Function Balance (%s of %s a %s)", layout_unit(table.event),
+                     report->event_labels[balance->event], label_kinds[report->split].name);
         fprintf(stream, "%*s %*s %*s %*s %8s  %-*s  Function\n\n", table.amount_width, "Min",
                 table.amount_width, "Mean", table.amount_width, "Max", table.amount_width, "Saving",
                 "Saving %", table.holder_width, "Max in");

@@ -40,7 +40,7 @@ static void put_change(const struct change_table *table, const struct change *ch
 static void put_titles(const struct change_table *table, const char *title, const char *column)
 {
         layout_table(table->stream, "%s (%s of %s a run)", title,
-                     table->event->is_time ? "seconds" : "events", table->event_label);
+                     event_is_time(table->event) ? "seconds" : "events", table->event_label);
         fprintf(table->stream, "%*s %*s %*s  Change %%  Verdict  %s\n\n", table->width, "Base",
                 table->width, "New", table->width, "Change", column);
 }

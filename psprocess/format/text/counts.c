@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "psprocess/format/text/layout.h"
-#include "psprocess/model/counts.h"
+#include "psprocess/view/counts.h"
 #include "psprof/text.h"
 
 #define LABEL_WIDTH 64

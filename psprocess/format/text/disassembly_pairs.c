@@ -56,7 +56,7 @@ static void measure(struct pair_sheet *sheet)
         sheet->same_code = true;
         vec_each(pair, &sheet->listing->pairs) {
                 AUTO_FREE char *text =
-                        describe(sheet->report->comparison->base, sheet->listing->base, pair->base);
+                        describe(sheet->report->base, sheet->listing->base, pair->base);
                 int width = (int)strlen(text);
 
                 sheet->same_code &= mark_of(sheet->listing, pair) == ' ';
@@ -107,8 +107,7 @@ static void put_rows(const struct pair_sheet *sheet)
         put_code(sheet, "Base Code", ' ', sheet->same_code ? "Code" : "New Code");
         putc('\n', sheet->stream);
         vec_each(pair, &listing->pairs) {
-                AUTO_FREE char *base =
-                        describe(sheet->report->comparison->base, listing->base, pair->base);
+                AUTO_FREE char *base = describe(sheet->report->base, listing->base, pair->base);
                 AUTO_FREE char *current = describe(sheet->report, listing, pair->current);
 
                 fputs(HOT_MARK(is_hot(listing->base, pair->base) || is_hot(listing, pair->current)),
@@ -152,12 +151,12 @@ void text_write_disassembly_pairs(const struct report *report, FILE *stream)
 
                 layout_section(stream, "Instructions of %s",
                                listing->function == UNKNOWN_FUNCTION && listing->base
-                                       ? comparison->base->function_labels[listing->base->function]
+                                       ? report->base->function_labels[listing->base->function]
                                        : report->function_labels[listing->function]);
-                put_side(comparison->base, listing->base, "Base Code", stream);
+                put_side(report->base, listing->base, "Base Code", stream);
                 put_side(report, listing, "New Code", stream);
                 layout_field(stream, "Amounts", "%s a run, of %s",
-                             sheet.event->is_time ? "seconds" : "events",
+                             event_is_time(sheet.event) ? "seconds" : "events",
                              report->event_labels[comparison->event]);
                 measure(&sheet);
                 if (listing->pairs.count > 0)

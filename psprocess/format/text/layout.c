@@ -85,7 +85,7 @@ struct cell layout_amount(const struct sampled_event *event, double amount)
 {
         struct cell cell;
 
-        if (event->is_time)
+        if (event_is_time(event))
                 snprintf(cell.text, sizeof(cell.text), "%.3f", amount / NS_PER_SECOND);
         else
                 snprintf(cell.text, sizeof(cell.text), "%.0f", amount);
@@ -127,10 +127,10 @@ static struct cell value_of(const struct report *report, size_t event, struct we
         const struct sampled_event *sampled = &report->profile->events.items[event];
         struct cell cell;
 
-        if (report->show_amounts && sampled->is_time)
+        if (report->request->show_amounts && event_is_time(sampled))
                 return layout_amount(sampled, (double)weight.amount);
         snprintf(cell.text, sizeof(cell.text), "%" PRIu64,
-                 report->show_amounts ? weight.amount : weight.samples);
+                 report->request->show_amounts ? weight.amount : weight.samples);
         return cell;
 }
 
@@ -161,7 +161,7 @@ static void put_pair(const struct columns *columns, size_t event, const struct w
                 fprintf(columns->stream, "%*s", width + SHARE_WIDTH, "");
                 return;
         }
-        if (columns->report->show_amounts)
+        if (columns->report->request->show_amounts)
                 fprintf(columns->stream, "%*s", width,
                         value_of(columns->report, event, weights[event]).text);
         else
@@ -185,10 +185,11 @@ static void put_title(FILE *stream, int width, const char *title)
 const char *columns_value_title(const struct columns *columns)
 {
         const struct report *report = columns->report;
+        const struct sampled_event *event = &report->profile->events.items[0];
 
-        if (!report->show_amounts)
+        if (!report->request->show_amounts)
                 return "Samples";
-        return report->profile->events.items[0].is_time ? "Seconds" : "Events";
+        return event_is_time(event) ? "Seconds" : event->unit == UNIT_BYTES ? "Bytes" : "Events";
 }
 
 void columns_put_first_titles(const struct columns *columns, const char *value_title,

@@ -26,6 +26,12 @@ struct cell {
 /* An amount as seconds or as a whole number of events. */
 struct cell layout_amount(const struct sampled_event *event, double amount);
 
+/* What that counts: "seconds", "events" or "bytes". */
+static inline const char *layout_unit(const struct sampled_event *event)
+{
+        return event_is_time(event) ? "seconds" : unit_words[event->unit];
+}
+
 /* The columns of weights that open a row. The first event has a value (samples, or an amount under
  * --units) and a share. Each further event has the same pair under its name, and ratios follow. */
 struct columns {
@@ -50,7 +56,7 @@ void columns_put_first_titles(const struct columns *columns, const char *value_t
 void columns_put_first(const struct columns *columns, const struct weight *weights);
 void columns_put_further_titles(const struct columns *columns);
 void columns_put_further(const struct columns *columns, const struct weight *weights);
-/* "Samples", "Seconds" or "Events". */
+/* "Samples", "Seconds", "Events" or "Bytes". */
 const char *columns_value_title(const struct columns *columns);
 
 #endif

@@ -55,7 +55,7 @@ static void put_listing(const struct report *report, const struct listing *listi
         /* With --inline the lines hold more than the function's own code. */
         vec_each(excerpt, &listing->sources) {
                 vec_each(line, &excerpt->lines)
-                        weights_add(report, whole, line->weights);
+                        weights_add(report->profile, whole, line->weights);
         }
         columns_init(&columns, report, stream);
         columns.whole = whole;

@@ -91,7 +91,7 @@ void text_write_stalls(const struct report *report, FILE *stream)
                 put_assumptions(report, listing->stalls, stream);
                 put_titles(listing->stalls, stream);
                 for (uint32_t i = 0; i < listing->blocks.count; i++) {
-                        if (!weights_are_empty(report, listing->blocks.items[i].weights))
+                        if (!weights_are_empty(report->profile, listing->blocks.items[i].weights))
                                 put_block(&report->profile->functions.items[listing->function],
                                           listing, i, stream);
                 }

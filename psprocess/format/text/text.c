@@ -28,13 +28,13 @@ static void put_views(const struct report *report, FILE *stream)
                 text_write_summaries(report, stream);
         vec_each(breakdown, &report->breakdowns)
                 text_write_breakdown(report, breakdown, stream);
-        if (request->tree)
+        if (request->shows & SHOWS_TREE)
                 text_write_tree(report, stream);
-        if (request->source)
+        if (request->shows & SHOWS_SOURCE)
                 text_write_source(report, stream);
-        if (request->disasm)
+        if (request->shows & SHOWS_DISASSEMBLY)
                 text_write_disassembly(report, stream);
-        if (request->stalls)
+        if (request->shows & SHOWS_STALLS)
                 text_write_stalls(report, stream);
         for (size_t i = 1; i < report->group_summaries.count; i++)
                 text_write_breakdown(report, &report->group_summaries.items[i], stream);
@@ -52,22 +52,22 @@ static bool write_text(const struct report *report, FILE *stream, struct error *
         if (report->counts) {
                 text_write_counts(report, stream);
         } else if (report->comparison) {
-                text_write_comparison(report, report->request->disasm, stream);
-                if (report->request->disasm)
+                text_write_comparison(report, report->request->shows & SHOWS_DISASSEMBLY, stream);
+                if (report->request->shows & SHOWS_DISASSEMBLY)
                         text_write_disassembly_pairs(report, stream);
         } else {
                 put_views(report, stream);
         }
-        if (report->profile->notes.count)
+        if (report->profile->diagnostics.count)
                 layout_section(stream, "Notes");
-        vec_each(note, &report->profile->notes)
-                layout_line(stream, "- %s", *note);
+        vec_each(note, &report->profile->diagnostics)
+                layout_line(stream, "- %s", note->text);
         return true;
 }
 
 const struct format text_format = {
         .name = "text",
-        .views = SHOWS_ALL,
+        .shows = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,
         .holds_notes = true,

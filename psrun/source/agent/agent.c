@@ -8,7 +8,6 @@
 #include "psrun/source/agent/agent_config.h"
 #include "psrun/source/agent/cycle_count.h"
 #include "psrun/source/agent/reader.h"
-#include "psrun/source/agent/remarks.h"
 #include "psrun/source/agent/wakeup.h"
 
 #define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
@@ -71,8 +70,7 @@ static bool make_environment(struct agent_source *agent, struct error *err)
 }
 
 static struct source *create(enum sampling_class class, const struct measurement *measurement,
-                             const struct target *target, struct recorder *recorder,
-                             struct error *err)
+                             const struct target *target, struct sink *sink, struct error *err)
 {
         struct channel_settings settings;
 
@@ -81,7 +79,7 @@ static struct source *create(enum sampling_class class, const struct measurement
         struct agent_source *agent = alloc_zeroed(1, sizeof(*agent));
 
         agent->library_fd = agent->cycles.fd = -1;
-        reader_init(&agent->reader, &agent->shared, measurement, recorder);
+        reader_init(&agent->reader, &agent->shared, measurement, sink);
         if (!shared_init(&agent->shared, &settings, err) || !make_environment(agent, err) ||
             !wakeup_init(&agent->wakeup, agent->shared.channel, err)) {
                 destroy(&agent->source);
@@ -94,15 +92,15 @@ static struct source *create(enum sampling_class class, const struct measurement
 }
 
 static struct source *create_papi(struct measurement *measurement, const struct target *target,
-                                  struct recorder *recorder, struct error *err)
+                                  struct sink *sink, struct error *err)
 {
-        return create(CLASS_PAPI, measurement, target, recorder, err);
+        return create(CLASS_PAPI, measurement, target, sink, err);
 }
 
 static struct source *create_itimer(struct measurement *measurement, const struct target *target,
-                                    struct recorder *recorder, struct error *err)
+                                    struct sink *sink, struct error *err)
 {
-        return create(CLASS_ITIMER, measurement, target, recorder, err);
+        return create(CLASS_ITIMER, measurement, target, sink, err);
 }
 
 static void set_state(struct agent_source *agent, enum channel_state state)
@@ -138,7 +136,7 @@ static bool drain(struct source *source)
         wakeup_clear(&agent->wakeup);
         set_state(agent, agent->state);
         if (now_ns - agent->counted_ns >= COUNT_INTERVAL_NS) {
-                cycle_count_report(&agent->cycles, agent->reader.decoder.recorder);
+                cycle_count_report(&agent->cycles, agent->reader.decoder.sink);
                 agent->counted_ns = now_ns;
         }
         if (now_ns - agent->reaped_ns < REAP_INTERVAL_NS) {
@@ -159,11 +157,11 @@ static void finish(struct source *source)
 {
         struct agent_source *agent = (struct agent_source *)source;
 
-        cycle_count_report(&agent->cycles, agent->reader.decoder.recorder);
+        cycle_count_report(&agent->cycles, agent->reader.decoder.sink);
         set_state(agent, CHANNEL_CLOSED);
         reader_drain(&agent->reader);
         if (!agent->reader.has_heard)
-                remark_on_absence(agent->reader.decoder.recorder);
+                sink_diagnose(agent->reader.decoder.sink, 0, DIAG_AGENT_ABSENT);
         /* The loader of a background child would complain if the alias went away under it. */
         uint64_t since_exec_ns = clock_now_ns() - agent->shared.channel->last_exec_ns;
 

@@ -14,8 +14,6 @@
  * a sample, the program might never get past it. */
 #define HARDWARE_PERIOD_MIN 1000
 
-typedef VEC(int) descriptor_vec;
-
 char *agent_config_find_library(const char *relative, struct error *err)
 {
         char *path = file_installed_path(relative);

@@ -45,13 +45,12 @@ static uint64_t read_total(const struct cycle_count *count)
                        : count->earlier;
 }
 
-void cycle_count_report(const struct cycle_count *count, struct recorder *recorder)
+void cycle_count_report(const struct cycle_count *count, struct sink *sink)
 {
         if (count->fd >= 0)
-                recorder_set_count(
-                        recorder, &(struct event_count){.event = count->event,
-                                                        .value = read_total(count) - count->earlier,
-                                                        .share = 1});
+                sink_add(sink, &(struct record){RECORD_COUNT,
+                                                .count = {count->event,
+                                                          read_total(count) - count->earlier, 1}});
 }
 
 void cycle_count_reset(struct cycle_count *count)

@@ -5,7 +5,7 @@
 #ifndef PSRUN_SOURCE_AGENT_CYCLE_COUNT_H
 #define PSRUN_SOURCE_AGENT_CYCLE_COUNT_H
 
-#include "psrun/record/recorder.h"
+#include "psrun/source/source.h"
 
 struct cycle_count {
         int fd; /* -1 if cycles are not sampled, or cannot be counted too */
@@ -18,8 +18,8 @@ void cycle_count_start(struct cycle_count *count, const struct measurement *meas
                        int32_t child, bool enabled);
 void cycle_count_deinit(struct cycle_count *count);
 void cycle_count_set_enabled(const struct cycle_count *count, bool enabled);
-/* Gives the recorder this interval's count. It interrupts the program's CPUs, so do it rarely. */
-void cycle_count_report(const struct cycle_count *count, struct recorder *recorder);
+/* Gives the sink this interval's count. It interrupts the program's CPUs, so do it rarely. */
+void cycle_count_report(const struct cycle_count *count, struct sink *sink);
 void cycle_count_reset(struct cycle_count *count);
 
 #endif

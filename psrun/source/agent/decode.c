@@ -4,14 +4,12 @@
 #include <string.h>
 
 #include "psrun/proc/maps.h"
-#include "psrun/source/agent/remarks.h"
 
 #define MAPPING_LINE_MAX (4 * PATH_MAX + 1024)
 
-void decoder_init(struct decoder *decoder, const struct measurement *measurement,
-                  struct recorder *recorder)
+void decoder_init(struct decoder *decoder, const struct measurement *measurement, struct sink *sink)
 {
-        *decoder = (struct decoder){measurement, recorder};
+        *decoder = (struct decoder){measurement, sink};
         table_init(&decoder->pids, sizeof(int32_t), sizeof(int32_t));
 }
 
@@ -23,14 +21,15 @@ void decoder_deinit(struct decoder *decoder)
 void decoder_end_process(struct decoder *decoder, int32_t pid)
 {
         if (table_remove(&decoder->pids, &pid))
-                recorder_add(decoder->recorder, &(struct record){RECORD_PROCESS_END, pid, pid});
+                sink_add(decoder->sink, &(struct record){RECORD_PROCESS_END, pid, pid});
 }
 
 static void add(struct decoder *decoder, const struct message *message, struct record record)
 {
         record.pid = message->pid;
         record.tid = message->tid;
-        recorder_add(decoder->recorder, &record);
+        record.time_ns = message->time_ns;
+        sink_add(decoder->sink, &record);
 }
 
 static bool take_sample(struct decoder *decoder, const struct message *message,
@@ -58,7 +57,7 @@ static bool take_sample(struct decoder *decoder, const struct message *message,
         }
         add(decoder, message,
             (struct record){RECORD_SAMPLE, .sample = {.event = sample.event,
-                                                      .weight = sample.weight,
+                                                      .weight = {sample.weight},
                                                       .address = sample.address,
                                                       .context = stacks ? &context : NULL}});
         return true;
@@ -76,9 +75,31 @@ static bool take_mapping(struct decoder *decoder, const struct message *message,
         line[message->body_bytes] = '\0';
         if (!proc_maps_parse(line, &record.mapping))
                 return false;
-        record.mapping.time_ns = message->time_ns;
         add(decoder, message, record);
         return true;
+}
+
+static void diagnose_failure(struct decoder *decoder, const struct message_thread *thread)
+{
+        static const struct wording failures[FAILURE_COUNT] = {
+                [FAILURE_NO_PAPI] = {DIAG_THREADS_PAPI},
+                [FAILURE_NO_COUNTER] = {DIAG_THREADS_COUNTER},
+                [FAILURE_NO_DESCRIPTOR] = {DIAG_THREADS_DESCRIPTOR},
+                [FAILURE_NO_LOCKED_MEMORY] = {DIAG_THREADS_LOCKED_MEMORY},
+                [FAILURE_NO_TIMER] = {DIAG_THREADS_TIMER},
+                [FAILURE_NO_ADDRESS_SPACE] = {DIAG_THREADS_ADDRESS_SPACE},
+                [FAILURE_SIGNAL_TAKEN] = {DIAG_THREADS_SIGNAL},
+                [FAILURE_DEBUGGER] = {DIAG_THREADS_DEBUGGER},
+                [FAILURE_SECCOMP] = {DIAG_THREADS_SECCOMP},
+        };
+
+        /* A retired agent sends nothing more, so how much is missed is not known. */
+        sink_diagnose_with(decoder->sink,
+                           thread->failure == FAILURE_SECCOMP ? 0 : thread->unsampled_ns,
+                           failures[thread->failure],
+                           !thread->on_timer                         ? CLAUSE_NOT_SAMPLED
+                           : decoder->measurement->events.count == 1 ? CLAUSE_BY_TIMER
+                                                                     : CLAUSE_CLOCK_ALONE);
 }
 
 static bool take_thread(struct decoder *decoder, const struct message *message,
@@ -106,7 +127,7 @@ static bool take_thread(struct decoder *decoder, const struct message *message,
                             .name = thread.name});
         add(decoder, message, (struct record){RECORD_THREAD_USAGE, .usage = {thread.cpu_ns}});
         if (thread.failure)
-                remark_on_failure(decoder->recorder, decoder->measurement, &thread);
+                diagnose_failure(decoder, &thread);
         if (message->kind == MESSAGE_THREAD_END)
                 add(decoder, message, (struct record){RECORD_THREAD_END});
         return true;
@@ -125,7 +146,7 @@ bool decoder_take(struct decoder *decoder, const struct message *message, const 
                 return take_mapping(decoder, message, body);
         case MESSAGE_MAPS_UNREADABLE:
                 if (table_find(&decoder->pids, &message->pid))
-                        recorder_refresh_mappings(decoder->recorder, message->pid, &ignored);
+                        proc_announce_mappings(message->pid, decoder->sink, &ignored);
                 return true;
         case MESSAGE_EXEC:
         case MESSAGE_FORK:

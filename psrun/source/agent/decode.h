@@ -4,16 +4,16 @@
 
 #include "psprof/table.h"
 #include "psrun/agent/channel.h"
-#include "psrun/record/recorder.h"
+#include "psrun/source/source.h"
 
 struct decoder {
         const struct measurement *measurement;
-        struct recorder *recorder;
+        struct sink *sink;
         struct table pids; /* of int32_t: the processes that have begun and not been ended */
 };
 
 void decoder_init(struct decoder *decoder, const struct measurement *measurement,
-                  struct recorder *recorder);
+                  struct sink *sink);
 void decoder_deinit(struct decoder *decoder);
 
 /* False if it makes no sense. body has message->body_bytes, which may change meanwhile. */

@@ -1,19 +1,16 @@
 /* Reading the shared memory. */
 #include "psrun/source/agent/reader.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "psprof/clock.h"
-#include "psrun/source/agent/remarks.h"
+#include "psrun/proc/tasks.h"
 
 void reader_init(struct channel_reader *reader, struct shared *shared,
-                 const struct measurement *measurement, struct recorder *recorder)
+                 const struct measurement *measurement, struct sink *sink)
 {
         *reader = (struct channel_reader){.shared = shared};
-        decoder_init(&reader->decoder, measurement, recorder);
+        decoder_init(&reader->decoder, measurement, sink);
 }
 
 void reader_deinit(struct channel_reader *reader)
@@ -122,21 +119,21 @@ static uint64_t read_count(const struct channel_count *count, uint64_t *seen)
 static void read_losses(struct channel_reader *reader)
 {
         const struct channel *channel = reader->shared->channel;
-        struct recorder *recorder = reader->decoder.recorder;
+        struct sink *sink = reader->decoder.sink;
 
         for (uint32_t i = 0; i < reader->decoder.measurement->events.count; i++) {
                 uint64_t lost = read_count(&channel->lost_samples[i], &reader->lost_samples[i]);
 
                 if (lost)
-                        recorder_add(recorder, &(struct record){RECORD_LOSS, .loss = {i, lost}});
+                        sink_add(sink, &(struct record){RECORD_LOSS, .loss = {i, lost}});
         }
         if (read_count(&channel->threads_without_slot, &reader->threads_without_slot))
-                remark_on_threads_without_slot(recorder);
+                sink_diagnose(sink, 0, DIAG_NO_BUFFER);
         if (read_count(&channel->threads_without_address_space,
                        &reader->threads_without_address_space))
-                remark_on_threads_without_address_space(recorder);
+                sink_diagnose(sink, 0, DIAG_NO_ADDRESS_SPACE);
         if (read_count(&channel->skips_without_room, &reader->skips_without_room))
-                remark_on_more_skipped(recorder);
+                sink_diagnose(sink, 0, DIAG_MORE_SKIPPED);
 }
 
 static void read_skips(struct channel_reader *reader)
@@ -153,7 +150,11 @@ static void read_skips(struct channel_reader *reader)
 
                 if (channel_checksum(&program, sizeof(program)) == claim &&
                     program.verdict < PRELOAD_VERDICT_COUNT) {
-                        remark_on_skipped(reader->decoder.recorder, &program);
+                        sink_diagnose(reader->decoder.sink, 0, DIAG_PROGRAM_SKIPPED,
+                                      (int)sizeof(program.path), program.path,
+                                      preload_verdict_text(program.verdict),
+                                      program.verdict == PRELOAD_PRIVILEGED ? CLAUSE_USE_PRIVILEGES
+                                                                            : CLAUSE_USE_PERF);
                         reader->skip_claims[i] = claim;
                 }
         }
@@ -176,17 +177,9 @@ void reader_drain(struct channel_reader *reader)
         bool intact = mend_settings(reader->shared);
 
         if (!read_rings(reader) || !intact)
-                remark_on_damage(reader->decoder.recorder);
+                sink_diagnose(reader->decoder.sink, 0, DIAG_CHANNEL_DAMAGED);
         read_losses(reader);
         read_skips(reader);
-}
-
-static bool is_gone(int32_t pid)
-{
-        char path[32];
-
-        snprintf(path, sizeof(path), "/proc/%d", pid);
-        return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 void reader_drain_and_reap(struct channel_reader *reader)
@@ -198,7 +191,7 @@ void reader_drain_and_reap(struct channel_reader *reader)
         for (size_t i = 0; i < pids->count; i++) {
                 const int32_t *pid = table_at(pids, i);
 
-                if (is_gone(*pid))
+                if (proc_is_gone(*pid, 0))
                         *vec_push(&gone) = *pid;
         }
         reader_drain(reader);
@@ -208,7 +201,7 @@ void reader_drain_and_reap(struct channel_reader *reader)
                 _Atomic int32_t *owner = &reader->shared->channel->slots[i].owner_pid;
                 int32_t pid = *owner;
 
-                if (pid && !table_find(pids, &pid) && is_gone(pid))
+                if (pid && !table_find(pids, &pid) && proc_is_gone(pid, 0))
                         atomic_compare_exchange_strong(owner, &pid, 0);
         }
 }

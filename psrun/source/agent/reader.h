@@ -25,10 +25,10 @@ struct channel_reader {
 };
 
 void reader_init(struct channel_reader *reader, struct shared *shared,
-                 const struct measurement *measurement, struct recorder *recorder);
+                 const struct measurement *measurement, struct sink *sink);
 void reader_deinit(struct channel_reader *reader);
 
-/* Gives the recorder what has arrived. */
+/* Gives the sink what has arrived. */
 void reader_drain(struct channel_reader *reader);
 /* The same, and then ends the processes that are gone and frees their slots. */
 void reader_drain_and_reap(struct channel_reader *reader);

@@ -1,25 +1,32 @@
-/* Counting events through the kernel, for a command, for running processes or for the machine. */
+/* Counting events through the kernel: for a command, running processes, a region or the machine.
+ * For counts by thread, the session has class perf track the threads, and this watches its records.
+ */
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 
 #include "psprof/clock.h"
+#include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 #include "psrun/source/count/count_set.h"
+#include "psrun/source/finder.h"
 #include "psrun/source/perf/cpus.h"
 
 #define ATTACH_ATTEMPTS 20
 #define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
 #define IDLE_INTERVAL_NS (2 * NS_PER_SECOND)
 
+struct thread_id {
+        int32_t pid;
+        int32_t tid;
+};
+
 struct count {
         struct source source;
         const struct target *target;
         struct count_set set;
-        struct source *tracker; /* class perf with no events, for the threads' names and order */
-        id_vec named;           /* the processes attached to for their names */
-        uint64_t next_search_ns;
-        size_t first_thread_count;
+        struct finder finder;
+        id_vec named;                    /* the processes attached to for their names */
+        TABLE(struct thread_id) threads; /* for counts by thread: the live ones */
         bool has_counted;
 };
 
@@ -27,47 +34,10 @@ static void count_destroy(struct source *source)
 {
         struct count *count = (struct count *)source;
 
-        if (count->tracker)
-                perf_source.destroy(count->tracker);
         count_set_deinit(&count->set);
         vec_deinit(&count->named);
+        table_deinit(&count->threads.table);
         free(count);
-}
-
-static bool add_tracker(struct count *count, struct measurement *measurement, struct error *err)
-{
-        struct epoll_event filling = {.events = EPOLLIN};
-
-        if (count->target->kind == TARGET_MACHINE)
-                return error_set(err, "the whole machine is counted by CPU, not by thread or "
-                                      "process; use --pid or --name, or sample instead");
-        count->tracker = perf_source.create(measurement, count->target, count->set.recorder, err);
-        return count->tracker && (epoll_ctl(count->set.wake_fd, EPOLL_CTL_ADD,
-                                            count->tracker->wake_fd, &filling) == 0 ||
-                                  error_errno(err, "epoll_ctl"));
-}
-
-static struct source *count_create(struct measurement *measurement, const struct target *target,
-                                   struct recorder *recorder, struct error *err)
-{
-        if (target->kind == TARGET_PROCESSES && !process_check_target(target, err))
-                return NULL;
-        process_allow_many_descriptors();
-
-        struct count *count = alloc_zeroed(1, sizeof(*count));
-
-        count->target = target;
-        if (!count_set_init(&count->set, measurement, recorder, target->per_thread, err) ||
-            (target->per_thread && !add_tracker(count, measurement, err))) {
-                count_destroy(&count->source);
-                return NULL;
-        }
-        count->source = (struct source){.type = &count_source,
-                                        .wake_fd = count->set.wake_fd,
-                                        .interval_ns = target->kind == TARGET_PROCESSES
-                                                               ? WATCHING_INTERVAL_NS
-                                                               : IDLE_INTERVAL_NS};
-        return &count->source;
 }
 
 /* A child may have a wanted name too, and must not be counted both by itself and with its parent.
@@ -95,13 +65,17 @@ static bool has_new_threads(int32_t pid, const id_vec *before)
         return false;
 }
 
-/* Nothing tells whether a thread that began meanwhile has inherited counters. Closing them takes
- * away the inherited ones too, so the attaching is repeated until it meets no such thread. */
-static bool attach_process(struct count *count, int32_t pid, struct error *err)
+/* Nothing tells whether a thread that began meanwhile has inherited counters, and unlike samples,
+ * counts cannot be told apart afterwards. Closing counters takes away the inherited ones too, so
+ * the attaching is repeated until it meets no such thread. */
+static bool attach_process(void *context, int32_t pid, bool by_name, struct error *err)
 {
+        struct count *count = context;
         AUTO_VEC id_vec tids = {0};
         struct error ignored;
 
+        if (count_set_has_root(&count->set, pid, 0))
+                return true;
         for (int attempt = 1;; attempt++) {
                 process_list_threads(pid, &tids);
                 if (!attach_threads(count, pid, &tids, err)) {
@@ -111,77 +85,108 @@ static bool attach_process(struct count *count, int32_t pid, struct error *err)
                 if (!has_new_threads(pid, &tids))
                         break;
                 if (attempt == ATTACH_ATTEMPTS) {
-                        recorder_remark(count->set.recorder, 0,
-                                        "Threads kept starting while psrun attached, and a few may "
-                                        "not be counted. Start the program under psrun instead.");
+                        sink_diagnose(count->set.sink, 0, DIAG_COUNT_ATTACH_RACE);
                         break;
                 }
                 count_set_close(&count->set, pid, 0);
         }
-        recorder_add_running_process(count->set.recorder, pid, &ignored);
+        if (by_name) {
+                *vec_push(&count->named) = pid;
+                count_set_enable(&count->set, count->set.enabled);
+        }
+        proc_announce_process(pid, count->set.sink, &ignored);
         return true;
 }
 
-static void follow_names(struct count *count)
+static void drop_renamed(struct count *count)
 {
-        const string_vec *names = &count->target->names;
-        uint64_t began_ns = clock_now_ns();
-        AUTO_VEC id_vec pids = {0};
         size_t kept = 0;
-        struct error err;
 
         vec_each(pid, &count->named) {
-                if (process_is_named(*pid, names))
+                if (process_is_named(*pid, &count->target->names))
                         count->named.items[kept++] = *pid;
                 else
                         count_set_close(&count->set, *pid, 0);
         }
         count->named.count = kept;
-        process_list(&pids);
-        vec_each(pid, &pids) {
-                if (!process_is_named(*pid, names) || count_set_has_root(&count->set, *pid, 0))
-                        continue;
-                if (attach_process(count, *pid, &err))
-                        *vec_push(&count->named) = *pid;
-                else
-                        recorder_remark(count->set.recorder, 0,
-                                        "A process with a wanted name was not counted: %s.",
-                                        err.message);
+}
+
+static struct source *count_create(struct measurement *measurement, const struct target *target,
+                                   struct sink *sink, struct error *err)
+{
+        bool attaches = target->kind == TARGET_PROCESSES;
+
+        if (attaches && !process_check_target(target, err))
+                return NULL;
+        process_allow_many_descriptors();
+
+        struct count *count = alloc_zeroed(1, sizeof(*count));
+
+        count->target = target;
+        count->finder = (struct finder){target,
+                                        sink,
+                                        attach_process,
+                                        count,
+                                        {DIAG_NAMED_NOT_COUNTED},
+                                        {DIAG_COUNT_NAME_SEARCH}};
+        table_init(&count->threads.table, sizeof(struct thread_id), sizeof(struct thread_id));
+        if (!count_set_init(&count->set, measurement, sink,
+                            target->per_thread || target->kind == TARGET_REGION, err)) {
+                count_destroy(&count->source);
+                return NULL;
         }
-        if (count->named.count > kept)
-                count_set_enable(&count->set, count->set.enabled);
-        recorder_remark(count->set.recorder, 0,
-                        "New processes were found by searching /proc, so their first moments, and "
-                        "very short ones, were not counted. Start the command under psrun to count "
-                        "everything.");
-        count->next_search_ns = process_next_search_ns(began_ns);
+        count->source = (struct source){&count_source, count->set.wake_fd,
+                                        attaches ? WATCHING_INTERVAL_NS : IDLE_INTERVAL_NS};
+        return &count->source;
+}
+
+static void end_thread(struct count *count, struct thread_id thread)
+{
+        if (table_remove(&count->threads.table, &thread) && count->target->kind == TARGET_PROCESSES)
+                count_set_close(&count->set, thread.pid, thread.tid);
+}
+
+static void count_observe(struct source *source, const struct record *record)
+{
+        struct count *count = (struct count *)source;
+        struct thread_id thread = {record->pid, record->tid};
+        bool is_exec = record->kind == RECORD_EXEC;
+
+        if (!count->target->per_thread)
+                return;
+        for (size_t i = count->threads.count;
+             (is_exec || record->kind == RECORD_PROCESS_END) && i-- > 0;) {
+                struct thread_id other = count->threads.items[i];
+
+                if (other.pid == thread.pid && !(is_exec && other.tid == thread.tid))
+                        end_thread(count, other);
+        }
+        if (record->kind == RECORD_THREAD_START || is_exec)
+                table_insert(&count->threads.table, &thread, NULL);
+        else if (record->kind == RECORD_THREAD_END)
+                end_thread(count, thread);
 }
 
 /* An inherited counter tells a thread's own count only at its end, which may never come here. So
- * every thread that the tracker finds gets counters of its own. */
+ * every thread of an attached process gets counters of its own. */
 static bool follow_threads(struct count *count, struct error *err)
 {
         struct count_set *set = &count->set;
         bool attached = true;
         bool added = false;
 
-        for (size_t i = 0; i < recorder_thread_count(set->recorder); i++) {
-                struct thread_summary thread = recorder_thread(set->recorder, i);
-                struct counters_request alone = {thread.tid, EVENT_ANY, REACH_SELF};
+        vec_each(thread, &count->threads) {
+                struct counters_request alone = {thread->tid, EVENT_ANY, REACH_SELF};
 
-                if (thread.ended)
-                        count_set_close(set, thread.pid, thread.tid);
-                if (thread.ended || !attached || count_set_has_root(set, thread.pid, thread.tid))
+                if (!attached || count_set_has_root(set, thread->pid, thread->tid))
                         continue;
-                attached = count_set_add_root(set, thread.pid, alone, err) || err->code == ESRCH;
+                attached = count_set_add_root(set, thread->pid, alone, err) || err->code == ESRCH;
                 added = true;
         }
         if (added)
                 count_set_enable(set, set->enabled);
-        if (recorder_thread_count(set->recorder) > count->first_thread_count && count->has_counted)
-                recorder_remark(set->recorder, 0,
-                                "Threads that began after psrun attached were counted from up to "
-                                "0.1 s after their start. Totals without -f and -p miss nothing.");
+        if (added && count->has_counted)
+                sink_diagnose(set->sink, 0, DIAG_COUNT_LATE_THREADS);
         return attached;
 }
 
@@ -189,21 +194,14 @@ static bool attach(struct count *count, struct error *err)
 {
         AUTO_VEC cpu_vec cpus = {0};
 
-        if (count->tracker) {
-                count->first_thread_count = recorder_thread_count(count->set.recorder);
-                return follow_threads(count, err);
-        }
-        if (count->target->kind == TARGET_MACHINE)
-                cpus_list_online(&cpus);
+        if (count->target->kind == TARGET_PROCESSES)
+                return count->target->per_thread ? follow_threads(count, err)
+                                                 : finder_start(&count->finder, err);
+        cpus_list_online(&cpus);
         vec_each(cpu, &cpus)
                 if (!count_set_add_root(&count->set, 0, (struct counters_request){EVENT_ANY, *cpu},
                                         err))
                         return false;
-        vec_each(pid, &count->target->pids)
-                if (!count_set_has_root(&count->set, *pid, 0) && !attach_process(count, *pid, err))
-                        return error_wrap(err, "cannot attach to process %d", *pid);
-        if (count->target->names.count)
-                follow_names(count);
         return true;
 }
 
@@ -218,15 +216,17 @@ static void count_set_enabled(struct source *source, bool enabled)
 static bool count_start(struct source *source, int32_t child, bool enabled, struct error *err)
 {
         struct count *count = (struct count *)source;
+        const struct target *target = count->target;
         struct counters_request command = {child, EVENT_ANY, REACH_DESCENDANTS,
                                            .start_at_exec = enabled,
-                                           .report_ends = count->target->per_thread};
+                                           .report_ends = target->per_thread};
+        struct counters_request region = {target->region_tid, EVENT_ANY, REACH_SELF};
 
-        if (count->tracker && !perf_source.start(count->tracker, child, enabled, err))
-                return false;
-        count->has_counted = enabled;
-        if (child)
-                return count_set_add_root(&count->set, child, command, err);
+        if (child || target->kind == TARGET_REGION) {
+                count->has_counted = enabled;
+                return count_set_add_root(&count->set, child ?: target->region_pid,
+                                          child ? command : region, err);
+        }
         if (!attach(count, err))
                 return false;
         count_set_enabled(source, enabled);
@@ -238,15 +238,11 @@ static bool count_drain(struct source *source)
         struct count *count = (struct count *)source;
         struct error err;
 
-        if (count->tracker)
-                perf_source.drain(count->tracker);
-        if (count->tracker && count->target->kind == TARGET_PROCESSES &&
+        if (!count->target->per_thread && finder_update(&count->finder))
+                drop_renamed(count);
+        if (count->target->per_thread && count->target->kind == TARGET_PROCESSES &&
             !follow_threads(count, &err))
-                recorder_remark(count->set.recorder, 0, "Some threads were not counted: %s.",
-                                err.message);
-        if (!count->tracker && count->target->names.count &&
-            clock_now_ns() >= count->next_search_ns)
-                follow_names(count);
+                sink_diagnose(count->set.sink, 0, DIAG_THREADS_NOT_COUNTED, err.message);
         if (count->has_counted)
                 count_set_record(&count->set);
         return !process_target_is_gone(count->target);
@@ -257,32 +253,24 @@ static void count_reset(struct source *source)
         count_set_reset(&((struct count *)source)->set);
 }
 
-static bool has_unreported_threads(const struct count *count)
-{
-        for (size_t i = 0; i < recorder_thread_count(count->set.recorder); i++) {
-                struct thread_summary thread = recorder_thread(count->set.recorder, i);
-
-                if (!thread.ended && !count_set_has_root(&count->set, thread.pid, thread.tid))
-                        return true;
-        }
-        return false;
-}
-
 static void count_finish(struct source *source)
 {
         struct count *count = (struct count *)source;
 
         count_set_enable(&count->set, false);
-        if (count->tracker)
-                perf_source.finish(count->tracker);
         if (count->has_counted)
                 count_set_record(&count->set);
-        if (count->tracker && count->target->kind == TARGET_COMMAND &&
-            has_unreported_threads(count))
-                recorder_remark(count->set.recorder, 0,
-                                "Some threads outlived the counting. The kernel separates a "
-                                "thread's counts only when it ends, so theirs are with the "
-                                "command's first thread. Count until they end.");
+        vec_each(thread, &count->threads)
+                if (count->target->kind == TARGET_COMMAND &&
+                    !count_set_has_root(&count->set, thread->pid, thread->tid))
+                        sink_diagnose(count->set.sink, 0, DIAG_COUNT_THREADS_OUTLIVED);
+}
+
+static void count_list_switches(const struct source *source, descriptor_vec *switches)
+{
+        vec_each(root, &((const struct count *)source)->set.roots)
+                vec_each(counter, &root->counters)
+                        *vec_push(switches) = counter->fd;
 }
 
 const struct source_type count_source = {
@@ -293,4 +281,6 @@ const struct source_type count_source = {
         .reset = count_reset,
         .finish = count_finish,
         .destroy = count_destroy,
+        .observe = count_observe,
+        .list_switches = count_list_switches,
 };

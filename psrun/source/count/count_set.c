@@ -34,11 +34,11 @@ static size_t readings_size(const struct count_set *set)
         return set->part_count * sizeof(struct reading);
 }
 
-bool count_set_init(struct count_set *set, const struct measurement *measurement,
-                    struct recorder *recorder, bool per_thread, struct error *err)
+bool count_set_init(struct count_set *set, const struct measurement *measurement, struct sink *sink,
+                    bool per_thread, struct error *err)
 {
         *set = (struct count_set){.measurement = measurement,
-                                  .recorder = recorder,
+                                  .sink = sink,
                                   .part_count = reading_count(measurement),
                                   .per_thread = per_thread};
         set->closed = new_readings(set);
@@ -186,10 +186,7 @@ static void update_root(struct count_set *set, struct count_root *root)
 
                 if (ring_room(ring) <=
                     sizeof(struct perf_event_header) + 2 * sizeof(struct reading))
-                        recorder_remark(set->recorder, 0,
-                                        "Threads ended faster than their counts could be read, so "
-                                        "some were added to the first thread's. The totals are "
-                                        "right. Count fewer events.");
+                        sink_diagnose(set->sink, 0, DIAG_COUNT_REPORTS_LOST);
                 ring_read(ring, read_report,
                           &(struct report_source){set, root, &root->counters.items[i]});
         }
@@ -235,7 +232,7 @@ static void record_ended_threads(struct count_set *set)
 
                 if (thread->changed)
                         readings_record(thread->readings, set->measurement, thread->ids[0],
-                                        thread->ids[1], set->recorder);
+                                        thread->ids[1], set->sink);
                 thread->changed = false;
         }
 }
@@ -251,7 +248,7 @@ static void record_root(struct count_set *set, const struct count_root *root, st
                 readings_add(own, heir->readings, set->part_count);
         add_root(set, root, total, own);
         if (set->per_thread)
-                readings_record(own, set->measurement, root->pid, root->tid, set->recorder);
+                readings_record(own, set->measurement, root->pid, root->tid, set->sink);
 }
 
 void count_set_record(struct count_set *set)
@@ -269,7 +266,7 @@ void count_set_record(struct count_set *set)
         readings_add(total, set->closed, set->part_count);
         vec_each(root, &set->roots)
                 record_root(set, root, total);
-        readings_record(total, set->measurement, 0, 0, set->recorder);
+        readings_record(total, set->measurement, 0, 0, set->sink);
 }
 
 void count_set_reset(struct count_set *set)

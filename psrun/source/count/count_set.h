@@ -20,7 +20,7 @@ struct count_root {
 
 struct count_set {
         const struct measurement *measurement;
-        struct recorder *recorder;
+        struct sink *sink;
         size_t part_count;
         bool per_thread;
         bool enabled;
@@ -32,8 +32,8 @@ struct count_set {
 };
 
 /* count_set_deinit is due after a failure too. */
-bool count_set_init(struct count_set *set, const struct measurement *measurement,
-                    struct recorder *recorder, bool per_thread, struct error *err);
+bool count_set_init(struct count_set *set, const struct measurement *measurement, struct sink *sink,
+                    bool per_thread, struct error *err);
 void count_set_deinit(struct count_set *set);
 
 /* The root starts stopped. To report ends, it is opened on every CPU. */
@@ -45,7 +45,7 @@ void count_set_close(struct count_set *set, int32_t pid, int32_t tid);
 bool count_set_has_root(const struct count_set *set, int32_t pid, int32_t tid);
 void count_set_enable(struct count_set *set, bool enabled);
 
-/* Reads the counters, and gives the recorder this interval's counts. */
+/* Reads the counters, and gives the sink this interval's counts. */
 void count_set_record(struct count_set *set);
 /* Starts a new interval at the last count_set_record. */
 void count_set_reset(struct count_set *set);

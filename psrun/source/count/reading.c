@@ -33,7 +33,7 @@ void readings_subtract(struct reading *rest, const struct reading *taken, size_t
         }
 }
 
-struct event_count reading_estimate(const struct event *event, const struct reading *parts)
+struct count_record reading_estimate(const struct event *event, const struct reading *parts)
 {
         long double sum = 0; /* holds any 64-bit count exactly */
         double least_share = 1;
@@ -48,26 +48,25 @@ struct event_count reading_estimate(const struct event *event, const struct read
                         took_turns ? (long double)part->running_ns / part->enabled_ns : 1;
 
                 if (share == 0)
-                        return (struct event_count){0};
+                        return (struct count_record){0};
                 sum += event->parts[i].factor * (part->value / share);
                 least_share = MIN(least_share, (double)share);
         }
         /* A difference of estimates can be negative, and readers take counts as signed. */
-        return (struct event_count){.value = (uint64_t)roundl(MIN(MAX(sum, 0), INT64_MAX)),
-                                    .share = least_share};
+        return (struct count_record){.value = (uint64_t)roundl(MIN(MAX(sum, 0), INT64_MAX)),
+                                     .share = least_share};
 }
 
 void readings_record(const struct reading *readings, const struct measurement *measurement,
-                     int32_t pid, int32_t tid, struct recorder *recorder)
+                     int32_t pid, int32_t tid, struct sink *sink)
 {
         for (uint32_t i = 0; i < measurement->events.count; i++) {
                 const struct event *event = &measurement->events.items[i].event;
-                struct event_count count = reading_estimate(event, readings);
+                struct record record = {RECORD_COUNT, pid, tid,
+                                        .count = reading_estimate(event, readings)};
 
-                count.event = i;
-                count.pid = pid;
-                count.tid = tid;
-                recorder_set_count(recorder, &count);
+                record.count.event = i;
+                sink_add(sink, &record);
                 readings += event->part_count;
         }
 }

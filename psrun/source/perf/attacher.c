@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "psprof/clock.h"
+#include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 
 #define SETTLING_INTERVAL_NS (5 * NS_PER_MS)
@@ -101,7 +102,7 @@ static bool adopt(struct attacher *attacher, int32_t pid, bool by_name, struct e
                 *vec_push(&attacher->unsettled) = process;
         }
         want_threads(attacher, pid, by_name);
-        return recorder_add_running_process(attacher->follower->recorder, pid, err);
+        return proc_announce_process(pid, attacher->follower->sink, err);
 }
 
 static void adopt_all(struct attacher *attacher)
@@ -113,10 +114,7 @@ static void adopt_all(struct attacher *attacher)
         vec_each(pid, &pids)
                 if (!adopt(attacher, *pid, false, &err) &&
                     (err.code == EACCES || err.code == EPERM))
-                        recorder_remark(attacher->follower->recorder, 0,
-                                        "The mappings of other users' processes that were running "
-                                        "already could not be read, so their samples are unknown. "
-                                        "Run psrun as root, or with CAP_SYS_PTRACE.");
+                        sink_diagnose(attacher->follower->sink, 0, DIAG_MAPPINGS_UNREADABLE);
 }
 
 static bool is_followed(const struct attacher *attacher, int32_t pid)
@@ -133,22 +131,9 @@ static bool is_followed(const struct attacher *attacher, int32_t pid)
         return false;
 }
 
-static void adopt_named(struct attacher *attacher)
+static bool adopt_found(void *attacher, int32_t pid, bool by_name, struct error *err)
 {
-        const struct follower *follower = attacher->follower;
-        uint64_t began_ns = clock_now_ns();
-        AUTO_VEC id_vec pids = {0};
-        struct error err;
-
-        process_list(&pids);
-        vec_each(pid, &pids)
-                if (process_is_named(*pid, &follower->target->names) &&
-                    !is_followed(attacher, *pid) && !adopt(attacher, *pid, true, &err) &&
-                    err.code != ENOENT && err.code != ESRCH)
-                        recorder_remark(follower->recorder, 0,
-                                        "A process with a wanted name was not measured: %s.",
-                                        err.message);
-        attacher->next_search_ns = process_next_search_ns(began_ns);
+        return (by_name && is_followed(attacher, pid)) || adopt(attacher, pid, by_name, err);
 }
 
 bool attacher_start(struct attacher *attacher, struct error *err)
@@ -164,12 +149,13 @@ bool attacher_start(struct attacher *attacher, struct error *err)
                         adopt_all(attacher);
                 return follower->machine_wide;
         }
-        vec_each(pid, &target->pids)
-                if (!adopt(attacher, *pid, false, err))
-                        return error_wrap(err, "cannot attach to process %d", *pid);
-        if (target->names.count)
-                adopt_named(attacher);
-        return true;
+        attacher->finder = (struct finder){target,
+                                           follower->sink,
+                                           adopt_found,
+                                           attacher,
+                                           {DIAG_NAMED_NOT_MEASURED},
+                                           {DIAG_NAME_SEARCH}};
+        return finder_start(&attacher->finder, err);
 }
 
 static void settle(struct attacher *attacher)
@@ -181,8 +167,8 @@ static void settle(struct attacher *attacher)
                 struct error err;
 
                 if (!attach_threads(attacher, process, &err))
-                        recorder_remark(attacher->follower->recorder, 0,
-                                        "Some threads were not measured: %s.", err.message);
+                        sink_diagnose(attacher->follower->sink, 0, DIAG_THREADS_NOT_MEASURED,
+                                      err.message);
                 else if (look_ns <= process->certain_ns)
                         attacher->unsettled.items[kept++] = *process;
         }
@@ -191,16 +177,8 @@ static void settle(struct attacher *attacher)
 
 uint64_t attacher_update(struct attacher *attacher)
 {
-        const struct follower *follower = attacher->follower;
-
         settle(attacher);
-        if (follower->target->names.count && !follower->machine_wide) {
-                if (clock_now_ns() >= attacher->next_search_ns)
-                        adopt_named(attacher);
-                recorder_remark(follower->recorder, 0,
-                                "New processes were found by searching /proc, so their first "
-                                "moments, and very short ones, were missed. To catch them all, run "
-                                "psrun as root or with CAP_PERFMON.");
-        }
+        if (!attacher->follower->machine_wide)
+                finder_update(&attacher->finder);
         return attacher->unsettled.count ? SETTLING_INTERVAL_NS : WATCHING_INTERVAL_NS;
 }

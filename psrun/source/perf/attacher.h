@@ -2,6 +2,7 @@
 #ifndef PSRUN_SOURCE_PERF_ATTACHER_H
 #define PSRUN_SOURCE_PERF_ATTACHER_H
 
+#include "psrun/source/finder.h"
 #include "psrun/source/perf/follower.h"
 #include "psrun/source/perf/probes.h"
 
@@ -20,7 +21,7 @@ struct attacher {
         void *context;
         /* Those that may have threads which began during the attaching, and so lack events. */
         VEC(struct unsettled_process) unsettled;
-        uint64_t next_search_ns;
+        struct finder finder;
 };
 
 void attacher_deinit(struct attacher *attacher);

@@ -1,4 +1,5 @@
-/* A ring for each CPU, as large as the measurement wants and the user's locked memory allows. */
+/* A ring for each CPU, or one for a region, as large as the measurement wants and the user's locked
+ * memory allows. */
 #include "psrun/source/perf/buffers.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ struct appetite {
 
 static const struct appetite for_stacks = {4 * MB, 64 * MB, 512 * KB};
 static const struct appetite for_bursts = {4 * MB, 8 * MB, 64 * KB};
+static const struct appetite for_region = {256 * KB, 256 * KB, 256 * KB};
 static const struct appetite for_steady_rate = {512 * KB, 4 * MB, 32 * KB};
 
 /* Whether it gives at most a few thousand samples a second, so that a small ring lasts seconds. */
@@ -59,11 +61,11 @@ static void unmap_rings(struct buffers *buffers)
         vec_deinit(&buffers->rings);
 }
 
-/* They hang on psrun's own thread, so that they outlive any thread that is measured. */
-static bool map_rings(struct buffers *buffers, size_t size, struct error *err)
+/* With tid 0 they hang on psrun's own thread, so that they outlive any thread that is measured. */
+static bool map_rings(struct buffers *buffers, int32_t tid, size_t size, struct error *err)
 {
         vec_each(cpu, &buffers->cpus) {
-                if (!ring_init(vec_push(&buffers->rings), 0, *cpu, size, err)) {
+                if (!ring_init(vec_push(&buffers->rings), tid, *cpu, size, err)) {
                         unmap_rings(buffers);
                         return false;
                 }
@@ -85,23 +87,28 @@ static bool watch_rings(struct buffers *buffers, struct error *err)
 }
 
 bool buffers_init(struct buffers *buffers, const struct measurement *measurement,
-                  size_t sample_size, struct error *err)
+                  const struct target *target, size_t sample_size, struct error *err)
 {
         size_t least = (size_t)getpagesize();
 
         while (least < 16 * KB || least < 4 * sample_size)
                 least *= 2;
-        *buffers = (struct buffers){.wake_fd = -1};
-        cpus_list_online(&buffers->cpus);
+        *buffers = (struct buffers){target->kind == TARGET_REGION, .wake_fd = -1};
+        if (buffers->is_region)
+                *vec_push(&buffers->cpus) = EVENT_ANY;
+        else
+                cpus_list_online(&buffers->cpus);
 
-        size_t size = wanted_size(appetite_of(measurement), buffers->cpus.count);
+        size_t size = wanted_size(buffers->is_region ? &for_region : appetite_of(measurement),
+                                  buffers->cpus.count);
 
-        for (size = size < least ? least : size; !map_rings(buffers, size, err); size /= 2) {
+        for (size = size < least ? least : size; !map_rings(buffers, target->region_tid, size, err);
+             size /= 2) {
                 if (err->code != ENOMEM || size == least)
                         return false;
                 buffers->shrunk = true;
         }
-        return watch_rings(buffers, err);
+        return buffers->is_region || watch_rings(buffers, err);
 }
 
 void buffers_deinit(struct buffers *buffers)

@@ -1,4 +1,5 @@
-/* A ring for each CPU, as large as the measurement wants and the user's locked memory allows. */
+/* A ring for each CPU, or one for a region, as large as the measurement wants and the user's locked
+ * memory allows. */
 #ifndef PSRUN_SOURCE_PERF_BUFFERS_H
 #define PSRUN_SOURCE_PERF_BUFFERS_H
 
@@ -7,6 +8,7 @@
 #include "psrun/stream/measurement.h"
 
 struct buffers {
+        bool is_region; /* its one CPU is EVENT_ANY, and there is no wake_fd */
         cpu_vec cpus;
         VEC(struct ring) rings; /* one for each of cpus */
         int wake_fd;            /* polls readable when a ring is filling */
@@ -15,7 +17,7 @@ struct buffers {
 
 /* sample_size is in bytes. buffers_deinit is due after a failure too. */
 bool buffers_init(struct buffers *buffers, const struct measurement *measurement,
-                  size_t sample_size, struct error *err);
+                  const struct target *target, size_t sample_size, struct error *err);
 void buffers_deinit(struct buffers *buffers);
 
 #endif

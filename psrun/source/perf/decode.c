@@ -188,12 +188,12 @@ static bool decode_sample(struct record_cursor *cursor, uint16_t misc, struct sa
         if (!start)
                 return false;
         decoded->id = start->id;
-        decoded->time_ns = start->time_ns;
+        record->time_ns = start->time_ns;
         record->kind = RECORD_SAMPLE;
         record->pid = start->pid;
         record->tid = start->tid;
         record->sample = (struct sample_record){
-                .weight = 1,
+                .weight = {1},
                 .address = start->address,
                 .in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER,
                 .is_exact = misc & PERF_RECORD_MISC_EXACT_IP};
@@ -218,8 +218,7 @@ static bool decode_mapping(struct record_cursor *cursor, uint16_t misc, struct d
         *mapping = (struct mapping_record){.start = start->start,
                                            .size = start->size,
                                            .file_offset = start->file_offset,
-                                           .path = path,
-                                           .time_ns = decoded->time_ns};
+                                           .path = path};
         if (!(misc & MISC_HAS_BUILD_ID)) {
                 mapping->device = makedev(start->major, start->minor);
                 mapping->inode = start->inode;
@@ -299,12 +298,13 @@ enum decoded_kind decode(const struct perf_event_header *header, struct sample_l
         cursor.end -= sizeof(struct trailer);
 
         const struct trailer *trailer = (const void *)cursor.end;
+        bool is_record = decode_other(header, &cursor, decoded);
 
         decoded->id = trailer->id;
-        decoded->time_ns = trailer->time_ns;
+        decoded->record.time_ns = trailer->time_ns;
         if (header->type == PERF_RECORD_THROTTLE)
                 return DECODED_THROTTLE;
         if (header->type == PERF_RECORD_UNTHROTTLE)
                 return DECODED_UNTHROTTLE;
-        return decode_other(header, &cursor, decoded) ? DECODED_RECORD : DECODED_NOTHING;
+        return is_record ? DECODED_RECORD : DECODED_NOTHING;
 }

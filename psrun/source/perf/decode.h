@@ -26,9 +26,9 @@ size_t decode_time_offset(const struct perf_event_header *header);
 enum decoded_kind { DECODED_NOTHING, DECODED_RECORD, DECODED_THROTTLE, DECODED_UNTHROTTLE };
 
 struct decoded {
-        uint64_t id; /* of the event that wrote it, or from which that one was inherited */
-        uint64_t time_ns;
-        struct record record; /* a sample's or loss's event is left 0 */
+        uint64_t id;          /* of the event that wrote it, or from which that one was inherited */
+        struct record record; /* a sample's or loss's event is left 0; of throttling, only the time
+                                 is set */
         struct user_context context;
 };
 

@@ -1,17 +1,16 @@
-/* Follows threads through the kernel's records, and gives the recorder those that are wanted. */
+/* Follows threads through the kernel's records, and gives the sink those that are wanted. */
 #include "psrun/source/perf/follower.h"
 
 #include <errno.h>
 #include <sched.h>
 
+#include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 
-void follower_init(struct follower *follower, struct recorder *recorder,
-                   const struct target *target)
+void follower_init(struct follower *follower, struct sink *sink, const struct target *target)
 {
-        *follower = (struct follower){.recorder = recorder,
-                                      .target = target,
-                                      .others_hidden = process_others_are_hidden()};
+        *follower = (struct follower){
+                .sink = sink, .target = target, .others_hidden = process_others_are_hidden()};
         table_init(&follower->threads, sizeof(int32_t), sizeof(struct followed_thread));
 }
 
@@ -57,10 +56,10 @@ static void tell(const struct follower *follower, const struct followed_thread *
         record.pid = thread->pid;
         record.tid = thread->tid;
         if (thread->wanted)
-                recorder_add(follower->recorder, &record);
+                sink_add(follower->sink, &record);
 }
 
-static void add_start(struct follower *follower, const struct record *record, uint64_t time_ns)
+static void add_start(struct follower *follower, const struct record *record)
 {
         const struct followed_thread *known = follower_find(follower, record->tid);
         const struct followed_thread *found = follower_find(follower, record->start.parent_tid);
@@ -75,7 +74,7 @@ static void add_start(struct follower *follower, const struct record *record, ui
 
         if (!known) {
                 thread->root = parent.root;
-                thread->covered = parent.covered && time_ns > parent.certain_ns;
+                thread->covered = parent.covered && record->time_ns > parent.certain_ns;
                 thread->wanted |= parent.wanted;
                 thread->by_name = parent.by_name;
         }
@@ -92,11 +91,7 @@ static void add_end(struct follower *follower, struct followed_thread *thread)
         if (hidden && follower->machine_wide)
                 return;
         if (hidden && thread->wanted)
-                recorder_remark(follower->recorder, 0,
-                                "%s was not measured, nor was anything that it started: the kernel "
-                                "hides a program that is setuid, setgid or unreadable. Run psrun "
-                                "as the user that the program becomes.",
-                                thread->name);
+                sink_diagnose(follower->sink, 0, DIAG_HIDDEN_PROGRAM, thread->name);
         tell(follower, thread, (struct record){RECORD_THREAD_END});
         table_remove(&follower->threads, &tid);
 }
@@ -112,11 +107,11 @@ static void want_by_name(struct follower *follower, struct followed_thread *thre
 }
 
 static void add_exec(struct follower *follower, struct followed_thread *thread,
-                     const struct record *record, uint64_t time_ns)
+                     const struct record *record)
 {
         snprintf(thread->name, sizeof(thread->name), "%s", record->name);
         thread->awaits_mapping = true;
-        thread->exec_ns = time_ns;
+        thread->exec_ns = record->time_ns;
         if (thread->by_name && !name_is_listed(&follower->target->names, record->name)) {
                 tell(follower, thread, (struct record){RECORD_PROCESS_END});
                 thread->wanted = false;
@@ -143,9 +138,9 @@ static void add_sample(struct follower *follower, const struct record *record, i
 
         if (!thread) {
                 if (follower->target->names.count == 0)
-                        recorder_add(follower->recorder, record);
+                        sink_add(follower->sink, record);
         } else if (thread->wanted && (!thread->root || thread->root == root)) {
-                recorder_add(follower->recorder, record);
+                sink_add(follower->sink, record);
         }
 }
 
@@ -156,24 +151,24 @@ static void add_nameless(struct follower *follower, struct record *record)
                 return;
         record->sample.outside = follower->others_hidden && record->pid == 0;
         record->pid = record->tid = 0;
-        recorder_add(follower->recorder, record);
+        sink_add(follower->sink, record);
 }
 
-void follower_add(struct follower *follower, struct record *record, int32_t root, uint64_t time_ns)
+void follower_add(struct follower *follower, struct record *record, int32_t root)
 {
         if (record->pid <= 0 || record->tid <= 0) {
                 add_nameless(follower, record);
         } else if (record->kind == RECORD_SAMPLE) {
                 add_sample(follower, record, root);
         } else if (record->kind == RECORD_THREAD_START) {
-                add_start(follower, record, time_ns);
+                add_start(follower, record);
         } else {
                 struct followed_thread *thread = meet(follower, record->pid, record->tid);
 
                 if (record->kind == RECORD_THREAD_END)
                         add_end(follower, thread);
                 else if (record->kind == RECORD_EXEC)
-                        add_exec(follower, thread, record, time_ns);
+                        add_exec(follower, thread, record);
                 else if (record->kind == RECORD_MAPPING)
                         add_mapping(follower, thread, record);
                 else
@@ -194,7 +189,7 @@ void follower_recover(struct follower *follower)
                         tell(follower, thread, (struct record){RECORD_THREAD_END});
                         table_remove(&follower->threads, &tid);
                 } else if (thread->wanted && tid == thread->pid) {
-                        recorder_refresh_mappings(follower->recorder, tid, &ignored);
+                        proc_announce_mappings(tid, follower->sink, &ignored);
                 }
         }
 }

@@ -1,4 +1,4 @@
-/* Follows threads through the kernel's records, and gives the recorder those that are wanted. */
+/* Follows threads through the kernel's records, and gives the sink those that are wanted. */
 #ifndef PSRUN_SOURCE_PERF_FOLLOWER_H
 #define PSRUN_SOURCE_PERF_FOLLOWER_H
 
@@ -23,7 +23,7 @@ struct followed_thread {
 };
 
 struct follower {
-        struct recorder *recorder;
+        struct sink *sink;
         const struct target *target;
         struct table threads;
         bool machine_wide;
@@ -31,8 +31,7 @@ struct follower {
         uint64_t last_loss_ns; /* when a ring last told of lost records */
 };
 
-void follower_init(struct follower *follower, struct recorder *recorder,
-                   const struct target *target);
+void follower_init(struct follower *follower, struct sink *sink, const struct target *target);
 void follower_deinit(struct follower *follower);
 
 /* These pointers are valid until the next call that takes the follower. */
@@ -42,7 +41,7 @@ struct followed_thread *follower_want(struct follower *follower, int32_t pid, in
                                       bool by_name);
 
 /* root is the thread of the attachment that wrote the record. */
-void follower_add(struct follower *follower, struct record *record, int32_t root, uint64_t time_ns);
+void follower_add(struct follower *follower, struct record *record, int32_t root);
 /* After records were lost: forgets the threads that are gone, and rereads the others' mappings. */
 void follower_recover(struct follower *follower);
 

@@ -8,7 +8,7 @@
 
 /* Throttling ends at the next tick, but that is reported only when the thread next runs. */
 #define TICK_MAX_NS (10 * NS_PER_MS)
-/* Less than this part of the time is not worth a remark. */
+/* Less than this part of the time is not worth a diagnostic. */
 #define NOTABLE_SHARE 0.03
 /* Nor are fewer samples than this. */
 #define NOTABLE_SAMPLES 30
@@ -44,7 +44,7 @@ void losses_add_loss(struct losses *losses, struct record *loss)
         losses->tracking_lost |= from_full_ring;
         if (loss->loss.event == PROBE_TRACKER)
                 loss->loss.event = 0;
-        recorder_add(losses->follower->recorder, loss);
+        sink_add(losses->follower->sink, loss);
 }
 
 void losses_add_throttling(struct losses *losses, size_t ring, bool begins, uint64_t time_ns)
@@ -78,7 +78,7 @@ static void report_losses(struct losses *losses, size_t index, struct probe_tota
                 losses->tracking_lost = true;
         }
         losses->overflowed = true;
-        recorder_add(losses->follower->recorder, &loss);
+        sink_add(losses->follower->sink, &loss);
 }
 
 static void report_sharing(struct losses *losses, size_t index, struct probe_totals totals)
@@ -91,28 +91,21 @@ static void report_sharing(struct losses *losses, size_t index, struct probe_tot
         if (!event_type_is_hardware(probe->attr.type) ||
             missed_ns <= NOTABLE_SHARE * (double)(totals.enabled_ns - before->enabled_ns))
                 return;
-        /* In steps of 5, so that ranks and intervals share one remark. */
-        recorder_remark(losses->follower->recorder, index == 0 ? (uint64_t)missed_ns : 0,
-                        "%s had a counter for about %d%% of the time, so its totals are low by "
-                        "that much. Another tool held the counters, there are more events than "
-                        "counters, or only some cores have this event. Stop the other tool, or "
-                        "sample fewer events.",
-                        losses->measurement->events.items[probe->event].event.name,
-                        5 * (int)(20 * (double)totals.running_ns / (double)totals.enabled_ns));
+        /* In steps of 5, so that ranks and intervals share one diagnostic. */
+        sink_diagnose(losses->follower->sink, index == 0 ? (uint64_t)missed_ns : 0,
+                      DIAG_COUNTER_SHARED,
+                      losses->measurement->events.items[probe->event].event.name,
+                      5 * (int)(20 * (double)totals.running_ns / (double)totals.enabled_ns));
 }
 
 static void report_overflow(const struct losses *losses, bool final)
 {
-        struct recorder *recorder = losses->follower->recorder;
+        struct sink *sink = losses->follower->sink;
 
         if (losses->probes->buffers->shrunk)
-                recorder_remark(recorder, 0,
-                                "The kernel's buffers overflowed, and were small for want of "
-                                "locked memory. Raise ulimit -l.");
+                sink_diagnose(sink, 0, DIAG_BUFFERS_SMALL);
         if (final && !losses->probes->counts_losses)
-                recorder_remark(recorder, 0,
-                                "The kernel's buffers were full at the end, and kernels before "
-                                "Linux 6.0 do not count what is lost then. Sample less often.");
+                sink_diagnose(sink, 0, DIAG_BUFFERS_FULL);
 }
 
 /* A clock's samples are compared with the CPU time instead, which psrun does for every class. */
@@ -131,11 +124,8 @@ static void report_unfinished_periods(const struct losses *losses, uint32_t even
         if (measured->event.kind == EVENT_CPU_CLOCK || missing < NOTABLE_SAMPLES ||
             missing < NOTABLE_SHARE * due)
                 return;
-        recorder_remark(losses->follower->recorder, 0,
-                        "About %d%% of %s was not sampled. No sample falls in a thread's last, "
-                        "unfinished period, so short threads and processes are missed. Sample "
-                        "more often.",
-                        5 * (int)lround(20 * missing / due), measured->event.name);
+        sink_diagnose(losses->follower->sink, 0, DIAG_UNFINISHED_PERIODS,
+                      5 * (int)lround(20 * missing / due), measured->event.name);
 }
 
 void losses_report(struct losses *losses, bool final)
@@ -162,9 +152,7 @@ void losses_report(struct losses *losses, bool final)
         if (losses->tracking_lost && !final)
                 follower_recover(losses->follower);
         if (losses->throttled_ns)
-                recorder_remark(losses->follower->recorder, losses->throttled_ns,
-                                "The kernel paused the sampling because it was faster than "
-                                "kernel.perf_event_max_sample_rate. Sample less often.");
+                sink_diagnose(losses->follower->sink, losses->throttled_ns, DIAG_THROTTLED);
         losses->throttled_ns = 0;
         losses->overflowed = losses->tracking_lost = false;
 }

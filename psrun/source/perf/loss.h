@@ -27,7 +27,7 @@ void losses_add_loss(struct losses *losses, struct record *loss);
 void losses_add_throttling(struct losses *losses, size_t ring, bool begins, uint64_t time_ns);
 /* Call it before the rings are drained: the kernel tells of a loss only with its next record. */
 void losses_notice_full_rings(struct losses *losses);
-/* Gives the recorder the losses and remarks since the last call. */
+/* Gives the sink the losses and diagnostics since the last call. */
 void losses_report(struct losses *losses, bool final);
 
 #endif

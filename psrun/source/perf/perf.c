@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "psprof/clock.h"
+#include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 #include "psrun/source/perf/attacher.h"
 #include "psrun/source/perf/loss.h"
@@ -27,6 +28,20 @@ struct perf {
         struct switching switching;
 };
 
+/* A region is one thread alone. The kernel reports only what that thread maps, and never the ends
+ * of the threads that it starts. */
+static bool is_region(const struct perf *perf)
+{
+        return perf->target->kind == TARGET_REGION;
+}
+
+static void announce_region(const struct perf *perf)
+{
+        struct error ignored;
+
+        proc_announce_mappings(perf->target->region_pid, perf->follower.sink, &ignored);
+}
+
 static void read_record(void *context, size_t ring, const struct perf_event_header *header)
 {
         struct perf *perf = context;
@@ -36,7 +51,7 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
 
         if (kind == DECODED_THROTTLE || kind == DECODED_UNTHROTTLE)
                 losses_add_throttling(&perf->losses, ring, kind == DECODED_THROTTLE,
-                                      decoded.time_ns);
+                                      record->time_ns);
         if (kind != DECODED_RECORD)
                 return;
 
@@ -44,14 +59,15 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
 
         if (record->kind == RECORD_LOSS) {
                 record->loss.event = origin ? origin->event : PROBE_TRACKER;
-                perf->follower.last_loss_ns = decoded.time_ns;
+                perf->follower.last_loss_ns = record->time_ns;
                 losses_add_loss(&perf->losses, record);
-        } else if (origin) {
+        } else if (origin && !(is_region(perf) && record->kind == RECORD_THREAD_START)) {
                 if (record->kind == RECORD_SAMPLE && origin->event != PROBE_TRACKER) {
+                        record->sample.may_precede_mapping = is_region(perf);
                         record->sample.event = origin->event;
                         perf->losses.samples[origin->event]++;
                 }
-                follower_add(&perf->follower, record, origin->root, decoded.time_ns);
+                follower_add(&perf->follower, record, origin->root);
         }
 }
 
@@ -92,7 +108,7 @@ static void perf_destroy(struct source *source)
 }
 
 static struct source *perf_create(struct measurement *measurement, const struct target *target,
-                                  struct recorder *recorder, struct error *err)
+                                  struct sink *sink, struct error *err)
 {
         struct sample_layout layout = decode_layout_for(measurement);
 
@@ -103,17 +119,19 @@ static struct source *perf_create(struct measurement *measurement, const struct 
 
         struct perf *perf = alloc_zeroed(1, sizeof(*perf));
 
-        if (!buffers_init(&perf->buffers, measurement, decode_sample_size(layout), err)) {
+        if (!buffers_init(&perf->buffers, measurement, target, decode_sample_size(layout), err)) {
                 buffers_deinit(&perf->buffers);
                 free(perf);
                 return NULL;
         }
         perf->source = (struct source){.type = &perf_source,
-                                       .wake_fd = perf->buffers.wake_fd,
+                                       .wake_fd = target->kind == TARGET_REGION
+                                                          ? perf->buffers.rings.items[0].fd
+                                                          : perf->buffers.wake_fd,
                                        .interval_ns = DRAIN_INTERVAL_NS};
         perf->target = target;
         probes_init(&perf->probes, &perf->buffers, layout, measurement);
-        follower_init(&perf->follower, recorder, target);
+        follower_init(&perf->follower, sink, target);
         perf->attacher = (struct attacher){&perf->probes, &perf->follower, read_rings, perf};
         losses_init(&perf->losses, measurement, &perf->probes, &perf->follower);
         return &perf->source;
@@ -135,6 +153,12 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
                 probes_set_enabled(&perf->probes, enabled);
                 return probes_attach(&perf->probes, child, true, err);
         }
+        if (is_region(perf)) {
+                if (!probes_attach(&perf->probes, perf->target->region_tid, false, err))
+                        return false;
+                announce_region(perf);
+                return true;
+        }
         /* Attaching to many threads takes a while, and they should all start at once. */
         if (!attacher_start(&perf->attacher, err))
                 return false;
@@ -147,11 +171,15 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
 static bool perf_drain(struct source *source)
 {
         struct perf *perf = (struct perf *)source;
+        const struct ring *first = perf->buffers.rings.items;
+        bool region_has_run = is_region(perf) && ring_room(first) < first->size;
 
         read_rings(perf);
+        if (region_has_run)
+                announce_region(perf);
         if (switching_needs_repeat(&perf->switching))
                 probes_set_enabled(&perf->probes, perf->probes.enabled);
-        if (clock_now_ns() >= perf->next_upkeep_ns) {
+        if (region_has_run || clock_now_ns() >= perf->next_upkeep_ns) {
                 losses_report(&perf->losses, false);
                 if (perf->target->kind == TARGET_PROCESSES)
                         probes_close_ended(&perf->probes);
@@ -171,6 +199,11 @@ static void perf_finish(struct source *source)
         losses_report(&perf->losses, true);
 }
 
+static void perf_list_switches(const struct source *source, descriptor_vec *switches)
+{
+        probes_list_switches(&((const struct perf *)source)->probes, switches);
+}
+
 const struct source_type perf_source = {
         .create = perf_create,
         .start = perf_start,
@@ -178,4 +211,5 @@ const struct source_type perf_source = {
         .drain = perf_drain,
         .finish = perf_finish,
         .destroy = perf_destroy,
+        .list_switches = perf_list_switches,
 };

@@ -141,11 +141,12 @@ void probes_deinit(struct probes *probes)
         table_deinit(&probes->origins);
 }
 
-static struct perf_event_attr attributes_for(const struct probe *probe, int32_t tid)
+static struct perf_event_attr attributes_for(const struct probes *probes, const struct probe *probe,
+                                             int32_t tid)
 {
         struct perf_event_attr attr = probe->attr;
 
-        attr.inherit = tid != EVENT_ANY;
+        attr.inherit = tid != EVENT_ANY && !probes->buffers->is_region;
         if (tid == EVENT_ANY && attr.type == PERF_TYPE_SOFTWARE &&
             attr.config == PERF_COUNT_SW_TASK_CLOCK) {
                 attr.config = PERF_COUNT_SW_CPU_CLOCK;
@@ -159,7 +160,7 @@ static bool open_probe(struct probes *probes, struct attachment *attachment, siz
 {
         const struct probe *probe = &probes->list.items[index];
         const struct buffers *buffers = probes->buffers;
-        struct perf_event_attr attr = attributes_for(probe, attachment->tid);
+        struct perf_event_attr attr = attributes_for(probes, probe, attachment->tid);
         bool enabled = probes->enabled || probe->event == PROBE_TRACKER;
         size_t before = attachment->events.count;
 
@@ -201,15 +202,22 @@ bool probes_attach(struct probes *probes, int32_t tid, bool from_exec, struct er
         return true;
 }
 
-void probes_set_enabled(struct probes *probes, bool enabled)
+void probes_list_switches(const struct probes *probes, descriptor_vec *switches)
 {
-        unsigned long request = enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
-
-        probes->enabled = enabled;
         vec_each(attachment, &probes->attachments)
                 vec_each(opened, &attachment->events)
                         if (probes->list.items[opened->probe].event != PROBE_TRACKER)
-                                ioctl(opened->fd, request, 0);
+                                *vec_push(switches) = opened->fd;
+}
+
+void probes_set_enabled(struct probes *probes, bool enabled)
+{
+        AUTO_VEC descriptor_vec switches = {0};
+
+        probes->enabled = enabled;
+        probes_list_switches(probes, &switches);
+        vec_each(fd, &switches)
+                ioctl(*fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 const struct probe_origin *probes_origin(const struct probes *probes, uint64_t id)

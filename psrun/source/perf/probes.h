@@ -2,9 +2,9 @@
 #ifndef PSRUN_SOURCE_PERF_PROBES_H
 #define PSRUN_SOURCE_PERF_PROBES_H
 
-#include "psprof/table.h"
 #include "psrun/source/perf/buffers.h"
 #include "psrun/source/perf/decode.h"
+#include "psrun/source/source.h"
 
 #define PROBE_TRACKER UINT32_MAX
 
@@ -53,7 +53,8 @@ bool probes_attach(struct probes *probes, int32_t tid, bool from_exec, struct er
 /* Closes the attachments of which nothing runs any more. Their records must have been read before
  * the next call. */
 void probes_close_ended(struct probes *probes);
-/* The tracker goes on regardless. */
+/* The tracker goes on regardless, and is not among the switches. */
+void probes_list_switches(const struct probes *probes, descriptor_vec *switches);
 void probes_set_enabled(struct probes *probes, bool enabled);
 
 /* NULL if the id is not ours. */

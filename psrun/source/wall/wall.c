@@ -1,30 +1,26 @@
-/* The source of wall-clock samples: a CPU clock's source for the threads that run, and a watch on
- * each thread for the rest of its time. */
+/* The source of wall-clock samples: a watch on each thread, for the time that it spends off the
+ * CPU. A source of the CPU clock beside it samples the threads that run, and its records tell which
+ * processes are to be watched. */
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 #include "psprof/clock.h"
-#include "psprof/table.h"
-#include "psrun/record/polling.h"
-#include "psrun/source/source.h"
+#include "psrun/proc/tasks.h"
 #include "psrun/source/wall/watch.h"
 
 #define DISCOVERY_GAP_NS (5 * NS_PER_MS)
 #define INTERVAL_MAX_NS (250 * NS_PER_MS)
-/* By this long after a thread's end, the inner source has given all its samples. */
+/* By this long after a thread's end, the CPU clock's source has given all its samples. */
 #define LAST_SAMPLES_NS (500 * NS_PER_MS)
 /* With many threads, the looks get rarer so as to take at most this part of a CPU. */
 #define CPU_SHARE_DIVISOR 10
 
 struct wall {
-        struct source source;
-        struct source *inner;
-        struct measurement measurement; /* the inner source's */
+        struct source source; /* its interval is the gap between looks */
         struct watcher watcher;
-        id_vec pids;
-        struct table watches;
+        TABLE(int32_t) pids;
+        TABLE(struct watch) watches;
         bool enabled;
-        uint64_t look_gap_ns;
         uint64_t next_look_ns;
         uint64_t next_discovery_ns;
 };
@@ -33,53 +29,32 @@ static void wall_destroy(struct source *source)
 {
         struct wall *wall = (struct wall *)source;
 
-        if (wall->inner)
-                wall->inner->type->destroy(wall->inner);
-        vec_deinit(&wall->measurement.events);
-        vec_deinit(&wall->watcher.stack);
-        vec_deinit(&wall->pids);
-        table_deinit(&wall->watches);
+        vec_deinit(&wall->watcher.stacks[0]);
+        vec_deinit(&wall->watcher.stacks[1]);
+        table_deinit(&wall->pids.table);
+        table_deinit(&wall->watches.table);
         free(wall);
 }
 
-static void mirror_inner(struct wall *wall)
-{
-        uint64_t inner_ns = wall->inner->interval_ns;
-
-        wall->source.wake_fd = wall->inner->wake_fd;
-        wall->source.environment = wall->inner->environment;
-        wall->source.interval_ns = inner_ns < wall->look_gap_ns ? inner_ns : wall->look_gap_ns;
-}
-
 static struct source *wall_create(struct measurement *measurement, const struct target *target,
-                                  struct recorder *recorder, struct error *err)
+                                  struct sink *sink, struct error *err)
 {
-        static const struct source_type *const types[] = {[CLASS_PAPI] = &papi_source,
-                                                          [CLASS_PERF] = &perf_source,
-                                                          [CLASS_ITIMER] = &itimer_source};
+        (void)target;
+        if (!proc_is_ours()) {
+                error_set(err,
+                          "/proc does not show the processes of this PID namespace, and --wall "
+                          "needs it; mount one that does, as unshare --mount-proc would");
+                return NULL;
+        }
+
         struct wall *wall = alloc_zeroed(1, sizeof(*wall));
         uint64_t period_ns = measurement->events.items[0].period;
 
-        wall->source.type = &wall_source;
-        wall->watcher = (struct watcher){recorder, period_ns, measurement->stacks,
+        wall->source = (struct source){&wall_source, -1, period_ns};
+        wall->watcher = (struct watcher){sink, period_ns, measurement->stacks,
                                          measurement->class == CLASS_ITIMER};
-        wall->look_gap_ns = period_ns;
-        table_init(&wall->watches, 2 * sizeof(int32_t), sizeof(struct watch));
-        wall->measurement = *measurement;
-        wall->measurement.wall = false;
-        memset(&wall->measurement.events, 0, sizeof(wall->measurement.events));
-
-        struct measured_event *clock = vec_push(&wall->measurement.events);
-
-        clock->period = period_ns;
-        if (event_find("cpu-clock", &clock->event, err))
-                wall->inner = types[measurement->class]->create(&wall->measurement, target,
-                                                                recorder, err);
-        if (!wall->inner) {
-                wall_destroy(&wall->source);
-                return NULL;
-        }
-        mirror_inner(wall);
+        table_init(&wall->pids.table, sizeof(int32_t), sizeof(int32_t));
+        table_init(&wall->watches.table, 2 * sizeof(int32_t), sizeof(struct watch));
         return &wall->source;
 }
 
@@ -87,57 +62,66 @@ static bool wall_start(struct source *source, int32_t child, bool enabled, struc
 {
         struct wall *wall = (struct wall *)source;
 
-        if (!proc_is_ours())
-                return error_set(err, "/proc does not show the processes of this PID namespace, "
-                                      "and --wall needs it; mount one that does, as unshare "
-                                      "--mount-proc would");
+        (void)child, (void)err;
         wall->enabled = enabled;
         wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
-        if (!wall->inner->type->start(wall->inner, child, enabled, err))
-                return false;
-        mirror_inner(wall);
         return true;
 }
 
-/* The inner source finds the processes, since it knows which of them are to be measured. */
+/* A process is watched once its mappings are known, or inherited. */
+static void wall_observe(struct source *source, const struct record *record)
+{
+        struct wall *wall = (struct wall *)source;
+        struct watch *watch =
+                table_find(&wall->watches.table, (int32_t[]){record->pid, record->tid});
+
+        if (record->kind == RECORD_MAPPING ||
+            (record->kind == RECORD_THREAD_START &&
+             table_find(&wall->pids.table, &record->start.parent_pid)))
+                table_insert(&wall->pids.table, &record->pid, NULL);
+        if (watch && record->kind == RECORD_SAMPLE && !record->sample.labels[LABEL_STATE])
+                watch->running_samples += record->sample.weight.samples;
+        if (watch && (record->kind == RECORD_THREAD_END || record->kind == RECORD_EXEC))
+                watch->end_was_told = record->kind == RECORD_THREAD_END;
+}
+
 static void discover(struct wall *wall)
 {
         AUTO_VEC id_vec tids = {0};
         struct error ignored;
-        size_t count = 0;
 
-        recorder_take_new_processes(wall->watcher.recorder, &wall->pids);
-        vec_each(pid, &wall->pids) {
+        for (size_t i = wall->pids.count; i-- > 0;) {
+                int32_t pid = wall->pids.items[i];
+
                 tids.count = 0;
-                if (!proc_list_threads(*pid, &tids, &ignored))
-                        continue;
-                wall->pids.items[count++] = *pid;
+                if (!proc_list_threads(pid, &tids, &ignored))
+                        table_remove(&wall->pids.table, &pid);
                 vec_each(tid, &tids)
-                        table_insert(&wall->watches, (int32_t[]){*pid, *tid}, NULL);
+                        table_insert(&wall->watches.table, (int32_t[]){pid, *tid}, NULL);
         }
-        wall->pids.count = count;
 }
 
 static void look(struct wall *wall)
 {
         for (size_t i = wall->watches.count; i-- > 0;) {
-                struct watch *watch = table_at(&wall->watches, i);
+                struct watch *watch = &wall->watches.items[i];
 
                 if (!watch->ended) {
                         watch_look(&wall->watcher, watch);
                 } else if (clock_now_ns() - watch->looked_ns > LAST_SAMPLES_NS) {
                         watch_settle(&wall->watcher, watch);
-                        table_remove(&wall->watches, (int32_t[]){watch->pid, watch->tid});
+                        table_remove(&wall->watches.table, (int32_t[]){watch->pid, watch->tid});
                 }
         }
 }
 
-static void poll_threads(struct wall *wall)
+static bool wall_drain(struct source *source)
 {
+        struct wall *wall = (struct wall *)source;
         uint64_t now_ns = clock_now_ns();
 
         if (now_ns < wall->next_look_ns)
-                return;
+                return true;
 
         uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 
@@ -150,22 +134,21 @@ static void poll_threads(struct wall *wall)
 
         uint64_t gap_ns = (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns) * CPU_SHARE_DIVISOR;
 
-        if (gap_ns > INTERVAL_MAX_NS)
-                gap_ns = INTERVAL_MAX_NS;
         /* Smoothed, so that one costly look, such as the first at a library, leaves no hole. */
-        gap_ns = (7 * wall->look_gap_ns + gap_ns) / 8;
-        wall->look_gap_ns = gap_ns > wall->watcher.period_ns ? gap_ns : wall->watcher.period_ns;
-        wall->next_look_ns = now_ns + wall->look_gap_ns * 3 / 4;
+        gap_ns = (7 * source->interval_ns + MIN(gap_ns, INTERVAL_MAX_NS)) / 8;
+        source->interval_ns = MAX(gap_ns, wall->watcher.period_ns);
+        wall->next_look_ns = now_ns + source->interval_ns * 3 / 4;
+        return true;
 }
 
-static bool wall_drain(struct source *source)
+/* A new interval has no samples to repeat, and none of the threads that had ended. */
+static void wall_reset(struct source *source)
 {
-        struct wall *wall = (struct wall *)source;
-        bool goes_on = wall->inner->type->drain(wall->inner);
-
-        poll_threads(wall);
-        mirror_inner(wall);
-        return goes_on;
+        vec_each(watch, &((struct wall *)source)->watches) {
+                watch->still_blocked = false;
+                watch->ended |= watch->end_was_told;
+                watch->begun &= !watch->ended;
+        }
 }
 
 static void wall_set_enabled(struct source *source, bool enabled)
@@ -174,11 +157,10 @@ static void wall_set_enabled(struct source *source, bool enabled)
 
         if (enabled == wall->enabled)
                 return;
-        wall->inner->type->set_enabled(wall->inner, enabled);
         wall->enabled = enabled;
         wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         if (enabled) {
-                table_deinit(&wall->watches);
+                table_deinit(&wall->watches.table);
                 discover(wall);
         }
         look(wall);
@@ -188,11 +170,11 @@ static void wall_finish(struct source *source)
 {
         struct wall *wall = (struct wall *)source;
 
-        if (wall->enabled)
-                look(wall);
-        wall->inner->type->finish(wall->inner);
-        for (size_t i = 0; wall->enabled && i < wall->watches.count; i++)
-                watch_settle(&wall->watcher, table_at(&wall->watches, i));
+        if (!wall->enabled)
+                return;
+        look(wall);
+        vec_each(watch, &wall->watches)
+                watch_settle(&wall->watcher, watch);
 }
 
 const struct source_type wall_source = {
@@ -202,4 +184,6 @@ const struct source_type wall_source = {
         .drain = wall_drain,
         .finish = wall_finish,
         .destroy = wall_destroy,
+        .reset = wall_reset,
+        .observe = wall_observe,
 };

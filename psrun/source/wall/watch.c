@@ -2,8 +2,10 @@
  * time it was blocked. So the shares hold even when psrun itself gets to look late. */
 #include "psrun/source/wall/watch.h"
 
+#include <sys/param.h>
+
 #include "psprof/clock.h"
-#include "psrun/record/polling.h"
+#include "psrun/proc/tasks.h"
 
 #define SETTLE_GAP_NS (50 * NS_PER_MS)
 /* Blocked time that went unseen for longer is taken to be stolen by a hypervisor. */
@@ -13,23 +15,28 @@
 #define FIRST_STACK_BYTES (32 << 10)
 #define STACK_BYTES_MAX (8 << 20)
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-        return a < b ? a : b;
-}
-
 static uint64_t excess(uint64_t a, uint64_t b)
 {
         return a > b ? a - b : 0;
 }
 
-static void add_sample(struct watcher *watcher, const struct watch *watch,
-                       struct sample_record sample, uint64_t weight)
+static void add_sample(struct watcher *watcher, const struct watch *watch, enum thread_state state,
+                       struct sample_record sample, uint64_t samples)
 {
-        struct record record = {RECORD_SAMPLE, watch->pid, watch->tid, .sample = sample};
+        struct record record = {RECORD_SAMPLE, watch->pid, watch->tid, watch->looked_ns,
+                                .sample = sample};
 
-        record.sample.weight = (uint32_t)smaller(weight, UINT32_MAX);
-        recorder_add(watcher->recorder, &record);
+        record.sample.weight.samples = samples;
+        if (state != THREAD_RUNNING)
+                record.sample.labels[LABEL_STATE] = thread_state_words[state];
+        if (samples > 0)
+                sink_add(watcher->sink, &record);
+}
+
+static void repeat_sample(struct watcher *watcher, const struct watch *watch,
+                          enum thread_state state, uint64_t samples)
+{
+        add_sample(watcher, watch, state, (struct sample_record){.repeats = true}, samples);
 }
 
 /* With many threads, a new one can be found long after its start. Its account begins there. */
@@ -54,25 +61,22 @@ static void begin(struct watcher *watcher, struct watch *watch)
         watch->runnable_ns = 0;
         watch->settled_ns = watch->looked_ns;
         watch->settled_running_ns = watch->earlier_running_ns = watch->schedule.running_ns;
-        watch->earlier_samples =
-                recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
+        watch->running_samples = 0;
         watch->ended = !task_stat_read(watch->pid, watch->tid, &thread);
         watch->counted_system_ns = watch->system_ns = thread.own_cpu.system_ns;
         if (!watch->begun)
                 make_up_for_lateness(watcher, watch, thread.start_boot_ns);
         watch->begun = true;
         if (!watch->ended)
-                recorder_add(watcher->recorder, &(struct record){RECORD_THREAD_NAME, watch->pid,
-                                                                 watch->tid, .name = thread.name});
+                sink_add(watcher->sink, &(struct record){RECORD_THREAD_NAME, watch->pid, watch->tid,
+                                                         .name = thread.name});
 }
 
 static uint64_t missing_samples(const struct watcher *watcher, const struct watch *watch,
                                 uint64_t running_ns)
 {
-        uint64_t samples = recorder_running_samples(watcher->recorder, watch->pid, watch->tid);
-
         return excess(excess(running_ns, watch->earlier_running_ns) / watcher->period_ns,
-                      excess(samples, watch->earlier_samples));
+                      watch->running_samples);
 }
 
 /* The CPU clock's samples arrive late, so the comparison is with the running time of a while ago.
@@ -82,18 +86,16 @@ static void add_system_time(struct watcher *watcher, struct watch *watch, uint64
         uint64_t missing = missing_samples(watcher, watch, running_ns);
         uint64_t unspent_ns = excess(watch->system_ns, watch->counted_system_ns);
 
-        missing = smaller(missing, unspent_ns / watcher->period_ns);
+        missing = MIN(missing, unspent_ns / watcher->period_ns);
         watch->counted_system_ns += missing * watcher->period_ns;
-        add_sample(watcher, watch, (struct sample_record){.in_kernel = true}, missing);
+        add_sample(watcher, watch, THREAD_RUNNING, (struct sample_record){.in_kernel = true},
+                   missing);
 }
 
 static void add_runnable_time(struct watcher *watcher, struct watch *watch)
 {
-        uint64_t weight = watch->runnable_ns / watcher->period_ns;
-
-        if (weight > 0 && recorder_repeat_sample(watcher->recorder, watch->pid, watch->tid,
-                                                 THREAD_RUNNABLE, weight))
-                watch->runnable_ns -= weight * watcher->period_ns;
+        repeat_sample(watcher, watch, THREAD_RUNNABLE, watch->runnable_ns / watcher->period_ns);
+        watch->runnable_ns %= watcher->period_ns;
 }
 
 static bool has_not_run(const struct schedule *before, const struct schedule *after)
@@ -101,54 +103,81 @@ static bool has_not_run(const struct schedule *before, const struct schedule *af
         return before->turns == after->turns && before->running_ns == after->running_ns;
 }
 
-/* False if the thread ran meanwhile, since the copy could then show callers that never were. */
-static bool copy_stack(struct watcher *watcher, struct watch *watch, struct blockage *blockage)
+/* A blocked thread's state, with a copy of its stack that the unwinder may want more of. */
+struct stack_copy {
+        struct watcher *watcher;
+        struct watch *watch;
+        struct blockage blockage;
+        size_t count; /* of the copies made, which take turns in the watcher's room */
+};
+
+/* Changes nothing if the thread ran meanwhile, since the copy could show callers that never were.
+ */
+static bool copy_stack(struct stack_copy *copy, size_t limit_bytes)
 {
+        struct watch *watch = copy->watch;
+        struct user_context context = copy->blockage.context;
         struct schedule schedule;
         struct blockage again;
-        size_t stack_bytes = FIRST_STACK_BYTES;
 
-        while (probe_stack(watch->tid, &blockage->context, stack_bytes, &watcher->stack) &&
-               stack_bytes < STACK_BYTES_MAX &&
-               recorder_needs_more_stack(watcher->recorder, watch->pid, &blockage->context))
-                stack_bytes *= 4;
+        if (!probe_stack(watch->tid, &context, limit_bytes,
+                         &copy->watcher->stacks[copy->count % 2]) ||
+            limit_bytes >= STACK_BYTES_MAX)
+                context.extend = NULL;
         if (!probe_schedule(watch->pid, watch->tid, &schedule) ||
             !has_not_run(&watch->schedule, &schedule))
                 return false;
-        return schedule.turns > 0 ||
-               (probe_state(watch->pid, watch->tid, &again) == SEEN_BLOCKED &&
-                again.context.pc == blockage->context.pc &&
-                again.context.stack_address == blockage->context.stack_address);
+        if (schedule.turns == 0 && (probe_state(watch->pid, watch->tid, &again) != SEEN_BLOCKED ||
+                                    again.context.pc != context.pc ||
+                                    again.context.stack_address != context.stack_address))
+                return false;
+        copy->blockage.context = context;
+        copy->count++;
+        return true;
+}
+
+/* If the thread wakes before the longer copy is made, its next sample starts with that length. */
+static bool extend_stack(void *owner)
+{
+        struct stack_copy *copy = owner;
+        size_t limit_bytes = 4 * copy->blockage.context.stack_size;
+        bool extended = copy_stack(copy, limit_bytes);
+
+        if (!extended)
+                copy->watch->stack_bytes = limit_bytes;
+        return extended;
 }
 
 /* False if the thread is not blocked now. */
 static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_t weight)
 {
-        struct sample_record sample = {.state = THREAD_BLOCKED};
-        struct blockage blockage;
+        struct sample_record sample = {.may_precede_mapping = true};
+        struct stack_copy copy = {watcher, watch};
+        struct user_context *context = &copy.blockage.context;
 
-        switch (probe_state(watch->pid, watch->tid, &blockage)) {
+        switch (probe_state(watch->pid, watch->tid, &copy.blockage)) {
         case SEEN_ENDED:
                 watch->ended = true;
                 return false;
         case SEEN_ACTIVE:
                 return false;
         case SEEN_BLOCKED_UNREADABLE:
-                recorder_remark(watcher->recorder, 0,
-                                "Some threads' blocked time has no place, and is shown as "
-                                "[kernel]: the user may not read their /proc/PID/syscall. Start "
-                                "the program with psrun, or run psrun with CAP_SYS_PTRACE.");
+                sink_diagnose(watcher->sink, 0, DIAG_BLOCKED_UNPLACED);
                 sample.in_kernel = true;
                 break;
         case SEEN_BLOCKED:
-                if (watcher->stacks && !copy_stack(watcher, watch, &blockage))
+                context->extend = extend_stack;
+                context->owner = &copy;
+                if (watcher->takes_stacks &&
+                    !copy_stack(&copy, watch->stack_bytes ?: FIRST_STACK_BYTES))
                         return false;
-                sample.address = blockage.context.pc;
-                sample.system_call = blockage.system_call[0] ? blockage.system_call : NULL;
-                sample.context = watcher->stacks ? &blockage.context : NULL;
+                sample.address = context->pc;
+                sample.labels[LABEL_SYSTEM_CALL] =
+                        copy.blockage.system_call[0] ? copy.blockage.system_call : NULL;
+                sample.context = watcher->takes_stacks ? context : NULL;
                 break;
         }
-        add_sample(watcher, watch, sample, weight);
+        add_sample(watcher, watch, THREAD_BLOCKED, sample, weight);
         return true;
 }
 
@@ -167,9 +196,9 @@ static void add_blocked_time(struct watcher *watcher, struct watch *watch, uint6
         /* A thread that has been woken shows no change in its account until it gets a CPU. */
         if (watch->still_blocked && probe_state(watch->pid, watch->tid, &blockage) == SEEN_ACTIVE)
                 return;
-        if (!(watch->still_blocked && recorder_repeat_sample(watcher->recorder, watch->pid,
-                                                             watch->tid, THREAD_BLOCKED, weight)) &&
-            !sample_blocked(watcher, watch, weight))
+        if (watch->still_blocked)
+                repeat_sample(watcher, watch, THREAD_BLOCKED, weight);
+        else if (!sample_blocked(watcher, watch, weight))
                 return;
         watch->still_blocked = watch->schedule.turns > 0;
         watch->blocked_ns -= (int64_t)(weight * watcher->period_ns + stolen_ns);
@@ -186,8 +215,8 @@ void watch_look(struct watcher *watcher, struct watch *watch)
                 watch->ended = true;
                 /* It woke and ended at some time since the last look: halfway, on average. */
                 if (watch->still_blocked)
-                        recorder_repeat_sample(watcher->recorder, watch->pid, watch->tid,
-                                               THREAD_BLOCKED, elapsed_ns / 2 / watcher->period_ns);
+                        repeat_sample(watcher, watch, THREAD_BLOCKED,
+                                      elapsed_ns / 2 / watcher->period_ns);
                 return;
         }
         watch->looked_ns = now_ns;
@@ -220,14 +249,11 @@ void watch_look(struct watcher *watcher, struct watch *watch)
  * end with many periods unreported. They go where its last overrun went. */
 void watch_settle(struct watcher *watcher, struct watch *watch)
 {
-        if (!watch->begun || !recorder_knows_thread(watcher->recorder, watch->pid, watch->tid))
+        if (!watch->begun)
                 return;
         add_runnable_time(watcher, watch);
         add_system_time(watcher, watch, watch->schedule.running_ns);
-
-        uint64_t missing = missing_samples(watcher, watch, watch->schedule.running_ns);
-
-        if (missing > 0 && watcher->by_timer)
-                recorder_repeat_sample(watcher->recorder, watch->pid, watch->tid, THREAD_RUNNING,
-                                       missing);
+        if (watcher->by_timer)
+                repeat_sample(watcher, watch, THREAD_RUNNING,
+                              missing_samples(watcher, watch, watch->schedule.running_ns));
 }

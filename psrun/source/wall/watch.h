@@ -3,16 +3,16 @@
 #define PSRUN_SOURCE_WALL_WATCH_H
 
 #include "psrun/proc/thread_state.h"
-#include "psrun/record/recorder.h"
+#include "psrun/source/source.h"
 
 /* What the watches of all threads share. */
 struct watcher {
-        struct recorder *recorder;
+        struct sink *sink;
         uint64_t period_ns;
-        bool stacks;
+        bool takes_stacks;
         bool by_timer;            /* the CPU clock is a timer, which advances by the tick */
         uint64_t enabled_boot_ns; /* since when it has watched, by CLOCK_BOOTTIME */
-        text_buffer stack;        /* room for a copy */
+        text_buffer stacks[2];    /* room for a copy, and for a longer one */
 };
 
 struct watch {
@@ -20,6 +20,8 @@ struct watch {
         int32_t tid;
         bool begun;
         bool ended;
+        bool end_was_told;  /* by a record */
+        size_t stack_bytes; /* what a copy starts with, if more than the usual */
         uint64_t looked_ns;
         struct schedule schedule;
         bool still_blocked; /* it has not run since its latest blocked sample */
@@ -30,12 +32,12 @@ struct watch {
         uint64_t settled_ns;
         uint64_t settled_running_ns;
         uint64_t earlier_running_ns;
-        uint64_t earlier_samples;
+        uint64_t running_samples; /* since then */
         uint64_t system_ns;
         uint64_t counted_system_ns;
 };
 
-/* Gives the recorder the time that the thread has spent off the CPU since the last look. The first
+/* Gives the sink the time that the thread has spent off the CPU since the last look. The first
  * look only begins the account. */
 void watch_look(struct watcher *watcher, struct watch *watch);
 /* Gives it the rest, once the CPU clock's source has given all of its own samples. */

@@ -19,19 +19,21 @@ static void check(const struct profile *profile)
         vec_each(document, &profile->documents)
                 require(document->run < profile->runs.count &&
                         document->machine < profile->machines.count);
-        vec_each(site, &profile->sites)
-                require(site->cut || site->module < profile->modules.count);
-        vec_each(call, &profile->calls)
-                require(call->site < profile->sites.count &&
-                        (call->parent == NO_INDEX || call->parent < call - profile->calls.items));
-        vec_each(tally, &profile->tallies) {
-                require(tally->site < profile->sites.count &&
-                        tally->group < profile->groups.count &&
-                        tally->event < profile->events.count &&
-                        tally->activity < profile->activities.count &&
-                        (tally->caller == NO_INDEX || tally->caller < profile->calls.count));
-                sums[tally->event].samples += tally->weight.samples;
-                sums[tally->event].amount += tally->weight.amount;
+        vec_each(location, &profile->locations)
+                require(location->cut || location->module < profile->modules.count);
+        vec_each(stack, &profile->stacks)
+                require(stack->location < profile->locations.count &&
+                        (stack->parent == NO_INDEX ||
+                         stack->parent < stack - profile->stacks.items));
+        vec_each(set, &profile->label_sets)
+                for (enum label label = 0; label < LABEL_COUNT; label++)
+                        require(set->values[label] == NO_INDEX ||
+                                set->values[label] < profile->labels[label].count);
+        vec_each(sample, &profile->samples) {
+                require(sample->stack < profile->stacks.count &&
+                        sample->labels < profile->label_sets.count &&
+                        sample->event < profile->events.count);
+                weight_add(&sums[sample->event], sample->weight);
         }
         for (size_t i = 0; i < profile->events.count; i++)
                 require(sums[i].samples == profile->events.items[i].total.samples &&
@@ -45,8 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         string_vec files = {(const char *[]){path}, 1, 1};
         struct filter filter = {FILTER_THREAD, "0"};
         /* The size chooses the options, so that every input is still a plain document. */
-        struct read_options options = {.split = size % (SPLIT_DOCUMENT + 1),
-                                       .split_by_workers = size % 5 == 0,
+        struct read_options options = {.labels = size % 2 ? LABEL_BIT(size % LABEL_COUNT) : ~0U,
+                                       .drops_threads_of_ranks = size % 5 == 0,
                                        .filters = {&filter, size % 3 == 0, 1}};
         GUARD(profile_deinit) struct profile profile = {0};
         struct error err;

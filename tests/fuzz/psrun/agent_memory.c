@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "psrun/record/recorder.h"
 #include "psrun/source/agent/reader.h"
 #include "tests/fuzz/target.h"
 
@@ -54,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct recorder *recorder = recorder_create(&measurement);
 
         fill(&shared, &input, data + sizeof(input), size - sizeof(input));
-        reader_init(&reader, &shared, &measurement, recorder);
+        reader_init(&reader, &shared, &measurement, recorder_sink(recorder));
         reader_drain(&reader);
         reader_drain_and_reap(&reader);
         reader_deinit(&reader);

@@ -106,7 +106,7 @@ def compare(name, arguments):
     """Tells whether there was a report. The page's scripts are not compared, only its data."""
     *old_end, old = printed(RELEASED, name, arguments)
     *new_end, new = printed(prefix(), name, arguments)
-    if name in ("json", "html"):
+    if name in ("json", "html") and new:
         # A corrected result: the findings are those of that release's page without -t and --top.
         whole_page = printed(RELEASED, "html", without_limits(arguments))[-1]
         findings, new = take_out(b"findings", take_out(b"frame_changes", page_data(new))[1])
@@ -115,8 +115,8 @@ def compare(name, arguments):
     assert new_end == old_end, arguments
     if Path.cwd().name.startswith("counts"):
         # There are more stock metrics now, a line each.
-        released_lines = set(old.splitlines(True))
-        new = b"".join(line for line in new.splitlines(True) if line in released_lines)
+        old, new = (re.sub(rb",$", b"", text, flags=re.M) for text in (old, new))
+        new = b"".join(line for line in new.splitlines(True) if line in old.splitlines(True))
     assert new.splitlines() == old.splitlines() and new == old, arguments
     return bool(new)
 

@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "psprocess/view/compare.h"
-#include "psprocess/view/events.h"
-#include "psprocess/view/functions.h"
+#include "psprocess/view/report.h"
 #include "tests/unit/unit.h"
 
 #define FUNCTIONS 40
@@ -40,9 +38,12 @@ static uint64_t poisson(double mean)
 static void sample_run(struct profile *profile, const struct sampler *side, uint32_t run)
 {
         double speed = 1 + side->jitter * normal();
+        struct label_set labels = label_set_empty();
 
+        labels.values[LABEL_RUN] =
+                profile_add_label(profile, LABEL_RUN, (struct label_value){.number = run});
+        profile_add_label_set(profile, labels, (const char *[LABEL_COUNT]){0});
         vec_push(&profile->runs);
-        vec_push(&profile->groups);
         vec_push(&profile->documents)->run = run;
         vec_push(&profile->documents.items[run].samplings);
         for (uint32_t i = 0; i < FUNCTIONS; i++) {
@@ -50,7 +51,8 @@ static void sample_run(struct profile *profile, const struct sampler *side, uint
                 uint64_t samples = poisson(amount / (double)side->period);
                 struct weight weight = {samples, samples * side->period};
 
-                *vec_push(&profile->tallies) = (struct tally){i, NO_INDEX, run, .weight = weight};
+                if (samples)
+                        profile_add_sample(profile, (struct sample){i, run})->weight = weight;
                 weight_add(&profile->events.items[0].total, weight);
         }
 }
@@ -59,19 +61,23 @@ static void simulate(struct profile *profile, struct report *report, const struc
 {
         static const struct request request = {.has_gate = true, .gate_percent = 0};
 
+        profile_init(profile);
         vec_push(&profile->modules)->path = names_intern(&profile->names, "/solver");
         *vec_push(&profile->events) = (struct sampled_event){
                 .name = "cpu-clock", .min_period = side->period, .max_period = side->period};
         for (uint32_t i = 0; i < FUNCTIONS; i++) {
                 vec_push(&profile->functions)->name = names_printf(&profile->names, "f%u", i);
                 vec_push(&profile->frames)->function = i;
-                *vec_push(&profile->sites) = (struct site){.first_frame = i, .frame_count = 1};
+                profile_add_stack(
+                        profile, NO_INDEX,
+                        profile_add_location(
+                                profile, (struct location){i, .first_frame = i, .frame_count = 1}));
         }
         for (uint32_t run = 0; run < side->runs; run++)
                 sample_run(profile, side, run);
         report_init(report, profile, &request);
-        events_label(report);
-        functions_label(report);
+        report->split = LABEL_RUN;
+        assert_true(views[0]->build(report, NULL, &(struct error){0}));
 }
 
 /* The percentages of trials that tripped the gate, and that marked some function as real. */
@@ -95,7 +101,8 @@ static struct rates run_trials(const char *name, struct sampler base, struct sam
 
                 simulate(&base_profile, &base_report, &base);
                 simulate(&profile, &report, &current);
-                assert_true(compare_add(&report, &base_report, &err));
+                report.base = &base_report;
+                assert_true(comparison_view.build(&report, "", &err));
                 vec_each(change, &report.comparison->changes[SUMMARY_FUNCTION])
                         marked = marked || change->real;
                 rates.tripped += 100.0 / TRIALS * (report.comparison->regressions.count > 0);

@@ -68,7 +68,7 @@ TEST(a_late_timer_counts_once)
 {
         struct sampled_event event = {.max_period = 10, .total = {400, 4000}, .interrupts = 100};
 
-        assert_near(noise_observe(&event, 4000, 1).quantum, 40);
+        assert_near(noise_quantum(&event), 40);
 }
 
 int main(void)

@@ -85,15 +85,15 @@ TEST(a_later_jit_line_replaces_an_earlier_one)
 TEST(the_vdso_has_names)
 {
         AUTO_CLOSE int fd = vdso_copy_own();
-        GUARD(binary_deinit) struct binary binary = {0};
+        GUARD(elf_layout_deinit) struct elf_layout layout = {0};
         GUARD(names_deinit) struct names names = {0};
         AUTO_VEC code_name_vec functions = {0};
         size_t clocks = 0;
 
         if (fd < 0)
                 skip();
-        assert_true(binary_read(&binary, fd));
-        vdso_list_functions(&binary, fd, &functions, &names);
+        assert_true(elf_layout_read(&layout, fd));
+        vdso_list_functions(&layout, fd, &functions, &names);
         vec_each(function, &functions) {
                 assert_non_null(function->name);
                 clocks += text_ends_with(function->name, "_clock_gettime");

@@ -10,7 +10,7 @@ static const struct event weighted = {.part_count = 2, .parts = {{.factor = 1}, 
 static void assert_count(const struct event *event, const struct reading *parts, uint64_t value,
                          double share)
 {
-        struct event_count count = reading_estimate(event, parts);
+        struct count_record count = reading_estimate(event, parts);
 
         assert_int_equal(count.value, value);
         assert_float_equal(count.share, share, 1e-6);

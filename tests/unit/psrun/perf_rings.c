@@ -39,7 +39,7 @@ static struct record decoded_record(const struct perf_event_header *header)
 
         assert_int_equal(decode(header, (struct sample_layout){0}, &decoded), DECODED_RECORD);
         assert_int_equal(decoded.id, 99);
-        assert_int_equal(decoded.time_ns, 1234);
+        assert_int_equal(decoded.record.time_ns, 1234);
         return decoded.record;
 }
 
@@ -123,7 +123,7 @@ TEST(mappings_with_an_inode_or_a_build_id)
         struct mapping_record mapping = decoded_record(by_inode).mapping;
 
         assert_true(mapping.start == 0x1000 && mapping.size == 0x2000);
-        assert_true(mapping.file_offset == 0x3000 && mapping.time_ns == 1234);
+        assert_true(mapping.file_offset == 0x3000);
         assert_true(mapping.device == makedev(254, 1) && mapping.inode == 55);
         assert_string_equal(mapping.path, "/bin/x");
         mapping = decoded_record(by_id).mapping;
@@ -181,7 +181,7 @@ static void expect_next(void *context, size_t ring, const struct perf_event_head
         struct decoded decoded;
 
         assert_int_equal(decode(header, (struct sample_layout){0}, &decoded), DECODED_RECORD);
-        assert_int_equal(decoded.time_ns, fake->read);
+        assert_int_equal(decoded.record.time_ns, fake->read);
         assert_int_equal(decoded.record.kind == RECORD_SAMPLE ? decoded.record.sample.address
                                                               : decoded.record.loss.samples,
                          fake->read++);

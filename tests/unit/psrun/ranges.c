@@ -1,8 +1,8 @@
 /* Ranges against a model that holds every address, and addresses against linkers' layouts. */
 #include <stdlib.h>
 
+#include "psprof/elf.h"
 #include "psrun/proc/maps.h"
-#include "psrun/record/binary.h"
 #include "psrun/space/ranges.h"
 #include "tests/unit/unit.h"
 
@@ -71,11 +71,11 @@ TEST(addresses_follow_their_segment)
         };
 
         for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
-                struct binary binary = {.segments = {(struct segment *)cases[i].segments, 2}};
+                struct elf_layout layout = {.segments = {(struct segment *)cases[i].segments, 2}};
                 struct elf_address address = {0};
 
-                assert_int_equal(binary_locate(&binary, cases[i].start, cases[i].offset,
-                                               cases[i].run_address, &address),
+                assert_int_equal(elf_layout_locate(&layout, cases[i].start, cases[i].offset,
+                                                   cases[i].run_address, &address),
                                  cases[i].expected != 0);
                 assert_int_equal(address.value, cases[i].expected);
         }

@@ -6,7 +6,9 @@
 
 #include "psprof/clock.h"
 #include "psprof/file.h"
-#include "psrun/record/layout.h"
+#include "psprof/profile_write.h"
+#include "psrun/record/snapshot.h"
+#include "psrun/record/state.h"
 #include "tests/unit/psrun/made_up_elf.h"
 
 /* Above any real process's. */
@@ -17,6 +19,9 @@ static struct measurement measurement;
 static struct recorder *recorder;
 static struct names names;
 static char folder[4096];
+
+static const struct run_description run = {
+        {.pid = PARENT, .ending = ENDING_EXITED}, {"job"}, &(struct machine){0}};
 
 static int set_up(__attribute__((unused)) void **state)
 {
@@ -52,39 +57,42 @@ static struct mapping_record library(const char *name, unsigned char id)
 
 static void map(int32_t pid, struct mapping_record mapping)
 {
-        recorder_add(recorder, &(struct record){RECORD_MAPPING, pid, pid, .mapping = mapping});
+        sink_add(recorder_sink(recorder),
+                 &(struct record){RECORD_MAPPING, pid, pid, .mapping = mapping});
 }
 
 static void sample(int32_t pid, int32_t tid, uint64_t address, uint32_t weight)
 {
-        recorder_add(recorder,
-                     &(struct record){RECORD_SAMPLE, pid, tid, .sample = {0, weight, address}});
+        sink_add(recorder_sink(recorder),
+                 &(struct record){RECORD_SAMPLE, pid, tid, .sample = {0, {weight}, address}});
 }
 
 static void fork_process(int32_t parent, int32_t child)
 {
-        recorder_add(recorder, &(struct record){RECORD_THREAD_START, child, child,
-                                                .start = {parent, parent}});
+        sink_add(recorder_sink(recorder),
+                 &(struct record){RECORD_THREAD_START, child, child, .start = {parent, parent}});
 }
 
 static void tell(enum record_kind kind, int32_t pid, int32_t tid)
 {
-        recorder_add(recorder, &(struct record){kind, pid, tid});
+        sink_add(recorder_sink(recorder), &(struct record){kind, pid, tid});
 }
 
-/* "TASK NAME#BUILDID ADDRESS SAMPLES;" for each sample element, in the document's order. */
+/* "TASK NAME#BUILDID ADDRESS SAMPLES;" for each sample, in the order of their coming. */
 static const char *samples_in(struct document_scope scope)
 {
-        GUARD(layout_deinit) struct layout layout;
+        GUARD(profile_deinit) struct profile profile;
         AUTO_VEC text_buffer text = {0};
 
-        layout_init(&layout, recorder, scope, false);
-        vec_each(row, &layout.samples) {
-                const struct layout_module *module = table_at(&layout.modules, row->module);
+        recorder_snapshot(recorder, &run, scope, &profile);
+        vec_each(row, &profile.samples) {
+                const struct location *location = stack_location(&profile, row->stack);
+                const struct module *module = &profile.modules.items[location->module];
 
-                text_printf(&text, "%u %s#%.2s %lx %lu;", row->task, text_base_name(module->path),
-                            module->image ? module->image->file.binary.build_id : "", row->address,
-                            row->samples);
+                text_printf(&text, "%ld %s#%.2s %lx %lu;",
+                            profile_label(&profile, row->labels, LABEL_TASK)->number,
+                            text_base_name(module->path), module->build_id ?: "", location->address,
+                            row->weight.samples);
         }
         return names_intern(&names, text_string(&text));
 }
@@ -94,14 +102,14 @@ static const char *samples_in(struct document_scope scope)
 
 static void assert_written(struct document_scope scope, const char *part)
 {
-        struct machine machine = {0};
-        struct run_description run = {.pid = PARENT, .ending = ENDING_EXITED, .machine = &machine};
+        GUARD(profile_deinit) struct profile profile;
         AUTO_FREE char *text = NULL;
         size_t size;
         FILE *stream = open_memstream(&text, &size);
         struct error err;
 
-        assert_true(document_write(recorder, &run, scope, stream, &err));
+        recorder_snapshot(recorder, &run, scope, &profile);
+        assert_true(profile_write_raw(&profile, stream, &err));
         fclose(stream);
         if (!strstr(text, part))
                 fail_msg("%s is not in %s", part, text);
@@ -167,19 +175,21 @@ TEST(a_successor_never_passes_for_the_mapped_file)
         struct mapping_record mapping = library("a", 0xaa);
         struct mapping_record by_inode = mapping;
         struct mapping_record by_id = mapping;
-        struct mapping_record by_time = mapping;
         struct mapping_record by_mark = {START, ELF_BYTES, 0, path_of("a (deleted)")};
 
         by_inode.inode++;
         by_id.build_id_size = 4;
-        by_time.time_ns = clock_now_ns() - NS_PER_SECOND;
 
-        const struct mapping_record stale[] = {by_inode, by_id, by_time, by_mark};
+        const struct mapping_record stale[] = {by_inode, by_id, by_mark};
 
         for (size_t i = 0; i < ARRAY_COUNT(stale); i++) {
                 map(PARENT, stale[i]);
                 sample(PARENT, PARENT, START + 8, 1);
         }
+        sink_add(recorder_sink(recorder),
+                 &(struct record){RECORD_MAPPING, PARENT, PARENT, clock_now_ns() - NS_PER_SECOND,
+                                  .mapping = mapping});
+        sample(PARENT, PARENT, START + 8, 1);
         assert_samples("0 a (deleted)# 8 4;");
         assert_written((struct document_scope){0}, "were gone or replaced");
 }
@@ -233,7 +243,7 @@ TEST(a_copy_under_way_is_left_to_its_maker_unless_abandoned)
         sample(PARENT, PARENT, START, 1);
         sample(CHILD, CHILD, START, 1);
         recorder_finish_keeping(recorder);
-        assert_int_equal(recorder->remarks.count, 0);
+        assert_int_equal(recorder->profile.run_diagnostics.count, 0);
         assert_int_equal(access(path_of("psprof/binaries/aaaaaaaa"), F_OK), -1);
         assert_int_equal(access(path_of("psprof/binaries/bbbbbbbb"), F_OK), 0);
 }
@@ -295,34 +305,71 @@ TEST(an_interval_starts_afresh_but_for_mappings)
         measurement.sample_limit = 5;
         map(PARENT, library("a", 0xaa));
         sample(PARENT, PARENT, START, 9);
-        recorder_add(recorder, &usage);
-        recorder_remark(recorder, 3, "Twice.");
-        recorder_remark(recorder, 4, "Twice.");
+        sink_add(recorder_sink(recorder), &usage);
+        sink_diagnose(recorder_sink(recorder), 3, DIAG_THROTTLED);
+        sink_diagnose(recorder_sink(recorder), 4, DIAG_THROTTLED);
         assert_int_equal(recorder_totals(recorder, 0).samples, 5);
-        assert_int_equal(recorder->remarks.count, 1);
+        assert_int_equal(recorder->profile.run_diagnostics.count, 1);
         assert_int_equal(recorder_unsampled_ns(recorder), 7);
         recorder_reset(recorder);
         usage.usage.cpu_ns = 1000;
-        recorder_add(recorder, &usage);
+        sink_add(recorder_sink(recorder), &usage);
         sample(PARENT, PARENT, START + 1, 1);
         assert_samples("0 a#aa 10001 1;");
         assert_int_equal(recorder_thread(recorder, 0).cpu_ns, 300);
         assert_int_equal(recorder_unsampled_ns(recorder), 0);
 }
 
+static void add_sample(struct sample_record sample)
+{
+        sink_add(recorder_sink(recorder),
+                 &(struct record){RECORD_SAMPLE, PARENT, PARENT, .sample = sample});
+}
+
+TEST(a_sample_keeps_its_own_amount_and_labels)
+{
+        map(PARENT, library("a", 0xaa));
+        add_sample((struct sample_record){
+                0, {2, UINT64_C(1) << 40}, START, .labels[LABEL_SYSTEM_CALL] = "read"});
+        sample(PARENT, PARENT, START, 3);
+        assert_written((struct document_scope){0}, "ps:amount=\"1099511627776\">2<");
+        assert_written((struct document_scope){0}, "ps:syscall=\"read\"");
+        assert_written((struct document_scope){0}, "pc=\"10000\">3<");
+}
+
+TEST(time_spent_runnable_waits_for_a_place)
+{
+        struct sample_record runnable = {
+                0, {4}, .repeats = true, .labels[LABEL_STATE] = "runnable"};
+
+        map(PARENT, library("a", 0xaa));
+        add_sample(runnable);
+        assert_samples("");
+        sample(PARENT, PARENT, START, 1);
+        add_sample((struct sample_record){0, {2}, .in_kernel = true});
+        add_sample(runnable);
+        assert_samples("0 a#aa 10000 1;0 a#aa 10000 8;0 [kernel]# 7ffffffffffffffe 2;");
+}
+
+static void set_count(int32_t pid, int32_t tid, uint64_t value, double share)
+{
+        sink_add(recorder_sink(recorder),
+                 &(struct record){RECORD_COUNT, pid, tid, .count = {0, value, share}});
+}
+
 TEST(counts_add_up_over_a_scope)
 {
         measurement.counting = true;
         assert_written((struct document_scope){0}, "ps:share=\"0.000000\">0<");
-        recorder_set_count(recorder, &(struct event_count){0, PARENT, PARENT, 1, 1});
-        recorder_set_count(recorder, &(struct event_count){0, PARENT, PARENT, 10, 0.5});
-        recorder_set_count(recorder, &(struct event_count){0, PARENT, CHILD, 20, 0.5});
-        recorder_set_count(recorder, &(struct event_count){0, OTHER, OTHER, 40, 1});
+        set_count(PARENT, PARENT, 1, 1);
+        set_count(PARENT, PARENT, 10, 0.5);
+        set_count(PARENT, CHILD, 20, 0.5);
+        set_count(OTHER, OTHER, 40, 1);
         assert_written((struct document_scope){PARENT, CHILD}, ">20<");
         assert_written((struct document_scope){PARENT}, "ps:share=\"0.500000\">30<");
         assert_written((struct document_scope){PARENT}, "multiplexed=\"yes\"");
         assert_written((struct document_scope){OTHER}, "multiplexed=\"no\"");
-        recorder_set_count(recorder, &(struct event_count){0, 0, 0, 77, 1});
+        set_count(0, 0, 77, 1);
         assert_written((struct document_scope){0}, ">77<");
 }
 
@@ -341,7 +388,7 @@ TEST(any_records_add_up)
 
         measurement.stacks = true;
         for (int i = 0; i < 20000; i++) {
-                struct record record = {rand_r(&seed) % 2 ? 0 : rand_r(&seed) % (RECORD_LOSS + 2),
+                struct record record = {rand_r(&seed) % 2 ? 0 : rand_r(&seed) % RECORD_DIAGNOSTIC,
                                         PARENT + rand_r(&seed) % 3, PARENT + rand_r(&seed) % 4};
                 struct user_context context = {random_address(&seed),
                                                {0},
@@ -354,9 +401,11 @@ TEST(any_records_add_up)
                 for (size_t j = 0; j < ARRAY_COUNT(stack); j++)
                         stack[j] = context.registers[j] = random_address(&seed);
                 if (record.kind == RECORD_SAMPLE) {
-                        record.sample = (struct sample_record){rand_r(&seed) % 2, rand_r(&seed) % 3,
-                                                               context.pc, .context = &context};
-                        total += record.sample.event == 0 ? record.sample.weight : 0;
+                        record.sample = (struct sample_record){rand_r(&seed) % 2,
+                                                               {rand_r(&seed) % 3},
+                                                               context.pc,
+                                                               .context = &context};
+                        total += record.sample.event == 0 ? record.sample.weight.samples : 0;
                 } else if (record.kind == RECORD_MAPPING) {
                         record.mapping = file;
                         record.mapping.start = random_address(&seed);
@@ -365,7 +414,7 @@ TEST(any_records_add_up)
                 } else if (record.kind == RECORD_THREAD_START) {
                         record.start.parent_pid = PARENT + rand_r(&seed) % 3;
                 }
-                recorder_add(recorder, &record);
+                sink_add(recorder_sink(recorder), &record);
                 if (i % 3000 == 2999) {
                         recorder_reset(recorder);
                         total = 0;
@@ -391,6 +440,8 @@ int main(void)
                 CASE(code_without_a_file_is_counted_by_region),
                 CASE(descriptors_and_memory_stay_bounded),
                 CASE(an_interval_starts_afresh_but_for_mappings),
+                CASE(a_sample_keeps_its_own_amount_and_labels),
+                CASE(time_spent_runnable_waits_for_a_place),
                 CASE(counts_add_up_over_a_scope),
                 CASE(any_records_add_up),
         };

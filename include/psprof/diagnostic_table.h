@@ -1,0 +1,292 @@
+/* Every diagnostic: its code and its wording, which gives the cause and the remedy.
+ *
+ * Each macro is two arguments, a code and a printf format, so the compiler checks the values that
+ * follow it. A code keeps its meaning for good, since documents hold it. Equal texts are shown
+ * once, so psrun's leave out the figures that vary from rank to rank. */
+#ifndef PSPROF_DIAGNOSTIC_TABLE_H
+#define PSPROF_DIAGNOSTIC_TABLE_H
+
+#include <inttypes.h>
+
+/* clang-format off */
+
+/* psrun: the run as a whole. */
+#define DIAG_BINARY_NOT_KEPT "binary-not-kept", "A binary could not be kept (%s). Make the " \
+        "report before rebuilding it, or set XDG_CACHE_HOME to a folder with room."
+#define DIAG_MAPPINGS_LOST "mappings-lost", "Records of mappings may be among those that were " \
+        "lost, so some samples may lack their module. A lower --rate loses fewer."
+#define DIAG_FILE_NOT_OPENED "file-not-opened", "psrun could not open some files that were " \
+        "mapped: those marked (deleted) were gone or replaced by then, and those marked " \
+        "(unreadable) lack read permission. Their addresses are file offsets. Leave them in " \
+        "place and readable during the run."
+#define DIAG_REGION_CLASS "region-class", "The configuration names class %s, but libpshwpc " \
+        "samples through class perf. Run the program under psrun to use that class."
+#define DIAG_KERNEL_TIME "kernel-time", "Time in the kernel, in system calls and page faults, is " \
+        "outside domain user. Use psrun -d all to sample it."
+#define DIAG_USER_TIME "user-time", "Time in the program's own code is outside domain kernel. " \
+        "Use psrun -d all to sample it."
+#define DIAG_UNCHARGED_TIME "uncharged-time", "More CPU time was measured than the kernel " \
+        "reported, as happens with processes that nobody waits for, and with attached ones that " \
+        "soon end. The CPU time given is the measured one, so time that was not sampled is not " \
+        "known."
+#define DIAG_CROWDED "crowded", "Busy threads were crowded onto fewer CPUs than they needed, " \
+        "while the machine has more. Widen their affinity: see mpirun --bind-to, srun " \
+        "--cpus-per-task, taskset and OMP_PLACES."
+#define DIAG_BACKGROUND "background", "Background processes (%s) outlived the command, and were " \
+        "measured only until it ended. Have the command wait for them."
+#define DIAG_PAUSED "paused", "The program paused the measuring with ps_hwpc_suspend, so only a " \
+        "part of the run is here. PS_HWPC=off in the program's own environment has it all " \
+        "measured."
+#define DIAG_NO_SUCH_NAME "no-such-name", "No process with a name given to --name was found. " \
+        "Compare the names with those that ps -e shows."
+#define DIAG_ITIMER_FALLBACK "itimer-fallback", "Class itimer was used, because: %s."
+#define DIAG_ITIMER_TICK "itimer-tick", "Class itimer samples on the kernel's tick, so work that " \
+        "repeats in step with it, such as every 1, 4 or 10 ms, gets wrong shares. Classes PAPI " \
+        "and perf do not have this limit."
+#define DIAG_PRIVILEGED "privileged", "%s is setuid, setgid or has capabilities, so the kernel " \
+        "lets nothing measure it. Measure a copy without them, or run psrun as its owner."
+#define DIAG_DELAY_TOO_LONG "delay-too-long", "The run ended before --delay was over, so nothing " \
+        "was measured. Shorten the delay."
+#define DIAG_BLOCKED_UNPLACED "blocked-unplaced", "Some threads' blocked time has no place, and " \
+        "is shown as [kernel]: the user may not read their /proc/PID/syscall. Start the program " \
+        "with psrun, or run psrun with CAP_SYS_PTRACE."
+#define DIAG_PAPI_UNSAMPLED "papi-unsampled", "Unless another note gives the cause, this is " \
+        "PAPI's start in each process, which slows builds and scripts, or threads that the C " \
+        "library starts for itself. Use --class perf."
+#define DIAG_PERF_UNSAMPLED "perf-unsampled", "No sample falls in a thread's last, unfinished " \
+        "period, so short threads and processes are missed. Unless another note gives the cause, " \
+        "raise --rate."
+#define DIAG_ITIMER_UNSAMPLED "itimer-unsampled", "Class itimer misses threads that are short or " \
+        "run only between the kernel's ticks, those that the C library starts for itself, and " \
+        "what runs before psrun's agent is loaded. Use --class perf where it is allowed."
+#define DIAG_EVENT_UNKNOWN "event-unknown", "Left out: %s%s"
+#define DIAG_EVENTS_LACKING "events-lacking", "These events cannot be counted on this machine, " \
+        "and were left out: %s. psinv -p lists those that can."
+
+/* psrun: classes PAPI and itimer. */
+#define DIAG_PROGRAM_SKIPPED "program-skipped", "%.*s was not sampled, nor what it started, " \
+        "because it %s. %s."
+#define CLAUSE_USE_PRIVILEGES "Run psrun with those privileges"
+#define CLAUSE_USE_PERF "Use --class perf"
+#define DIAG_MORE_SKIPPED "more-skipped", "More programs went unsampled than are named here. Use " \
+        "--class perf."
+#define DIAG_NO_BUFFER "no-buffer", "Some threads were not sampled, because they could get no " \
+        "buffer: too many ran at once, or their process had no descriptor free or had changed " \
+        "its user or its root. Use --class perf."
+#define DIAG_NO_ADDRESS_SPACE "no-address-space", "Some threads were not sampled, because their " \
+        "buffers would have taken more than an eighth of ulimit -v. Use --class perf."
+#define DIAG_CHANNEL_DAMAGED "channel-damaged", "The program overwrote the memory that it shares " \
+        "with psrun, so samples may be missing or wrong. Look for a stray pointer, or use " \
+        "--class perf."
+#define DIAG_AGENT_ABSENT "agent-absent", "The program was not sampled, because the agent never " \
+        "started in it. Use --class perf."
+#define DIAG_THREADS_PAPI "threads-papi", "Some threads were %s, because PAPI could not be " \
+        "started in their process. Use --class perf."
+#define DIAG_THREADS_COUNTER "threads-counter", "Some threads were %s, because the kernel " \
+        "refused them the event. Use --class perf."
+#define DIAG_THREADS_DESCRIPTOR "threads-descriptor", "Some threads were %s, because no " \
+        "descriptor was free for PAPI. Raise ulimit -n, or use --class perf."
+#define DIAG_THREADS_LOCKED_MEMORY "threads-locked-memory", "Some threads were %s, because " \
+        "PAPI's buffers ran out of locked memory. Raise ulimit -l, or use --class perf."
+#define DIAG_THREADS_TIMER "threads-timer", "Some threads were %s, because the kernel refused " \
+        "them a timer. Raise ulimit -i."
+#define DIAG_THREADS_SIGNAL "threads-signal", "Some threads were %s, because the program waits " \
+        "for SIGSTKFLT, the signal that brings samples. Use --class perf."
+#define DIAG_THREADS_ADDRESS_SPACE "threads-address-space", "Some threads were %s, because " \
+        "ulimit -v left no room for PAPI. Use --class perf."
+#define DIAG_THREADS_DEBUGGER "threads-debugger", "Some threads were %s, because their debugger " \
+        "would have stopped at each sample. Use --class perf."
+#define DIAG_THREADS_SECCOMP "threads-seccomp", "Some threads were %s, because their process " \
+        "installed a seccomp filter that kills, and what it started was not sampled either. Use " \
+        "--class perf."
+/* What became of those threads: */
+#define CLAUSE_NOT_SAMPLED "not sampled"
+#define CLAUSE_BY_TIMER "sampled by a timer, at the kernel's tick"
+#define CLAUSE_CLOCK_ALONE "sampled for the clock alone, by a timer"
+
+/* psrun: class perf. */
+#define DIAG_MAPPINGS_UNREADABLE "mappings-unreadable", "The mappings of other users' processes " \
+        "that were running already could not be read, so their samples are unknown. Run psrun as " \
+        "root, or with CAP_SYS_PTRACE."
+#define DIAG_NAMED_NOT_MEASURED "named-not-measured", "A process with a wanted name was not " \
+        "measured: %s."
+#define DIAG_THREADS_NOT_MEASURED "threads-not-measured", "Some threads were not measured: %s."
+#define DIAG_NAME_SEARCH "name-search", "New processes were found by searching /proc, so their " \
+        "first moments, and very short ones, were missed. To catch them all, run psrun as root " \
+        "or with CAP_PERFMON."
+#define DIAG_HIDDEN_PROGRAM "hidden-program", "%s was not measured, nor was anything that it " \
+        "started: the kernel hides a program that is setuid, setgid or unreadable. Run psrun as " \
+        "the user that the program becomes."
+#define DIAG_COUNTER_SHARED "counter-shared", "%s had a counter for about %d%% of the time, so " \
+        "its totals are low by that much. Another tool held the counters, there are more events " \
+        "than counters, or only some cores have this event. Stop the other tool, or sample fewer " \
+        "events."
+#define DIAG_BUFFERS_SMALL "buffers-small", "The kernel's buffers overflowed, and were small for " \
+        "want of locked memory. Raise ulimit -l."
+#define DIAG_BUFFERS_FULL "buffers-full", "The kernel's buffers were full at the end, and " \
+        "kernels before Linux 6.0 do not count what is lost then. Sample less often."
+#define DIAG_UNFINISHED_PERIODS "unfinished-periods", "About %d%% of %s was not sampled. No " \
+        "sample falls in a thread's last, unfinished period, so short threads and processes are " \
+        "missed. Sample more often."
+#define DIAG_THROTTLED "throttled", "The kernel paused the sampling because it was faster than " \
+        "kernel.perf_event_max_sample_rate. Sample less often."
+
+/* psrun: counting. */
+#define DIAG_COUNT_ATTACH_RACE "count-attach-race", "Threads kept starting while psrun attached, " \
+        "and a few may not be counted. Start the program under psrun instead."
+#define DIAG_NAMED_NOT_COUNTED "named-not-counted", "A process with a wanted name was not " \
+        "counted: %s."
+#define DIAG_COUNT_NAME_SEARCH "count-name-search", "New processes were found by searching " \
+        "/proc, so their first moments, and very short ones, were not counted. Start the command " \
+        "under psrun to count everything."
+#define DIAG_COUNT_LATE_THREADS "count-late-threads", "Threads that began after psrun attached " \
+        "were counted from up to 0.1 s after their start. Totals without -f and -p miss nothing."
+#define DIAG_THREADS_NOT_COUNTED "threads-not-counted", "Some threads were not counted: %s."
+#define DIAG_COUNT_THREADS_OUTLIVED "count-threads-outlived", "Some threads outlived the " \
+        "counting. The kernel separates a thread's counts only when it ends, so theirs are with " \
+        "the command's first thread. Count until they end."
+#define DIAG_COUNT_REPORTS_LOST "count-reports-lost", "Threads ended faster than their counts " \
+        "could be read, so some were added to the first thread's. The totals are right. Count " \
+        "fewer events."
+
+/* psprocess: reading and merging. */
+#define DIAG_RANKS_SAMPLED "ranks-sampled", "Of the %" PRId32 " ranks of job %s, psrun --ranks " \
+        "sampled only %s."
+#define DIAG_RANKS_MISSING "ranks-missing", "Job %s has %" PRId32 " ranks, and %" PRId64 " %s " \
+        "missing here: %s %s. For the whole job, give psprocess every rank's document."
+#define DIAG_MORE_RANKS_MISSING "more-ranks-missing", "Later jobs may lack ranks too; report on " \
+        "each to see."
+#define DIAG_DATE_UNKNOWN "date-unknown", "The date in %s, '%.80s', is not of the form 'Tue Mar " \
+        "3 09:15:42 2026', so it is taken as unknown."
+#define DIAG_PARTIAL "partial", "%s partial: psrun was killed or is still running, so the end of " \
+        "the run is missing. To get all of it, end psrun with any signal but SIGKILL."
+#define DIAG_PERIODS_DIFFER "periods-differ", "The documents sampled %s with different periods, " \
+        "from %" PRIu64 " to %" PRIu64 ". Each sample is weighed by its period, so shares follow " \
+        "the amounts; --units amount shows those."
+#define DIAG_EVENTS_DIFFER "events-differ", "The documents hold different events or domains. " \
+        "Each has its own column, and they are never added."
+#define DIAG_SOME_STACKS "some-stacks", "Only %zu of %zu documents have call stacks, so the " \
+        "samples of the others have no callers. Record all of them with psrun -g."
+#define DIAG_COPIES "copies", "%s seems to repeat a report in %s, and both are counted (%zu such " \
+        "in all). Leave out the copies to count each run once."
+#define DIAG_NO_RANKS "no-ranks", "These documents record no ranks. Try --by process."
+#define DIAG_FILE_REPEATED "file-repeated", "%s%s given more than once, and counted once."
+#define DIAG_LEFT_OUT "left-out", "%s left out %s."
+
+/* psprocess: names. The argument lists the modules. */
+#define DIAG_BINARY_NOT_RECORDED "binary-not-recorded", "psrun could not open the binary, so " \
+        "samples are shown by file offset, for %s. Profile again with the file in place and " \
+        "readable."
+#define DIAG_BINARY_MISSING "binary-missing", "The binary is missing, so samples are shown by " \
+        "offset, for %s. Give its new place with -e FILE or --search-path DIR."
+#define DIAG_BINARY_CHANGED "binary-changed", "The binary has changed since the run, so samples " \
+        "are shown by offset, for %s. Give the build that ran with -e FILE or --search-path DIR, " \
+        "or profile again."
+#define DIAG_BINARY_UNREADABLE "binary-unreadable", "The binary cannot be read, so samples are " \
+        "shown by offset, for %s. Give a sound copy with -e FILE or --search-path DIR."
+#define DIAG_OTHER_EXECUTABLE "other-executable", "The file given with -e was not used, as it is " \
+        "not the build that ran as %s. Give that build."
+#define DIAG_BINARY_UNVERIFIED "binary-unverified", "The file given with -e has no build ID, and " \
+        "only its size shows it to be %s. Link with -Wl,--build-id to have it checked."
+#define DIAG_OTHER_DEBUG_FILE "other-debug-file", "A debug file that does not match was refused " \
+        "for %s. Give the matching one with --search-path DIR."
+#define DIAG_DWARF_UNREADABLE "dwarf-unreadable", "The debug information is damaged, so lines " \
+        "are missing, for %s. Rebuild or reinstall it."
+#define DIAG_SHARED_DWARF_MISSING "shared-dwarf-missing", "Inline chains are missing, as the " \
+        "DWARF that dwz moved out was not found, for %s. Give its folder with --search-path DIR."
+#define DIAG_SPLIT_DWARF_MISSING "split-dwarf-missing", "Inline chains are missing, as split " \
+        "DWARF was not found or is of another build, for %s. Put the .dwo files back where they " \
+        "were built, or build without -gsplit-dwarf."
+#define DIAG_STRIPPED "stripped", "Functions are named by their start, for want of symbols, in " \
+        "%s. Install the debug package, or give the unstripped file with --search-path DIR, or " \
+        "try --debuginfod."
+#define DIAG_NO_LINES "no-lines", "There is no line information for %s. Building with -g gives " \
+        "lines, as does a library's debug package."
+#define DIAG_NO_SYMBOL "no-symbol", "Neither a symbol nor an unwind table covers some code, " \
+        "which is shown by offset, in %s. Use an unstripped build; in assembly, give functions a " \
+        ".size."
+
+/* psprocess: the samples and the views. */
+#define DIAG_SKID_EXACT "skid-exact", "--skid moved no samples of %s, as they are exact."
+#define DIAG_SKID_MOVED "skid-moved", "--skid moved %" PRIu64 " of the %" PRIu64 " samples of %s " \
+        "back to the %s in their basic block."
+#define DIAG_HEAVIEST_GROUPS "heaviest-groups", "Only the heaviest of the %zu have tables of " \
+        "their own here; --only %s=VALUE shows any one in full."
+#define DIAG_SIGNALED "signaled", "The run was cut short by signal %d (%s). The report covers it " \
+        "up to then; let it finish for a profile of the whole."
+#define DIAG_FEW_SAMPLES "few-samples", "Too few samples of %s (%" PRIu64 ") for reliable " \
+        "shares. Run longer, merge several runs, or sample more often (--rate, -t)."
+#define DIAG_LOST_SAMPLES "lost-samples", "%" PRIu64 " sample%s of %s (%.2f%%) were lost when a " \
+        "buffer overflowed, and are in no table. Sample less often (--rate, -t)."
+#define DIAG_UNKNOWN_SAMPLES "unknown-samples", "%.2f%% of %s has no name; --unknown shows " \
+        "where, and why."
+#define DIAG_UNSAMPLED_TIME "unsampled-time", "%.2f s of CPU time (%.1f%%) was not sampled. %s"
+#define DIAG_IN_SOME_DOCUMENTS "in-some-documents", "In %" PRIu32 " of %zu documents: %s"
+#define DIAG_STACKS_CUT "stacks-cut", "%" PRIu64 " of %" PRIu64 " stacks (%.2f%%) were cut " \
+        "short, so their outer callers are undercounted: %s."
+#define DIAG_EMPTY_TOO_SHORT "empty-too-short", "There are no samples of %s: the run ended after " \
+        "%.3f s, too soon for a sample. Give it more work, or sample more often (--rate, -t)."
+#define DIAG_EMPTY_WAITED "empty-waited", "There are no samples of %s: the program mostly " \
+        "waited, and used %.3f s of CPU time in %.3f s. psrun --wall shows where it waits."
+#define DIAG_EMPTY "empty", "There are no samples of %s: no sampled thread reached the period of " \
+        "%" PRIu64 " in domain %s. Unless another note gives the cause, lower the period with " \
+        "psrun -t, or include the kernel with -d all."
+/* The causes of cut stacks, each after its number of samples: */
+#define CLAUSE_CUT_COPY "where the copy of the stack ended (in class perf, raise psrun " \
+        "--stack-bytes; classes papi and itimer copy deep stacks)"
+#define CLAUSE_CUT_DEPTH "at the limit of depth (their innermost frames are kept)"
+#define CLAUSE_CUT_RULES "in code without unwinding rules (build it with " \
+        "-fasynchronous-unwind-tables or -fno-omit-frame-pointer)"
+#define CLAUSE_CUT_REGISTERS "for want of a register, such as a blocked thread's frame pointer " \
+        "(build with -fomit-frame-pointer)"
+
+/* psprocess --unknown. The argument is the cause's name. */
+#define DIAG_UNKNOWN_ANONYMOUS "unknown-anonymous", "Unknown samples, %s: have the JIT compiler " \
+        "write a perf-PID.map file, as node --perf-basic-prof and java -XX:+DumpPerfMapAtExit do."
+#define DIAG_UNKNOWN_BINARY_MISSING "unknown-binary-missing", "Unknown samples, %s: say where it " \
+        "is with -e or --search-path."
+#define DIAG_UNKNOWN_BINARY_CHANGED "unknown-binary-changed", "Unknown samples, %s: give the " \
+        "build that ran with -e or --search-path, or profile again without --no-keep-binaries."
+#define DIAG_UNKNOWN_BINARY_UNREADABLE "unknown-binary-unreadable", "Unknown samples, %s: give a " \
+        "sound, readable copy with -e or --search-path."
+#define DIAG_UNKNOWN_NO_SYMBOL "unknown-no-symbol", "Unknown samples, %s: install the module's " \
+        "debug file, or try --debuginfod."
+#define DIAG_UNKNOWN_MAPPING_LOST "unknown-mapping-lost", "Unknown samples, %s: profile again at " \
+        "a lower --rate, so that no record is dropped."
+#define DIAG_UNKNOWN_KERNEL_HIDDEN "unknown-kernel-hidden", "Unknown samples, %s: run psrun as a " \
+        "user who may read the addresses in /proc/kallsyms; see kernel.kptr_restrict."
+#define DIAG_UNKNOWN_OUTSIDE "unknown-outside", "Unknown samples, %s: run psrun on the host to " \
+        "see into them."
+
+/* psprocess --diff. */
+#define DIAG_GATE_NAMELESS "gate-nameless", "--fail-above passed over functions that seem to " \
+        "have grown, but may only have moved: the base has enough code without a name to account " \
+        "for them. Give both sides binaries with symbols."
+#define DIAG_BASE_LACKS_EVENT "base-lacks-event", "The base did not sample %s, so it is not " \
+        "compared."
+#define DIAG_ONLY_BASE_HAS_EVENT "only-base-has-event", "Only the base sampled %s, so it is not " \
+        "compared."
+#define DIAG_IN_BASE "in-base", "In the base: %s"
+#define DIAG_ONE_RUN "one-run", "With one run a side, \"real\" means only that sampling cannot " \
+        "explain a change. Runs also vary among themselves; to allow for that, give each side as " \
+        "a folder of three or more runs."
+#define DIAG_CYCLES_AS_TIME "cycles-as-time", "To compare with a clock, %s became CPU time at " \
+        "%.2f GHz: the cycles sampled over the time charged. That is an estimate; for a " \
+        "measurement, record both sides with psrun -e cpu-clock."
+
+/* psprocess: counting documents. */
+#define DIAG_METRIC_LACKS_VALUE "metric-lacks-value", "The metric %s is left out, since there is " \
+        "no value for %s. Check the spelling, or count that event with psrun --count -e."
+#define DIAG_METRIC_DIVIDES_BY_ZERO "metric-divides-by-zero", "The metric %s is left out, since " \
+        "it divides by zero."
+#define DIAG_PERFSUITE_ZERO "perfsuite-zero", "PerfSuite writes 0 for a multiplexed event that " \
+        "never got a counter, so a 0 above may mean not counted. Count fewer events, or a longer " \
+        "run."
+#define DIAG_NOT_COUNTED "not-counted", "An event that is not counted never got a counter. Count " \
+        "fewer events at a time, or a longer run."
+#define DIAG_PARTLY_COUNTED "partly-counted", "%s was counted in %u of the %zu documents, and " \
+        "its figures are of those alone."
+
+/* clang-format on */
+
+#endif

@@ -1,0 +1,155 @@
+/* What a profile knows beside its samples: the events, and who ran what, where and how long. */
+#ifndef PSPROF_DOCUMENT_H
+#define PSPROF_DOCUMENT_H
+
+#include "psprof/vec.h"
+
+/* Strings belong to the profile, hold raw bytes, and are NULL where unknown. An array named _words
+ * has the documents' word for each value of its enumeration, and ends with NULL. */
+
+struct weight {
+        uint64_t samples;
+        uint64_t amount; /* in the event's unit: what shares and orders are computed from */
+};
+
+static inline void weight_add(struct weight *sum, struct weight added)
+{
+        sum->samples += added.samples;
+        sum->amount += added.amount;
+}
+
+enum unit { UNIT_EVENTS, UNIT_CPU_NS, UNIT_WALL_NS, UNIT_BYTES };
+extern const char *const unit_words[];
+
+enum event_skid {
+        SKID_NEXT,   /* a sample falls after the instruction that was slow */
+        SKID_MEMORY, /* or some way after the memory access that missed */
+        SKID_NONE,   /* an exact event, or precise sampling */
+};
+extern const char *const event_skid_words[];
+
+/* Samples of different events, or of different domains, are never added. */
+struct sampled_event {
+        const char *name;
+        const char *description;
+        const char *domain;
+        bool preset;
+        bool derived;
+        enum unit unit;
+        enum event_skid skid;
+        /* Over all the documents that psprocess has merged: */
+        const char *class_name; /* "PAPI, perf" if they differ */
+        uint64_t min_period;
+        uint64_t max_period;
+        struct weight total;
+        struct weight left_out; /* by --only, which the next three ignore */
+        uint64_t interrupts;    /* fewer than the samples when a timer overran */
+        uint64_t lost;
+        double cpu_seconds;
+};
+
+static inline bool event_is_time(const struct sampled_event *event)
+{
+        return event->unit == UNIT_CPU_NS || event->unit == UNIT_WALL_NS;
+}
+
+/* How one document sampled one event. */
+struct sampling {
+        uint32_t event;
+        const char *class_name;
+        const char *class_version;
+        uint64_t period;
+        uint64_t interrupts;
+        uint64_t lost;
+};
+
+struct counted_event {
+        const char *name;
+        const char *description;
+        bool preset;
+        bool derived;
+        uint64_t value;
+        /* Of the time for which it had a counter; negative if not stated. With 0 it never got one,
+         * and value means nothing. */
+        double share;
+};
+
+enum run_target { TARGET_COMMAND, TARGET_PROCESSES, TARGET_MACHINE, TARGET_REGION };
+extern const char *const run_target_words[];
+
+enum ending {
+        ENDING_UNSTATED,
+        ENDING_PARTIAL,  /* a checkpoint */
+        ENDING_EXITED,   /* with status */
+        ENDING_SIGNALED, /* by signal number status */
+        ENDING_DETACHED, /* measuring ended as asked while the target ran on */
+};
+extern const char *const ending_words[];
+
+struct resources {
+        bool present;
+        uint64_t peak_resident_kb;
+        uint64_t peak_virtual_kb;
+        uint64_t minor_faults;
+        uint64_t major_faults;
+        double mean_load;
+        double peak_load;
+};
+
+struct task {
+        uint32_t pid;
+        uint32_t tid;    /* 0 if not stated */
+        uint64_t number; /* from 0 within its process */
+        const char *name;
+        const char *program;
+        const char *affinity;
+        double cpu_seconds;
+};
+
+/* One report; a multi form holds several. */
+struct document {
+        const char *source;      /* the file's name, as given */
+        unsigned format_version; /* 0: written by PerfSuite */
+        const char *collector;
+        const char *date;      /* in ctime form */
+        int64_t written_epoch; /* from date, taken as UTC */
+        int64_t start_epoch;
+        uint32_t start_microseconds; /* within that second */
+        const char *host;
+        const char *domain_name;
+        const char *user;
+        const char *command;      /* the program's name */
+        const char *command_line; /* with its arguments, quoted as for a shell */
+        string_vec arguments;     /* the same, word by word */
+        const char *executable;
+        const char *md5;
+        const char *annotation;
+        int64_t pid;
+        int64_t thread;
+        uint32_t run;
+        int32_t rank; /* -1 if none */
+        enum run_target target;
+        enum ending ending;
+        int status;
+        double wall_seconds;
+        double user_seconds; /* both negative in PerfSuite's own files, which state them wrongly */
+        double system_seconds;
+        uint32_t machine;
+        struct resources resources;
+        VEC(struct task) tasks;         /* dropped in merging */
+        VEC(struct sampling) samplings; /* by event */
+        /* A counting document's: */
+        VEC(struct counted_event) counts;
+        const char *count_class;
+        const char *count_domain;
+        bool multiplexed;
+};
+
+/* The documents of one job. */
+struct run {
+        const char *job;
+        int32_t rank_count;        /* 0 if unknown */
+        const char *sampled_ranks; /* "0-3,64" if only some were to be sampled */
+};
+
+#endif

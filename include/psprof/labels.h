@@ -1,0 +1,66 @@
+/* Labels: what tells samples apart beside their stack and their event. */
+#ifndef PSPROF_LABELS_H
+#define PSPROF_LABELS_H
+
+#include <string.h>
+
+#include "psprof/table.h"
+
+/* Things in a profile refer to each other by index. */
+#define NO_INDEX UINT32_MAX
+
+enum label {
+        LABEL_NONE,
+        LABEL_THREAD,
+        LABEL_PROCESS,
+        LABEL_RANK,
+        LABEL_HOST,
+        LABEL_RUN,      /* the value's number is an index into the profile's runs, */
+        LABEL_DOCUMENT, /* its documents, */
+        LABEL_TASK,     /* or its one document's tasks */
+        LABEL_STATE,    /* one of thread_state_words; none for a running thread */
+        LABEL_SYSTEM_CALL,
+        LABEL_COUNT,
+};
+
+#define LABEL_BIT(label) (1U << (label))
+
+/* A label with an attribute is plain text. The recorder, the writer and the reader carry it from a
+ * source's record to psprocess's queries without knowing what it means. */
+struct label_kind {
+        const char *name;
+        const char *attribute; /* of the samples element */
+};
+
+extern const struct label_kind label_kinds[LABEL_COUNT];
+
+enum thread_state { THREAD_RUNNING, THREAD_RUNNABLE, THREAD_BLOCKED };
+extern const char *const thread_state_words[];
+
+/* The first four members are its key, and are 0 where they don't apply. */
+struct label_value {
+        const char *text; /* of a plain label; the program of a thread or process */
+        const char *host;
+        int64_t number; /* a pid, a rank or an index */
+        uint64_t thread;
+        const char *thread_name;
+        const char *title;    /* "rank 3", "solver (4711)" */
+        const char *selector; /* what --only takes to show it alone: "rank=3" */
+};
+
+typedef TABLE(struct label_value) label_value_table;
+
+/* For each label, the index of a value, or NO_INDEX. */
+struct label_set {
+        uint32_t values[LABEL_COUNT];
+};
+
+static inline struct label_set label_set_empty(void)
+{
+        struct label_set set;
+
+        memset(&set, 0xff, sizeof(set));
+        return set;
+}
+
+#endif

@@ -1,0 +1,201 @@
+/* The profile: the one model of samples. psrun's recorder fills one and writes it as a document.
+ * psprocess merges documents into one, and then names its locations. */
+#ifndef PSPROF_PROFILE_H
+#define PSPROF_PROFILE_H
+
+#include "psprof/diagnostic.h"
+#include "psprof/document.h"
+#include "psprof/labels.h"
+#include "psprof/machine.h"
+
+/* An index's value may follow the order of reading, so no output does. */
+
+enum module_kind {
+        MODULE_FILE,
+        MODULE_VDSO,
+        MODULE_KERNEL,
+        MODULE_JIT,
+        MODULE_ANONYMOUS, /* addresses here and in the next are the starts of regions */
+        MODULE_UNMAPPED,
+        MODULE_HIDDEN_KERNEL,
+        MODULE_OUTSIDE, /* processes in another PID namespace */
+};
+extern const char *const module_kind_words[];
+
+/* Code that cannot be named is counted by the megabyte. */
+#define REGION_BYTES (UINT64_C(1) << 20)
+
+/* The name of code that has no file for a report to ask. */
+struct code_name {
+        const char *name; /* NULL if it has none */
+        uint64_t start;
+        uint64_t size;
+};
+
+typedef VEC(struct code_name) code_name_vec;
+
+/* One build of one file: the same path with another build ID is another module. */
+struct module {
+        const char *path;
+        const char *build_id; /* in hex */
+        enum module_kind kind;
+        uint64_t size_bytes;
+        int64_t modified_ns;
+        code_name_vec symbols; /* by start. Merging moves the names to the locations. */
+        bool is_executable;    /* a run's own command, which -e stands in for */
+        bool is_mapped;        /* from a mapped profile: its locations have no address */
+        const char *binary;    /* the matching file that symbolizing found */
+};
+
+/* Function 0 is "??": nothing is known. */
+#define UNKNOWN_FUNCTION 0
+
+struct function {
+        const char *name;   /* demangled, or "libz.so.1+0x4920" */
+        const char *symbol; /* as the binary spells it */
+        uint32_t module;
+        const char *file; /* tells apart functions of one name */
+        uint32_t line;
+        uint64_t start; /* its machine code, by ELF address; size is 0 if it has none of its own */
+        uint64_t size;
+};
+
+struct frame {
+        uint32_t function;
+        const char *file;
+        uint32_t line;
+};
+
+enum unknown_cause {
+        UNKNOWN_NONE,
+        UNKNOWN_ANONYMOUS,
+        UNKNOWN_BINARY_MISSING,
+        UNKNOWN_BINARY_CHANGED,
+        UNKNOWN_BINARY_UNREADABLE,
+        UNKNOWN_NO_SYMBOL,
+        UNKNOWN_MAPPING_LOST,
+        UNKNOWN_KERNEL_HIDDEN,
+        UNKNOWN_OUTSIDE,
+        UNKNOWN_CAUSE_COUNT,
+};
+extern const char *const unknown_cause_words[];
+
+/* Why a stack does not reach the start of its thread. */
+enum stack_cut { CUT_NONE, CUT_COPY, CUT_DEPTH, CUT_RULES, CUT_REGISTERS, CUT_COUNT };
+extern const char *const stack_cut_words[];
+
+/* A distinct place in the code: a sampled instruction, or a call on the way to one. */
+struct location {
+        uint64_t address; /* as the ELF file states it; for a call, inside the call instruction */
+        uint32_t module;  /* NO_INDEX only where cut is set */
+        enum stack_cut
+                cut; /* not a place, but the mark at the root of a stack that was cut short */
+        /* What the document itself says: of the vDSO, the kernel, JIT code and mapped profiles. */
+        const char *given_function;
+        const char *given_file;
+        uint32_t given_line;
+        enum unknown_cause given_unknown;
+        /* The key ends here, and symbolizing sets the rest. The first frame is the innermost
+         * inlined call, and the last the function whose machine code holds the address. */
+        uint32_t first_frame;
+        uint32_t frame_count; /* 1 or more */
+        enum unknown_cause unknown;
+};
+
+/* A node of the calling-context tree, which stands for the whole stack down to it. The sampled
+ * instruction is a node too. A parent comes before its children. */
+struct stack {
+        uint32_t parent; /* NO_INDEX at a root */
+        uint32_t location;
+};
+
+/* All the samples that agree in their stack, labels and event. */
+struct sample {
+        uint32_t stack;
+        uint32_t labels;
+        uint64_t event;
+        struct weight weight;
+};
+
+struct profile {
+        struct names names;
+        VEC(struct document) documents; /* by run, rank, host, pid, thread and source */
+        VEC(struct run) runs;
+        VEC(struct machine) machines;     /* the distinct ones */
+        VEC(struct sampled_event) events; /* the first leads every order */
+        VEC(struct module) modules;
+        TABLE(struct location) locations;
+        TABLE(struct stack) stacks;
+        label_value_table labels[LABEL_COUNT]; /* once merged, each in its natural order */
+        TABLE(struct label_set) label_sets;
+        TABLE(struct sample) samples;
+        bool has_stacks;
+        bool is_counting; /* documents hold counts, and there are no events or samples */
+        diagnostic_list run_diagnostics; /* psrun's, which documents hold */
+        diagnostic_list diagnostics;     /* psprocess's, to which any stage adds */
+        /* Set by symbolizing: */
+        VEC(struct function) functions;
+        VEC(struct frame) frames;
+};
+
+void profile_init(struct profile *profile);
+/* All zeroes can be deinited too. */
+void profile_deinit(struct profile *profile);
+
+/* These three give the index of an equal one, which they add if need be. */
+uint32_t profile_add_stack(struct profile *profile, uint32_t parent, uint32_t location);
+uint32_t profile_add_location(struct profile *profile, struct location location);
+uint32_t profile_add_label(struct profile *profile, enum label label, struct label_value value);
+/* The same for a set that is base with the texts of plain labels. NULL leaves a label out. */
+uint32_t profile_add_label_set(struct profile *profile, struct label_set base,
+                               const char *const texts[LABEL_COUNT]);
+/* The sample to add weight to. Valid until the next call. */
+struct sample *profile_add_sample(struct profile *profile, struct sample key);
+/* Takes a label off all samples, and joins those that become equal. */
+void profile_drop_label(struct profile *profile, enum label label);
+
+/* NULL if the set has no such label. */
+const struct label_value *profile_label(const struct profile *profile, uint32_t set,
+                                        enum label label);
+const char *profile_label_text(const struct profile *profile, uint32_t set, enum label label);
+enum thread_state profile_thread_state(const struct profile *profile, uint32_t set);
+
+/* Adds to psprocess's diagnostics: diagnose(profile, DIAG_SIGNALED, number, name). */
+#define diagnose(profile, ...)                                                                     \
+        diagnostics_add(&(profile)->diagnostics, &(profile)->names,                                \
+                        diagnostic_make(&(profile)->names, __VA_ARGS__))
+
+/* Copies stacks from one profile into another, each node when it is first needed. */
+struct stack_copier {
+        const struct profile *from;
+        struct profile *to;
+        /* Gives one of from's locations its place among to's. It is called once for each. */
+        uint32_t (*copy_location)(void *context, const struct location *location);
+        void *context;
+        index_vec stacks, locations; /* the copy's index plus one, or 0 */
+};
+
+/* NO_INDEX gives NO_INDEX. */
+uint32_t stack_copier_copy(struct stack_copier *copier, uint32_t stack);
+/* Makes it forget what it has copied. */
+void stack_copier_deinit(struct stack_copier *copier);
+
+/* The frames of a symbolized location. */
+static inline const struct frame *innermost_frame(const struct profile *profile,
+                                                  const struct location *location)
+{
+        return &profile->frames.items[location->first_frame];
+}
+
+static inline const struct frame *outermost_frame(const struct profile *profile,
+                                                  const struct location *location)
+{
+        return &profile->frames.items[location->first_frame + location->frame_count - 1];
+}
+
+static inline const struct location *stack_location(const struct profile *profile, uint32_t stack)
+{
+        return &profile->locations.items[profile->stacks.items[stack].location];
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* What a profile's events measure, by whatever name and class. */
+#include "psprof/sampled_event.h"
+
+#include <strings.h>
+
+#include "psprof/text.h"
+
+enum meaning { MEANS_CYCLES, MEANS_INSTRUCTIONS, MEANS_PAGE_FAULTS, MEANS_UNLISTED };
+
+static const struct {
+        const char *name;
+        enum meaning meaning;
+} synonyms[] = {
+        {"PAPI_TOT_CYC", MEANS_CYCLES},       {"cycles", MEANS_CYCLES},
+        {"cpu-cycles", MEANS_CYCLES},         {"PAPI_TOT_INS", MEANS_INSTRUCTIONS},
+        {"instructions", MEANS_INSTRUCTIONS}, {"page-faults", MEANS_PAGE_FAULTS},
+        {"faults", MEANS_PAGE_FAULTS},
+};
+
+static enum meaning meaning_of(const struct sampled_event *event)
+{
+        const char *prefix = "perf::";
+        const char *name =
+                event->name + (text_starts_with(event->name, prefix) ? strlen(prefix) : 0);
+
+        for (size_t i = 0; i < ARRAY_COUNT(synonyms); i++)
+                if (strcasecmp(name, synonyms[i].name) == 0)
+                        return synonyms[i].meaning;
+        return MEANS_UNLISTED;
+}
+
+bool event_is_cycles(const struct sampled_event *event)
+{
+        return meaning_of(event) == MEANS_CYCLES;
+}
+
+bool event_is_instructions(const struct sampled_event *event)
+{
+        return meaning_of(event) == MEANS_INSTRUCTIONS;
+}
+
+bool events_share_domain(const struct sampled_event *a, const struct sampled_event *b)
+{
+        return names_compare(a->domain, b->domain) == 0;
+}
+
+bool events_are_comparable(const struct sampled_event *a, const struct sampled_event *b)
+{
+        if (a->unit != b->unit || a->unit == UNIT_WALL_NS)
+                return a->unit == b->unit;
+        if (!events_share_domain(a, b))
+                return false;
+        return event_is_time(a) || strcasecmp(a->name, b->name) == 0 ||
+               (meaning_of(a) != MEANS_UNLISTED && meaning_of(a) == meaning_of(b));
+}
+
+bool document_sampled(const struct document *document, uint32_t event)
+{
+        vec_each(sampling, &document->samplings)
+                if (sampling->event == event)
+                        return true;
+        return false;
+}
+
+uint32_t events_count_runs(const struct profile *profile, uint32_t event)
+{
+        uint32_t last = NO_INDEX;
+        uint32_t runs = 0;
+
+        vec_each(document, &profile->documents)
+                if (document->run != last && document_sampled(document, event)) {
+                        last = document->run;
+                        runs++;
+                }
+        return runs ? runs : 1;
+}

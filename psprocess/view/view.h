@@ -1,0 +1,88 @@
+/* Views: each adds one part to a report, from queries. A view is one file that defines its struct,
+ * and one row of the table in views.c. One that makes breakdowns or sections shows in every format
+ * that has a place for those. */
+#ifndef PSPROCESS_VIEW_VIEW_H
+#define PSPROCESS_VIEW_VIEW_H
+
+#include "psprocess/symbols/symbols.h"
+#include "psprof/cli.h"
+
+struct report;
+
+/* The parts of a report that only some formats have a place for. */
+enum report_part {
+        SHOWS_GROUPS = 1 << 0,
+        SHOWS_BREAKDOWNS = 1 << 1,
+        SHOWS_TREE = 1 << 2,
+        SHOWS_SOURCE = 1 << 3,
+        SHOWS_DISASSEMBLY = 1 << 4,
+        SHOWS_STALLS = 1 << 5,
+        SHOWS_ALL = (1 << 6) - 1,
+};
+
+enum view_need {
+        NEEDS_STACKS = 1 << 0,
+        NEEDS_INLINE_CHAINS = 1 << 1,
+        /* Without a split: the ranks apart if there are several, and else the threads. */
+        NEEDS_WORKERS = 1 << 2,
+        NEEDS_HOT_CODE = 1 << 3, /* listings of the hottest functions */
+};
+
+enum view_subject { OF_SAMPLES, OF_COUNTS, OF_ANY_DOCUMENT };
+
+struct view {
+        struct cli_option flag; /* its setter stores a string; unnamed if only formats ask for it */
+        bool always;
+        enum view_subject subject;
+        bool compares;    /* it goes with --diff */
+        unsigned shows;   /* report_parts */
+        unsigned needs;   /* view_needs */
+        unsigned labels;  /* the LABEL_BITs that it queries */
+        enum label split; /* what its groups are, unless --by says */
+        /* argument is the flag's value, or NULL. */
+        bool (*build)(struct report *report, const char *argument, struct error *err);
+};
+
+/* In the order in which they are built, and ending with NULL. */
+extern const struct view *const views[];
+#define VIEWS_MAX 64
+
+/* Those that the command line or a format refers to. */
+extern const struct view groups_view, stalls_view, comparison_view, whole_tree_view, balance_view,
+        hot_code_view, findings_view, frame_changes_view, numbers_view, mapped_lines_view,
+        stack_list_view, call_graph_view;
+
+/* What the user asked to see. Its strings point into argv. */
+struct request {
+        const char *arguments[VIEWS_MAX]; /* by row of views: of a flag that was given, or "" */
+        bool is_built[VIEWS_MAX];         /* for its flag, for the format, or always */
+        unsigned shows;                   /* of all that are built, */
+        unsigned needs;                   /* as is this */
+        enum label split;     /* what the groups are; LABEL_NONE leaves it to NEEDS_WORKERS */
+        const char *function; /* the one that --source, --disasm and --stalls name */
+
+        double min_percent; /* -t */
+        uint64_t top;       /* 0: no limit */
+        bool brief;
+        bool show_amounts;
+        bool innermost; /* --inline */
+        bool skid;
+        bool combine; /* -c */
+        struct symbol_options symbols;
+        string_vec source_paths;
+        string_vec metric_files;
+        const char *stall_costs; /* a file, in place of the stock one */
+        bool has_gate;
+        double gate_percent; /* --fail-above */
+};
+
+/* The view's row. */
+size_t view_index(const struct view *view);
+
+/* Whether a view takes the place of the four summaries in text. */
+static inline bool request_has_view(const struct request *request)
+{
+        return request->shows & ~SHOWS_GROUPS;
+}
+
+#endif
