@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include "psprocess/view/report.h"
-
 /* A block; or the last node, which stands between the indirect jumps and their targets. */
 struct node {
         index_vec successors;

@@ -25,7 +25,7 @@
 /* A longer name is shortened in a headline. */
 #define NAME_BYTES_MAX 60
 
-struct finder {
+struct evidence {
         struct report *report;
         struct profile *profile;
         const struct sampled_event *event; /* the first */
@@ -33,40 +33,41 @@ struct finder {
         const struct balance *balance;
 };
 
-#define SAY(finder, ...) names_printf(&(finder)->profile->names, __VA_ARGS__)
+#define SAY(evidence, ...) names_printf(&(evidence)->profile->names, __VA_ARGS__)
 
-static double share_of(const struct finder *finder, struct weight weight)
+static double share_of(const struct evidence *evidence, struct weight weight)
 {
-        return (double)weight.amount / (double)finder->event->total.amount;
+        return (double)weight.amount / (double)evidence->event->total.amount;
 }
 
-static bool exceeds(const struct finder *finder, struct weight weight, double min_share)
+static bool exceeds(const struct evidence *evidence, struct weight weight, double min_share)
 {
-        return noise_share_bound(finder->event, share_of(finder, weight), -1) >= min_share;
+        return noise_share_bound(evidence->event, share_of(evidence, weight), -1) >= min_share;
 }
 
 /* Adds "SUBJECT 45% of the CPU time." */
-static void add_share(const struct finder *finder, const char *kind, const char *subject,
+static void add_share(const struct evidence *evidence, const char *kind, const char *subject,
                       struct weight weight, uint32_t function, const char *advice)
 {
-        double share = share_of(finder, weight);
+        double share = share_of(evidence, weight);
 
-        *vec_push(&finder->report->findings) = (struct finding){
-                kind, SAY(finder, "%s %.0f%% of %s.", subject, 100 * share, finder->whole),
-                SAY(finder, "%" PRIu64 " of %" PRIu64 " samples. %s", weight.samples,
-                    finder->report->totals[0].samples, advice),
+        *vec_push(&evidence->report->findings) = (struct finding){
+                kind, SAY(evidence, "%s %.0f%% of %s.", subject, 100 * share, evidence->whole),
+                SAY(evidence, "%" PRIu64 " of %" PRIu64 " samples. %s", weight.samples,
+                    evidence->report->totals[0].samples, advice),
                 share, function};
 }
 
-static const char *headline_name(const struct finder *finder, const char *label)
+static const char *headline_name(const struct evidence *evidence, const char *label)
 {
-        return strlen(label) > NAME_BYTES_MAX ? function_short_name(&finder->profile->names, label)
-                                              : label;
+        return strlen(label) > NAME_BYTES_MAX
+                       ? function_short_name(&evidence->profile->names, label)
+                       : label;
 }
 
-static const char *label_of(const struct finder *finder, uint32_t function)
+static const char *label_of(const struct evidence *evidence, uint32_t function)
 {
-        return headline_name(finder, finder->report->function_labels[function]);
+        return headline_name(evidence, evidence->report->function_labels[function]);
 }
 
 static bool loop_holds(const struct listing *listing, const struct loop *loop,
@@ -78,7 +79,7 @@ static bool loop_holds(const struct listing *listing, const struct loop *loop,
         return false;
 }
 
-static const char *describe_loop(const struct finder *finder, const struct listing *listing,
+static const char *describe_loop(const struct evidence *evidence, const struct listing *listing,
                                  const struct loop *loop)
 {
         const struct instruction *instructions = listing->instructions.items;
@@ -93,13 +94,13 @@ static const char *describe_loop(const struct finder *finder, const struct listi
                                 hottest = &instructions[i];
         }
         if (hottest->file && hottest->line)
-                return SAY(finder, "Its hottest instruction is at %s:%" PRIu32 ".",
+                return SAY(evidence, "Its hottest instruction is at %s:%" PRIu32 ".",
                            text_base_name(hottest->file), hottest->line);
-        return SAY(finder, "Its hottest instruction is at 0x%" PRIx64 ".", hottest->address);
+        return SAY(evidence, "Its hottest instruction is at 0x%" PRIx64 ".", hottest->address);
 }
 
 /* The heaviest loop, or one inside it that has nearly all of its samples. */
-static bool find_hot_loop(const struct finder *finder, const listing_vec *listings)
+static bool find_hot_loop(const struct evidence *evidence, const listing_vec *listings)
 {
         const struct listing *holder = NULL;
         const struct loop *best = NULL;
@@ -109,39 +110,41 @@ static bool find_hot_loop(const struct finder *finder, const listing_vec *listin
                         bool is_inner = listing == holder && loop->parent != NO_INDEX &&
                                         &listing->loops.items[loop->parent] == best;
 
-                        if (exceeds(finder, loop->weights[0], HOT_LOOP_SHARE) &&
-                            (!best || share_of(finder, loop->weights[0]) >
-                                              share_of(finder, best->weights[0]) *
+                        if (exceeds(evidence, loop->weights[0], HOT_LOOP_SHARE) &&
+                            (!best || share_of(evidence, loop->weights[0]) >
+                                              share_of(evidence, best->weights[0]) *
                                                       (is_inner ? INNER_LOOP_SHARE : 1))) {
                                 holder = listing;
                                 best = loop;
                         }
                 }
         if (best)
-                add_share(finder, "loop",
-                          SAY(finder, "One loop in %s has", label_of(finder, holder->function)),
-                          best->weights[0], holder->function, describe_loop(finder, holder, best));
+                add_share(evidence, "loop",
+                          SAY(evidence, "One loop in %s has", label_of(evidence, holder->function)),
+                          best->weights[0], holder->function,
+                          describe_loop(evidence, holder, best));
         return best != NULL;
 }
 
-static void find_hot_function(const struct finder *finder, const struct row *top)
+static void find_hot_function(const struct evidence *evidence, const struct row *top)
 {
-        const char *name = label_of(finder, top->function);
+        const char *name = label_of(evidence, top->function);
 
-        if (exceeds(finder, top->self[0], HOT_FUNCTION_SHARE))
-                add_share(finder, "function", SAY(finder, "%s has", name), top->self[0],
+        if (exceeds(evidence, top->self[0], HOT_FUNCTION_SHARE))
+                add_share(evidence, "function", SAY(evidence, "%s has", name), top->self[0],
                           top->function, "That is its own code, without what it calls.");
-        else if (noise_share_bound(finder->event, share_of(finder, top->self[0]), 1) < FLAT_SHARE)
-                add_share(finder, "flat",
-                          SAY(finder, "The profile is flat: the top function, %s, has", name),
+        else if (noise_share_bound(evidence->event, share_of(evidence, top->self[0]), 1) <
+                 FLAT_SHARE)
+                add_share(evidence, "flat",
+                          SAY(evidence, "The profile is flat: the top function, %s, has", name),
                           top->self[0], top->function,
                           "Look for a costly caller rather than for a hot spot.");
 }
 
 /* A loop cannot have more than its function, so few functions ever need decoding. */
-static void find_hot_code(const struct finder *finder)
+static void find_hot_code(const struct evidence *evidence)
 {
-        struct report *report = finder->report;
+        struct report *report = evidence->report;
         bool has_listings = report->request->needs & NEEDS_HOT_CODE;
         GUARD(listings_deinit) listing_vec listings = {0};
         AUTO_VEC row_vec functions = {0};
@@ -149,39 +152,40 @@ static void find_hot_code(const struct finder *finder)
         if (!has_listings) {
                 listings_select_hottest(report, &listings, (size_t)(1 / HOT_LOOP_SHARE));
                 while (listings.count &&
-                       !exceeds(finder, listings.items[listings.count - 1].own[0], HOT_LOOP_SHARE))
+                       !exceeds(evidence, listings.items[listings.count - 1].own[0],
+                                HOT_LOOP_SHARE))
                         listings.count--;
                 listings_decode(report, &listings);
         }
-        if (find_hot_loop(finder, has_listings ? &report->listings : &listings))
+        if (find_hot_loop(evidence, has_listings ? &report->listings : &listings))
                 return;
         summary_add_rows(report, SUMMARY_FUNCTION, (struct query){0}, &functions);
         if (functions.count && functions.items[0].function != UNKNOWN_FUNCTION)
-                find_hot_function(finder, &functions.items[0]);
+                find_hot_function(evidence, &functions.items[0]);
 }
 
-static void find_overheads(const struct finder *finder)
+static void find_overheads(const struct evidence *evidence)
 {
-        GUARD(result_deinit) struct result sums = overheads_weigh(finder->profile);
+        GUARD(result_deinit) struct result sums = overheads_weigh(evidence->profile);
 
         result_each(sum, &sums) {
                 const struct overhead *overhead = &overheads[sum->id];
 
-                if (exceeds(finder, sum->weights[0], overhead->min_share))
-                        add_share(finder, overhead->kind, overhead->subject, sum->weights[0],
+                if (exceeds(evidence, sum->weights[0], overhead->min_share))
+                        add_share(evidence, overhead->kind, overhead->subject, sum->weights[0],
                                   NO_INDEX, overhead->advice);
         }
 }
 
 /* Returns whether threads are mostly off the CPU, which makes hot code beside the point. */
-static bool find_waiting(const struct finder *finder)
+static bool find_waiting(const struct evidence *evidence)
 {
-        const struct profile *profile = finder->profile;
+        const struct profile *profile = evidence->profile;
         struct weight states[THREAD_BLOCKED + 1] = {0};
         const char *top_call = NULL;
         uint64_t top_amount = 0;
 
-        if (finder->event->unit != UNIT_WALL_NS)
+        if (evidence->event->unit != UNIT_WALL_NS)
                 return false;
         GUARD(result_deinit)
         struct result doings =
@@ -199,38 +203,39 @@ static bool find_waiting(const struct finder *finder)
                         top_amount = amount;
                 }
         }
-        if (exceeds(finder, states[THREAD_BLOCKED], BLOCKED_SHARE))
-                add_share(finder, "blocked", "Threads are blocked for", states[THREAD_BLOCKED],
+        if (exceeds(evidence, states[THREAD_BLOCKED], BLOCKED_SHARE))
+                add_share(evidence, "blocked", "Threads are blocked for", states[THREAD_BLOCKED],
                           NO_INDEX,
-                          top_call
-                                  ? SAY(finder, "The longest wait is in %s, with %.0f%%.", top_call,
-                                        percent_of((double)top_amount,
-                                                   (double)finder->event->total.amount))
-                                  : "Faster code will not shorten that part.");
-        if (exceeds(finder, states[THREAD_RUNNABLE], RUNNABLE_SHARE))
-                add_share(finder, "runnable", "Threads wait for a CPU for", states[THREAD_RUNNABLE],
-                          NO_INDEX, "There are more busy threads than CPUs that they may use.");
-        return share_of(finder, states[THREAD_RUNNING]) < 0.5;
+                          top_call ? SAY(evidence, "The longest wait is in %s, with %.0f%%.",
+                                         top_call,
+                                         percent_of((double)top_amount,
+                                                    (double)evidence->event->total.amount))
+                                   : "Faster code will not shorten that part.");
+        if (exceeds(evidence, states[THREAD_RUNNABLE], RUNNABLE_SHARE))
+                add_share(evidence, "runnable", "Threads wait for a CPU for",
+                          states[THREAD_RUNNABLE], NO_INDEX,
+                          "There are more busy threads than CPUs that they may use.");
+        return share_of(evidence, states[THREAD_RUNNING]) < 0.5;
 }
 
-static bool is_uneven(const struct finder *finder, const struct spread *spread)
+static bool is_uneven(const struct evidence *evidence, const struct spread *spread)
 {
         return (double)spread->max - spread->mean >=
-                       IMBALANCE_SHARE * (double)finder->balance->whole.max &&
-               noise_is_outlier(finder->event, (double)spread->max, spread->mean,
-                                report_groups(finder->report)->count);
+                       IMBALANCE_SHARE * (double)evidence->balance->whole.max &&
+               noise_is_outlier(evidence->event, (double)spread->max, spread->mean,
+                                report_groups(evidence->report)->count);
 }
 
 /* Ranks are peers by design. Threads may be helpers, and by the wall clock only their lives differ.
  */
-static bool groups_are_peers(const struct finder *finder)
+static bool groups_are_peers(const struct evidence *evidence)
 {
-        const struct balance *balance = finder->balance;
-        size_t count = report_groups(finder->report)->count, workers = 0;
+        const struct balance *balance = evidence->balance;
+        size_t count = report_groups(evidence->report)->count, workers = 0;
 
-        if (finder->report->split == LABEL_RANK)
+        if (evidence->report->split == LABEL_RANK)
                 return true;
-        if (finder->event->unit == UNIT_WALL_NS)
+        if (evidence->event->unit == UNIT_WALL_NS)
                 return false;
         for (size_t i = 0; i < count; i++)
                 workers += (double)balance->group_totals[i].amount >=
@@ -240,25 +245,25 @@ static bool groups_are_peers(const struct finder *finder)
 
 /* Ranks that wait by spinning have equal totals: their imbalance shows in the program's own
  * functions, and upside down in those of the library that waits. */
-static const struct spread *find_uneven_function(const struct finder *finder)
+static const struct spread *find_uneven_function(const struct evidence *evidence)
 {
-        vec_each(spread, &finder->balance->functions)
-                if (is_uneven(finder, spread) && is_own_work(finder->profile, spread->function))
+        vec_each(spread, &evidence->balance->functions)
+                if (is_uneven(evidence, spread) && is_own_work(evidence->profile, spread->function))
                         return spread;
         return NULL;
 }
 
-static void find_imbalance(const struct finder *finder)
+static void find_imbalance(const struct evidence *evidence)
 {
-        const label_value_table *groups = report_groups(finder->report);
-        const struct balance *balance = finder->balance;
+        const label_value_table *groups = report_groups(evidence->report);
+        const struct balance *balance = evidence->balance;
 
-        if (groups->count < 2 || !groups_are_peers(finder))
+        if (groups->count < 2 || !groups_are_peers(evidence))
                 return;
 
-        const struct spread *spread = is_uneven(finder, &balance->whole) ? &balance->whole
-                                      : finder->report->split == LABEL_RANK
-                                              ? find_uneven_function(finder)
+        const struct spread *spread = is_uneven(evidence, &balance->whole) ? &balance->whole
+                                      : evidence->report->split == LABEL_RANK
+                                              ? find_uneven_function(evidence)
                                               : NULL;
         if (!spread)
                 return;
@@ -266,59 +271,60 @@ static void find_imbalance(const struct finder *finder)
         const struct label_value *busiest = &groups->items[spread->max_group];
         double saving = ((double)spread->max - spread->mean) / (double)balance->whole.max;
 
-        *vec_push(&finder->report->findings) = (struct finding){
+        *vec_push(&evidence->report->findings) = (struct finding){
                 "imbalance",
-                SAY(finder, "%s: %s has %.2f times the mean%s%s.",
-                    finder->report->split == LABEL_RANK ? "One rank holds the others up"
-                                                        : "The work is uneven",
+                SAY(evidence, "%s: %s has %.2f times the mean%s%s.",
+                    evidence->report->split == LABEL_RANK ? "One rank holds the others up"
+                                                          : "The work is uneven",
                     busiest->title, (double)spread->max / spread->mean,
                     spread->function == NO_INDEX ? "" : " in ",
-                    spread->function == NO_INDEX ? "" : label_of(finder, spread->function)),
-                SAY(finder, "An even split over all %zu would take %.0f%% off the busiest.%s",
+                    spread->function == NO_INDEX ? "" : label_of(evidence, spread->function)),
+                SAY(evidence, "An even split over all %zu would take %.0f%% off the busiest.%s",
                     groups->count, 100 * saving,
-                    busiest->selector ? SAY(finder, " --only %s shows it alone.", busiest->selector)
-                                      : ""),
+                    busiest->selector
+                            ? SAY(evidence, " --only %s shows it alone.", busiest->selector)
+                            : ""),
                 saving, spread->function};
 }
 
-static const char *describe_amount(const struct finder *finder, uint32_t event, double amount)
+static const char *describe_amount(const struct evidence *evidence, uint32_t event, double amount)
 {
-        return event_is_time(&finder->profile->events.items[event])
-                       ? SAY(finder, "%.3f s", amount / 1e9)
-                       : SAY(finder, "%.0f %s", amount,
-                             unit_words[finder->profile->events.items[event].unit]);
+        return event_is_time(&evidence->profile->events.items[event])
+                       ? SAY(evidence, "%.3f s", amount / 1e9)
+                       : SAY(evidence, "%.0f %s", amount,
+                             unit_words[evidence->profile->events.items[event].unit]);
 }
 
 /* The value is the change as a share of the base's total. */
-static void add_change(const struct finder *finder, const char *subject,
+static void add_change(const struct evidence *evidence, const char *subject,
                        const struct change *change)
 {
-        const struct comparison *comparison = finder->report->comparison;
+        const struct comparison *comparison = evidence->report->comparison;
         double difference = change->current - change->base;
-        const char *headline =
-                change->base == 0 ? SAY(finder, "%s is new.", subject)
-                : change->current == 0
-                        ? SAY(finder, "%s is gone.", subject)
-                        : SAY(finder, "%s %s by %.0f%%.", subject, difference > 0 ? "grew" : "fell",
-                              percent_of(fabs(difference), change->base));
+        const char *headline = change->base == 0 ? SAY(evidence, "%s is new.", subject)
+                               : change->current == 0
+                                       ? SAY(evidence, "%s is gone.", subject)
+                                       : SAY(evidence, "%s %s by %.0f%%.", subject,
+                                             difference > 0 ? "grew" : "fell",
+                                             percent_of(fabs(difference), change->base));
 
-        *vec_push(&finder->report->findings) = (struct finding){
+        *vec_push(&evidence->report->findings) = (struct finding){
                 difference > 0 ? "growth" : "fall", headline,
-                SAY(finder, "From %s to %s a run, which is beyond sampling noise.",
-                    describe_amount(finder, comparison->event, change->base),
-                    describe_amount(finder, comparison->event, change->current)),
+                SAY(evidence, "From %s to %s a run, which is beyond sampling noise.",
+                    describe_amount(evidence, comparison->event, change->base),
+                    describe_amount(evidence, comparison->event, change->current)),
                 percent_of(difference, comparison->total.base) / 100, change->function};
 }
 
 /* The total, then the function that grew most and the one that fell most. */
-static void find_changes(const struct finder *finder)
+static void find_changes(const struct evidence *evidence)
 {
-        const struct comparison *comparison = finder->report->comparison;
+        const struct comparison *comparison = evidence->report->comparison;
 
         if (comparison->total.real)
-                add_change(finder, "The total", &comparison->total);
+                add_change(evidence, "The total", &comparison->total);
         vec_each(change, &comparison->leading)
-                add_change(finder, headline_name(finder, change->label), change);
+                add_change(evidence, headline_name(evidence, change->label), change);
 }
 
 static int compare_findings(const void *left, const void *right)
@@ -328,31 +334,32 @@ static int compare_findings(const void *left, const void *right)
         return a->value != b->value ? COMPARE(b->value, a->value) : strcmp(a->kind, b->kind);
 }
 
-static const char *describe_whole(const struct finder *finder, const struct sampled_event *event)
+static const char *describe_whole(const struct evidence *evidence,
+                                  const struct sampled_event *event)
 {
         if (event_is_time(event))
                 return event->unit == UNIT_WALL_NS ? "the wall-clock time" : "the CPU time";
-        return SAY(finder, "the %s %s", event->name, unit_words[event->unit]);
+        return SAY(evidence, "the %s %s", event->name, unit_words[event->unit]);
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
-        struct finder finder = {report, report->profile, &report->profile->events.items[0]};
+        struct evidence evidence = {report, report->profile, &report->profile->events.items[0]};
 
         (void)argument, (void)err;
         if (report->comparison)
-                find_changes(&finder);
-        if (report->comparison || report->is_base || finder.event->total.amount == 0)
+                find_changes(&evidence);
+        if (report->comparison || report->is_base || evidence.event->total.amount == 0)
                 return true;
 
         struct balance *own_balance = report->balance ? NULL : balance_create(report, 0);
 
-        finder.whole = describe_whole(&finder, finder.event);
-        finder.balance = report->balance ?: own_balance;
-        if (!find_waiting(&finder))
-                find_hot_code(&finder);
-        find_overheads(&finder);
-        find_imbalance(&finder);
+        evidence.whole = describe_whole(&evidence, evidence.event);
+        evidence.balance = report->balance ?: own_balance;
+        if (!find_waiting(&evidence))
+                find_hot_code(&evidence);
+        find_overheads(&evidence);
+        find_imbalance(&evidence);
         balances_destroy(own_balance);
         vec_sort(&report->findings, compare_findings);
         if (report->findings.count > FINDINGS_MAX)

@@ -9,7 +9,6 @@
 #include "psprof/file.h"
 #include "psrun/space/jit.h"
 #include "psrun/space/vdso.h"
-#include "psrun/unwind/rules.h"
 
 #define OPEN_FILES_MAX 512
 
@@ -38,7 +37,8 @@ static void destroy_image(struct image *image)
         close_file(image);
         mapped_file_deinit(&image->file);
         jit_destroy(image->jit);
-        rules_destroy(image->unwinding);
+        if (image->unwinding)
+                image->destroy_unwinding(image->unwinding);
         free(image->path);
         free(image);
 }

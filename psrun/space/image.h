@@ -24,7 +24,8 @@ struct image {
         size_t uses;     /* by mappings */
         uint32_t number; /* from 1 among those that this interval's samples touch; else 0 */
         struct jit *jit; /* of anonymous code */
-        struct image_rules *unwinding; /* loaded when first needed */
+        struct image_rules *unwinding; /* the unwinder's, which sets both when first needed */
+        void (*destroy_unwinding)(struct image_rules *rules);
 };
 
 /* A place in the code. What address means depends on the image's kind. */

@@ -58,31 +58,8 @@ static void read_sections(struct image_rules *set)
         }
 }
 
-static struct image_rules *rules_of(struct image *image)
+static void rules_destroy(struct image_rules *set)
 {
-        if (image->unwinding)
-                return image->unwinding;
-
-        struct image_rules *set = alloc_zeroed(1, sizeof(*set));
-        GElf_Ehdr header;
-
-        image->unwinding = set;
-        table_init(&set->frames, sizeof(struct elf_address), sizeof(struct frame_rules));
-        table_init(&set->calls, sizeof(struct elf_address), sizeof(struct call_site));
-        set->elf = elf_file_open(image_descriptor(image), ELF_C_READ);
-        if (!gelf_getehdr(set->elf, &header))
-                return set;
-        set->entry = header.e_entry;
-        read_sections(set);
-        set->eh_frame = dwarf_getcfi_elf(set->elf);
-        elf_cntl(set->elf, ELF_C_FDDONE);
-        return set;
-}
-
-void rules_destroy(struct image_rules *set)
-{
-        if (!set)
-                return;
         dwarf_cfi_end(set->eh_frame);
         dwarf_end(set->dwarf);
         elf_end(set->debug_elf);
@@ -93,6 +70,28 @@ void rules_destroy(struct image_rules *set)
         vec_deinit(&set->rules);
         vec_deinit(&set->operations);
         free(set);
+}
+
+static struct image_rules *rules_of(struct image *image)
+{
+        if (image->unwinding)
+                return image->unwinding;
+
+        struct image_rules *set = alloc_zeroed(1, sizeof(*set));
+        GElf_Ehdr header;
+
+        image->unwinding = set;
+        image->destroy_unwinding = rules_destroy;
+        table_init(&set->frames, sizeof(struct elf_address), sizeof(struct frame_rules));
+        table_init(&set->calls, sizeof(struct elf_address), sizeof(struct call_site));
+        set->elf = elf_file_open(image_descriptor(image), ELF_C_READ);
+        if (!gelf_getehdr(set->elf, &header))
+                return set;
+        set->entry = header.e_entry;
+        read_sections(set);
+        set->eh_frame = dwarf_getcfi_elf(set->elf);
+        elf_cntl(set->elf, ELF_C_FDDONE);
+        return set;
 }
 
 /* libdw reads all the debug sections for .debug_frame, so that waits until .eh_frame has failed. */

@@ -52,6 +52,4 @@ bool rules_is_stub(struct image *image, struct elf_address address);
 enum call_form rules_call_before(struct image *image, struct elf_address return_address,
                                  struct elf_address *target);
 
-void rules_destroy(struct image_rules *rules);
-
 #endif

@@ -2,7 +2,7 @@
 import re
 from collections import defaultdict
 
-from harness import ROOT, prefix, run
+from harness import BUILD, ROOT, run
 
 PRODUCT = ["include", "lib", "psinv", "psprocess", "psrun"]
 # The folders whose headers each may include, beside its own and those in include/.
@@ -14,7 +14,7 @@ ALLOWED = {
     "psprocess/format": ["psprocess/view", "psprocess/symbols/function_name.h"],
     "psrun/stream": [], "psrun/proc": ["psrun/stream"], "psrun/agent": ["psrun/stream"],
     "psrun/source": ["psrun/stream", "psrun/proc", "psrun/agent"],
-    "psrun/space": ["psrun/stream", "psrun/proc", "psrun/unwind/rules.h"],
+    "psrun/space": ["psrun/stream", "psrun/proc"],
     "psrun/unwind": ["psrun/stream", "psrun/space"],
     "psrun/record": ["psrun/stream", "psrun/proc", "psrun/space", "psrun/unwind"],
     "psrun": ["lib/pshwpc"], "psprocess": [], "psinv": [], "lib": [], "include": [],
@@ -52,7 +52,7 @@ def calls_between(objects):
     """A table's row may point to any file, so only functions count."""
     defined, wanted = {}, defaultdict(set)
     for line in run("nm", "-gAP", *objects).stdout.splitlines():
-        name, symbol, kind = line.split()[:3]
+        name, symbol, kind = line.replace(f"{BUILD}/", "").split()[:3]
         if kind == "T":
             defined[symbol] = name
         elif kind == "U":
@@ -66,11 +66,11 @@ def test_no_files_call_each_other():
     sources = {name for name, _ in matches(PRODUCT, r"\A.") if name.endswith(".c")}
     programs = [["obj/lib", f"obj/{command}"] for command in ("psrun", "psprocess", "psinv")]
     for folders in [*programs, ["guest/psrun"], ["guest/lib"]]:
-        objects = [path for folder in folders for path in (prefix() / folder).rglob("*.o")
-                   if "/".join(path.relative_to(prefix()).with_suffix(".c").parts[1:]) in sources]
-        # The agent defines some of the C library's functions, and its own calls go past those.
+        objects = [path for folder in folders for path in (BUILD / folder).rglob("*.o")
+                   if "/".join(path.relative_to(BUILD).with_suffix(".c").parts[1:]) in sources]
         calls = calls_between(objects)
-        assert calls and in_cycles(calls) == {}
+        assert calls
+        assert in_cycles(calls) == {}
 
 
 def test_the_pages_modules_do_not_import_each_other():
@@ -80,11 +80,11 @@ def test_the_pages_modules_do_not_import_each_other():
 
 
 def test_a_type_name_means_one_thing():
-    places = defaultdict(list)
+    places = defaultdict(set)
     for source, name in matches(PRODUCT, r"\b(?:struct|enum|union) (\w+) \{"):
-        places[name].append(source)
-    for source, name in matches(PRODUCT, r"^typedef .*?(\w+)(?:\(.*|;.*)$"):
-        places[name].append(source)
+        places[name].add(source)
+    for source, name in matches(PRODUCT, r"^typedef (?:[A-Z]+\(.*?\)|[\w ]+) \*?(\w+)[(;]"):
+        places[name].add(source)
     assert {name: found for name, found in places.items() if len(found) > 1} == {}
 
 

@@ -1,4 +1,8 @@
 // The view of counting documents: their metrics and events as charts.
+import {formatCount, formatPercent, formatReal, fraction, largest, report} from './report.js';
+import {bar, card, listCard, make, rangeBar, tile} from './elements.js';
+import {numberColumn, tableCard} from './table.js';
+import {runTiles} from './overview.js';
 
 /**
  * Metrics share a chart, and so a scale, where their descriptions show that they share a unit.
@@ -70,7 +74,7 @@ function countedEventsCard(events) {
 }
 
 /** @param {{events: Statistic[], metrics: Statistic[]}} counts */
-function countsView({events, metrics}) {
+export function countsView({events, metrics}) {
   const inChart = (/** @type {object | undefined} */ chart) => metrics.filter((metric) =>
     METRIC_CHARTS.find(({pattern}) => pattern.test(statisticLabel(metric))) === chart);
   return [

@@ -1,12 +1,11 @@
 // The pieces that views are made of. Text only ever enters the page as text nodes.
-
-/** @typedef {Node | string | false | null | undefined} Content */
+import {formatPercent, fraction, moduleName, report} from './report.js';
 
 /**
  * Spells out control characters and changes of writing direction.
  * @param {string} text
  */
-function printable(text) {
+export function printable(text) {
   return text.replace(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
@@ -21,7 +20,7 @@ function addContents(parent, contents) {
 }
 
 /** @param {Element} parent @param {Content[]} contents */
-function setContents(parent, contents) {
+export function setContents(parent, contents) {
   parent.textContent = '';
   addContents(parent, contents);
 }
@@ -32,7 +31,7 @@ function setContents(parent, contents) {
  * @param {string | Record<string, string>} attributes A string is the class.
  * @param {...(Content | Content[])} contents
  */
-function make(tag, attributes = '', ...contents) {
+export function make(tag, attributes = '', ...contents) {
   const element = document.createElement(tag);
   if (typeof attributes !== 'string') {
     Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
@@ -44,7 +43,7 @@ function make(tag, attributes = '', ...contents) {
 }
 
 /** @param {Content} label @param {() => void} act */
-function button(label, act, className = 'button') {
+export function button(label, act, className = 'button') {
   const element = make('button', {type: 'button', class: className}, label);
   element.addEventListener('click', act);
   return element;
@@ -54,7 +53,7 @@ function button(label, act, className = 'button') {
  * Buttons of which one is pressed, at first the first.
  * @param {string} title @param {string[]} labels @param {(choice: number) => void} choose
  */
-function switcher(title, labels, choose) {
+export function switcher(title, labels, choose) {
   const buttons = labels.map((label, choice) => button(label, () => {
     press(choice);
     choose(choice);
@@ -71,7 +70,7 @@ function switcher(title, labels, choose) {
  * @param {number} chosen
  * @param {(value: number) => void} choose
  */
-function menu(title, options, chosen, choose) {
+export function menu(title, options, chosen, choose) {
   const element = make('select', {'aria-label': title},
     options.map(([value, label]) => make('option', {value: String(value)}, label)));
   element.value = String(chosen);
@@ -83,7 +82,7 @@ function menu(title, options, chosen, choose) {
  * @param {string} title
  * @param {(matches: ?(text: string) => boolean) => void} search Gets null when the box is empty.
  */
-function searchBox(title, search) {
+export function searchBox(title, search) {
   const box = make('input', {type: 'search', placeholder: title, 'aria-label': title,
     spellcheck: 'false'});
   box.addEventListener('input', () => {
@@ -94,12 +93,12 @@ function searchBox(title, search) {
 }
 
 /** @param {Content} title @param {Content[]} tools @param {...(Content | Content[])} contents */
-function card(title, tools, ...contents) {
+export function card(title, tools, ...contents) {
   return make('section', 'card', make('header', '', make('h2', '', title), tools), ...contents);
 }
 
 /** @param {string} label @param {string} value @param {Content} [remark] */
-function tile(label, value, remark, tone = '') {
+export function tile(label, value, remark, tone = '') {
   return make('div', 'tile', make('dt', '', label),
     make('dd', '', make('strong', tone, value), make('span', 'faint', remark)));
 }
@@ -108,7 +107,7 @@ function tile(label, value, remark, tone = '') {
  * A stretch of a track, between two fractions of its length.
  * @param {number} from
  */
-function stretch(from, to = from, className = '') {
+export function stretch(from, to = from, className = '') {
   const element = make('i', className);
   element.style.left = formatPercent(from);
   element.style.width = formatPercent(to - from);
@@ -116,7 +115,7 @@ function stretch(from, to = from, className = '') {
 }
 
 /** @param {number} share */
-function bar(share, tone = '') {
+export function bar(share, tone = '') {
   return make('span', 'track', share > 0 && stretch(0, Math.min(share, 1), tone));
 }
 
@@ -124,24 +123,24 @@ function bar(share, tone = '') {
  * The span from min to max, with a tick at the mean.
  * @param {{min: number, mean: number, max: number}} range @param {number} scale
  */
-function rangeBar({min, mean, max}, scale) {
+export function rangeBar({min, mean, max}, scale) {
   return make('span', 'track', stretch(0, fraction(min, scale)),
     stretch(fraction(min, scale), fraction(max, scale), 'range'),
     stretch(fraction(mean, scale), undefined, 'tick'));
 }
 
 /** The heaviest modules have a hue each, in every view. */
-const MODULE_HUES = new Map(
+export const MODULE_HUES = new Map(
   (report.summaries ? report.summaries.module : []).slice(0, 6)
     .map((row, place) => [row.module, [24, 208, 152, 268, 338, 50][place]]));
 
 /** @param {?number | undefined} module */
-function moduleHue(module) {
+export function moduleHue(module) {
   return typeof module === 'number' ? MODULE_HUES.get(module) : undefined;
 }
 
 /** @param {?number | undefined} module */
-function moduleTag(module, text = moduleName(module)) {
+export function moduleTag(module, text = moduleName(module)) {
   const swatch = make('i', 'swatch');
   const hue = moduleHue(module);
   if (hue !== undefined) {
@@ -154,13 +153,13 @@ function moduleTag(module, text = moduleName(module)) {
  * A link to a function's code, or plain text if there is no function.
  * @param {?number | undefined} place @param {string} text
  */
-function functionLink(place, text) {
+export function functionLink(place, text) {
   return typeof place === 'number' ?
     make('a', {class: 'name', href: `#code/${place}`}, text) : make('span', 'name', text);
 }
 
 /** @param {string} title @param {string[]} lines */
-function listCard(title, lines) {
+export function listCard(title, lines) {
   return lines.length > 0 &&
     card(title, [], make('ul', 'notes', lines.map((line) => make('li', '', line))));
 }

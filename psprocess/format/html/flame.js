@@ -1,13 +1,13 @@
 // The flame graph. It grows downwards, and its canvas holds only the rows that are in view.
-
-/** @typedef {{frame: Frame, left: number, width: number}} Box */
+import {formatGrowth, formatPercent, fraction, report} from './report.js';
+import {button, card, functionLink, make, MODULE_HUES, moduleHue, moduleTag, printable, searchBox,
+  setContents, switcher} from './elements.js';
+import {Forest} from './forest.js';
 
 const FLAME_ROW_HEIGHT = 22;
 const FLAME_MIN_WIDTH = 1;
 /** The graph ends at a row with no frame so wide, or one deep sliver would set its height. */
 const FLAME_MIN_ROW_WIDTH = 4;
-/** A change within this many standard errors stays grey. */
-const FLAME_NOISE = 3;
 
 /**
  * A number from -1 to 1 that follows the text, to set neighbours apart.
@@ -21,23 +21,14 @@ function jitter(text) {
   return hash / 504 - 1;
 }
 
-/**
- * How far a frame changed, from -1 (gone) to 1 (new); 0 within noise.
- * @param {Frame} frame @param {Comparison} comparison @param {ProfileReport} base
- */
-function changeBeyondNoise(frame, comparison, base) {
-  const period = (/** @type {SampledEvent} */ event) => fraction(event.amount, event.samples);
-  const variance = frame.amount * period(report.events[comparison.event]) / comparison.runs +
-    frame.base * period(base.events[comparison.base_event]) / comparison.base_runs;
-  const change = frame.amount - frame.base;
-  return Math.abs(change) > FLAME_NOISE * Math.sqrt(variance) ?
-    change / Math.max(frame.amount, frame.base) : 0;
-}
-
-class FlameGraph {
-  constructor() {
-    this.forest = new Forest();
-    this.comparison = chosenComparison();
+export class FlameGraph {
+  /** @param {Selected} selection */
+  constructor(selection) {
+    this.selection = selection;
+    this.forest = new Forest(selection);
+    this.comparison = selection.comparison;
+    this.verdicts = new Map((report.frame_changes || [])
+      .filter(({event}) => event === selection.event).map((change) => [change.name, change]));
     /** @type {'amount' | 'base'} What the widths show. */
     this.measure = 'amount';
     this.root = this.forest.root();
@@ -180,6 +171,7 @@ class FlameGraph {
 
   /** @param {Frame} frame */
   describe(frame) {
+    const {formatAmount, shareOf} = this.selection;
     const routine = report.functions[frame.name];
     const figures = this.comparison ?
       [formatGrowth(frame.base, frame.amount),
@@ -218,6 +210,20 @@ class FlameGraph {
     this.draw();
   }
 
+  /**
+   * How far a frame changed, from -1 (gone) to 1 (new). 0 unless its function changed that way
+   * beyond noise: with all that it calls, or in an inverted graph the running function alone.
+   * @param {Frame} frame @param {Comparison} comparison
+   */
+  change(frame, comparison) {
+    const [leaf] = frame.leaves;
+    const verdict = this.verdicts.get(this.forest.keys[leaf ? this.forest.name[leaf] : frame.name]);
+    const change = (frame.amount - frame.base) / Math.max(frame.amount, frame.base);
+    const isReal = !frame.parent ? comparison.total.real :
+      verdict && verdict[leaf ? 'self' : 'inclusive'] === Math.sign(change);
+    return isReal ? change : 0;
+  }
+
   /** @param {Frame} frame @param {number} lightness Of the theme's frames, in percent. */
   colour(frame, lightness) {
     const isDark = lightness < 50;
@@ -226,8 +232,8 @@ class FlameGraph {
     if (this.wanted) {
       return this.wanted[frame.name] ? `hsl(292 72% ${paler(0)}%)` : grey;
     }
-    if (this.comparison && report.base) {
-      const change = changeBeyondNoise(frame, this.comparison, report.base);
+    if (this.comparison) {
+      const change = this.change(frame, this.comparison);
       return change === 0 ? grey :
         `hsl(${change > 0 ? 6 : 208} ${isDark ? 60 : 88}% ${paler(12 - 20 * Math.abs(change))}%)`;
     }

@@ -1,22 +1,12 @@
 // One event's call tree, with the base's beside it in a comparison, as a flame graph's frames.
+import {fraction, report} from './report.js';
 
-/**
- * @typedef {object} Frame The nodes that have one name, and whose parents are in one frame.
- * @property {number} name A place in the forest's labels, or -1 for the frame that holds all.
- * @property {boolean} inlined
- * @property {number} amount
- * @property {number} base
- * @property {?Frame} parent
- * @property {number} depth
- * @property {number[]} nodes
- * @property {number[]} leaves When inverted: for each node, the one whose samples it stands for.
- * @property {Frame[]} [children] Worked out when the frame is first wide enough to draw.
- */
-
-class Forest {
-  /** Node 0 is a root above both trees. Amounts in a comparison are for one run. */
-  constructor() {
-    const comparison = chosenComparison();
+export class Forest {
+  /**
+   * Node 0 is a root above both trees. Amounts in a comparison are for one run.
+   * @param {Selected} selection
+   */
+  constructor({event, comparison}) {
     const base = comparison && report.base;
     /** The first of the base's nodes. */
     this.baseStart = 1 + report.tree.parent.length;
@@ -30,7 +20,7 @@ class Forest {
     this.name = new Int32Array(count).fill(-1);
     this.inlined = new Uint8Array(count);
     this.self = new Float64Array(count);
-    this.add(report.tree, 1, 0, chosenEvent, comparison ? comparison.runs : 1);
+    this.add(report.tree, 1, 0, event, comparison ? comparison.runs : 1);
     if (comparison && base) {
       this.add(base.tree, this.baseStart, report.functions.length, comparison.base_event,
         comparison.base_runs);

@@ -1,27 +1,32 @@
 // The view of one function: its figures, its code, its callers and its callees.
+import {formatCount, formatGrowth, formatMany, formatPercent, fraction, report} from './report.js';
+import {card, functionLink, make, menu, moduleTag, tile} from './elements.js';
+import {numberColumn, shareColumn, SortedTable, tableCard} from './table.js';
+import {Forest} from './forest.js';
+import {changeTone, rowColumns} from './summaries.js';
+import {ListingPanes} from './listing.js';
 
-/** @param {number} place */
-function functionTiles(place) {
+/** @param {Selected} selection @param {number} place */
+function functionTiles({event, comparison, amountOf, samplesOf, shareOf, formatAmount}, place) {
   const row = [...report.summaries.function, ...report.summaries.inclusive]
     .find((each) => each.function === place);
-  const comparison = chosenComparison();
   const change = comparison && comparison.changes.function.find((each) => each.function === place);
   const shareTile = (/** @type {string} */ title, /** @type {number} */ amount) =>
     tile(title, formatPercent(shareOf(amount)), formatAmount(amount));
   const tiles = [
     row && shareTile('Self', amountOf(row)),
-    row && row.inclusive_amount && shareTile('Inclusive', row.inclusive_amount[chosenEvent]),
-    row && tile('Samples', formatCount(samplesOf(row)), report.events[chosenEvent].label),
+    row && row.inclusive_amount && shareTile('Inclusive', row.inclusive_amount[event]),
+    row && tile('Samples', formatCount(samplesOf(row)), report.events[event].label),
     change && tile('Change', formatGrowth(change.base, change.new),
       `${formatAmount(change.base)} → ${formatAmount(change.new)}`, changeTone(change)),
   ];
   return tiles.some(Boolean) && make('dl', 'tiles', tiles);
 }
 
-/** @param {number} place */
-function neighbourCards(place) {
+/** @param {Selected} selection @param {number} place */
+function neighbourCards(selection, place) {
   const labelOf = (/** @type {{place: number}} */ row) => report.functions[row.place].label;
-  const cards = new Forest().neighbours(place).map((rows, side) => rows.length > 0 &&
+  const cards = new Forest(selection).neighbours(place).map((rows, side) => rows.length > 0 &&
     card(side ? 'Calls' : 'Called by', [], new SortedTable([
       shareColumn('Of the total', (row) => row.share, 'cool'),
       {title: 'Function', kind: 'wide', key: labelOf,
@@ -67,20 +72,20 @@ function stallsCard({blocks, instructions}, stalls) {
 
 /**
  * What stands in for the code of a function that has no listing.
- * @param {number} place
+ * @param {Selected} selection @param {number} place
  */
-function withoutListing(place) {
+function withoutListing(selection, place) {
   const lines = report.summaries.line.filter((row) => row.function === place);
   return [
-    lines.length > 0 && tableCard('Lines',
-      rowColumns(lines, 'Line', report.events[chosenEvent].amount), lines, 20),
+    lines.length > 0 && tableCard('Lines', rowColumns(selection, lines, 'Line'), lines, 20),
     make('p', 'empty', 'This report holds the code of the hottest functions only, and an inlined ' +
       'call is part of its caller. To add a function, give psprocess --disasm and its name.'),
   ];
 }
 
-/** @param {string} wanted A place in report.functions. */
-function functionView(wanted) {
+/** @param {Selected} selection Its argument is a place in report.functions. */
+export function functionView(selection) {
+  const wanted = selection.argument;
   const first = report.listings.length > 0 ? report.listings[0].function : report.tree.function[0];
   const place = /^\d+$/.test(wanted) && report.functions[Number(wanted)] ? Number(wanted) : first;
   const routine = report.functions[place];
@@ -95,9 +100,9 @@ function functionView(wanted) {
         others.map((each) => [each, report.functions[each].label.slice(0, 120)]), place, (each) => {
           location.hash = `code/${each}`;
         })),
-    functionTiles(place),
+    functionTiles(selection, place),
     listing && listing.stalls && stallsCard(listing, listing.stalls),
-    ...listing ? [new ListingPanes(listing).element] : withoutListing(place),
-    neighbourCards(place),
+    ...listing ? [new ListingPanes(selection, listing).element] : withoutListing(selection, place),
+    neighbourCards(selection, place),
   ];
 }

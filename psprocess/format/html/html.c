@@ -1,10 +1,13 @@
 /* The HTML report: one page that holds the JSON report, and the scripts and styles that show it. */
+#include <string.h>
+
 #include "psprocess/format/format.h"
 #include "psprof/embed.h"
 
 EMBED(html_page_css, "psprocess/format/html/page.css");
 EMBED(html_views_css, "psprocess/format/html/views.css");
 EMBED(html_report_js, "psprocess/format/html/report.js");
+EMBED(html_selection_js, "psprocess/format/html/selection.js");
 EMBED(html_elements_js, "psprocess/format/html/elements.js");
 EMBED(html_table_js, "psprocess/format/html/table.js");
 EMBED(html_forest_js, "psprocess/format/html/forest.js");
@@ -37,21 +40,32 @@ static const char page_body[] =
         "text.</noscript>\n"
         "<script type=\"application/json\" id=\"report\">\n";
 
+/* A page in one file cannot import, so its modules are joined into one, without their imports.
+ * Their top-level names must therefore differ. */
+static void put_module(const char *text, FILE *stream)
+{
+        for (const char *import; (import = strstr(text, "\nimport "));
+             text = strchr(import, ';') + 1)
+                fwrite(text, 1, (size_t)(import - text), stream);
+        fputs(text, stream);
+}
+
 static bool write_html(const struct report *report, FILE *stream, struct error *err)
 {
-        /* They share one scope, and main.js starts the page. */
+        /* Each comes after those that it imports, and main.js starts the page. */
         const char *const scripts[] = {
-                html_report_js,   html_elements_js,  html_table_js,    html_forest_js,
-                html_flame_js,    html_summaries_js, html_overview_js, html_listing_js,
-                html_function_js, html_balance_js,   html_counts_js,   html_main_js,
+                html_report_js,  html_selection_js, html_elements_js,  html_table_js,
+                html_forest_js,  html_flame_js,     html_summaries_js, html_overview_js,
+                html_listing_js, html_function_js,  html_balance_js,   html_counts_js,
+                html_main_js,
         };
 
         fprintf(stream, "%s%s%s%s", page_head, html_page_css, html_views_css, page_body);
         if (!json_format.write(report, stream, err))
                 return false;
-        fputs("</script>\n<script nonce=\"psprof\">\n'use strict';\n", stream);
+        fputs("</script>\n<script type=\"module\" nonce=\"psprof\">\n", stream);
         for (size_t i = 0; i < ARRAY_COUNT(scripts); i++)
-                fputs(scripts[i], stream);
+                put_module(scripts[i], stream);
         fputs("</script>\n</body>\n</html>\n", stream);
         return true;
 }

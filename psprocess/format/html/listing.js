@@ -1,4 +1,6 @@
 // A function's source and instructions, side by side, with their samples.
+import {formatCount, formatMany, formatPercent, fraction, report} from './report.js';
+import {button, card, make, printable} from './elements.js';
 
 /** Rows with no samples that are shown around one that has some. */
 const LISTING_CONTEXT = 4;
@@ -7,14 +9,13 @@ const LISTING_SHORT = 80;
 
 /**
  * A table's rows, with each long stretch that has no samples folded into a button.
- * @param {Weights[]} items
- * @param {string} noun
+ * @param {Selected} selection @param {Weights[]} items @param {string} noun
  * @param {(place: number) => HTMLElement[]} rowsOf
  */
-function foldedRows(items, noun, rowsOf) {
+function foldedRows(selection, items, noun, rowsOf) {
   const near = items.map(() => items.length <= LISTING_SHORT);
   items.forEach((item, place) => {
-    if (amountOf(item) > 0) {
+    if (selection.amountOf(item) > 0) {
       near.fill(true, Math.max(0, place - LISTING_CONTEXT), place + LISTING_CONTEXT + 1);
     }
   });
@@ -53,9 +54,10 @@ function reveal(row) {
   }
 }
 
-class ListingPanes {
-  /** @param {Listing} listing */
-  constructor(listing) {
+export class ListingPanes {
+  /** @param {Selected} selection @param {Listing} listing */
+  constructor(selection, listing) {
+    this.selection = selection;
     this.listing = listing;
     this.file = report.functions[listing.function].file;
     const hasLines = listing.sources.some(({file}) => file);
@@ -80,7 +82,7 @@ class ListingPanes {
 
   /** @param {Weights} weights */
   share(weights) {
-    return fraction(amountOf(weights), amountOf(this.listing));
+    return fraction(this.selection.amountOf(weights), this.selection.amountOf(this.listing));
   }
 
   /**
@@ -92,7 +94,7 @@ class ListingPanes {
     const place = line ? `${file}:${line}` : '';
     /** @type {HTMLElement} */
     const row = make('tr', item.hot ? 'hot' : '',
-      make('td', 'number', share > 0 && formatCount(samplesOf(item))),
+      make('td', 'number', share > 0 && formatCount(this.selection.samplesOf(item))),
       make('td', 'number heat', share > 0 && (share < 0.001 ? '<0.1%' : formatPercent(share, 1))),
       make('td', 'number faint', Boolean(line) && button(String(line), () => this.mark(place, row),
         file === this.file || !this.file ? '' : 'inlined')),
@@ -125,7 +127,7 @@ class ListingPanes {
   source({file, problem, lines}) {
     const heading = make('tbody', '', make('tr', 'part', make('th', {colspan: '4'},
       file || 'No line information', problem && make('div', 'faint', problem))));
-    return [heading, ...foldedRows(lines, 'line', (place) => {
+    return [heading, ...foldedRows(this.selection, lines, 'line', (place) => {
       const line = lines[place];
       const row = this.row(line, file, line.number, [make('td', 'code', line.text)]);
       row.classList.toggle('opens', place > 0 && lines[place - 1].number + 1 < line.number);
@@ -145,7 +147,7 @@ class ListingPanes {
   instructions() {
     const {instructions, blocks, loops} = this.listing;
     const blockOf = blocks.flatMap((block) => Array(block.count).fill(block));
-    return foldedRows(instructions, 'instruction', (place) => {
+    return foldedRows(this.selection, instructions, 'instruction', (place) => {
       const instruction = instructions[place];
       /** @type {Block | undefined} */
       const block = blockOf[place];
@@ -167,7 +169,7 @@ class ListingPanes {
   /** @param {Loop} loop */
   loopHeading(loop) {
     return make('tr', 'loop',
-      make('td', 'number', formatCount(samplesOf(loop))),
+      make('td', 'number', formatCount(this.selection.samplesOf(loop))),
       make('td', 'number', formatPercent(this.share(loop), 1)),
       make('td', {colspan: '3'},
         loop.depth > 1 ? `in this loop, ${loop.depth} deep` : 'in this loop'));

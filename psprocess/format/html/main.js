@@ -1,6 +1,12 @@
 // The page: its heading, its theme, and the view that the address names, as in "#code/12".
-
-/** @typedef {{id: string, title: string, show: (argument: string) => Content[]}} View */
+import {baseName, formatMany, hasBalance, report} from './report.js';
+import {ReportSelection} from './selection.js';
+import {button, make, menu, printable, setContents} from './elements.js';
+import {tablesView} from './summaries.js';
+import {overviewView, runView} from './overview.js';
+import {functionView} from './function.js';
+import {balanceView} from './balance.js';
+import {countsView} from './counts.js';
 
 /**
  * The views that this report has something for.
@@ -24,6 +30,7 @@ function availableViews() {
 class Page {
   constructor() {
     this.views = availableViews();
+    this.selection = new ReportSelection(report.comparisons ? report.comparisons[0].event : 0);
     /** @type {Map<string, HTMLElement>} Kept so that going back finds a view as it was left. */
     this.shown = new Map();
     this.tabs = this.views.map(({id, title}) => make('a', {href: `#${id}`}, title));
@@ -64,9 +71,9 @@ class Page {
     const events = report.comparisons ? report.comparisons.map(({event}) => event) :
       [...(report.events || []).keys()];
     return events.length > 1 &&
-      menu('Event', events.map((event) => [event, report.events[event].label]), chosenEvent,
-        (event) => {
-          chooseEvent(event);
+      menu('Event', events.map((event) => [event, report.events[event].label]),
+        this.selection.event, (event) => {
+          this.selection = this.selection.withEvent(event);
           this.shown.clear();
           this.show();
         });
@@ -83,7 +90,8 @@ class Page {
     const [id, argument = ''] = location.hash.slice(1).split('/');
     const view = this.views.find((each) => each.id === id) || this.views[0];
     const key = `${view.id}/${argument}`;
-    const element = this.shown.get(key) || make('div', 'view', view.show(argument));
+    this.selection = new ReportSelection(this.selection.event, view.id, argument);
+    const element = this.shown.get(key) || make('div', 'view', view.show(this.selection));
     this.shown.set(key, element);
     this.tabs.forEach((tab, place) =>
       tab.setAttribute('aria-current', String(this.views[place] === view)));

@@ -1,7 +1,12 @@
 // The first view, with the findings and the main figures, and the view of how the run was made.
+import {formatCount, formatGrowth, formatMany, formatPercent, formatSeconds, fraction, hasBalance,
+  largest, report} from './report.js';
+import {card, listCard, make, stretch, tile} from './elements.js';
+import {FlameGraph} from './flame.js';
+import {breakdownCard, changesCard, changeTone, summaryCard} from './summaries.js';
 
 /** The longest of the documents' run times, and where they ran. */
-function runTiles() {
+export function runTiles() {
   const {documents} = report;
   const count = (/** @type {(run: RunDocument) => unknown} */ property) =>
     new Set(documents.map(property).filter((value) => value !== null)).size;
@@ -16,25 +21,26 @@ function runTiles() {
   ];
 }
 
-function profileTiles() {
-  const event = report.events[chosenEvent];
-  const balance = hasBalance() && chosenBalance();
+/** @param {Selected} selection */
+function profileTiles(selection) {
+  const event = report.events[selection.event];
+  const balance = hasBalance() && selection.balance;
   return [
-    tile(amountTitle(), formatAmount(event.amount), event.label),
+    tile(selection.amountTitle, selection.formatAmount(event.amount), event.label),
     tile('Samples', formatCount(event.samples), `${formatCount(event.lost_samples)} lost`),
     ...runTiles(),
-    balance && balance.event === chosenEvent && balance.whole.mean > 0 &&
+    balance && balance.event === selection.event && balance.whole.mean > 0 &&
       tile(`Busiest ${balance.by}`, `${(balance.whole.max / balance.whole.mean).toFixed(2)}×`,
         `the mean of ${formatCount(balance.groups.length)}`),
   ];
 }
 
-/** @param {Comparison} comparison */
-function comparisonTiles({total, runs, base_runs: baseRuns}) {
+/** @param {Selected} selection @param {Comparison} comparison */
+function comparisonTiles(selection, {total, runs, base_runs: baseRuns}) {
   const over = (/** @type {number} */ count) => count > 1 ? `mean of ${count} runs` : 'one run';
   return [
-    tile(`${amountTitle()}, base`, formatAmount(total.base), over(baseRuns)),
-    tile(`${amountTitle()}, new`, formatAmount(total.new), over(runs)),
+    tile(`${selection.amountTitle}, base`, selection.formatAmount(total.base), over(baseRuns)),
+    tile(`${selection.amountTitle}, new`, selection.formatAmount(total.new), over(runs)),
     tile('Change', formatGrowth(total.base, total.new),
       total.real ? 'beyond sampling noise' : 'within sampling noise', changeTone(total)),
   ];
@@ -50,40 +56,43 @@ function findingItem({kind, headline, detail, function: place}) {
 
 /**
  * One bar, cut into the threads' states.
- * @param {Breakdown} states
+ * @param {Selected} selection @param {Breakdown} states
  */
-function statesCard(states) {
+function statesCard(selection, states) {
   let end = 0;
   const parts = states.rows.map((row) => {
     const start = end;
-    end += fraction(amountOf(row), amountOf(states));
+    end += fraction(selection.amountOf(row), selection.amountOf(states));
     const tone = /^running/i.test(row.label) ? 'running' :
       /^blocked/i.test(row.label) ? 'blocked' : 'runnable';
-    return {start, end, tone, label: row.label, amount: amountOf(row)};
+    return {start, end, tone, label: row.label, amount: selection.amountOf(row)};
   });
   return card(states.title, [],
     make('div', 'track states', parts.map((part) => stretch(part.start, part.end, part.tone))),
     make('footer', 'legend', parts.map((part) => make('span', 'module',
       make('i', `swatch ${part.tone}`), make('strong', '', formatPercent(part.end - part.start)),
-      ` ${part.label}, ${formatAmount(part.amount)}`))));
+      ` ${part.label}, ${selection.formatAmount(part.amount)}`))));
 }
 
-function overviewView() {
+/** @param {Selected} selection */
+export function overviewView(selection) {
   const notes = listCard('Notes', report.notes);
-  if (report.events.length === 0 || report.events[chosenEvent].amount === 0 && !report.base) {
+  if (report.events.length === 0 || selection.total === 0 && !report.base) {
     return [make('p', 'empty', 'There are no samples.'), notes];
   }
-  const comparison = chosenComparison();
+  const {comparison, amountOf} = selection;
   const breakdowns = comparison ? [] : report.breakdowns.filter((each) => amountOf(each) > 0);
   const states = breakdowns.find(({kind}) => kind === 'state');
   return [
     report.findings.length > 0 && make('ul', {class: 'findings', 'aria-label': 'Findings'},
       report.findings.map(findingItem)),
-    make('dl', 'tiles', comparison ? comparisonTiles(comparison) : profileTiles()),
-    states && statesCard(states),
-    new FlameGraph().element,
-    comparison ? changesCard(comparison, 'function', 12) : summaryCard('function', 12),
-    ...breakdowns.filter((each) => each !== states).map(breakdownCard),
+    make('dl', 'tiles', comparison ? comparisonTiles(selection, comparison) :
+      profileTiles(selection)),
+    states && statesCard(selection, states),
+    new FlameGraph(selection).element,
+    comparison ? changesCard(selection, comparison, 'function', 12) :
+      summaryCard(selection, 'function', 12),
+    ...breakdowns.filter((each) => each !== states).map((each) => breakdownCard(selection, each)),
     listCard('Differences between the machines', report.machine_differences || []),
     notes,
   ];
@@ -100,7 +109,7 @@ function sectionCards(side, prefix) {
         make('tr', '', make('th', {scope: 'row'}, label), make('td', '', value)))))));
 }
 
-function runView() {
+export function runView() {
   return report.base ? [sectionCards(report, 'New: '), sectionCards(report.base, 'Base: ')] :
     [sectionCards(report, '')];
 }

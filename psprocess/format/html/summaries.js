@@ -1,35 +1,39 @@
 // The tables by function, line, file and module, and their changes in a comparison.
+import {formatCount, formatGrowth, formatPercent, formatReal, formatSigned, fraction, largest,
+  moduleName, report} from './report.js';
+import {functionLink, make, moduleTag, stretch} from './elements.js';
+import {numberColumn, shareColumn, TABLE_PAGE_ROWS, tableCard} from './table.js';
 
 const SUMMARY_TITLES = new Map([
   ['function', 'Function'], ['line', 'Line'], ['file', 'File'], ['module', 'Module']]);
 
 /**
  * A summary's rows. Functions that only call others follow, unless rows were hidden on purpose.
- * @param {string} kind
+ * @param {Selected} selection @param {string} kind
  */
-function summaryRows(kind) {
+function summaryRows(selection, kind) {
   const rows = report.summaries[kind];
   const listed = new Set(rows.map((row) => row.label));
   const callers = kind !== 'function' || rows.some((row) => row.other) ? [] :
     report.summaries.inclusive.filter((row) => !listed.has(row.label) && !row.other);
   return [...rows, ...callers]
     .sort((a, b) => Number(Boolean(a.other)) - Number(Boolean(b.other)) ||
-      amountOf(b) - amountOf(a));
+      selection.amountOf(b) - selection.amountOf(a));
 }
 
 /**
  * The shares of the events not chosen, and the ratios between events.
- * @returns {Column<Row>[]}
+ * @param {Selected} selection @returns {Column<Row>[]}
  */
-function otherEventColumns() {
-  const shares = report.events.map(({label}, event) =>
-    numberColumn(label, (/** @type {Row} */ row) => shareOf(amountOf(row, event), event),
+function otherEventColumns(selection) {
+  const shares = report.events.map(({label, amount: total}, event) =>
+    numberColumn(label, (/** @type {Row} */ {amount = []}) => fraction(amount[event] || 0, total),
       formatPercent));
   const ratios = report.ratios.map(({label, numerator, denominator, scale}) =>
-    numberColumn(label, (/** @type {Row} */ row) => amountOf(row, denominator) === 0 ? -1 :
-      scale * amountOf(row, numerator) / amountOf(row, denominator),
+    numberColumn(label, (/** @type {Row} */ {amount = []}) =>
+      amount[denominator] ? scale * amount[numerator] / amount[denominator] : -1,
     (value) => value < 0 ? '' : formatReal(value)));
-  return [...shares.filter((_, event) => event !== chosenEvent), ...ratios];
+  return [...shares.filter((_, event) => event !== selection.event), ...ratios];
 }
 
 /** @param {string} title @returns {Column<Row>} */
@@ -40,20 +44,20 @@ function nameColumn(title) {
       functionLink(row.function, row.label)};
 }
 
-/** @param {Row[]} rows @param {string} title @param {number} whole @returns {Column<Row>[]} */
-function rowColumns(rows, title, whole) {
+/** @param {Selected} selection @param {Row[]} rows @param {string} title @return {Column<Row>[]} */
+export function rowColumns(selection, rows, title, whole = selection.total) {
   const moduleOf = (/** @type {Row} */ row) =>
     row.function === undefined ? undefined : report.functions[row.function].module;
-  const inclusive = shareColumn('Inclusive',
-    (/** @type {Row} */ row) => shareOf(amountOf({amount: row.inclusive_amount})), 'cool');
+  const inclusive = shareColumn('Inclusive', (/** @type {Row} */ row) =>
+    selection.shareOf(selection.amountOf({amount: row.inclusive_amount})), 'cool');
   const {cell} = inclusive;
   inclusive.cell = (row) => row.inclusive_amount && cell(row);
   return [
-    shareColumn('Self', (row) => fraction(amountOf(row), whole)),
-    numberColumn(amountTitle(), amountOf, formatAmount),
-    numberColumn('Samples', samplesOf, formatCount),
+    shareColumn('Self', (row) => fraction(selection.amountOf(row), whole)),
+    numberColumn(selection.amountTitle, selection.amountOf, selection.formatAmount),
+    numberColumn('Samples', selection.samplesOf, formatCount),
     ...rows.some((row) => row.inclusive_amount) ? [inclusive] : [],
-    ...otherEventColumns(),
+    ...otherEventColumns(selection),
     nameColumn(title),
     ...title !== 'Function' ? [] : [{title: 'Module', kind: 'text',
       key: (/** @type {Row} */ row) => moduleName(moduleOf(row)),
@@ -61,27 +65,27 @@ function rowColumns(rows, title, whole) {
   ];
 }
 
-/** @param {string} kind */
-function summaryCard(kind, firstRows = TABLE_PAGE_ROWS) {
-  const rows = summaryRows(kind);
+/** @param {Selected} selection @param {string} kind */
+export function summaryCard(selection, kind, firstRows = TABLE_PAGE_ROWS) {
+  const rows = summaryRows(selection, kind);
   const title = String(SUMMARY_TITLES.get(kind));
-  return tableCard(`${title}s`, rowColumns(rows, title, report.events[chosenEvent].amount), rows,
-    firstRows);
+  return tableCard(`${title}s`, rowColumns(selection, rows, title), rows, firstRows);
 }
 
-/** @param {Breakdown} breakdown */
-function breakdownCard(breakdown) {
+/** @param {Selected} selection @param {Breakdown} breakdown */
+export function breakdownCard(selection, breakdown) {
   const {title, column, rows} = breakdown;
-  return tableCard(title, rowColumns(rows, column, amountOf(breakdown)), rows, 10);
+  return tableCard(title, rowColumns(selection, rows, column, selection.amountOf(breakdown)), rows,
+    10);
 }
 
 /** @param {Change} change */
-function changeTone(change) {
+export function changeTone(change) {
   return !change.real ? 'quiet' : change.new > change.base ? 'worse' : 'better';
 }
 
-/** @param {Comparison} comparison @param {string} kind */
-function changesCard(comparison, kind, firstRows = TABLE_PAGE_ROWS) {
+/** @param {Selected} selection @param {Comparison} comparison @param {string} kind */
+export function changesCard(selection, comparison, kind, firstRows = TABLE_PAGE_ROWS) {
   const changes = comparison.changes[kind];
   const title = String(SUMMARY_TITLES.get(kind));
   const difference = (/** @type {Change} */ change) => change.new - change.base;
@@ -92,12 +96,12 @@ function changesCard(comparison, kind, firstRows = TABLE_PAGE_ROWS) {
       const end = 0.5 + fraction(difference(change), reach);
       return [
         make('span', 'track', stretch(Math.min(0.5, end), Math.max(0.5, end), changeTone(change))),
-        make('span', '', formatSigned(difference(change), formatAmount))];
+        make('span', '', formatSigned(difference(change), selection.formatAmount))];
     }},
     {title: 'Relative', key: (change) => change.base ? change.new / change.base : Infinity,
       cell: (change) => formatGrowth(change.base, change.new)},
-    numberColumn('Base', (change) => change.base, formatAmount),
-    numberColumn('New', (change) => change.new, formatAmount),
+    numberColumn('Base', (change) => change.base, selection.formatAmount),
+    numberColumn('New', (change) => change.new, selection.formatAmount),
     {title: 'Verdict', kind: 'text', key: (change) => change.real ? 'real' : 'noise',
       cell: (change) => !change.other &&
         make('span', `badge ${changeTone(change)}`, change.real ? 'real' : 'noise')},
@@ -107,14 +111,14 @@ function changesCard(comparison, kind, firstRows = TABLE_PAGE_ROWS) {
   return tableCard(`Changes by ${kind}`, columns, changes, firstRows);
 }
 
-/** @param {string} wanted A kind of summary. */
-function tablesView(wanted) {
-  const kind = SUMMARY_TITLES.has(wanted) ? wanted : 'function';
-  const comparison = chosenComparison();
+/** @param {Selected} selection Its argument is a kind of summary. */
+export function tablesView(selection) {
+  const {argument, comparison} = selection;
+  const kind = SUMMARY_TITLES.has(argument) ? argument : 'function';
   const links = [...SUMMARY_TITLES].map(([each, title]) =>
     make('a', {href: `#tables/${each}`, 'aria-current': String(each === kind)}, `${title}s`));
   return [
     make('nav', {class: 'switcher', 'aria-label': 'Tables'}, links),
-    comparison ? changesCard(comparison, kind) : summaryCard(kind),
+    comparison ? changesCard(selection, comparison, kind) : summaryCard(selection, kind),
   ];
 }

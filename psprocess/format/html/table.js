@@ -1,18 +1,11 @@
 // A table that sorts and searches, and puts only a page of its rows into the document.
+import {formatCount, formatMany, formatPercent} from './report.js';
+import {bar, button, card, make, searchBox, setContents} from './elements.js';
 
-/**
- * @template T
- * @typedef {object} Column
- * @property {string} title
- * @property {(row: T) => number | string} key What it sorts by. Strings are searched too.
- * @property {(row: T) => Content | Content[]} cell
- * @property {string} [kind] Its cells' class; by default, a number's.
- */
-
-const TABLE_PAGE_ROWS = 100;
+export const TABLE_PAGE_ROWS = 100;
 
 /** @template T */
-class SortedTable {
+export class SortedTable {
   /** @param {Column<T>[]} columns @param {T[]} rows In the order in which they are first shown. */
   constructor(columns, rows, firstRows = TABLE_PAGE_ROWS) {
     this.columns = columns;
@@ -86,7 +79,7 @@ class SortedTable {
  * @param {string} title @param {(row: T) => number} key @param {(value: number) => string} format
  * @returns {Column<T>}
  */
-function numberColumn(title, key, format) {
+export function numberColumn(title, key, format) {
   return {title, key, cell: (row) => format(key(row))};
 }
 
@@ -96,7 +89,7 @@ function numberColumn(title, key, format) {
  * @param {string} title @param {(row: T) => number} key
  * @returns {Column<T>}
  */
-function shareColumn(title, key, tone = '') {
+export function shareColumn(title, key, tone = '') {
   return {title, key, kind: 'number share',
     cell: (row) => [bar(key(row), tone), make('span', '', formatPercent(key(row)))]};
 }
@@ -105,7 +98,7 @@ function shareColumn(title, key, tone = '') {
  * @template T
  * @param {string} title @param {Column<T>[]} columns @param {T[]} rows
  */
-function tableCard(title, columns, rows, firstRows = TABLE_PAGE_ROWS) {
+export function tableCard(title, columns, rows, firstRows = TABLE_PAGE_ROWS) {
   const table = new SortedTable(columns, rows, firstRows);
   return card(title, [rows.length > 1 && table.searchBox()], table.element);
 }

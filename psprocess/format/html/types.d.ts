@@ -1,0 +1,65 @@
+// The types of the JSON report, whose members docs/formats.md describes, and of the page's parts.
+
+type Weights = {samples?: number[], amount?: number[]};
+type Row = Weights & {label: string, inclusive_amount?: number[], module?: number,
+  function?: number, file?: string, line?: number, other?: boolean};
+type Breakdown = Weights & {kind: string, title: string, column: string, rows: Row[]};
+type SampledEvent = {label: string, unit: string, wall_clock: boolean, samples: number,
+  amount: number, lost_samples: number};
+type Ratio = {label: string, numerator: number, denominator: number, scale: number};
+type Routine = {label: string, name: string, source_name?: string, short_name?: string,
+  module: number | null, file: string | null, line: number};
+type Tree = {parent: (number | null)[], function: number[], inlined: number[], amount: number[][]};
+type Finding = {kind: string, headline: string, detail: string, function: number | null};
+type Spread = {function: number | null, min: number, mean: number, max: number, max_group: number};
+type Group = {label: string, selector: string | null, samples: number, amount: number};
+type Balance = {event: number, by: string, groups: Group[], whole: Spread, functions: Spread[]};
+type Change = {label: string, base: number, new: number, real: boolean, function?: number,
+  other?: boolean};
+type Comparison = {event: number, base_event: number, runs: number, base_runs: number,
+  total: Change, changes: Record<string, Change[]>};
+type FrameChange = {event: number, name: string, self: number, inclusive: number};
+type Instruction = Weights & {address: string, text: string, flow?: string, target?: string,
+  file?: string, line?: number, hot?: boolean};
+type SourceLine = Weights & {number: number, text: string | null, hot?: boolean};
+type Source = {file: string | null, problem: string | null, lines: SourceLine[]};
+type Block = Weights & {first: number, count: number, loop: number | null};
+type Loop = Weights & {first_block: number, depth: number};
+type Account = {cycles: number, instructions: number, executing: number, misses: number[]};
+type Stalls = {issue_width: number, kinds: {label: string, cost_cycles: number}[], whole: Account,
+  blocks: Account[]};
+type Listing = Weights & {function: number, problem: string | null, instructions: Instruction[],
+  blocks: Block[], loops: Loop[], sources: Source[], stalls?: Stalls};
+type Statistic = {name: string, description: string | null, documents: number, min: number,
+  mean: number, max: number, deviation: number, total?: number, min_counted_share?: number | null};
+type Section = {title: string | null, fields: {label: string, value: string | null}[]};
+type RunDocument = {source: string, rank: number | null, wall_seconds: number | null} &
+  Record<'host' | 'date' | 'executable' | 'command_line' | 'annotation', string | null>;
+
+/** A counting report has the members down to counts. */
+type ProfileReport = {
+  generator: string, header: Section, sections: Section[], notes: string[], runs: number,
+  documents: RunDocument[], counts?: {events: Statistic[], metrics: Statistic[]},
+  findings: Finding[], frame_changes?: FrameChange[], has_stacks: boolean, events: SampledEvent[],
+  ratios: Ratio[], modules: {path: string | null}[], functions: Routine[],
+  summaries: Record<string, Row[]>, breakdowns: Breakdown[], tree: Tree, balances: Balance[],
+  listings: Listing[], comparisons?: Comparison[], machine_differences?: string[],
+  base?: ProfileReport,
+};
+
+type Selected = import('./selection.js').ReportSelection;
+type Content = Node | string | false | null | undefined;
+type View = {id: string, title: string, show: (selection: Selected) => Content[]};
+/** It sorts by key, and strings are searched too. kind is its cells' class. */
+type Column<T> = {title: string, key: (row: T) => number | string,
+  cell: (row: T) => Content | Content[], kind?: string};
+
+/** The nodes of a flame graph that have one name, and whose parents are in one frame. */
+type Frame = {
+  name: number, // a place in the forest's labels, or -1 for the frame that holds all
+  inlined: boolean, amount: number, base: number, parent: Frame | null, depth: number,
+  nodes: number[],
+  leaves: number[], // when inverted: for each node, the one whose samples it stands for
+  children?: Frame[], // worked out when the frame is first wide enough to draw
+};
+type Box = {frame: Frame, left: number, width: number};
