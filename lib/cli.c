@@ -46,11 +46,6 @@ bool cli_set_count(void *field, const char *value, struct error *err)
         return *(uint64_t *)field > 0 || error_set(err, "the value must be 1 or more");
 }
 
-bool cli_set_real(void *field, const char *value, struct error *err)
-{
-        return number_parse_real(value, field, err);
-}
-
 bool cli_set_seconds(void *field, const char *value, struct error *err)
 {
         double seconds;

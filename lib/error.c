@@ -77,11 +77,8 @@ void say(const char *format, ...)
 {
         AUTO_VEC text_buffer raw = {0};
         AUTO_VEC text_buffer line = {0};
-        va_list arguments;
 
-        va_start(arguments, format);
-        text_vprintf(&raw, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&raw, format);
         text_printf(&line, "%s: ", program_invocation_short_name);
         text_append_printable(&line, text_string(&raw));
         text_append(&line, "\n", 1);

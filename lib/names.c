@@ -47,7 +47,7 @@ static const char *store(struct names *names, const char *bytes, size_t size)
 const char *names_intern_bytes(struct names *names, const char *bytes, size_t size)
 {
         if (!names->by_hash.key_size)
-                table_init(&names->by_hash, sizeof(uint64_t), sizeof(struct pooled));
+                names->by_hash = table_empty(sizeof(uint64_t), sizeof(struct pooled));
         if (size == 0)
                 bytes = "";
         for (uint64_t hash = hash_bytes(bytes, size);; hash++) {
@@ -70,11 +70,8 @@ const char *names_intern(struct names *names, const char *string)
 const char *names_printf(struct names *names, const char *format, ...)
 {
         AUTO_VEC text_buffer text = {0};
-        va_list arguments;
 
-        va_start(arguments, format);
-        text_vprintf(&text, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&text, format);
         return names_intern_bytes(names, text.items, text.count);
 }
 

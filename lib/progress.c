@@ -42,12 +42,9 @@ void progress_show(const char *format, ...)
         AUTO_VEC text_buffer raw = {0};
         AUTO_VEC text_buffer line = {0};
         struct winsize window = {0};
-        va_list arguments;
 
         text_printf(&raw, "%s: ", program_invocation_short_name);
-        va_start(arguments, format);
-        text_vprintf(&raw, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&raw, format);
         text_append_printable(&line, text_string(&raw));
         /* A line that wraps cannot be erased. */
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);

@@ -38,16 +38,11 @@ static inline bool same_key(const unsigned char *a, const unsigned char *b, size
         return done == size || memcmp(a + done, b + done, size - done) == 0;
 }
 
-void table_init(struct table *table, size_t key_size, size_t entry_size)
-{
-        *table = (struct table){.key_size = key_size, .entry_size = entry_size};
-}
-
 void table_deinit(struct table *table)
 {
         free(table->entries);
         free(table->slots);
-        table_init(table, table->key_size, table->entry_size);
+        *table = table_empty(table->key_size, table->entry_size);
 }
 
 static size_t home_slot(const struct table *table, const void *key)

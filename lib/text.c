@@ -29,11 +29,7 @@ void text_vprintf(text_buffer *text, const char *format, va_list arguments)
 
 void text_printf(text_buffer *text, const char *format, ...)
 {
-        va_list arguments;
-
-        va_start(arguments, format);
-        text_vprintf(text, format, arguments);
-        va_end(arguments);
+        text_printf_rest(text, format);
 }
 
 const char *text_string(text_buffer *text)

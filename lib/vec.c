@@ -49,3 +49,14 @@ void vec_sort_items(void *vec, size_t item_size, int (*compare)(const void *, co
                 }
         }
 }
+
+void vec_copy_items(void *vec, size_t item_size)
+{
+        struct any_vec *any = vec;
+        struct any_vec shared = *any;
+
+        *any = (struct any_vec){0};
+        if (shared.count)
+                memcpy(vec_grow(any, item_size, shared.count), shared.items,
+                       shared.count * item_size);
+}

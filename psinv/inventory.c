@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "psprof/text.h"
 #include "psprof/version.h"
 
 #define QUOTE(words) #words

@@ -28,11 +28,8 @@ static void field(struct printer *printer, const char *label, bool known, const 
 {
         AUTO_VEC text_buffer value = {0};
         int used = fprintf(printer->stream, "%*s%s:", printer->indent, "", label);
-        va_list arguments;
 
-        va_start(arguments, format);
-        text_vprintf(&value, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&value, format);
         fprintf(printer->stream, "%*s", used < VALUE_COLUMN ? VALUE_COLUMN - used : 1, "");
         text_put_printable(printer->stream, known ? text_string(&value) : UNKNOWN);
         fputc('\n', printer->stream);

@@ -13,7 +13,6 @@ cli_setter cli_set_flag;    /* bool */
 cli_setter cli_set_string;  /* const char *; refuses an empty one */
 cli_setter cli_add_string;  /* string_vec */
 cli_setter cli_set_count;   /* uint64_t, 1 or more */
-cli_setter cli_set_real;    /* double, 0 or more */
 cli_setter cli_set_seconds; /* uint64_t nanoseconds, more than 0 */
 
 /* The index of value among choices, which end with NULL, in any letter case; else -1 and an

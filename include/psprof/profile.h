@@ -27,9 +27,9 @@ extern const char *const module_kind_words[];
 
 /* The name of code that has no file for a report to ask. */
 struct code_name {
-        const char *name; /* NULL if it has none */
         uint64_t start;
         uint64_t size;
+        const char *name; /* NULL if it has none */
 };
 
 typedef VEC(struct code_name) code_name_vec;

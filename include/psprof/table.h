@@ -28,7 +28,14 @@ struct table {
                 };                                                                                 \
         }
 
-void table_init(struct table *table, size_t key_size, size_t entry_size);
+static inline struct table table_empty(size_t key_size, size_t entry_size)
+{
+        return (struct table){.key_size = key_size, .entry_size = entry_size};
+}
+
+/* The same for a table whose entries are all key. */
+#define table_of_keys(type) table_empty(sizeof(type), sizeof(type))
+
 /* Frees the entries, and leaves the table empty and usable. */
 void table_deinit(struct table *table);
 

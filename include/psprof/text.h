@@ -16,6 +16,14 @@ void text_append(text_buffer *text, const char *bytes, size_t size);
 PRINTF_LIKE(2) void text_printf(text_buffer *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vprintf(text_buffer *text, const char *format,
                                                         va_list arguments);
+/* In a function like printf: appends its own format and arguments. */
+#define text_printf_rest(text, format)                                                             \
+        do {                                                                                       \
+                va_list rest;                                                                      \
+                va_start(rest, format);                                                            \
+                text_vprintf(text, format, rest);                                                  \
+                va_end(rest);                                                                      \
+        } while (0)
 /* The contents with a closing NUL; valid until the buffer changes. */
 const char *text_string(text_buffer *text);
 

@@ -24,12 +24,15 @@
 #define vec_each(item, vec)                                                                        \
         for (__typeof__((vec)->items[0]) *(item) = (vec)->items;                                   \
              (item) && (item) < (vec)->items + (vec)->count; (item)++)
+/* Gives a copy of a VEC's struct items of its own. */
+#define vec_unshare(vec) vec_copy_items((vec), vec_item_size(vec))
 #define AUTO_VEC GUARD(vec_deinit)
 
 /* Frees the items of any VEC, and leaves it empty. */
 void vec_deinit(void *vec);
 
 __attribute__((returns_nonnull)) void *vec_grow(void *vec, size_t item_size, size_t added);
+void vec_copy_items(void *vec, size_t item_size);
 void vec_sort_items(void *vec, size_t item_size, int (*compare)(const void *, const void *));
 
 typedef VEC(const char *) string_vec;

@@ -155,7 +155,7 @@ struct eh_frame_index *eh_frame_index_create(Elf *elf)
 {
         struct eh_frame_index *table = alloc_zeroed(1, sizeof(*table));
 
-        table_init(&table->families, sizeof(Dwarf_Off), sizeof(struct family));
+        table->families = table_empty(sizeof(Dwarf_Off), sizeof(struct family));
         if (!elf_file_section(elf, ".eh_frame", &table->section))
                 return table;
         table->ident = (const unsigned char *)elf_getident(elf, NULL);

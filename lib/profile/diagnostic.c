@@ -65,7 +65,7 @@ struct diagnostic diagnostic_fill(struct names *names, struct wording wording, c
 void diagnostics_add(diagnostic_list *list, struct names *names, struct diagnostic added)
 {
         if (!list->table.entry_size)
-                table_init(&list->table, sizeof(added.text), sizeof(added));
+                list->table = table_empty(sizeof(added.text), sizeof(added));
         added.text = names_intern(names, added.text);
 
         struct diagnostic *known = table_insert(&list->table, &added, NULL);

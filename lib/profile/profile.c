@@ -4,14 +4,15 @@
 void profile_init(struct profile *profile)
 {
         *profile = (struct profile){0};
-        table_init(&profile->locations.table, offsetof(struct location, first_frame),
-                   sizeof(struct location));
-        table_init(&profile->stacks.table, sizeof(struct stack), sizeof(struct stack));
+        profile->locations.table =
+                table_empty(offsetof(struct location, first_frame), sizeof(struct location));
+        profile->stacks.table = table_of_keys(struct stack);
         for (size_t label = 0; label < LABEL_COUNT; label++)
-                table_init(&profile->labels[label].table, offsetof(struct label_value, thread_name),
-                           sizeof(struct label_value));
-        table_init(&profile->label_sets.table, sizeof(struct label_set), sizeof(struct label_set));
-        table_init(&profile->samples.table, offsetof(struct sample, weight), sizeof(struct sample));
+                profile->labels[label].table = table_empty(
+                        offsetof(struct label_value, thread_name), sizeof(struct label_value));
+        profile->label_sets.table = table_of_keys(struct label_set);
+        profile->samples.table =
+                table_empty(offsetof(struct sample, weight), sizeof(struct sample));
 }
 
 void profile_deinit(struct profile *profile)
@@ -84,8 +85,8 @@ void profile_drop_label(struct profile *profile, enum label label)
         GUARD(table_deinit) struct table samples = profile->samples.table;
 
         table_deinit(&profile->labels[label].table);
-        table_init(&profile->label_sets.table, sets.key_size, sets.entry_size);
-        table_init(&profile->samples.table, samples.key_size, samples.entry_size);
+        profile->label_sets.table = table_empty(sets.key_size, sets.entry_size);
+        profile->samples.table = table_empty(samples.key_size, samples.entry_size);
         for (size_t i = 0; i < samples.count; i++) {
                 struct sample *sample = table_at(&samples, i);
                 struct label_set *set = table_at(&sets, sample->labels);

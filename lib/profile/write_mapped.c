@@ -185,9 +185,9 @@ bool profile_write_mapped(struct profile *profile, const mapped_line_table *line
         vec_each(document, &profile->documents)
                 if (document->format_version > mapper.format_version)
                         mapper.format_version = document->format_version;
-        table_init(&mapper.threads, offsetof(struct thread_use, next_to_try),
-                   sizeof(struct thread_use));
-        table_init(&mapper.functions, sizeof(char *[2]), sizeof(char *[2]));
+        mapper.threads =
+                table_empty(offsetof(struct thread_use, next_to_try), sizeof(struct thread_use));
+        mapper.functions = table_of_keys(char *[2]);
         mapper.writer = xml_writer_create(stream, is_multi ? "multihwpcprofilereport"
                                                            : "hwpcprofilereport");
         if (is_multi)

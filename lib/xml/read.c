@@ -27,13 +27,13 @@ typedef xmlError libxml_error;
 enum { SAX_NAME, SAX_PREFIX, SAX_URI, SAX_VALUE, SAX_END, SAX_FIELDS };
 
 struct xml_reader {
-        enum xml_schema schema;
         const struct xml_handler *handler;
         struct error *err;
+        enum xml_schema schema;
         bool failed;
+        bool input_ended;
 
         struct xml_input input;
-        bool input_ended;
         uint64_t last_tag_bytes;
         size_t equals_signs;
         size_t doctype_bytes;

@@ -110,7 +110,7 @@ bool xml_schema_load(enum xml_schema which, xmlSchema **schema, struct error *er
         xmlInitParser();
         if (!declared[0].count) {
                 for (size_t kind = 0; kind < ARRAY_COUNT(declared); kind++)
-                        table_init(&declared[kind], sizeof(uint64_t), sizeof(uint64_t));
+                        declared[kind] = table_of_keys(uint64_t);
                 list_declarations(psprof_xsd);
                 list_declarations(psprof_machine_xsd);
         }

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "psprof/by_start.h"
+
 static void stalls_destroy(struct stalls *stalls)
 {
         if (!stalls)
@@ -34,23 +36,10 @@ void listings_deinit(listing_vec *listings)
         vec_deinit(listings);
 }
 
-static int compare_with_instruction(const void *key, const void *item)
-{
-        uint64_t address = *(const uint64_t *)key;
-        const struct instruction *instruction = item;
-
-        if (address < instruction->address)
-                return -1;
-        return address - instruction->address >= instruction->size;
-}
-
 uint32_t listing_find_instruction(const struct listing *listing, uint64_t address)
 {
-        const struct instruction *first = listing->instructions.items;
+        size_t started = count_up_to(BY_START(&listing->instructions), address);
+        const struct instruction *last = started ? &listing->instructions.items[started - 1] : NULL;
 
-        if (!first)
-                return NO_INDEX;
-        const struct instruction *found = bsearch(&address, first, listing->instructions.count,
-                                                  sizeof(*first), compare_with_instruction);
-        return found ? (uint32_t)(found - first) : NO_INDEX;
+        return last && address - last->address < last->size ? (uint32_t)started - 1 : NO_INDEX;
 }

@@ -162,7 +162,7 @@ static bool write_callgrind(const struct report *report, FILE *stream, struct er
 
         (void)err;
         for (int kind = 0; kind < NAME_KIND_COUNT; kind++)
-                table_init(&out.names[kind], sizeof(char *), sizeof(char *));
+                out.names[kind] = table_of_keys(char *);
         find_home_files(&out);
 
         put_header(&out);

@@ -101,7 +101,7 @@ static bool write_folded(const struct report *report, FILE *stream, struct error
         GUARD(folding_deinit) struct folding folding = {.compares = comparison != NULL};
 
         (void)err;
-        table_init(&folding.stacks, sizeof(struct stack_key), sizeof(struct folded_stack));
+        folding.stacks = table_empty(sizeof(struct stack_key), sizeof(struct folded_stack));
         if (comparison) {
                 add_tree(&folding, report, SIDE_CURRENT, comparison->event, true);
                 add_tree(&folding, report->base, SIDE_BASE, comparison->base_event, true);

@@ -71,7 +71,7 @@ static uint32_t string_id(struct pprof *pprof, const char *string)
 {
         const char *key = names_intern(&pprof->names, string ? string : "");
 
-        return table_index_of(&pprof->strings, table_insert(&pprof->strings, &key, NULL));
+        return table_intern(&pprof->strings, &key);
 }
 
 static void put_type(struct pprof *pprof, unsigned field, const char *name, const char *unit)
@@ -282,8 +282,8 @@ static bool write_pprof(const struct report *report, FILE *stream, struct error 
 {
         GUARD(pprof_deinit) struct pprof pprof = {.report = report, .profile = report->profile};
 
-        table_init(&pprof.strings, sizeof(char *), sizeof(char *));
-        table_init(&pprof.functions, sizeof(struct pprof_function), sizeof(struct pprof_function));
+        pprof.strings = table_of_keys(char *);
+        pprof.functions = table_of_keys(struct pprof_function);
         string_id(&pprof, ""); /* the format wants it first */
 
         put_types(&pprof);

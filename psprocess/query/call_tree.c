@@ -132,7 +132,7 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile,
 
         *tree = (struct call_tree){.node_of_stack =
                                            alloc_zeroed(profile->stacks.count, sizeof(uint32_t))};
-        table_init(&draft.branches.table, sizeof(struct branch), sizeof(struct branch));
+        draft.branches.table = table_of_keys(struct branch);
         grow(&draft, representatives, tree->node_of_stack);
 
         size_t weight_count = draft.branches.count * profile->events.count;

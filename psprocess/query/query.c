@@ -75,9 +75,9 @@ static uint32_t *group_label_sets(const struct profile *profile, unsigned labels
                 struct label_set values;
                 uint32_t index;
         };
-        GUARD(table_deinit) struct table seen;
+        GUARD(table_deinit)
+        struct table seen = table_empty(sizeof(struct label_set), sizeof(struct first_set));
 
-        table_init(&seen, sizeof(struct label_set), sizeof(struct first_set));
         for (uint32_t i = 0; labels && i < profile->label_sets.count; i++) {
                 struct first_set set = {profile->label_sets.items[i], i};
 
@@ -128,7 +128,7 @@ bool *query_outermost(const struct profile *profile, struct query query)
                 uint32_t id = id_of(profile, &query, node);
 
                 if (!next) {
-                        if (outermost[node])
+                        if (outermost[node] && id < is_open.count)
                                 is_open.items[id] = false;
                         next = next_sibling[parent];
                         parent = parent_of(profile, &query, node) + 1;
@@ -177,8 +177,9 @@ struct result query_run(const struct profile *profile, struct query query)
         AUTO_VEC index_vec latest = {0};
         struct result result;
 
-        table_init(&result.rows, sizeof(struct result_row),
-                   sizeof(struct result_row) + profile->events.count * sizeof(struct weight));
+        result.rows = table_empty(sizeof(struct result_row),
+                                  sizeof(struct result_row) +
+                                          profile->events.count * sizeof(struct weight));
         if (query.inclusive) {
                 add_inclusive(profile, &query, &result, &latest);
                 return result;

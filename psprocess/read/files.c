@@ -103,11 +103,10 @@ const char *files_name(const char *file)
 
 const char *files_distinct(const string_vec *files, string_vec *distinct)
 {
-        GUARD(table_deinit) struct table seen;
+        GUARD(table_deinit) struct table seen = table_of_keys(uint64_t[2]);
         const char *repeated = NULL;
         size_t kept = 0;
 
-        table_init(&seen, sizeof(uint64_t[2]), sizeof(uint64_t[2]));
         vec_each(file, files)
                 *vec_push(distinct) = *file;
         vec_sort(distinct, compare_files);

@@ -21,10 +21,10 @@ void merge_init(struct merge *merge, const struct read_options *options, struct 
 {
         *merge = (struct merge){.profile = profile, .options = options, .labels = options->labels};
         selection_init(&merge->selection, options);
-        table_init(&merge->runs, sizeof(char *), sizeof(struct run_facts));
-        table_init(&merge->machines, sizeof(char *), sizeof(char *));
-        table_init(&merge->fingerprints, offsetof(struct fingerprint, source),
-                   sizeof(struct fingerprint));
+        merge->runs = table_empty(sizeof(char *), sizeof(struct run_facts));
+        merge->machines = table_of_keys(char *);
+        merge->fingerprints =
+                table_empty(offsetof(struct fingerprint, source), sizeof(struct fingerprint));
         merge_samples_init(merge);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "psprocess/read/merge.h"
+#include "psprof/by_start.h"
 
 /* How many earlier symbols are tried for one that encloses the nearest. */
 #define NESTED_SYMBOLS_MAX 16
@@ -62,16 +63,8 @@ static uint32_t merge_module(struct merge *merge, struct module module)
 
 static const char *symbol_at(const code_name_vec *symbols, uint64_t address)
 {
-        size_t low = 0;
+        size_t low = count_up_to(BY_START(symbols), address);
 
-        for (size_t high = symbols->count; low < high;) {
-                size_t middle = low + (high - low) / 2;
-
-                if (symbols->items[middle].start <= address)
-                        low = middle + 1;
-                else
-                        high = middle;
-        }
         for (size_t back = 1; back <= low && back <= NESTED_SYMBOLS_MAX; back++) {
                 const struct code_name *symbol = &symbols->items[low - back];
 
@@ -108,7 +101,7 @@ void merge_samples_forget(struct merge *merge)
 void merge_samples_init(struct merge *merge)
 {
         merge_samples_forget(merge);
-        table_init(&merge->modules, sizeof(struct module_key), sizeof(struct module_key));
+        merge->modules = table_of_keys(struct module_key);
         merge->callers = (struct stack_copier){NULL, merge->profile, merge_location, merge};
 }
 

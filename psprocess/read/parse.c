@@ -131,6 +131,9 @@ static bool on_close(void *context, const char *name, const char *text, struct e
                 const struct element_reader *reader = parser->childless ?: find_reader(name);
 
                 parser->childless = NULL;
+                if (reader->text_at)
+                        *(const char **)((char *)parser->report.document + reader->text_at) =
+                                parser_intern(parser, text);
                 if (reader->close && !reader->close(parser, text))
                         return false;
         }

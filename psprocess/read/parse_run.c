@@ -31,26 +31,6 @@ static bool close_date(struct parser *parser, const char *text)
         return keep_text(parser, &document->date, text);
 }
 
-static bool close_host(struct parser *parser, const char *text)
-{
-        return keep_text(parser, &parser->report.document->host, text);
-}
-
-static bool close_domain_name(struct parser *parser, const char *text)
-{
-        return keep_text(parser, &parser->report.document->domain_name, text);
-}
-
-static bool close_user(struct parser *parser, const char *text)
-{
-        return keep_text(parser, &parser->report.document->user, text);
-}
-
-static bool close_annotation(struct parser *parser, const char *text)
-{
-        return keep_text(parser, &parser->report.document->annotation, text);
-}
-
 /* What came before it told of the mapping, not of the run. */
 static bool open_execution(struct parser *parser, const struct xml_tag *tag)
 {
@@ -246,13 +226,13 @@ const struct element_reader run_elements[] = {
         {"ps:run", open_run, close_run},
         {"executioninfo", open_execution},
         {"date", NULL, close_date},
-        {"hostname", NULL, close_host},
-        {"domainname", NULL, close_domain_name},
+        {"hostname", .text_at = offsetof(struct document, host)},
+        {"domainname", .text_at = offsetof(struct document, domain_name)},
         {"pid", NULL, close_pid},
         {"thread", NULL, close_thread},
-        {"username", NULL, close_user},
+        {"username", .text_at = offsetof(struct document, user)},
         {"command", open_command, close_command},
-        {"annotation", NULL, close_annotation},
+        {"annotation", .text_at = offsetof(struct document, annotation)},
         {"wallclock", NULL, close_wall_clock},
         {"usertime", NULL, close_user_time},
         {"systemtime", NULL, close_system_time},

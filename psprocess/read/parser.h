@@ -37,6 +37,8 @@ struct element_reader {
         const char *name;
         bool (*open)(struct parser *parser, const struct xml_tag *tag);
         bool (*close)(struct parser *parser, const char *text);
+        size_t text_at; /* instead of close: the string in struct document that gets the text, or 0
+                         */
 };
 
 extern const struct element_reader run_elements[];

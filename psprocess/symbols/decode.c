@@ -1,6 +1,4 @@
 /* Decoding listings: one job for each module that has any. */
-#include <string.h>
-
 #include "psprocess/symbols/disassembler.h"
 #include "psprocess/symbols/workers.h"
 #include "psprof/by_start.h"

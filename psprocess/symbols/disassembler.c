@@ -1,8 +1,6 @@
 /* libopcodes prints an instruction piece by piece, and asks us to print the addresses in it. */
 #include "psprocess/symbols/disassembler.h"
 
-#include "psprocess/symbols/libbfd.h"
-
 #include <ctype.h>
 #include <dis-asm.h>
 #include <inttypes.h>
@@ -27,11 +25,8 @@ struct instruction_printer {
 PRINTF_LIKE(2) static int print_piece(void *stream, const char *format, ...)
 {
         struct instruction_printer *printer = stream;
-        va_list arguments;
 
-        va_start(arguments, format);
-        text_vprintf(&printer->text, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&printer->text, format);
         return 0;
 }
 
@@ -40,12 +35,9 @@ PRINTF_LIKE(3)
 static int print_styled_piece(void *stream, enum disassembler_style style, const char *format, ...)
 {
         struct instruction_printer *printer = stream;
-        va_list arguments;
 
         (void)style;
-        va_start(arguments, format);
-        text_vprintf(&printer->text, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&printer->text, format);
         return 0;
 }
 #endif

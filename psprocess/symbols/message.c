@@ -47,7 +47,7 @@ void message_put_string(struct worker_message *message, const char *string)
                 return;
         }
         if (!message->sent.key_size)
-                table_init(&message->sent, sizeof(string), sizeof(string));
+                message->sent = table_of_keys(string);
         const void *entry = table_insert(&message->sent, &string, &added);
 
         message_put(message, table_index_of(&message->sent, entry) + 1);

@@ -157,7 +157,7 @@ void naming_take(struct profile *profile, const struct module_naming *naming,
         struct taker taker = {profile, (uint32_t)(naming->module - profile->modules.items), answer};
         struct module *module = &profile->modules.items[taker.module];
 
-        table_init(&taker.functions, sizeof(struct function_key), sizeof(struct known_function));
+        taker.functions = table_empty(sizeof(struct function_key), sizeof(struct known_function));
         module->binary = answer ? take_string(&taker) : NULL;
         for (int kind = 0; answer && kind < SYMBOLS_COUNT; kind++)
                 errors->details[kind] = take_string(&taker) ?: errors->details[kind];

@@ -83,7 +83,7 @@ void naming_work(const void *input, struct worker_message *answer)
         struct namer namer = {.answer = answer};
         size_t next = 0;
 
-        table_init(&namer.readable, sizeof(const char *), sizeof(struct readable));
+        namer.readable = table_empty(sizeof(const char *), sizeof(struct readable));
         if (naming->module->kind == MODULE_FILE && !naming->module->is_mapped)
                 read_files(&namer, naming);
         message_put_string(answer, namer.files.binary ? namer.files.binary->path : NULL);

@@ -7,7 +7,6 @@
 #include "psprocess/symbols/dwarf_file.h"
 #include "psprocess/symbols/workers.h"
 #include "psprof/by_start.h"
-#include "psprof/text.h"
 
 #define NESTING_MAX 1000
 
@@ -273,7 +272,7 @@ void places_find(struct places *places, const struct search *search, const struc
 {
         struct place_finder finder = {.places = places, .search = search, .detail = detail};
 
-        table_init(&finder.paths, sizeof(const char *), sizeof(struct path));
+        finder.paths = table_empty(sizeof(const char *), sizeof(struct path));
         if (binary_has_dwarf(debug) && !read_dwarf(&finder, debug))
                 search->errors->details[SYMBOLS_DWARF_UNREADABLE] = "";
         if (binary_has_section(debug, ".stab"))

@@ -174,9 +174,9 @@ static void add_scanned_stubs(const struct binary *binary, const asection *secti
         const struct arch *arch = arch_of(binary);
         AUTO_FREE unsigned char *code = binary_read_code(binary, section->vma, section->size);
         AUTO_VEC stub_vec slots = {0};
-        GUARD(table_deinit) struct table by_address;
+        GUARD(table_deinit)
+        struct table by_address = table_empty(sizeof(uint64_t), sizeof(struct stub));
 
-        table_init(&by_address, sizeof(uint64_t), sizeof(struct stub));
         if (!arch || !arch->read_stub || !code)
                 return;
         symbol_list_read_slots(binary, &slots);

@@ -16,12 +16,10 @@ static int compare_spreads(const void *left, const void *right, void *context)
         const struct report *report = context;
         const struct spread *a = left;
         const struct spread *b = right;
-        int order = COMPARE((double)b->max - b->mean, (double)a->max - a->mean);
 
-        if (!order)
-                order = COMPARE(b->max, a->max);
-        return order ? order
-                     : strcmp(report->function_labels[a->function],
+        return COMPARE((double)b->max - b->mean, (double)a->max - a->mean)
+ ?: COMPARE(b->max, a->max)
+ ?: strcmp(report->function_labels[a->function],
                               report->function_labels[b->function]);
 }
 

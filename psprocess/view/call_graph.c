@@ -30,28 +30,27 @@ static int compare_costs(const void *left, const void *right)
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         const struct profile *profile = report->profile;
-        AUTO_VEC index_vec holders = {0};
+        AUTO_FREE uint32_t *holders = alloc_zeroed(profile->locations.count, sizeof(*holders));
         AUTO_VEC index_vec own = {0};
         AUTO_VEC index_vec calls = {0};
 
         (void)argument, (void)err;
         numberings_init(&report->numbers, report);
         numberings_add_stacks(&report->numbers, profile);
-        table_init(&report->call_costs.table, offsetof(struct call_cost, weights),
-                   sizeof(struct call_cost));
+        report->call_costs.table =
+                table_empty(offsetof(struct call_cost, weights), sizeof(struct call_cost));
         for (uint32_t i = 0; i < profile->locations.count; i++) {
-                *vec_push(&holders) = number_of_holder(&report->numbers, profile, i);
+                holders[i] = number_of_holder(&report->numbers, profile, i);
                 *vec_push(&own) = cost_of(report, i, NO_INDEX);
         }
 
-        AUTO_FREE bool *counts =
-                query_outermost(profile, (struct query){BY_LOCATION, holders.items});
+        AUTO_FREE bool *counts = query_outermost(profile, (struct query){BY_LOCATION, holders});
 
         vec_each(stack, &profile->stacks)
                 *vec_push(&calls) =
                         stack->parent != NO_INDEX && counts[stack - profile->stacks.items]
                                 ? cost_of(report, profile->stacks.items[stack->parent].location,
-                                          holders.items[stack->location])
+                                          holders[stack->location])
                                 : NO_INDEX;
         weigh(report, (struct query){BY_LOCATION, own.items});
         weigh(report, (struct query){BY_STACK, calls.items, .inclusive = true});

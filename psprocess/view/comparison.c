@@ -1,5 +1,4 @@
 /* --diff: changes by module, file, function and line, and the gate of --fail-above. */
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -109,11 +108,10 @@ static int compare_changes(const void *left, const void *right)
 {
         const struct change *a = left;
         const struct change *b = right;
-        int order = COMPARE(fabs(b->current - b->base), fabs(a->current - a->base));
 
-        if (!order)
-                order = COMPARE(b->current, a->current);
-        return order ? order : strcmp(a->label, b->label);
+        return COMPARE(fabs(b->current - b->base), fabs(a->current - a->base))
+ ?: COMPARE(b->current, a->current)
+ ?: strcmp(a->label, b->label);
 }
 
 static void limit_changes(const struct request *request, const struct change *total,

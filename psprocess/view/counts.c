@@ -179,9 +179,9 @@ static bool add_count(struct count_row *row, const struct counted_event *count, 
 
 static bool add_events(struct count_summary *summary, struct profile *profile, struct error *err)
 {
-        GUARD(table_deinit) struct table rows;
+        GUARD(table_deinit)
+        struct table rows = table_empty(sizeof(const char *), sizeof(struct indexed_row));
 
-        table_init(&rows, sizeof(const char *), sizeof(struct indexed_row));
         summary->domain = profile->documents.items[0].count_domain;
         vec_each(document, &profile->documents) {
                 summary->multiplexed |= document->multiplexed;

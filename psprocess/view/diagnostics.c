@@ -1,5 +1,4 @@
 /* What a reader must know before trusting the tables. */
-
 #include <inttypes.h>
 #include <string.h>
 

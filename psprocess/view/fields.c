@@ -19,11 +19,8 @@ void section_add(struct report *report, struct section *section, const char *lab
                  const char *format, ...)
 {
         AUTO_VEC text_buffer value = {0};
-        va_list arguments;
 
-        va_start(arguments, format);
-        text_vprintf(&value, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&value, format);
         *vec_push(&section->fields) =
                 (struct field){label, names_intern(&report->profile->names, text_string(&value))};
 }

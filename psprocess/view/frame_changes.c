@@ -53,10 +53,9 @@ static int *judge(const struct report *report, const struct comparison *comparis
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
-        GUARD(table_deinit) struct table names;
+        GUARD(table_deinit) struct table names = table_of_keys(char *);
 
         (void)argument, (void)err;
-        table_init(&names, sizeof(char *), sizeof(char *));
         if (!report->comparison)
                 return true;
         AUTO_FREE uint32_t *base_ids = name_nodes(report->base, &report->profile->names, &names);

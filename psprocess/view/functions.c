@@ -22,11 +22,10 @@ static int compare_labelled(const void *left, const void *right)
 {
         const struct labelled *a = left;
         const struct labelled *b = right;
-        int order = a->label == b->label ? 0 : strcmp(a->label, b->label);
 
-        if (!order)
-                order = COMPARE(b->holds_address, a->holds_address);
-        return order ? order : COMPARE(a->function, b->function);
+        return a->label == b->label ? 0 : strcmp(a->label, b->label)
+ ?: COMPARE(b->holds_address, a->holds_address)
+ ?: COMPARE(a->function, b->function);
 }
 
 /* What may follow a name in brackets, from the most readable to the most exact. */
@@ -94,10 +93,9 @@ static const char *marked_name(struct profile *profile, uint32_t index, enum nam
 static bool mark_all(struct profile *profile, struct labelled *namesakes, size_t settled,
                      size_t count, enum name_mark mark)
 {
-        GUARD(table_deinit) struct table seen;
+        GUARD(table_deinit) struct table seen = table_of_keys(const char *);
         bool distinct = true;
 
-        table_init(&seen, sizeof(const char *), sizeof(const char *));
         for (size_t i = 0; i < count && (distinct || mark == MARK_EVERYTHING); i++) {
                 const char *label = marked_name(profile, namesakes[i].function, mark);
                 bool added;
@@ -167,10 +165,10 @@ static void join_copies(struct report *report)
 {
         const struct function *functions = report->profile->functions.items;
         uint32_t count = (uint32_t)report->profile->functions.count;
-        GUARD(table_deinit) struct table definitions;
+        GUARD(table_deinit)
+        struct table definitions =
+                table_empty(offsetof(struct definition, first_copy), sizeof(struct definition));
 
-        table_init(&definitions, offsetof(struct definition, first_copy),
-                   sizeof(struct definition));
         for (uint32_t i = 0; i < count; i++) {
                 struct definition key = definition_of(&functions[i]);
                 bool added;
@@ -208,9 +206,9 @@ void functions_label(struct report *report)
                                 holds_address[i]};
         tell_apart(profile, &functions);
 
-        GUARD(table_deinit) struct table by_label;
+        GUARD(table_deinit)
+        struct table by_label = table_empty(sizeof(const char *), sizeof(struct labelled));
 
-        table_init(&by_label, sizeof(const char *), sizeof(struct labelled));
         vec_each(function, &functions) {
                 bool added;
                 struct labelled *first = table_insert(&by_label, &function->label, &added);

@@ -65,8 +65,9 @@ static bool build(struct report *report, const char *argument, struct error *err
                 *end = balance_create(report, event);
                 end = &(*end)->next;
         }
-        list_groups(report);
-        if (request_has_view(report->request))
+        if (report->balance)
+                list_groups(report);
+        if (!report->balance || request_has_view(report->request))
                 return true;
         if (count <= GROUPS_SPLIT) {
                 for (uint32_t group = 0; group < count; group++)

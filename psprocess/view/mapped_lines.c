@@ -43,7 +43,7 @@ static bool build(struct report *report, const char *argument, struct error *err
                 report->profile, (struct query){BY_LOCATION, .labels = LABEL_BIT(LABEL_DOCUMENT)});
 
         (void)argument, (void)err;
-        table_init(&lines->table, offsetof(struct mapped_line, kind), sizeof(struct mapped_line));
+        lines->table = table_empty(offsetof(struct mapped_line, kind), sizeof(struct mapped_line));
         result_each(found, &result)
                 for (uint32_t event = 0; event < report->profile->events.count; event++)
                         if (found->weights[event].samples)

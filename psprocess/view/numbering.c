@@ -19,11 +19,10 @@ static int compare_modules(const void *left, const void *right, void *context)
         const struct number_order *keys = context;
         const struct module *a = &keys->profile->modules.items[*(const uint32_t *)left];
         const struct module *b = &keys->profile->modules.items[*(const uint32_t *)right];
-        int order = COMPARE(b->is_executable, a->is_executable);
 
-        if (!order)
-                order = names_compare(a->path, b->path);
-        return order ? order : names_compare(a->build_id, b->build_id);
+        return COMPARE(b->is_executable, a->is_executable)
+ ?: names_compare(a->path, b->path)
+ ?: names_compare(a->build_id, b->build_id);
 }
 
 static int compare_numbers(const struct numbering *numbering, uint32_t a, uint32_t b)
@@ -39,25 +38,20 @@ static int compare_functions(const void *left, const void *right, void *context)
         uint32_t j = report->representatives[*(const uint32_t *)right];
         const struct function *a = &keys->profile->functions.items[i];
         const struct function *b = &keys->profile->functions.items[j];
-        int order = names_compare(report->function_labels[i], report->function_labels[j]);
 
-        if (!order)
-                order = compare_numbers(&keys->numbers->modules, a->module, b->module);
-        if (!order)
-                order = names_compare(a->symbol, b->symbol);
-        if (!order)
-                order = names_compare(a->file, b->file);
-        return order ? order : COMPARE(a->line, b->line);
+        return names_compare(report->function_labels[i], report->function_labels[j])
+ ?: compare_numbers(&keys->numbers->modules, a->module, b->module)
+ ?: names_compare(a->symbol, b->symbol)
+ ?: names_compare(a->file, b->file)
+ ?: COMPARE(a->line, b->line);
 }
 
 static int compare_frames(const struct number_order *keys, const struct frame *a,
                           const struct frame *b)
 {
-        int order = compare_numbers(&keys->numbers->functions, a->function, b->function);
-
-        if (!order)
-                order = names_compare(a->file, b->file);
-        return order ? order : COMPARE(a->line, b->line);
+        return compare_numbers(&keys->numbers->functions, a->function, b->function)
+ ?: names_compare(a->file, b->file)
+ ?: COMPARE(a->line, b->line);
 }
 
 static int compare_locations(const void *left, const void *right, void *context)
@@ -87,9 +81,9 @@ static int compare_stacks(const void *left, const void *right, void *context)
         const struct number_order *keys = context;
         const struct stack *a = &keys->profile->stacks.items[*(const uint32_t *)left];
         const struct stack *b = &keys->profile->stacks.items[*(const uint32_t *)right];
-        int order = compare_numbers(&keys->numbers->stacks, a->parent, b->parent);
 
-        return order ? order : compare_numbers(&keys->numbers->locations, a->location, b->location);
+        return compare_numbers(&keys->numbers->stacks, a->parent, b->parent)
+                       ?: compare_numbers(&keys->numbers->locations, a->location, b->location);
 }
 
 static int compare_depths(const void *left, const void *right, void *context)

@@ -187,9 +187,8 @@ static void assign_rows(struct pairing *pairing, struct pairer *pairer, enum sid
                         pairer->names, "%s:%s:%s", labels[SUMMARY_FUNCTION], labels[SUMMARY_FILE],
                         common_line(pairer, side, &profile->locations.items[location]));
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                        pairing->row_of_location[kind][side][location] = table_index_of(
-                                &pairing->labels[kind],
-                                table_insert(&pairing->labels[kind], &labels[kind], NULL));
+                        pairing->row_of_location[kind][side][location] =
+                                table_intern(&pairing->labels[kind], &labels[kind]);
         }
 }
 
@@ -209,10 +208,10 @@ void pairing_init(struct pairing *pairing, const struct report *base, const stru
         if (!has_module_named(current->profile, pairer.renamed))
                 pairer.new_name = sole_executable(current->profile);
         for (size_t kind = 0; kind < SUMMARY_LINE; kind++)
-                table_init(&pairer.bearers[kind], sizeof(const char *), sizeof(struct bearers));
-        table_init(&pairer.openings, sizeof(struct opening_key), sizeof(struct opening));
+                pairer.bearers[kind] = table_empty(sizeof(const char *), sizeof(struct bearers));
+        pairer.openings = table_empty(sizeof(struct opening_key), sizeof(struct opening));
         for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                table_init(&pairing->labels[kind], sizeof(const char *), sizeof(const char *));
+                pairing->labels[kind] = table_of_keys(const char *);
 
         AUTO_FREE struct name_pair *base_namings = name_locations(&pairer, SIDE_BASE);
         AUTO_FREE struct name_pair *current_namings = name_locations(&pairer, SIDE_CURRENT);

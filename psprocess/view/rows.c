@@ -60,11 +60,11 @@ static int compare_rows(const void *left, const void *right, void *context)
         const struct row_order *by = context;
         const struct row *a = left;
         const struct row *b = right;
-        int order = by->by_inclusive
-                            ? weights_compare(by->report->profile, a->inclusive, b->inclusive)
-                            : weights_compare(by->report->profile, a->self, b->self);
 
-        return order ? order : strcmp(a->label, b->label);
+        return by->by_inclusive
+                            ? weights_compare(by->report->profile, a->inclusive, b->inclusive)
+                            : weights_compare(by->report->profile, a->self, b->self)
+ ?: strcmp(a->label, b->label);
 }
 
 void rows_sort(const struct report *report, row_vec *rows, bool by_inclusive)
@@ -98,9 +98,9 @@ void rows_limit(struct report *report, row_vec *rows, const struct weight *whole
         rows->count = kept + 1;
 }
 
-void id_table_init(struct table *ids, size_t key_size)
+struct table id_table(size_t key_size)
 {
-        table_init(ids, key_size, key_size + sizeof(uint64_t));
+        return table_empty(key_size, key_size + sizeof(uint64_t));
 }
 
 uint32_t id_of_key(struct table *ids, const void *key, uint32_t index)

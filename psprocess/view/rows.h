@@ -26,7 +26,7 @@ bool weights_reach_threshold(const struct report *report, const struct weight *w
 
 /* For making IDs: the index that came with the first of equal keys, so that a row can be described
  * from that thing. A key's size is a multiple of 8. */
-void id_table_init(struct table *ids, size_t key_size);
+struct table id_table(size_t key_size);
 uint32_t id_of_key(struct table *ids, const void *key, uint32_t index);
 
 struct row row_labelled(const char *label);

@@ -11,19 +11,8 @@
 #include "psprof/number.h"
 #include "psprof/version.h"
 
-enum detail {
-        DETAIL_SOURCE,
-        DETAIL_EXECUTABLE,
-        DETAIL_COLLECTOR,
-        DETAIL_HOST,
-        DETAIL_PID,
-        DETAIL_THREAD,
-        DETAIL_USER,
-        DETAIL_COMMAND,
-        DETAIL_ENDING,
-        DETAIL_MD5,
-        DETAIL_ANNOTATION,
-};
+/* A detail of a document: where one of its strings is, or one of the few that take working out. */
+#define DETAIL(member) offsetof(struct document, member)
 
 static const char *ending_text(struct names *names, const struct document *document)
 {
@@ -43,37 +32,17 @@ static const char *ending_text(struct names *names, const struct document *docum
         return NULL;
 }
 
-static const char *detail_text(struct names *names, const struct document *document,
-                               enum detail detail)
+static const char *detail_text(struct names *names, const struct document *document, size_t detail)
 {
-        switch (detail) {
-        case DETAIL_SOURCE:
-                return document->source;
-        case DETAIL_EXECUTABLE:
-                return document->executable;
-        case DETAIL_COLLECTOR:
-                return document->collector;
-        case DETAIL_HOST:
-                return document->host;
-        case DETAIL_PID:
-                return names_printf(names, "%" PRId64, document->pid);
-        case DETAIL_THREAD:
-                return names_printf(names, "%" PRId64, document->thread);
-        case DETAIL_USER:
-                return document->user;
-        case DETAIL_COMMAND:
-                return document->command_line ? document->command_line : document->command;
-        case DETAIL_ENDING:
+        if (detail == DETAIL(pid) || detail == DETAIL(thread))
+                return names_printf(names, "%" PRId64,
+                                    detail == DETAIL(pid) ? document->pid : document->thread);
+        if (detail == DETAIL(ending))
                 return ending_text(names, document);
-        case DETAIL_MD5:
-                return document->md5;
-        case DETAIL_ANNOTATION:
-                break;
-        }
-        return document->annotation;
+        return *(const char *const *)((const char *)document + detail);
 }
 
-static const char *detail_of_all(struct profile *profile, enum detail detail)
+static const char *detail_of_all(struct profile *profile, size_t detail)
 {
         string_vec values = {0};
 
@@ -83,14 +52,14 @@ static const char *detail_of_all(struct profile *profile, enum detail detail)
 }
 
 static void add_detail(struct report *report, struct section *section, const char *label,
-                       enum detail detail)
+                       size_t detail)
 {
         section_add(report, section, label, "%s",
                     or_unknown(detail_of_all(report->profile, detail)));
 }
 
 static void add_known_detail(struct report *report, struct section *section, const char *label,
-                             enum detail detail)
+                             size_t detail)
 {
         const char *value = detail_of_all(report->profile, detail);
 
@@ -100,12 +69,12 @@ static void add_known_detail(struct report *report, struct section *section, con
 
 const char *sections_sources(struct profile *profile)
 {
-        return or_unknown(detail_of_all(profile, DETAIL_SOURCE));
+        return or_unknown(detail_of_all(profile, DETAIL(source)));
 }
 
 const char *sections_commands(struct profile *profile)
 {
-        return or_unknown(detail_of_all(profile, DETAIL_COMMAND));
+        return or_unknown(detail_of_all(profile, DETAIL(command_line)));
 }
 
 /* The locale is never set, so the names of days and months are English. */
@@ -133,9 +102,9 @@ static void add_header(struct report *report)
         section_add(report, header, "Version", "1.0");
         add_date(report, header, "Created", latest);
         section_add(report, header, "Generator", "psprocess %s", PSPROF_VERSION);
-        add_detail(report, header, "XML Source", DETAIL_SOURCE);
+        add_detail(report, header, "XML Source", DETAIL(source));
         if (!report->profile->is_counting)
-                add_detail(report, header, "Executable", DETAIL_EXECUTABLE);
+                add_detail(report, header, "Executable", DETAIL(executable));
 }
 
 /* For each run, how many of its ranks have a document. */
@@ -180,18 +149,18 @@ static void add_execution(struct report *report)
                         earliest = start;
         }
         if (profile->is_counting)
-                add_detail(report, section, "Collector", DETAIL_COLLECTOR);
+                add_detail(report, section, "Collector", DETAIL(collector));
         add_date(report, section, "Date", earliest);
-        add_detail(report, section, "Host", DETAIL_HOST);
-        add_detail(report, section, "Process ID", DETAIL_PID);
+        add_detail(report, section, "Host", DETAIL(host));
+        add_detail(report, section, "Process ID", DETAIL(pid));
         if (profile->is_counting)
-                add_detail(report, section, "Thread", DETAIL_THREAD);
-        add_detail(report, section, "User", DETAIL_USER);
-        add_detail(report, section, "Command", DETAIL_COMMAND);
+                add_detail(report, section, "Thread", DETAIL(thread));
+        add_detail(report, section, "User", DETAIL(user));
+        add_detail(report, section, "Command", DETAIL(command_line));
         (profile->is_counting ? add_known_detail : add_detail)(report, section, "Exit Status",
-                                                               DETAIL_ENDING);
-        add_known_detail(report, section, "MD5 Sum", DETAIL_MD5);
-        add_known_detail(report, section, "Annotation", DETAIL_ANNOTATION);
+                                                               DETAIL(ending));
+        add_known_detail(report, section, "MD5 Sum", DETAIL(md5));
+        add_known_detail(report, section, "Annotation", DETAIL(annotation));
         if (profile->documents.count > 1)
                 section_add(report, section, "Documents", "%zu", profile->documents.count);
         if (profile->documents.count > 1 || !profile->is_counting)

@@ -170,9 +170,9 @@ static void add_sources(struct report *report, struct listing *listing, const st
 {
         struct profile *profile = report->profile;
         uint32_t module = profile->functions.items[listing->function].module;
-        GUARD(table_deinit) struct table marks;
+        GUARD(table_deinit)
+        struct table marks = table_empty(offsetof(struct line_mark, row), sizeof(struct line_mark));
 
-        table_init(&marks, offsetof(struct line_mark, row), sizeof(struct line_mark));
         struct weight *weights = mark_lines(report, listing, &marks);
         struct heat heat = heat_of(report, weights, marks.count);
         AUTO_VEC VEC(struct line_mark) sorted = {0};

@@ -11,11 +11,9 @@ static uint32_t *label_modules(struct report *report)
         size_t count = profile->modules.count;
         uint32_t *firsts = alloc_zeroed(count, sizeof(*firsts));
         AUTO_FREE uint32_t *builds = alloc_zeroed(count, sizeof(*builds));
-        GUARD(table_deinit) struct table paths;
-        GUARD(table_deinit) struct table labels;
+        GUARD(table_deinit) struct table paths = id_table(sizeof(char *));
+        GUARD(table_deinit) struct table labels = id_table(sizeof(char *));
 
-        id_table_init(&paths, sizeof(char *));
-        id_table_init(&labels, sizeof(char *));
         report->module_labels = alloc_zeroed(count, sizeof(*report->module_labels));
         for (uint32_t i = 0; i < count; i++)
                 builds[id_of_key(&paths, &profile->modules.items[i].path, i)]++;
@@ -37,11 +35,9 @@ static void assign_row_ids(struct report *report)
         const struct profile *profile = report->profile;
         AUTO_FREE uint32_t *modules = label_modules(report);
         uint32_t **ids = report->row_ids;
-        GUARD(table_deinit) struct table files;
-        GUARD(table_deinit) struct table lines;
+        GUARD(table_deinit) struct table files = id_table(sizeof(char *));
+        GUARD(table_deinit) struct table lines = id_table(2 * sizeof(uint64_t));
 
-        id_table_init(&files, sizeof(char *));
-        id_table_init(&lines, 2 * sizeof(uint64_t));
         for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                 ids[kind] = alloc_zeroed(profile->locations.count, sizeof(uint32_t));
         for (uint32_t i = 0; i < profile->locations.count; i++) {

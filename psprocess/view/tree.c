@@ -9,10 +9,10 @@ static int compare_nodes(const void *left, const void *right, void *context)
         const struct report *report = context;
         uint32_t a = *(const uint32_t *)left;
         uint32_t b = *(const uint32_t *)right;
-        int order = weights_compare(report->profile, report->tree.nodes.items[a].inclusive,
-                                    report->tree.nodes.items[b].inclusive);
 
-        return order ? order : COMPARE(a, b);
+        return weights_compare(report->profile, report->tree.nodes.items[a].inclusive,
+                               report->tree.nodes.items[b].inclusive)
+                       ?: COMPARE(a, b);
 }
 
 static bool *choose_shown(struct report *report)

@@ -43,10 +43,9 @@ static bool build(struct report *report, const char *argument, struct error *err
         const struct profile *profile = report->profile;
         AUTO_FREE uint32_t *by_cause = alloc_zeroed(profile->locations.count, sizeof(uint32_t));
         AUTO_FREE uint32_t *by_region = alloc_zeroed(profile->locations.count, sizeof(uint32_t));
-        GUARD(table_deinit) struct table regions;
+        GUARD(table_deinit) struct table regions = id_table(3 * sizeof(uint64_t));
 
         (void)argument, (void)err;
-        id_table_init(&regions, 3 * sizeof(uint64_t));
         for (uint32_t i = 0; i < profile->locations.count; i++) {
                 const struct location *location = &profile->locations.items[i];
 

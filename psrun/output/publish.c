@@ -160,11 +160,12 @@ typedef VEC(struct document_part) part_vec;
 static void list_parts(const struct options *options, const struct recorder *recorder,
                        int32_t main_pid, part_vec *parts)
 {
-        GUARD(table_deinit) struct table found;
+        GUARD(table_deinit)
+        struct table found =
+                table_empty(sizeof(struct document_scope), sizeof(struct document_part));
         bool split = options->per_process || options->per_thread;
         struct document_part main_part = {0};
 
-        table_init(&found, sizeof(struct document_scope), sizeof(struct document_part));
         for (size_t i = 0; split && i < recorder_thread_count(recorder); i++) {
                 struct thread_summary thread = recorder_thread(recorder, i);
                 struct document_scope scope = {thread.pid, options->per_thread ? thread.tid : 0};

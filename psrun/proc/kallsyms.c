@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "psprof/by_start.h"
 #include "psprof/text.h"
 
 #define CORE "[kernel]"
@@ -76,22 +77,6 @@ static void add_to_gap(struct gap *gap, const struct kernel_symbol *symbol)
 }
 
 /* Gap N holds the symbols above address N - 1, up to and including address N. */
-static size_t gap_index(const kernel_address_vec *addresses, uint64_t symbol_address)
-{
-        size_t low = 0;
-        size_t high = addresses->count;
-
-        while (low < high) {
-                size_t middle = low + (high - low) / 2;
-
-                if (addresses->items[middle].run_address < symbol_address)
-                        low = middle + 1;
-                else
-                        high = middle;
-        }
-        return low;
-}
-
 static void read_symbols(FILE *kallsyms, const kernel_address_vec *addresses, struct names *names,
                          struct gap *gaps, struct table *starts)
 {
@@ -106,7 +91,10 @@ static void read_symbols(FILE *kallsyms, const kernel_address_vec *addresses, st
                 /* A user who may not know the addresses gets zeroes. */
                 if (symbol.address == 0 && is_function(&symbol))
                         return;
-                add_to_gap(&gaps[gap_index(addresses, symbol.address)], &symbol);
+                add_to_gap(
+                        &gaps[symbol.address ? count_up_to(BY_START(addresses), symbol.address - 1)
+                                             : 0],
+                        &symbol);
                 if (!is_function(&symbol))
                         continue;
 
@@ -134,18 +122,18 @@ static void name_address(struct kernel_address *address, const struct kernel_sym
         address->module = module;
         address->address = address->run_address - start->address;
         if (named)
-                address->name = (struct code_name){names_intern(names, below->name),
-                                                   below->address - start->address, size};
+                address->name = (struct code_name){below->address - start->address, size,
+                                                   names_intern(names, below->name)};
 }
 
 void kernel_name_addresses(FILE *kallsyms, kernel_address_vec *addresses, struct names *names)
 {
         AUTO_FREE struct gap *gaps = alloc_zeroed(addresses->count + 1, sizeof(*gaps));
-        GUARD(table_deinit) struct table starts;
+        GUARD(table_deinit)
+        struct table starts = table_empty(sizeof(const char *), sizeof(struct module_start));
         size_t below = 0;
         size_t above = 0;
 
-        table_init(&starts, sizeof(const char *), sizeof(struct module_start));
         read_symbols(kallsyms, addresses, names, gaps, &starts);
         for (size_t i = 0; i < addresses->count; i++) {
                 if (gaps[i].lowest != 0)

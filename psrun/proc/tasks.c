@@ -174,15 +174,6 @@ bool task_is_stopped(int32_t pid)
         return task_stat_read(pid, 0, &stat) && stat.state == 'T';
 }
 
-uint64_t task_exact_cpu_ns(int32_t pid, int32_t tid)
-{
-        char text[64];
-
-        return proc_read_thread_file(pid, tid, "schedstat", text, sizeof(text))
-                       ? strtoull(text, NULL, 10)
-                       : 0;
-}
-
 struct cpu_time task_machine_cpu(void)
 {
         char text[256];

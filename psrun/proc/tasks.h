@@ -63,8 +63,6 @@ struct task_stat {
 /* With tid 0, the whole process. False if it is gone. */
 bool task_stat_read(int32_t pid, int32_t tid, struct task_stat *stat);
 bool task_is_stopped(int32_t pid);
-/* A thread's CPU time, finer than the clock ticks of task_stat_read; 0 if the kernel won't tell. */
-uint64_t task_exact_cpu_ns(int32_t pid, int32_t tid);
 /* The time for which all CPUs have worked since the machine started. */
 struct cpu_time task_machine_cpu(void);
 

@@ -1,7 +1,6 @@
 /* Looking at a thread through /proc. */
 #include "psrun/proc/thread_state.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -18,7 +18,7 @@ void module_maker_init(struct module_maker *maker, struct recorder *recorder,
                        struct profile *profile)
 {
         *maker = (struct module_maker){recorder, profile};
-        table_init(&maker->modules, sizeof(struct module_identity), sizeof(struct module_identity));
+        maker->modules = table_of_keys(struct module_identity);
         vec_each(image, &recorder->sampled_images)
                 if ((*image)->kind == IMAGE_ANONYMOUS)
                         jit_update((*image)->jit);
@@ -81,7 +81,7 @@ static uint32_t locate_in_kernel(struct module_maker *maker, const struct image 
                                  uint64_t run_address)
 {
         struct kernel_address found = {
-                0, image->path, SOMEWHERE_IN_KERNEL, {image->path, SOMEWHERE_IN_KERNEL, 1}};
+                0, image->path, SOMEWHERE_IN_KERNEL, {SOMEWHERE_IN_KERNEL, 1, image->path}};
 
         if (run_address && !maker->kernel.count) {
                 vec_each(location, &maker->recorder->profile.locations)
@@ -124,18 +124,13 @@ uint32_t module_maker_locate(void *context, const struct location *recorded)
                                     : (struct code_name){0});
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-        return COMPARE(((const struct code_name *)a)->start, ((const struct code_name *)b)->start);
-}
-
 void module_maker_finish(struct module_maker *maker)
 {
         vec_each(module, &maker->profile->modules) {
                 code_name_vec *symbols = &module->symbols;
                 size_t count = 0;
 
-                vec_sort(symbols, compare_starts);
+                sort_by_start(BY_START(symbols), NULL);
                 vec_each(symbol, symbols)
                         if (count == 0 || symbol->start != symbols->items[count - 1].start)
                                 symbols->items[count++] = *symbol;

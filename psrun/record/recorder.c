@@ -16,7 +16,7 @@ struct scoped_count {
 static void begin_interval(struct recorder *recorder)
 {
         profile_init(&recorder->profile);
-        table_init(&recorder->counts, sizeof(struct count_key), sizeof(struct scoped_count));
+        recorder->counts = table_empty(sizeof(struct count_key), sizeof(struct scoped_count));
         vec_extend(&recorder->totals, recorder->measurement->events.count);
         recorder->sample_count = 0;
 }

@@ -20,14 +20,14 @@ void run_set_times(struct run_description *run, uint64_t wall_ns, uint64_t user_
 
 /* numbers gets each of the recorder's threads' place among the document's tasks, or NO_INDEX. */
 static void add_tasks(const struct recorder *recorder, struct document_scope scope,
-                      struct document *document, index_vec *numbers)
+                      struct document *document, uint32_t *numbers)
 {
         vec_each(each, &recorder->tasks.threads) {
                 const struct thread *thread = *each;
                 bool chosen = scope_holds(scope, thread->process->pid, thread->tid) &&
                               (thread->samples > 0 || document->target != TARGET_MACHINE);
 
-                *vec_push(numbers) = chosen ? (uint32_t)document->tasks.count : NO_INDEX;
+                numbers[thread->index] = chosen ? (uint32_t)document->tasks.count : NO_INDEX;
                 if (chosen)
                         *vec_push(&document->tasks) = (struct task){
                                 (uint32_t)thread->process->pid,
@@ -68,9 +68,7 @@ static struct document *add_document(struct profile *profile, const struct run_d
         document->date = names_intern(&profile->names, date);
         document->start_epoch = (int64_t)(run->start_epoch_ns / NS_PER_SECOND);
         document->start_microseconds = (uint32_t)(run->start_epoch_ns % NS_PER_SECOND / 1000);
-        document->arguments = (string_vec){0};
-        vec_each(argument, &run->document.arguments)
-                *vec_push(&document->arguments) = *argument;
+        vec_unshare(&document->arguments);
         *vec_push(&profile->runs) = run->run;
         machine_copy(vec_push(&profile->machines), run->machine);
         return document;
@@ -129,7 +127,7 @@ static void add_event(const struct recorder *recorder, uint32_t index, uint64_t 
         };
 }
 
-static void add_samples(struct recorder *recorder, const index_vec *task_numbers,
+static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
                         struct profile *profile)
 {
         const struct profile *recorded = &recorder->profile;
@@ -137,10 +135,11 @@ static void add_samples(struct recorder *recorder, const index_vec *task_numbers
         struct module_maker maker;
         GUARD(stack_copier_deinit)
         struct stack_copier copier = {recorded, profile, module_maker_locate, &maker};
-        AUTO_VEC index_vec label_sets = {0};
+        AUTO_FREE uint32_t *label_sets =
+                alloc_zeroed(recorded->label_sets.count, sizeof(*label_sets));
 
         for (uint32_t i = 0; i < recorded->label_sets.count; i++) {
-                uint32_t task = task_numbers->items[profile_label(recorded, i, LABEL_TASK)->number];
+                uint32_t task = task_numbers[profile_label(recorded, i, LABEL_TASK)->number];
                 struct label_set set = label_set_empty();
                 const char *texts[LABEL_COUNT];
 
@@ -149,13 +148,12 @@ static void add_samples(struct recorder *recorder, const index_vec *task_numbers
                 if (task != NO_INDEX)
                         set.values[LABEL_TASK] = profile_add_label(
                                 profile, LABEL_TASK, (struct label_value){.number = task});
-                *vec_push(&label_sets) =
+                label_sets[i] =
                         task == NO_INDEX ? NO_INDEX : profile_add_label_set(profile, set, texts);
         }
         module_maker_init(&maker, recorder, profile);
         vec_each(sample, &recorded->samples) {
-                struct sample copy = {.labels = label_sets.items[sample->labels],
-                                      .event = sample->event};
+                struct sample copy = {.labels = label_sets[sample->labels], .event = sample->event};
 
                 if (copy.labels == NO_INDEX)
                         continue;
@@ -172,7 +170,8 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
                        struct document_scope scope, struct profile *profile)
 {
         int32_t pid = (int32_t)run->document.pid;
-        AUTO_VEC index_vec task_numbers = {0};
+        AUTO_FREE uint32_t *task_numbers =
+                alloc_zeroed(recorder->tasks.threads.count, sizeof(*task_numbers));
 
         if (run->document.ending != ENDING_PARTIAL)
                 recorder_finish_keeping(recorder);
@@ -182,7 +181,7 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
 
         struct document *document = add_document(profile, run);
 
-        add_tasks(recorder, scope, document, &task_numbers);
+        add_tasks(recorder, scope, document, task_numbers);
         describe_subject(document, scope);
         vec_each(each, &recorder->profile.run_diagnostics) {
                 struct diagnostic diagnostic = *each;
@@ -196,5 +195,5 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
         if (profile->is_counting)
                 add_counts(recorder, scope, document);
         else
-                add_samples(recorder, &task_numbers, profile);
+                add_samples(recorder, task_numbers, profile);
 }

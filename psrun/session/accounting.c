@@ -9,16 +9,10 @@
 #define NEGLIGIBLE_NS (30 * NS_PER_MS)
 #define BACKGROUND_NAMES_MAX 8
 
-static void note_system_time(const struct plan *plan, uint64_t unsampled_ns)
+static void note_time(const struct plan *plan, uint64_t unsampled_ns, struct wording cause)
 {
         if (unsampled_ns >= NEGLIGIBLE_NS)
-                plan_diagnose(plan, unsampled_ns, DIAG_KERNEL_TIME);
-}
-
-static void note_user_time(const struct plan *plan, uint64_t unsampled_ns)
-{
-        if (unsampled_ns >= NEGLIGIBLE_NS)
-                plan_diagnose(plan, unsampled_ns, DIAG_USER_TIME);
+                sink_diagnose_with(recorder_sink(plan->recorder), unsampled_ns, cause, NULL);
 }
 
 static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
@@ -29,9 +23,7 @@ static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
                 [CLASS_ITIMER] = {DIAG_ITIMER_UNSAMPLED},
         };
 
-        if (unsampled_ns >= NEGLIGIBLE_NS)
-                sink_diagnose_with(recorder_sink(plan->recorder), unsampled_ns,
-                                   causes[plan->measurement.class], NULL);
+        note_time(plan, unsampled_ns, causes[plan->measurement.class]);
 }
 
 static void compare_clock(const struct plan *plan, struct cpu_time charged)
@@ -45,10 +37,10 @@ static void compare_clock(const struct plan *plan, struct cpu_time charged)
 
         if (measurement->domain == DOMAIN_USER) {
                 outside_ns = MIN(missing_ns, charged.system_ns);
-                note_system_time(plan, outside_ns);
+                note_time(plan, outside_ns, (struct wording){DIAG_KERNEL_TIME});
         } else if (measurement->domain == DOMAIN_KERNEL) {
                 outside_ns = MIN(missing_ns, charged.user_ns);
-                note_user_time(plan, outside_ns);
+                note_time(plan, outside_ns, (struct wording){DIAG_USER_TIME});
         }
         note_rest(plan, missing_ns - outside_ns);
 }
@@ -57,14 +49,14 @@ static void compare_clock(const struct plan *plan, struct cpu_time charged)
 static void compare_cycles(const struct plan *plan, uint32_t event, struct cpu_time charged)
 {
         if (plan->measurement.domain == DOMAIN_KERNEL)
-                note_user_time(plan, charged.user_ns);
+                note_time(plan, charged.user_ns, (struct wording){DIAG_USER_TIME});
         if (plan->measurement.domain != DOMAIN_USER)
                 return;
         uint64_t missing_ns = (uint64_t)(recorder_unsampled_share(plan->recorder, event) *
                                          (double)charged.user_ns);
 
         note_rest(plan, missing_ns - MIN(recorder_unsampled_ns(plan->recorder), missing_ns));
-        note_system_time(plan, charged.system_ns);
+        note_time(plan, charged.system_ns, (struct wording){DIAG_KERNEL_TIME});
 }
 
 void accounting_compare(const struct plan *plan, struct cpu_time charged)

@@ -8,12 +8,6 @@
 
 #define DEFAULT_STACK_BYTES 32768
 
-static const struct source_type *const class_sources[CLASS_COUNT] = {
-        [CLASS_PAPI] = &papi_source,
-        [CLASS_PERF] = &perf_source,
-        [CLASS_ITIMER] = &itimer_source,
-};
-
 static const struct event wall_clock = {
         .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};
 
@@ -50,7 +44,8 @@ static bool add_counting_sources(struct plan *plan, const struct target *target,
 static bool add_sampling_sources(struct plan *plan, const struct target *target, struct error *err)
 {
         struct measurement *measurement = &plan->measurement;
-        const struct source_type *type = class_sources[measurement->class];
+        const struct source_type *type =
+                measurement->class == CLASS_PERF ? &perf_source : &agent_source;
         struct measured_event clock = {.period = measurement->events.items[0].period};
 
         if (!measurement->wall)

@@ -1,13 +1,9 @@
 /* What the kernel says of the measured threads. */
 #include "psrun/session/thread_poll.h"
 
-#include <sched.h>
-
 #include "psprof/names.h"
-#include "psprof/text.h"
-
-/* The most that Linux can be built for. */
-#define CPUS_MAX 8192
+#include "psrun/proc/cpus.h"
+#include "psrun/proc/thread_state.h"
 
 /* A thread's entry holds cpu_ns. A process's has tid 0, and holds last. */
 struct earlier_use {
@@ -36,37 +32,13 @@ struct poll {
 void thread_poll_init(struct thread_poll *polls)
 {
         *polls = (struct thread_poll){0};
-        table_init(&polls->earlier, sizeof((struct earlier_use){0}.key),
-                   sizeof(struct earlier_use));
+        polls->earlier =
+                table_empty(sizeof((struct earlier_use){0}.key), sizeof(struct earlier_use));
 }
 
 void thread_poll_deinit(struct thread_poll *polls)
 {
         table_deinit(&polls->earlier);
-}
-
-/* Appends a list such as 0-3,8, and gives the number of CPUs in it. */
-static unsigned read_affinity(int32_t tid, text_buffer *list)
-{
-        cpu_set_t set[CPUS_MAX / CPU_SETSIZE];
-
-        if (sched_getaffinity(tid, sizeof(set), set) != 0)
-                return 0;
-        int count = CPU_COUNT_S(sizeof(set), set);
-
-        for (int cpu = 0, left = count; left > 0; cpu++) {
-                int first = cpu;
-
-                if (!CPU_ISSET_S(cpu, sizeof(set), set))
-                        continue;
-                while (CPU_ISSET_S(cpu + 1, sizeof(set), set))
-                        cpu++;
-                text_printf(list, "%s%d", list->count ? "," : "", first);
-                if (cpu > first)
-                        text_printf(list, "-%d", cpu);
-                left -= cpu - first + 1;
-        }
-        return (unsigned)count;
 }
 
 static uint64_t cpu_since_attaching(struct thread_poll *polls, const struct thread_summary *thread,
@@ -84,22 +56,21 @@ static uint64_t cpu_since_attaching(struct thread_poll *polls, const struct thre
 static void poll_thread(struct thread_poll *polls, struct poll *poll, struct recorder *recorder,
                         const struct thread_summary *thread)
 {
-        AUTO_VEC text_buffer list = {0};
-        unsigned cpus = read_affinity(thread->tid, &list);
-        uint64_t cpu_ns = task_exact_cpu_ns(thread->pid, thread->tid);
+        unsigned cpus;
+        AUTO_FREE char *affinity = cpus_of_thread(thread->tid, &cpus);
         bool confined = cpus && cpus < poll->machine_cpus;
+        struct schedule schedule;
         struct task_stat stat = {0};
 
-        if ((confined || !cpu_ns) && !task_stat_read(thread->pid, thread->tid, &stat))
+        if (!probe_schedule(thread->pid, thread->tid, &schedule) ||
+            (confined && !task_stat_read(thread->pid, thread->tid, &stat)))
                 return;
-        if (!cpu_ns)
-                cpu_ns = stat.own_cpu.user_ns + stat.own_cpu.system_ns;
         struct record record = {
                 .kind = RECORD_THREAD_USAGE,
                 .pid = thread->pid,
                 .tid = thread->tid,
-                .usage = {cpu_since_attaching(polls, thread, cpu_ns, poll->attaching),
-                          cpus ? names_intern(&poll->affinities, text_string(&list)) : NULL},
+                .usage = {cpu_since_attaching(polls, thread, schedule.running_ns, poll->attaching),
+                          names_intern(&poll->affinities, affinity)},
         };
 
         sink_add(recorder_sink(recorder), &record);
@@ -116,7 +87,7 @@ void thread_poll_run(struct thread_poll *polls, struct recorder *recorder, unsig
 {
         struct poll poll = {.machine_cpus = machine_cpus, .attaching = attaching};
 
-        table_init(&poll.crowds, sizeof(const char *), sizeof(struct crowd));
+        poll.crowds = table_empty(sizeof(const char *), sizeof(struct crowd));
         for (size_t i = 0; i < recorder_thread_count(recorder); i++) {
                 struct thread_summary thread = recorder_thread(recorder, i);
 
@@ -139,9 +110,8 @@ bool thread_poll_take_crowding(struct thread_poll *polls)
 
 void thread_poll_list_processes(const struct recorder *recorder, id_vec *pids)
 {
-        GUARD(table_deinit) struct table seen;
+        GUARD(table_deinit) struct table seen = table_of_keys(int32_t);
 
-        table_init(&seen, sizeof(int32_t), sizeof(int32_t));
         vec_each(pid, pids)
                 table_insert(&seen, pid, NULL);
         for (size_t i = 0; i < recorder_thread_count(recorder); i++) {

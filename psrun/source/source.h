@@ -45,10 +45,9 @@ struct source_type {
         void (*list_switches)(const struct source *source, descriptor_vec *switches);
 };
 
-extern const struct source_type papi_source;
-extern const struct source_type perf_source; /* for counts, it only tracks threads */
-extern const struct source_type itimer_source;
-extern const struct source_type wall_source; /* beside a source of the CPU clock */
+extern const struct source_type agent_source; /* classes PAPI and itimer */
+extern const struct source_type perf_source;  /* for counts, it only tracks threads */
+extern const struct source_type wall_source;  /* beside a source of the CPU clock */
 extern const struct source_type count_source;
 
 #endif

@@ -64,7 +64,7 @@ struct jit *jit_create(int32_t pid, uint64_t born_epoch_ns)
 
         jit->pid = pid;
         jit->born_epoch_ns = born_epoch_ns;
-        table_init(&jit->samples, sizeof(struct jit_key), sizeof(struct jit_sample));
+        jit->samples = table_empty(sizeof(struct jit_key), sizeof(struct jit_sample));
         read_identity(jit);
         return jit;
 }

@@ -155,6 +155,6 @@ bool jit_map_find(const struct jit_map *map, uint64_t run_address, uint64_t *add
         uint64_t mark = function->generation << GENERATION_SHIFT;
 
         *address = mark | run_address;
-        *name = (struct code_name){function->name, mark | function->start, function->size};
+        *name = (struct code_name){mark | function->start, function->size, function->name};
         return true;
 }

@@ -1,7 +1,6 @@
 /* Finding the very file that a process mapped. */
 #include "psrun/space/mapped_file.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <stdlib.h>

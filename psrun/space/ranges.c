@@ -3,21 +3,14 @@
 
 #include <string.h>
 
+#include "psprof/by_start.h"
+
 /* The index of the first range that ends after address, or the count. */
 static size_t ranges_seek(const range_vec *ranges, uint64_t address)
 {
-        size_t low = 0;
-        size_t high = ranges->count;
+        size_t started = count_up_to(BY_START(ranges), address);
 
-        while (low < high) {
-                size_t middle = low + (high - low) / 2;
-
-                if (ranges->items[middle].end <= address)
-                        low = middle + 1;
-                else
-                        high = middle;
-        }
-        return low;
+        return started - (started > 0 && ranges->items[started - 1].end > address);
 }
 
 const struct range *ranges_find(const range_vec *ranges, uint64_t address)

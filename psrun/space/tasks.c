@@ -48,8 +48,8 @@ static void drop_mappings(struct process *process)
 void tasks_init(struct tasks *tasks, struct images *images)
 {
         *tasks = (struct tasks){.images = images, .start_epoch_ns = clock_read_ns(CLOCK_REALTIME)};
-        table_init(&tasks->threads_by_id, 2 * sizeof(int32_t), sizeof(struct thread_entry));
-        table_init(&tasks->processes_by_id, sizeof(int32_t), sizeof(struct process_entry));
+        tasks->threads_by_id = table_empty(2 * sizeof(int32_t), sizeof(struct thread_entry));
+        tasks->processes_by_id = table_empty(sizeof(int32_t), sizeof(struct process_entry));
 }
 
 /* A process goes with the last of its threads. */

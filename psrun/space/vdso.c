@@ -65,8 +65,8 @@ static void add_exported(Elf *elf, code_name_vec *functions, struct names *names
                 if (GELF_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_size > 0 &&
                     !function_at(functions, symbol.st_value))
                         *vec_push(functions) = (struct code_name){
-                                names_intern(names, elf_strptr(elf, strings, symbol.st_name)),
-                                symbol.st_value, symbol.st_size};
+                                symbol.st_value, symbol.st_size,
+                                names_intern(names, elf_strptr(elf, strings, symbol.st_name))};
         }
 }
 
@@ -77,7 +77,7 @@ static void add_unexported(Elf *elf, code_name_vec *functions)
 
         for (size_t i = 0; i < starts.count; i++)
                 if (!function_at(functions, start_at(starts, i)))
-                        *vec_push(functions) = (struct code_name){NULL, start_at(starts, i),
+                        *vec_push(functions) = (struct code_name){start_at(starts, i),
                                                                   eh_frame_index_size(index, i)};
         eh_frame_index_destroy(index);
 }

@@ -82,8 +82,8 @@ static struct image_rules *rules_of(struct image *image)
 
         image->unwinding = set;
         image->destroy_unwinding = rules_destroy;
-        table_init(&set->frames, sizeof(struct elf_address), sizeof(struct frame_rules));
-        table_init(&set->calls, sizeof(struct elf_address), sizeof(struct call_site));
+        set->frames = table_empty(sizeof(struct elf_address), sizeof(struct frame_rules));
+        set->calls = table_empty(sizeof(struct elf_address), sizeof(struct call_site));
         set->elf = elf_file_open(image_descriptor(image), ELF_C_READ);
         if (!gelf_getehdr(set->elf, &header))
                 return set;

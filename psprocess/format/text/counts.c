@@ -1,6 +1,6 @@
 /* The counting report. Scripts find a label and read the end of its line, so PerfSuite's tables
  * keep their columns, and what we add has tables of its own. */
-#include "psprocess/format/text/counts.h"
+#include "psprocess/format/text/views.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "psprof/number.h"
@@ -28,57 +27,40 @@ void layout_rule(FILE *stream, char mark)
         putc('\n', stream);
 }
 
-__attribute__((format(printf, 2, 0))) static void put_line(FILE *stream, const char *format,
-                                                           va_list arguments)
+static void put_line(FILE *stream, text_buffer *line)
 {
-        AUTO_VEC text_buffer line = {0};
-
-        text_vprintf(&line, format, arguments);
-        text_put_printable(stream, text_string(&line));
+        text_put_printable(stream, text_string(line));
         putc('\n', stream);
+        vec_deinit(line);
 }
 
 void layout_line(FILE *stream, const char *format, ...)
 {
-        va_list arguments;
+        text_buffer line = {0};
 
-        va_start(arguments, format);
-        put_line(stream, format, arguments);
-        va_end(arguments);
+        text_printf_rest(&line, format);
+        put_line(stream, &line);
 }
 
-void layout_section(FILE *stream, const char *format, ...)
+void layout_heading(FILE *stream, char mark, const char *format, ...)
 {
-        va_list arguments;
+        text_buffer title = {0};
 
+        text_printf_rest(&title, format);
         putc('\n', stream);
-        va_start(arguments, format);
-        put_line(stream, format, arguments);
-        va_end(arguments);
-        layout_rule(stream, '=');
-}
-
-void layout_table(FILE *stream, const char *format, ...)
-{
-        va_list arguments;
-
-        putc('\n', stream);
-        va_start(arguments, format);
-        put_line(stream, format, arguments);
-        va_end(arguments);
-        layout_rule(stream, '-');
+        put_line(stream, &title);
+        layout_rule(stream, mark);
 }
 
 void layout_field(FILE *stream, const char *label, const char *format, ...)
 {
-        AUTO_VEC text_buffer printable = {0};
-        va_list arguments;
+        text_buffer line = {0};
 
-        text_append_printable(&printable, label);
-        fprintf(stream, "%-29s: ", text_string(&printable));
-        va_start(arguments, format);
-        put_line(stream, format, arguments);
-        va_end(arguments);
+        text_append_printable(&line, label);
+        fprintf(stream, "%-29s: ", text_string(&line));
+        line.count = 0;
+        text_printf_rest(&line, format);
+        put_line(stream, &line);
 }
 
 struct cell layout_amount(const struct sampled_event *event, double amount)

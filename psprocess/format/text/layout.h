@@ -10,8 +10,9 @@ void layout_spaces(FILE *stream, int count);
 /* 80 times the mark, and a newline. */
 void layout_rule(FILE *stream, char mark);
 /* A blank line, the title, and a rule: of '=' for a section, of '-' for a table. */
-PRINTF_LIKE(2) void layout_section(FILE *stream, const char *format, ...);
-PRINTF_LIKE(2) void layout_table(FILE *stream, const char *format, ...);
+PRINTF_LIKE(3) void layout_heading(FILE *stream, char mark, const char *format, ...);
+#define layout_section(stream, ...) layout_heading(stream, '=', __VA_ARGS__)
+#define layout_table(stream, ...) layout_heading(stream, '-', __VA_ARGS__)
 PRINTF_LIKE(3) void layout_field(FILE *stream, const char *label, const char *format, ...);
 /* The text and a newline. */
 PRINTF_LIKE(2) void layout_line(FILE *stream, const char *format, ...);

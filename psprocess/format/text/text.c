@@ -1,6 +1,5 @@
 /* The text report: the order of its parts. */
 #include "psprocess/format/format.h"
-#include "psprocess/format/text/counts.h"
 #include "psprocess/format/text/layout.h"
 #include "psprocess/format/text/listing.h"
 #include "psprocess/format/text/views.h"

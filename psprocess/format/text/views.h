@@ -15,5 +15,7 @@ void text_write_tree(const struct report *report, FILE *stream);
 void text_write_balance(const struct report *report, FILE *stream);
 /* The totals, the machines' differences and the gate; then, unless brief, the tables of changes. */
 void text_write_comparison(const struct report *report, bool brief, FILE *stream);
+/* The counting report, from "Event Count Information" on. */
+void text_write_counts(const struct report *report, FILE *stream);
 
 #endif

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "psprof/clock.h"
 #include "psrun/source/agent/agent_config.h"
@@ -16,7 +15,7 @@
 /* Ample time from an exec to its loading of the agent. */
 #define LOADING_NS (100 * NS_PER_MS)
 
-struct agent_source {
+struct agent_link {
         struct source source;
         struct shared shared;
         struct channel_reader reader;
@@ -32,7 +31,7 @@ struct agent_source {
 
 static void destroy(struct source *source)
 {
-        struct agent_source *agent = (struct agent_source *)source;
+        struct agent_link *agent = (struct agent_link *)source;
 
         wakeup_deinit(&agent->wakeup);
         cycle_count_deinit(&agent->cycles);
@@ -45,7 +44,7 @@ static void destroy(struct source *source)
         free(agent);
 }
 
-static bool make_environment(struct agent_source *agent, struct error *err)
+static bool make_environment(struct agent_link *agent, struct error *err)
 {
         AUTO_FREE char *library = agent_config_find_library("lib/psprof/agent.so", err);
         AUTO_FREE char *address = shared_address(&agent->shared);
@@ -69,14 +68,14 @@ static bool make_environment(struct agent_source *agent, struct error *err)
         return true;
 }
 
-static struct source *create(enum sampling_class class, const struct measurement *measurement,
-                             const struct target *target, struct sink *sink, struct error *err)
+static struct source *create(struct measurement *measurement, const struct target *target,
+                             struct sink *sink, struct error *err)
 {
         struct channel_settings settings;
 
-        if (!agent_config_make(&settings, class, measurement, target, err))
+        if (!agent_config_make(&settings, measurement->class, measurement, target, err))
                 return NULL;
-        struct agent_source *agent = alloc_zeroed(1, sizeof(*agent));
+        struct agent_link *agent = alloc_zeroed(1, sizeof(*agent));
 
         agent->library_fd = agent->cycles.fd = -1;
         reader_init(&agent->reader, &agent->shared, measurement, sink);
@@ -85,25 +84,13 @@ static struct source *create(enum sampling_class class, const struct measurement
                 destroy(&agent->source);
                 return NULL;
         }
-        agent->source.type = class == CLASS_PAPI ? &papi_source : &itimer_source;
+        agent->source.type = &agent_source;
         agent->source.wake_fd = agent->wakeup.fd;
         agent->source.interval_ns = DRAIN_INTERVAL_NS;
         return &agent->source;
 }
 
-static struct source *create_papi(struct measurement *measurement, const struct target *target,
-                                  struct sink *sink, struct error *err)
-{
-        return create(CLASS_PAPI, measurement, target, sink, err);
-}
-
-static struct source *create_itimer(struct measurement *measurement, const struct target *target,
-                                    struct sink *sink, struct error *err)
-{
-        return create(CLASS_ITIMER, measurement, target, sink, err);
-}
-
-static void set_state(struct agent_source *agent, enum channel_state state)
+static void set_state(struct agent_link *agent, enum channel_state state)
 {
         agent->state = state;
         if (agent->shared.channel->state != state)
@@ -112,7 +99,7 @@ static void set_state(struct agent_source *agent, enum channel_state state)
 
 static void set_enabled(struct source *source, bool enabled)
 {
-        struct agent_source *agent = (struct agent_source *)source;
+        struct agent_link *agent = (struct agent_link *)source;
 
         set_state(agent, enabled ? CHANNEL_SAMPLING : CHANNEL_PAUSED);
         cycle_count_set_enabled(&agent->cycles, enabled);
@@ -120,7 +107,7 @@ static void set_enabled(struct source *source, bool enabled)
 
 static bool start(struct source *source, int32_t child, bool enabled, struct error *err)
 {
-        struct agent_source *agent = (struct agent_source *)source;
+        struct agent_link *agent = (struct agent_link *)source;
 
         (void)err;
         set_enabled(source, enabled);
@@ -130,7 +117,7 @@ static bool start(struct source *source, int32_t child, bool enabled, struct err
 
 static bool drain(struct source *source)
 {
-        struct agent_source *agent = (struct agent_source *)source;
+        struct agent_link *agent = (struct agent_link *)source;
         uint64_t now_ns = clock_now_ns();
 
         wakeup_clear(&agent->wakeup);
@@ -150,12 +137,12 @@ static bool drain(struct source *source)
 
 static void reset(struct source *source)
 {
-        cycle_count_reset(&((struct agent_source *)source)->cycles);
+        cycle_count_reset(&((struct agent_link *)source)->cycles);
 }
 
 static void finish(struct source *source)
 {
-        struct agent_source *agent = (struct agent_source *)source;
+        struct agent_link *agent = (struct agent_link *)source;
 
         cycle_count_report(&agent->cycles, agent->reader.decoder.sink);
         set_state(agent, CHANNEL_CLOSED);
@@ -169,21 +156,12 @@ static void finish(struct source *source)
                 nanosleep(&(struct timespec){.tv_nsec = (long)(LOADING_NS - since_exec_ns)}, NULL);
 }
 
-const struct source_type papi_source = {
-        .create = create_papi,
+const struct source_type agent_source = {
+        .create = create,
         .start = start,
         .set_enabled = set_enabled,
         .drain = drain,
         .reset = reset,
-        .finish = finish,
-        .destroy = destroy,
-};
-
-const struct source_type itimer_source = {
-        .create = create_itimer,
-        .start = start,
-        .set_enabled = set_enabled,
-        .drain = drain,
         .finish = finish,
         .destroy = destroy,
 };

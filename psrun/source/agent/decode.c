@@ -10,7 +10,7 @@
 void decoder_init(struct decoder *decoder, const struct measurement *measurement, struct sink *sink)
 {
         *decoder = (struct decoder){measurement, sink};
-        table_init(&decoder->pids, sizeof(int32_t), sizeof(int32_t));
+        decoder->pids = table_of_keys(int32_t);
 }
 
 void decoder_deinit(struct decoder *decoder)

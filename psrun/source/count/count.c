@@ -4,12 +4,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "psprof/clock.h"
+#include "psrun/proc/cpus.h"
 #include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 #include "psrun/source/count/count_set.h"
 #include "psrun/source/finder.h"
-#include "psrun/source/perf/cpus.h"
 
 #define ATTACH_ATTEMPTS 20
 #define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
@@ -129,7 +128,7 @@ static struct source *count_create(struct measurement *measurement, const struct
                                         count,
                                         {DIAG_NAMED_NOT_COUNTED},
                                         {DIAG_COUNT_NAME_SEARCH}};
-        table_init(&count->threads.table, sizeof(struct thread_id), sizeof(struct thread_id));
+        count->threads.table = table_of_keys(struct thread_id);
         if (!count_set_init(&count->set, measurement, sink,
                             target->per_thread || target->kind == TARGET_REGION, err)) {
                 count_destroy(&count->source);

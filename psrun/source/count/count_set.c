@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "psrun/source/perf/cpus.h"
+#include "psrun/proc/cpus.h"
 
 /* A ring of this size holds the reports of 1,600 threads. */
 #define RING_BYTES_MAX 65536
@@ -42,8 +42,8 @@ bool count_set_init(struct count_set *set, const struct measurement *measurement
                                   .part_count = reading_count(measurement),
                                   .per_thread = per_thread};
         set->closed = new_readings(set);
-        table_init(&set->threads, 2 * sizeof(int32_t),
-                   sizeof(struct thread_readings) + readings_size(set));
+        set->threads = table_empty(2 * sizeof(int32_t),
+                                   sizeof(struct thread_readings) + readings_size(set));
         set->wake_fd = epoll_create1(EPOLL_CLOEXEC);
         return set->wake_fd >= 0 || error_errno(err, "epoll_create1");
 }

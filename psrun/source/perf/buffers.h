@@ -3,7 +3,7 @@
 #ifndef PSRUN_SOURCE_PERF_BUFFERS_H
 #define PSRUN_SOURCE_PERF_BUFFERS_H
 
-#include "psrun/source/perf/cpus.h"
+#include "psrun/proc/cpus.h"
 #include "psrun/source/perf/ring.h"
 #include "psrun/stream/measurement.h"
 

@@ -11,7 +11,7 @@ void follower_init(struct follower *follower, struct sink *sink, const struct ta
 {
         *follower = (struct follower){
                 .sink = sink, .target = target, .others_hidden = process_others_are_hidden()};
-        table_init(&follower->threads, sizeof(int32_t), sizeof(struct followed_thread));
+        follower->threads = table_empty(sizeof(int32_t), sizeof(struct followed_thread));
 }
 
 void follower_deinit(struct follower *follower)

@@ -117,7 +117,7 @@ void probes_init(struct probes *probes, const struct buffers *buffers, struct sa
         *probes = (struct probes){.buffers = buffers,
                                   .layout = layout,
                                   .counts_losses = kernel_accepts(trial, EVENT_ANY)};
-        table_init(&probes->origins, sizeof(uint64_t), sizeof(struct probe_origin));
+        probes->origins = table_empty(sizeof(uint64_t), sizeof(struct probe_origin));
         for (uint32_t i = 0; !measurement->counting && i < measurement->events.count; i++)
                 add_event(probes, measurement, i);
         add_tracker(probes);

@@ -53,8 +53,8 @@ static struct source *wall_create(struct measurement *measurement, const struct 
         wall->source = (struct source){&wall_source, -1, period_ns};
         wall->watcher = (struct watcher){sink, period_ns, measurement->stacks,
                                          measurement->class == CLASS_ITIMER};
-        table_init(&wall->pids.table, sizeof(int32_t), sizeof(int32_t));
-        table_init(&wall->watches.table, 2 * sizeof(int32_t), sizeof(struct watch));
+        wall->pids.table = table_of_keys(int32_t);
+        wall->watches.table = table_empty(2 * sizeof(int32_t), sizeof(struct watch));
         return &wall->source;
 }
 

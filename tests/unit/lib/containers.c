@@ -28,11 +28,11 @@ TEST(table_agrees_with_an_array_under_random_changes)
                 uint32_t key;
                 uint32_t value;
         };
-        GUARD(table_deinit) struct table table;
+        GUARD(table_deinit)
+        struct table table = table_empty(sizeof(uint32_t), sizeof(struct entry));
         uint32_t expected[KEYS] = {0};
         unsigned seed = 1;
 
-        table_init(&table, sizeof(uint32_t), sizeof(struct entry));
         for (int step = 0; step < 50000; step++) {
                 uint32_t key = (uint32_t)rand_r(&seed) % KEYS;
                 bool added;
