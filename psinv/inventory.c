@@ -43,24 +43,24 @@ static void take_software(struct inventory *inventory)
 static void add_event(struct inventory *inventory, const struct event *event)
 {
         struct available_event *available = vec_push(&inventory->events);
-        struct error ignored;
 
         available->event = *event;
         for (int i = 0; i < CLASS_COUNT; i++)
-                available->sampled_by[i] = event_check_sampling(event, i, DOMAIN_USER, &ignored);
+                available->sampled_by[i] =
+                        event_check_sampling(event, i, DOMAIN_USER, ERROR_IGNORED);
 }
 
 static void take_events(struct inventory *inventory)
 {
         AUTO_VEC event_vec countable = {0};
         struct event timer;
-        struct error ignored;
 
         event_list_countable(DOMAIN_USER, &countable);
         vec_each(event, &countable)
                 add_event(inventory, event);
         /* Where perf events are forbidden, a timer can still sample. */
-        if (countable.count == 0 && event_check_class(CLASS_ITIMER, DOMAIN_USER, &timer, &ignored))
+        if (countable.count == 0 &&
+            event_check_class(CLASS_ITIMER, DOMAIN_USER, &timer, ERROR_IGNORED))
                 add_event(inventory, &timer);
 }
 

@@ -14,11 +14,10 @@ static void write_events(const struct inventory *inventory, struct json_writer *
                 json_string(json, "name", available->event.name);
                 json_string(json, "description", available->event.description);
                 json_bool(json, "derived", available->event.part_count > 1);
-                json_open_array(json, "sampled_by");
-                for (int i = 0; i < CLASS_COUNT; i++)
-                        if (available->sampled_by[i])
-                                json_string(json, NULL, sampling_class_names[i]);
-                json_close_array(json);
+                json_array(json, "sampled_by")
+                        for (int i = 0; i < CLASS_COUNT; i++)
+                                if (available->sampled_by[i])
+                                        json_string(json, NULL, sampling_class_names[i]);
                 json_close_object(json);
         }
         json_close_array(json);

@@ -73,7 +73,7 @@ static enum status judge(const struct report *report)
 {
         enum status status = STATUS_DONE;
 
-        for (const struct comparison *each = report->comparison; each; each = each->next)
+        vec_each(each, &report->comparisons)
                 vec_each(change, &each->regressions) {
                         const char *event = report->event_labels[each->event];
 

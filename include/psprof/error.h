@@ -12,6 +12,9 @@ struct error {
         int code;           /* the errno behind it, or 0 */
 };
 
+/* For a caller to whom the cause of a failure does not matter. */
+#define ERROR_IGNORED (&(struct error){0})
+
 /* These return false, so that a failure is one statement: return error_set(err, ...). */
 PRINTF_LIKE(2) bool error_set(struct error *err, const char *format, ...);
 /* Appends ": " and the text of the current errno, and keeps it in err->code. */

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "psprof/vec.h"
+
 /* Set stream and indented_depth, and zero the rest. The caller checks the stream for failures. */
 struct json_writer {
         FILE *stream;
@@ -19,6 +21,18 @@ void json_open_object(struct json_writer *json, const char *key);
 void json_close_object(struct json_writer *json);
 void json_open_array(struct json_writer *json, const char *key);
 void json_close_array(struct json_writer *json);
+
+/* Each is a loop's head, whose body must not leave it early. The first puts what its body writes
+ * into an array. The second writes an array with an object for each item of a VEC, as vec_each
+ * would. */
+#define json_array(json, key)                                                                      \
+        for (bool in_array = (json_open_array(json, key), true); in_array;                         \
+             json_close_array(json), in_array = false)
+#define json_objects(json, key, item, vec)                                                         \
+        json_array(json, key)                                                                      \
+                vec_each(item, vec)                                                                \
+                        for (bool in_item = (json_open_object(json, NULL), true); in_item;         \
+                             json_close_object(json), in_item = false)
 
 /* NULL is null. A byte of invalid UTF-8 becomes the four characters \xNN. Control characters and
  * '<' are escaped, so the result is safe on a terminal and inside an HTML script element. */

@@ -24,6 +24,7 @@ enum label {
 };
 
 #define LABEL_BIT(label) (1U << (label))
+#define STATE_LABELS (LABEL_BIT(LABEL_STATE) | LABEL_BIT(LABEL_SYSTEM_CALL))
 
 /* A label with an attribute is plain text. The recorder, the writer and the reader carry it from a
  * source's record to psprocess's queries without knowing what it means. */

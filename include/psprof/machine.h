@@ -80,6 +80,9 @@ void machine_probe(struct machine *machine, const char *root);
 void machine_copy(struct machine *copy, const struct machine *machine);
 void machine_deinit(struct machine *machine);
 
+/* Those that this thread may run on. */
+size_t machine_usable_cpus(void);
+
 /* Writes the machineinfo element. */
 void machine_write(const struct machine *machine, struct xml_writer *writer);
 void machine_write_json(const struct machine *machine, struct json_writer *json, const char *key);

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "psprof/alloc.h"
 
@@ -20,6 +21,11 @@
 #define vec_extend(vec, n) ((__typeof__((vec)->items))vec_grow((vec), vec_item_size(vec), (n)))
 #define vec_push(vec) vec_extend(vec, 1)
 #define vec_sort(vec, compare) vec_sort_items((vec), vec_item_size(vec), (compare))
+/* The same with qsort_r's kind of comparator. */
+#define vec_sort_with(vec, compare, context)                                                       \
+        ((vec)->items                                                                              \
+                 ? qsort_r((vec)->items, (vec)->count, vec_item_size(vec), (compare), (context))   \
+                 : (void)0)
 /* vec_each(row, &rows) declares row as a pointer to each item. The body must not grow the array. */
 #define vec_each(item, vec)                                                                        \
         for (__typeof__((vec)->items[0]) *(item) = (vec)->items;                                   \

@@ -80,12 +80,11 @@ static bool try_parts(const struct event *event, enum domain domain, uint64_t pe
 static bool advise_instead(enum domain domain, bool timer_helps, struct error *err)
 {
         struct event clock;
-        struct error ignored;
 
         generic_find("cpu-clock", &clock);
-        if (try_parts(&clock, domain, 0, &ignored))
+        if (try_parts(&clock, domain, 0, ERROR_IGNORED))
                 return error_advise(err, "use cpu-clock, or another event that psinv -p lists");
-        if (try_parts(&clock, DOMAIN_USER, 0, &ignored))
+        if (try_parts(&clock, DOMAIN_USER, 0, ERROR_IGNORED))
                 return error_advise(err, "-d user works as things are");
         if (timer_helps)
                 error_advise(err, "class itimer can sample CPU time without perf events");
@@ -179,23 +178,22 @@ void event_list_countable(enum domain domain, event_vec *events)
 {
         const struct preset_catalog *catalog = papi_presets();
         AUTO_VEC event_vec candidates = {0};
-        struct error ignored;
 
         for (size_t i = 0; i < catalog->count; i++)
-                if (!event_find(catalog->presets[i].name, vec_push(&candidates), &ignored))
+                if (!event_find(catalog->presets[i].name, vec_push(&candidates), ERROR_IGNORED))
                         candidates.count--;
         generic_list(&candidates);
         vec_each(event, &candidates)
-                if (try_parts(event, domain, 0, &ignored))
+                if (try_parts(event, domain, 0, ERROR_IGNORED))
                         *vec_push(events) = *event;
 }
 
 static bool add_if_countable(const char *name, enum domain domain, event_vec *events)
 {
         struct event event;
-        struct error ignored;
 
-        if (!name || !event_find(name, &event, &ignored) || !try_parts(&event, domain, 0, &ignored))
+        if (!name || !event_find(name, &event, ERROR_IGNORED) ||
+            !try_parts(&event, domain, 0, ERROR_IGNORED))
                 return false;
         *vec_push(events) = event;
         return true;

@@ -48,9 +48,8 @@ static bool define_preset(const struct preset *preset, struct event *event)
         snprintf(event->description, sizeof(event->description), "%s", preset->description);
         for (size_t i = 0; i < preset->term_count; i++) {
                 struct event native;
-                struct error ignored;
 
-                if (!native_find(preset->terms[i], &native, &ignored))
+                if (!native_find(preset->terms[i], &native, ERROR_IGNORED))
                         return false;
                 event->parts[i] = native.parts[0];
                 event->parts[i].factor = preset->factors[i];

@@ -59,10 +59,9 @@ struct perf_event_attr event_dummy_attributes(void)
 static long read_number(const char *path, long otherwise)
 {
         AUTO_VEC text_buffer text = {0};
-        struct error ignored;
 
-        return file_read(path, 64, &text, &ignored) ? strtol(text_string(&text), NULL, 10)
-                                                    : otherwise;
+        return file_read(path, 64, &text, ERROR_IGNORED) ? strtol(text_string(&text), NULL, 10)
+                                                         : otherwise;
 }
 
 size_t event_core_kinds(uint32_t types[CORE_KINDS_MAX])

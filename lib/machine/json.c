@@ -18,10 +18,9 @@ static void number(struct json_writer *json, const char *key, double value)
 
 static void sizes(struct json_writer *json, const char *key, const uint64_t *values, size_t count)
 {
-        json_open_array(json, key);
-        for (size_t i = 0; i < count && values[i]; i++)
-                json_unsigned(json, NULL, values[i]);
-        json_close_array(json);
+        json_array(json, key)
+                for (size_t i = 0; i < count && values[i]; i++)
+                        json_unsigned(json, NULL, values[i]);
 }
 
 static void open_placed(struct json_writer *json, unsigned level, enum cache_type type, int ways,
@@ -37,16 +36,12 @@ static void open_placed(struct json_writer *json, unsigned level, enum cache_typ
 
 static void write_lists(const struct machine *machine, struct json_writer *json)
 {
-        json_open_array(json, "core_kinds");
-        vec_each(kind, &machine->core_kinds) {
-                json_open_object(json, NULL);
+        json_objects(json, "core_kinds", kind, &machine->core_kinds) {
                 text(json, "name", kind->name);
                 text(json, "cpus", kind->cpus);
                 number(json, "cpu_count", kind->cpu_count);
                 number(json, "max_mhz", kind->max_mhz);
-                json_close_object(json);
         }
-        json_close_array(json);
         json_open_array(json, "caches");
         vec_each(cache, &machine->caches) {
                 open_placed(json, cache->level, cache->type, cache->ways, cache->cpus);

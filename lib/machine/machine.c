@@ -1,6 +1,9 @@
 /* The lifetime of an inventory. */
 #include "psprof/machine.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 const char *cache_type_name(enum cache_type type)
 {
         return type == CACHE_INSTRUCTION ? "instruction" : type == CACHE_DATA ? "data" : "unified";
@@ -22,4 +25,14 @@ void machine_deinit(struct machine *machine)
         vec_deinit(&machine->core_kinds);
         vec_deinit(&machine->huge_page_kb);
         *machine = (struct machine){0};
+}
+
+/* The call fails on a machine with more CPUs than the set holds. */
+size_t machine_usable_cpus(void)
+{
+        cpu_set_t allowed;
+
+        return sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                       ? (size_t)CPU_COUNT(&allowed)
+                       : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }

@@ -12,9 +12,8 @@ char *system_file(const char *root, const char *path)
 {
         AUTO_FREE char *full_path = alloc_printf("%s/%s", root ? root : "", path);
         AUTO_VEC text_buffer contents = {0};
-        struct error ignored;
 
-        if (!file_read(full_path, SYSTEM_FILE_MAX_BYTES, &contents, &ignored))
+        if (!file_read(full_path, SYSTEM_FILE_MAX_BYTES, &contents, ERROR_IGNORED))
                 return alloc_string("");
         text_string(&contents);
         return alloc_string(text_trim(contents.items));

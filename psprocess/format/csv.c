@@ -121,7 +121,7 @@ static void put_change(FILE *stream, const struct report *report, uint32_t event
 static void put_comparisons(FILE *stream, const struct report *report)
 {
         fputs("table,name,event,unit,base,new,change,change_percent,real" END_OF_RECORD, stream);
-        for (const struct comparison *each = report->comparison; each; each = each->next) {
+        vec_each(each, &report->comparisons) {
                 put_change(stream, report, each->event, "total", &each->total);
                 for (int kind = 0; kind < SUMMARY_COUNT; kind++)
                         vec_each(change, &each->changes[kind])
@@ -169,7 +169,7 @@ static bool write_csv(const struct report *report, FILE *stream, struct error *e
         (void)err;
         if (report->counts)
                 put_counts(stream, report->counts);
-        else if (report->comparison)
+        else if (report->comparisons.items)
                 put_comparisons(stream, report);
         else
                 put_profile(stream, report);

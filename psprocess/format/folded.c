@@ -97,7 +97,7 @@ static double per_run(uint64_t amount, uint32_t runs)
 
 static bool write_folded(const struct report *report, FILE *stream, struct error *err)
 {
-        const struct comparison *comparison = report->comparison;
+        const struct comparison *comparison = report->comparisons.items;
         GUARD(folding_deinit) struct folding folding = {.compares = comparison != NULL};
 
         (void)err;

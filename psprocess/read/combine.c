@@ -56,10 +56,8 @@ static void copy_close(struct copy *copy, const char *text)
 
 static void copy_deinit(struct copy *copy)
 {
-        struct error ignored;
-
         if (copy->writer)
-                xml_writer_finish(copy->writer, &ignored);
+                xml_writer_finish(copy->writer, ERROR_IGNORED);
         output_deinit(&copy->output);
         names_deinit(&copy->names);
 }

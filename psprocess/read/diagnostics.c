@@ -14,11 +14,10 @@ static void diagnose_missing_ranks(struct merge *merge, const struct run *run)
         AUTO_VEC rank_set absent = {0};
         AUTO_VEC rank_set missing = {0};
         AUTO_VEC text_buffer list = {0};
-        struct error unused;
 
         ranks_tidy(&facts->ranks);
         ranks_add(&all, 0, run->rank_count - 1);
-        if (run->sampled_ranks && ranks_parse(run->sampled_ranks, &sampled, &unused))
+        if (run->sampled_ranks && ranks_parse(run->sampled_ranks, &sampled, ERROR_IGNORED))
                 ranks_subtract(&all, &sampled, &unsampled);
         if (unsampled.count)
                 diagnose(merge->profile, DIAG_RANKS_SAMPLED, run->rank_count, run->job,

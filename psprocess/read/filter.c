@@ -40,9 +40,8 @@ void selection_deinit(struct selection *selection)
 static bool matches_rank(const char *value, int32_t rank)
 {
         AUTO_VEC rank_set ranks = {0};
-        struct error ignored;
 
-        return ranks_parse(value, &ranks, &ignored) && ranks_hold(&ranks, rank);
+        return ranks_parse(value, &ranks, ERROR_IGNORED) && ranks_hold(&ranks, rank);
 }
 
 /* Whether value is all of name, or what comes before one of the separators in it. */

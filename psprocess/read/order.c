@@ -62,8 +62,8 @@ static int order_runs(const struct merge *merge, const void *left, const void *r
         const struct run_facts *a = table_find(&merge->runs, &((const struct run *)left)->job);
         const struct run_facts *b = table_find(&merge->runs, &((const struct run *)right)->job);
 
-        return COMPARE(b->has_documents, a->has_documents) ?: COMPARE(a->start_epoch, b->start_epoch)
-               ?: names_compare(a->job, b->job);
+        return COMPARE(b->has_documents, a->has_documents)
+               ?: COMPARE(a->start_epoch, b->start_epoch) ?: names_compare(a->job, b->job);
 }
 
 static int order_documents(const struct merge *merge, const void *left, const void *right)
@@ -72,9 +72,10 @@ static int order_documents(const struct merge *merge, const void *left, const vo
         const struct document *b = right;
 
         (void)merge;
-        return COMPARE(a->run, b->run) ?: COMPARE(a->rank, b->rank) ?: compare_hosts(a->host, b->host)
-               ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->thread, b->thread)
-               ?: COMPARE(a->start_epoch, b->start_epoch) ?: names_compare(a->source, b->source);
+        return COMPARE(a->run, b->run) ?: COMPARE(a->rank, b->rank)
+               ?: compare_hosts(a->host, b->host) ?: COMPARE(a->pid, b->pid)
+               ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->start_epoch, b->start_epoch)
+               ?: names_compare(a->source, b->source);
 }
 
 static bool measures_time(const struct sampled_event *event)

@@ -3,7 +3,7 @@
 #include "psprocess/read/read.h"
 
 #include <pthread.h>
-#include <sched.h>
+#include <sys/param.h>
 
 #include "psprocess/read/files.h"
 #include "psprocess/read/merge.h"
@@ -103,22 +103,10 @@ static void *help(void *reading)
         return NULL;
 }
 
-static size_t thread_count(size_t file_count)
-{
-        cpu_set_t allowed;
-        size_t count = THREADS_MAX;
-
-        /* The call fails on a machine with more CPUs than the set holds. */
-        if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0 &&
-            CPU_COUNT(&allowed) < THREADS_MAX)
-                count = (size_t)CPU_COUNT(&allowed);
-        return count < file_count ? count : file_count;
-}
-
 static void read_on_every_core(struct parallel_read *reading)
 {
         pthread_t helpers[THREADS_MAX];
-        size_t wanted = thread_count(reading->files.count);
+        size_t wanted = MIN(MIN(machine_usable_cpus(), THREADS_MAX), reading->files.count);
         size_t started = 0;
 
         while (started + 1 < wanted && pthread_create(&helpers[started], NULL, help, reading) == 0)

@@ -119,7 +119,6 @@ static bool retry_failures(naming_vec *namings, job_vec *jobs, struct error *err
 
 static void take_answers(struct profile *profile, job_vec *jobs, struct symbol_errors *all)
 {
-
         profile->functions.count = 0;
         profile->frames.count = 0;
         *vec_push(&profile->functions) =

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -12,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "psprof/machine.h"
 #include "psprof/progress.h"
 
 /* Patience is counted in ticks, of which a stopped process gets one however long it is stopped. */
@@ -129,19 +129,10 @@ static void gather_answers(struct crew *crew)
         }
 }
 
-static size_t usable_cores(void)
-{
-        cpu_set_t allowed;
-
-        if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-                return (size_t)sysconf(_SC_NPROCESSORS_ONLN);
-        return (size_t)CPU_COUNT(&allowed);
-}
-
 bool workers_run(job_vec *jobs, unsigned patience_ms, struct error *err)
 {
         struct crew crew = {0};
-        size_t cores = usable_cores();
+        size_t cores = machine_usable_cpus();
         size_t started = 0;
 
         /* Ignoring it is inherited, and would lose the workers' statuses. */

@@ -18,8 +18,8 @@ static int compare_spreads(const void *left, const void *right, void *context)
         const struct spread *b = right;
 
         return COMPARE((double)b->max - b->mean, (double)a->max - a->mean)
- ?: COMPARE(b->max, a->max)
- ?: strcmp(report->function_labels[a->function],
+               ?: COMPARE(b->max, a->max)
+               ?: strcmp(report->function_labels[a->function],
                               report->function_labels[b->function]);
 }
 
@@ -33,9 +33,7 @@ static void spread_functions(const struct report *report, struct balance *balanc
         for (uint32_t i = 0; i < profile->functions.count; i++)
                 if (rows[i].max)
                         *vec_push(&balance->functions) = spread_of(report, i, &rows[i]);
-        if (balance->functions.items)
-                qsort_r(balance->functions.items, balance->functions.count, sizeof(struct spread),
-                        compare_spreads, (void *)report);
+        vec_sort_with(&balance->functions, compare_spreads, (void *)report);
 }
 
 static int compare_groups(const void *left, const void *right, void *context)
@@ -48,7 +46,7 @@ static int compare_groups(const void *left, const void *right, void *context)
                                                     : COMPARE(a, b);
 }
 
-struct balance *balance_create(const struct report *report, uint32_t event)
+void balance_init(struct balance *balance, const struct report *report, uint32_t event)
 {
         const struct profile *profile = report->profile;
         size_t count = report_groups(report)->count;
@@ -57,9 +55,8 @@ struct balance *balance_create(const struct report *report, uint32_t event)
         GUARD(result_deinit)
         struct result groups =
                 query_run(profile, (struct query){.labels = LABEL_BIT(report->split)});
-        struct balance *balance = alloc_zeroed(1, sizeof(*balance));
 
-        balance->event = event;
+        *balance = (struct balance){event};
         balance->whole = spread_of(report, NO_INDEX, whole);
         balance->group_totals = alloc_zeroed(count, sizeof(struct weight));
         result_each(group, &groups)
@@ -70,14 +67,14 @@ struct balance *balance_create(const struct report *report, uint32_t event)
         qsort_r(balance->heaviest_groups.items, count, sizeof(uint32_t), compare_groups,
                 balance->group_totals);
         spread_functions(report, balance);
-        return balance;
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         (void)argument, (void)err;
-        if (!report->balance && report->split != LABEL_RUN && report_groups(report)->count > 1)
-                report->balance = balance_create(report, 0);
+        if (!report->balances.count && report->split != LABEL_RUN &&
+            report_groups(report)->count > 1)
+                balance_init(vec_push(&report->balances), report, 0);
         return true;
 }
 

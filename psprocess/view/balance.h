@@ -5,6 +5,6 @@
 #include "psprocess/view/report.h"
 
 /* Of one event, over the report's groups. Release it with balances_destroy. */
-struct balance *balance_create(const struct report *report, uint32_t event);
+void balance_init(struct balance *balance, const struct report *report, uint32_t event);
 
 #endif

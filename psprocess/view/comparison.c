@@ -110,8 +110,8 @@ static int compare_changes(const void *left, const void *right)
         const struct change *b = right;
 
         return COMPARE(fabs(b->current - b->base), fabs(a->current - a->base))
- ?: COMPARE(b->current, a->current)
- ?: strcmp(a->label, b->label);
+               ?: COMPARE(b->current, a->current)
+               ?: strcmp(a->label, b->label);
 }
 
 static void limit_changes(const struct request *request, const struct change *total,
@@ -224,7 +224,7 @@ static void compare_rows(const struct comparer *comparer, const struct pairing *
 }
 
 static void compare_event(struct report *report, const struct pairing *pairing,
-                          struct comparison *comparison, size_t comparison_count)
+                          struct comparison *comparison)
 {
         const struct profile *base = report->base->profile;
 
@@ -237,7 +237,7 @@ static void compare_event(struct report *report, const struct pairing *pairing,
                 .profiles = {base, report->profile},
                 .events = {comparison->base_event, comparison->event},
                 .runs = {comparison->base_runs, comparison->runs},
-                .gate_level = GATE_LEVEL / (double)comparison_count,
+                .gate_level = GATE_LEVEL / (double)report->comparisons.count,
         };
         AUTO_FREE struct dispersion *base_whole =
                 disperse(&comparer, SIDE_BASE, (struct query){0}, 1);
@@ -264,28 +264,21 @@ static uint32_t find_counterpart(const struct profile *base, const struct sample
         return found;
 }
 
-static size_t pair_events(struct report *report, const struct report *base)
+static void pair_events(struct report *report, const struct report *base)
 {
         struct profile *profile = report->profile;
-        struct comparison **end = &report->comparison;
-        size_t count = 0;
 
         for (uint32_t i = 0; i < profile->events.count; i++) {
                 uint32_t counterpart = find_counterpart(base->profile, &profile->events.items[i]);
 
-                if (counterpart == NO_INDEX) {
+                if (counterpart == NO_INDEX)
                         diagnose(profile, DIAG_BASE_LACKS_EVENT, report->event_labels[i]);
-                        continue;
-                }
-                *end = alloc_zeroed(1, sizeof(**end));
-                **end = (struct comparison){.event = i, .base_event = counterpart};
-                end = &(*end)->next;
-                count++;
+                else
+                        *vec_push(&report->comparisons) = (struct comparison){i, counterpart};
         }
         for (size_t i = 0; i < base->profile->events.count; i++)
                 if (find_counterpart(profile, &base->profile->events.items[i]) == NO_INDEX)
                         diagnose(profile, DIAG_ONLY_BASE_HAS_EVENT, base->event_labels[i]);
-        return count;
 }
 
 static void add_base_diagnostics(struct profile *profile, const struct profile *base)
@@ -303,7 +296,7 @@ static void add_base_diagnostics(struct profile *profile, const struct profile *
 static void describe(struct report *report, const struct report *base)
 {
         struct profile *profile = report->profile;
-        const struct comparison *comparison = report->comparison;
+        const struct comparison *comparison = report->comparisons.items;
         bool has_spread = comparison->runs > 1 || comparison->base_runs > 1;
         struct section *section = section_open(report, "Comparison");
 
@@ -323,7 +316,7 @@ static void describe(struct report *report, const struct report *base)
                     has_spread ? ", and Student's t of the runs" : "");
         section_add(report, section, "Significance",
                     "%g%% a table, shared among its rows by weight", 100 * NOISE_LEVEL);
-        machines_differ(base->profile, profile, &report->comparison->machine_differences);
+        machines_differ(base->profile, profile, &report->comparisons.items->machine_differences);
 
         add_base_diagnostics(profile, base->profile);
         if (!has_spread)
@@ -338,9 +331,8 @@ static bool build(struct report *report, const char *argument, struct error *err
         (void)argument;
         if (!base)
                 return true;
-        size_t count = pair_events(report, base);
-
-        if (!report->comparison) {
+        pair_events(report, base);
+        if (!report->comparisons.items) {
                 const struct sampled_event *old = &base->profile->events.items[0];
                 const struct sampled_event *new = &report->profile->events.items[0];
 
@@ -355,8 +347,8 @@ static bool build(struct report *report, const char *argument, struct error *err
         GUARD(pairing_deinit) struct pairing pairing;
 
         pairing_init(&pairing, base, report);
-        for (struct comparison *each = report->comparison; each; each = each->next)
-                compare_event(report, &pairing, each, count);
+        vec_each(each, &report->comparisons)
+                compare_event(report, &pairing, each);
         describe(report, base);
         if (report->request->shows & SHOWS_DISASSEMBLY)
                 listings_pair(report);

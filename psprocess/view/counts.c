@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "psprocess/view/metrics.h"
-#include "psprof/event.h"
 #include "psprof/file.h"
 
 #define STOCK_METRICS "share/psprof/metrics.xml"
@@ -151,7 +150,7 @@ static struct count_row *row_of(struct count_summary *summary, struct profile *p
         struct indexed_row *row = table_insert(rows, &name, &added);
 
         if (added) {
-                const char *description = count->description ?: event_preset_description(count->name) ?: count->name;
+                const char *description = count->description ?: count->name;
 
                 row->index = summary->events.count;
                 *vec_push(&summary->events) = (struct count_row){

@@ -48,7 +48,7 @@ static struct observation observe(const struct listing_side *side, uint32_t inst
 
 static void judge_pairs(const struct report *report, struct listing *listing)
 {
-        const struct comparison *comparison = report->comparison;
+        const struct comparison *comparison = report->comparisons.items;
         struct listing_side old = weigh_side(report->base->profile, listing->base,
                                              comparison->base_event, comparison->base_runs);
         struct listing_side new =

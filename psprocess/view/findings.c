@@ -188,9 +188,7 @@ static bool find_waiting(const struct evidence *evidence)
         if (evidence->event->unit != UNIT_WALL_NS)
                 return false;
         GUARD(result_deinit)
-        struct result doings =
-                query_run(profile, (struct query){.labels = LABEL_BIT(LABEL_STATE) |
-                                                            LABEL_BIT(LABEL_SYSTEM_CALL)});
+        struct result doings = query_run(profile, (struct query){.labels = STATE_LABELS});
 
         result_each(doing, &doings) {
                 const char *call = profile_label_text(profile, doing->labels, LABEL_SYSTEM_CALL);
@@ -299,7 +297,7 @@ static const char *describe_amount(const struct evidence *evidence, uint32_t eve
 static void add_change(const struct evidence *evidence, const char *subject,
                        const struct change *change)
 {
-        const struct comparison *comparison = evidence->report->comparison;
+        const struct comparison *comparison = evidence->report->comparisons.items;
         double difference = change->current - change->base;
         const char *headline = change->base == 0 ? SAY(evidence, "%s is new.", subject)
                                : change->current == 0
@@ -319,7 +317,7 @@ static void add_change(const struct evidence *evidence, const char *subject,
 /* The total, then the function that grew most and the one that fell most. */
 static void find_changes(const struct evidence *evidence)
 {
-        const struct comparison *comparison = evidence->report->comparison;
+        const struct comparison *comparison = evidence->report->comparisons.items;
 
         if (comparison->total.real)
                 add_change(evidence, "The total", &comparison->total);
@@ -347,20 +345,21 @@ static bool build(struct report *report, const char *argument, struct error *err
         struct evidence evidence = {report, report->profile, &report->profile->events.items[0]};
 
         (void)argument, (void)err;
-        if (report->comparison)
+        if (report->comparisons.items)
                 find_changes(&evidence);
-        if (report->comparison || report->is_base || evidence.event->total.amount == 0)
+        if (report->comparisons.items || report->is_base || evidence.event->total.amount == 0)
                 return true;
 
-        struct balance *own_balance = report->balance ? NULL : balance_create(report, 0);
+        GUARD(balance_deinit) struct balance own_balance = {0};
 
+        if (!report->balances.count)
+                balance_init(&own_balance, report, 0);
         evidence.whole = describe_whole(&evidence, evidence.event);
-        evidence.balance = report->balance ?: own_balance;
+        evidence.balance = report->balances.items ?: &own_balance;
         if (!find_waiting(&evidence))
                 find_hot_code(&evidence);
         find_overheads(&evidence);
         find_imbalance(&evidence);
-        balances_destroy(own_balance);
         vec_sort(&report->findings, compare_findings);
         if (report->findings.count > FINDINGS_MAX)
                 report->findings.count = FINDINGS_MAX;

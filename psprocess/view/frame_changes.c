@@ -56,13 +56,13 @@ static bool build(struct report *report, const char *argument, struct error *err
         GUARD(table_deinit) struct table names = table_of_keys(char *);
 
         (void)argument, (void)err;
-        if (!report->comparison)
+        if (!report->comparisons.items)
                 return true;
         AUTO_FREE uint32_t *base_ids = name_nodes(report->base, &report->profile->names, &names);
         AUTO_FREE uint32_t *current_ids = name_nodes(report, &report->profile->names, &names);
         uint32_t *const ids[] = {base_ids, current_ids};
 
-        for (const struct comparison *each = report->comparison; each; each = each->next) {
+        vec_each(each, &report->comparisons) {
                 AUTO_FREE int *self = judge(report, each, ids, names.count, false);
                 AUTO_FREE int *inclusive = judge(report, each, ids, names.count, true);
 

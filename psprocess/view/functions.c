@@ -23,9 +23,9 @@ static int compare_labelled(const void *left, const void *right)
         const struct labelled *a = left;
         const struct labelled *b = right;
 
-        return a->label == b->label ? 0 : strcmp(a->label, b->label)
- ?: COMPARE(b->holds_address, a->holds_address)
- ?: COMPARE(a->function, b->function);
+        return names_compare(a->label, b->label)
+               ?: COMPARE(b->holds_address, a->holds_address)
+               ?: COMPARE(a->function, b->function);
 }
 
 /* What may follow a name in brackets, from the most readable to the most exact. */

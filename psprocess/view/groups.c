@@ -20,11 +20,11 @@ static void list_groups(struct report *report)
         struct breakdown list = {"group", names_printf(&profile->names, "%s Summary", column),
                                  column, report->totals};
 
-        vec_each(group, &report->balance->heaviest_groups) {
+        vec_each(group, &report->balances.items->heaviest_groups) {
                 struct row row = row_labelled(report_groups(report)->items[*group].title);
                 struct weight *totals = report_new_weights(report, 1);
 
-                for (const struct balance *each = report->balance; each; each = each->next)
+                vec_each(each, &report->balances)
                         totals[each->event] = each->group_totals[*group];
                 row.self = totals;
                 *vec_push(&list.rows) = row;
@@ -58,16 +58,14 @@ static bool build(struct report *report, const char *argument, struct error *err
 {
         size_t count = report_groups(report)->count;
         bool are_peers = report->split == LABEL_RANK || report->split == LABEL_HOST;
-        struct balance **end = &report->balance;
 
         (void)err;
-        for (uint32_t event = 0; event < report->profile->events.count; event++) {
-                *end = balance_create(report, event);
-                end = &(*end)->next;
-        }
-        if (report->balance)
-                list_groups(report);
-        if (!report->balance || request_has_view(report->request))
+        for (uint32_t event = 0; event < report->profile->events.count; event++)
+                balance_init(vec_push(&report->balances), report, event);
+        if (!report->balances.items)
+                return true;
+        list_groups(report);
+        if (request_has_view(report->request))
                 return true;
         if (count <= GROUPS_SPLIT) {
                 for (uint32_t group = 0; group < count; group++)
@@ -75,7 +73,7 @@ static bool build(struct report *report, const char *argument, struct error *err
                 return true;
         }
         for (size_t i = 0; i < (are_peers ? HEAVIEST_PEERS_SPLIT : HEAVIEST_SPLIT); i++)
-                summarize_group(report, report->balance->heaviest_groups.items[i]);
+                summarize_group(report, report->balances.items->heaviest_groups.items[i]);
         diagnose(report->profile, DIAG_HEAVIEST_GROUPS, count, argument);
         return true;
 }

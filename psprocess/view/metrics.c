@@ -95,9 +95,7 @@ static bool close_number(struct metrics_parser *parser, const char *text, struct
         double number;
 
         if (!number_parse_real(text + negative, &number, err)) {
-                struct error ignored;
-
-                if (!number_parse_count(text + negative, &whole, &ignored))
+                if (!number_parse_count(text + negative, &whole, ERROR_IGNORED))
                         return error_set(err, "'%s' is not a number such as 2.5 or 1e6", text);
                 number = (double)whole;
         }

@@ -21,8 +21,8 @@ static int compare_modules(const void *left, const void *right, void *context)
         const struct module *b = &keys->profile->modules.items[*(const uint32_t *)right];
 
         return COMPARE(b->is_executable, a->is_executable)
- ?: names_compare(a->path, b->path)
- ?: names_compare(a->build_id, b->build_id);
+               ?: names_compare(a->path, b->path)
+               ?: names_compare(a->build_id, b->build_id);
 }
 
 static int compare_numbers(const struct numbering *numbering, uint32_t a, uint32_t b)
@@ -40,18 +40,18 @@ static int compare_functions(const void *left, const void *right, void *context)
         const struct function *b = &keys->profile->functions.items[j];
 
         return names_compare(report->function_labels[i], report->function_labels[j])
- ?: compare_numbers(&keys->numbers->modules, a->module, b->module)
- ?: names_compare(a->symbol, b->symbol)
- ?: names_compare(a->file, b->file)
- ?: COMPARE(a->line, b->line);
+               ?: compare_numbers(&keys->numbers->modules, a->module, b->module)
+               ?: names_compare(a->symbol, b->symbol)
+               ?: names_compare(a->file, b->file)
+               ?: COMPARE(a->line, b->line);
 }
 
 static int compare_frames(const struct number_order *keys, const struct frame *a,
                           const struct frame *b)
 {
         return compare_numbers(&keys->numbers->functions, a->function, b->function)
- ?: names_compare(a->file, b->file)
- ?: COMPARE(a->line, b->line);
+               ?: names_compare(a->file, b->file)
+               ?: COMPARE(a->line, b->line);
 }
 
 static int compare_locations(const void *left, const void *right, void *context)

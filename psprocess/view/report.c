@@ -18,32 +18,11 @@ static void breakdowns_deinit(breakdown_vec *breakdowns)
         vec_deinit(breakdowns);
 }
 
-void balances_destroy(struct balance *balance)
+void balance_deinit(struct balance *balance)
 {
-        while (balance) {
-                struct balance *next = balance->next;
-
-                free(balance->group_totals);
-                vec_deinit(&balance->heaviest_groups);
-                vec_deinit(&balance->functions);
-                free(balance);
-                balance = next;
-        }
-}
-
-static void comparisons_destroy(struct comparison *comparison)
-{
-        while (comparison) {
-                struct comparison *next = comparison->next;
-
-                for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
-                        vec_deinit(&comparison->changes[kind]);
-                vec_deinit(&comparison->leading);
-                vec_deinit(&comparison->regressions);
-                vec_deinit(&comparison->machine_differences);
-                free(comparison);
-                comparison = next;
-        }
+        free(balance->group_totals);
+        vec_deinit(&balance->heaviest_groups);
+        vec_deinit(&balance->functions);
 }
 
 void report_deinit(struct report *report)
@@ -66,9 +45,18 @@ void report_deinit(struct report *report)
         breakdowns_deinit(&report->breakdowns);
         call_tree_deinit(&report->tree);
         vec_deinit(&report->pruned_tree);
-        balances_destroy(report->balance);
+        vec_each(balance, &report->balances)
+                balance_deinit(balance);
+        vec_deinit(&report->balances);
         breakdowns_deinit(&report->group_summaries);
-        comparisons_destroy(report->comparison);
+        vec_each(comparison, &report->comparisons) {
+                for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
+                        vec_deinit(&comparison->changes[kind]);
+                vec_deinit(&comparison->leading);
+                vec_deinit(&comparison->regressions);
+                vec_deinit(&comparison->machine_differences);
+        }
+        vec_deinit(&report->comparisons);
         listings_deinit(&report->listings);
         if (report->counts) {
                 vec_deinit(&report->counts->events);

@@ -63,7 +63,6 @@ struct spread {
 
 struct balance {
         uint32_t event;
-        struct balance *next;        /* of the next event, with --by */
         struct weight *group_totals; /* one for each group */
         index_vec heaviest_groups;   /* all of them */
         struct spread whole;
@@ -94,7 +93,6 @@ struct comparison {
         change_vec leading;                /* the functions that really grew and fell most */
         change_vec regressions;            /* what tripped --fail-above */
         string_vec machine_differences;    /* in the first comparison only */
-        struct comparison *next;           /* of the next event that both sides have */
 };
 
 struct field {
@@ -164,9 +162,9 @@ struct report {
         bool explains_unknown; /* among those */
         struct call_tree tree; /* whole; without stacks, a root for each function */
         tree_vec pruned_tree;  /* after --top and -t; a function of NO_INDEX is the hidden ones */
-        struct balance *balance;
-        breakdown_vec group_summaries; /* the table of the groups, then each one's own */
-        struct comparison *comparison;
+        VEC(struct balance) balances;       /* the first event's, and with --by the others' */
+        breakdown_vec group_summaries;      /* the table of the groups, then each one's own */
+        VEC(struct comparison) comparisons; /* of each event that both sides have */
         VEC(struct frame_change) frame_changes;
         listing_vec listings;
         struct count_summary *counts;
@@ -183,8 +181,7 @@ struct report {
 /* The profile and the request must outlive the report. All zeroes can be deinited too. */
 void report_init(struct report *report, struct profile *profile, const struct request *request);
 void report_deinit(struct report *report);
-/* Takes NULL too. */
-void balances_destroy(struct balance *balance);
+void balance_deinit(struct balance *balance);
 
 /* The results of these are valid until report_deinit. */
 

@@ -61,18 +61,17 @@ static int compare_rows(const void *left, const void *right, void *context)
         const struct row *a = left;
         const struct row *b = right;
 
-        return by->by_inclusive
-                            ? weights_compare(by->report->profile, a->inclusive, b->inclusive)
-                            : weights_compare(by->report->profile, a->self, b->self)
- ?: strcmp(a->label, b->label);
+        int order = weights_compare(by->report->profile, by->by_inclusive ? a->inclusive : a->self,
+                                    by->by_inclusive ? b->inclusive : b->self);
+
+        return order ?: strcmp(a->label, b->label);
 }
 
 void rows_sort(const struct report *report, row_vec *rows, bool by_inclusive)
 {
         struct row_order order = {report, by_inclusive};
 
-        if (rows->count)
-                qsort_r(rows->items, rows->count, sizeof(struct row), compare_rows, &order);
+        vec_sort_with(rows, compare_rows, &order);
 }
 
 void rows_limit(struct report *report, row_vec *rows, const struct weight *whole, uint64_t top,

@@ -1,8 +1,6 @@
 /* Wall-clock samples by state and system call. */
 #include "psprocess/view/rows.h"
 
-#define DOING (LABEL_BIT(LABEL_STATE) | LABEL_BIT(LABEL_SYSTEM_CALL))
-
 /* The IDs of the rows by system call. The calls themselves follow. */
 enum { NOT_BLOCKED, NO_SYSTEM_CALL, FIRST_SYSTEM_CALL };
 
@@ -61,11 +59,11 @@ static bool build(struct report *report, const char *argument, struct error *err
                       (struct query){.labels = LABEL_BIT(LABEL_STATE)}, describe_state);
         breakdown_add(report, "system-call", "System Call Summary", "System Call",
                       (struct query){BY_LABEL_SET, calls.items}, describe_call);
-        breakdown_add(
-                report, "function-state", "Function:State Summary", "Function: State",
-                (struct query){BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .labels = DOING},
-                describe_doing);
+        breakdown_add(report, "function-state", "Function:State Summary", "Function: State",
+                      (struct query){BY_LOCATION, report->row_ids[SUMMARY_FUNCTION],
+                                     .labels = STATE_LABELS},
+                      describe_doing);
         return true;
 }
 
-const struct view states_view = {.always = true, .labels = DOING, .build = build};
+const struct view states_view = {.always = true, .labels = STATE_LABELS, .build = build};

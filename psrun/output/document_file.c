@@ -107,3 +107,11 @@ bool document_file_fill(struct output *output, const char *path,
 
         return filled || error_wrap(err, "cannot write %s", path);
 }
+
+bool document_file_replace(const char *path, const struct document_request *request,
+                           struct error *err)
+{
+        GUARD(output_deinit) struct output output = {0};
+
+        return document_file_fill(&output, path, request, err) && output_commit(&output, err);
+}

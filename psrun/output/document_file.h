@@ -18,5 +18,8 @@ bool document_file_check(const char *path, enum document_format format, struct e
 /* Opens output and fills it. The caller commits it. */
 bool document_file_fill(struct output *output, const char *path,
                         const struct document_request *request, struct error *err);
+/* Fills and commits, in place of any file at path. */
+bool document_file_replace(const char *path, const struct document_request *request,
+                           struct error *err);
 
 #endif

@@ -79,13 +79,6 @@ bool publish_check(const struct publisher *publisher, int32_t pid, struct error 
                document_file_check(path, format_of(publisher), err);
 }
 
-static bool write_over(const char *path, const struct document_request *request, struct error *err)
-{
-        GUARD(output_deinit) struct output output = {0};
-
-        return document_file_fill(&output, path, request, err) && output_commit(&output, err);
-}
-
 /* Gives the name that the document got, or NULL. Hosts and containers that share a folder may
  * have equal names and pids, so a name that is taken is left to its owner. */
 static char *write_new(const struct file_names *file_names, struct name_parts parts,
@@ -95,7 +88,7 @@ static char *write_new(const struct file_names *file_names, struct name_parts pa
         AUTO_FREE char *path = file_names_path(file_names, parts);
 
         if (file_names->replaces)
-                return write_over(path, request, err) ? alloc_string(path) : NULL;
+                return document_file_replace(path, request, err) ? alloc_string(path) : NULL;
         if (!make_folder(file_names, path, err) || !document_file_fill(&output, path, request, err))
                 return NULL;
         while (!output_commit_new(&output, err)) {
@@ -134,7 +127,7 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
                 return true;
         }
         if (publisher->checkpoint_path) {
-                written = write_over(publisher->checkpoint_path, &request, &err);
+                written = document_file_replace(publisher->checkpoint_path, &request, &err);
         } else {
                 publisher->checkpoint_path = write_new(
                         &publisher->file_names, parts_of(publisher, (int32_t)run->document.pid, 0),
@@ -212,7 +205,7 @@ static bool publish_part(struct publisher *publisher, const struct document_part
             !publisher->checkpoint_path) {
                 path = write_new(&publisher->file_names, parts_of(publisher, pid, part->thread),
                                  request, err);
-        } else if (write_over(publisher->checkpoint_path, request, err)) {
+        } else if (document_file_replace(publisher->checkpoint_path, request, err)) {
                 path = publisher->checkpoint_path;
                 publisher->checkpoint_path = NULL;
         }
@@ -247,7 +240,6 @@ void publish_rescue(const struct publisher *publisher, struct recorder *recorder
         const char *temporary = getenv("TMPDIR");
         AUTO_FREE char *folder =
                 alloc_printf("%s/psrun-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
-        struct error ignored;
 
         if (!mkdtemp(folder))
                 return;
@@ -255,8 +247,9 @@ void publish_rescue(const struct publisher *publisher, struct recorder *recorder
                                                parts_of(publisher, (int32_t)run->document.pid, 0));
         AUTO_FREE char *path = alloc_printf("%s/%s", folder, text_base_name(name));
 
-        if (write_over(path, &(struct document_request){recorder, run, {0}, format_of(publisher)},
-                       &ignored))
+        if (document_file_replace(
+                    path, &(struct document_request){recorder, run, {0}, format_of(publisher)},
+                    ERROR_IGNORED))
                 error_advise(err, "the whole run is saved in %s", path);
         else
                 rmdir(folder);

@@ -28,7 +28,7 @@ void cpus_list_online(cpu_vec *cpus)
         hwloc_bitmap_t set = alloc_check(hwloc_bitmap_alloc());
         AUTO_VEC text_buffer online = {0};
 
-        if (file_read("/sys/devices/system/cpu/online", 1 << 16, &online, &(struct error){0}) &&
+        if (file_read("/sys/devices/system/cpu/online", 1 << 16, &online, ERROR_IGNORED) &&
             text_string(&online))
                 hwloc_bitmap_list_sscanf(set, text_trim(online.items));
         /* A container's /sys may be missing, or may number the CPUs that it was given from 0. */

@@ -35,10 +35,8 @@ void process_list(id_vec *ids)
 
 void process_list_threads(int32_t pid, id_vec *ids)
 {
-        struct error gone;
-
         ids->count = 0;
-        proc_list_threads(pid, ids, &gone);
+        proc_list_threads(pid, ids, ERROR_IGNORED);
         vec_sort(ids, compare_ids);
 }
 
@@ -52,7 +50,7 @@ static int32_t live_process_of(int32_t tid)
 {
         AUTO_VEC text_buffer text = {0};
 
-        if (!proc_read_file(tid, "status", &text, &(struct error){0}))
+        if (!proc_read_file(tid, "status", &text, ERROR_IGNORED))
                 return 0;
 
         const char *status = text_string(&text);
@@ -115,7 +113,7 @@ bool process_is_named(int32_t pid, const string_vec *names)
 {
         AUTO_VEC text_buffer name = {0};
 
-        if (pid == getpid() || !proc_read_file(pid, "comm", &name, &(struct error){0}) ||
+        if (pid == getpid() || !proc_read_file(pid, "comm", &name, ERROR_IGNORED) ||
             name.count == 0)
                 return false;
         name.count--; /* the newline */

@@ -104,12 +104,10 @@ static bool place_sample(struct recorder *recorder, struct process *process,
 static uint32_t find_stack(struct recorder *recorder, struct process *process,
                            const struct sample_record *sample)
 {
-        struct error ignored;
-
         if (!place_sample(recorder, process, sample) && sample->may_precede_mapping &&
             process->live_threads.count > 0 &&
             clock_now_ns() - process->refreshed_ns >= REFRESH_GAP_NS &&
-            !(proc_announce_mappings(process->pid, &recorder->sink, &ignored) &&
+            !(proc_announce_mappings(process->pid, &recorder->sink, ERROR_IGNORED) &&
               place_sample(recorder, process, sample)))
                 process->refreshed_ns = clock_now_ns();
         return add_stack(recorder);

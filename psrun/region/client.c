@@ -192,13 +192,6 @@ static void read_region(const struct plan *plan, int64_t *values)
                                               : recorder_totals(plan->recorder, i).samples);
 }
 
-static bool write_file(const struct document_request *request, const char *path, struct error *err)
-{
-        GUARD(output_deinit) struct output output = {0};
-
-        return document_file_fill(&output, path, request, err) && output_commit(&output, err);
-}
-
 static bool write_with_prefix(struct client *client, const struct document_request *request,
                               const char *prefix, struct error *err)
 {
@@ -234,7 +227,7 @@ static bool write_region(struct client *client, struct region *region,
         if (chdir(folder) != 0)
                 return error_errno(err, "cannot enter the program's current folder");
         return request->operation == REGION_WRITE
-                       ? write_file(&document, request->name, err)
+                       ? document_file_replace(request->name, &document, err)
                        : write_with_prefix(client, &document, request->name, err);
 }
 

@@ -236,7 +236,9 @@ static struct termination run_measured(const struct options *options,
         announce_start(session);
         command.psrun_pid = getpid();
         command.reserve = alloc_zeroed(1, RESERVE_BYTES);
-        sources_list_environment(&session->plan.sources, &environment);
+        vec_each(source, &session->plan.sources.list)
+                vec_each(setting, &(*source)->environment)
+                        *vec_push(&environment) = *setting;
         launch_release(&command.launch, &environment);
         running_command = &command;
         alloc_failure_handler = outlast_program;

@@ -63,9 +63,14 @@ static bool start_sources(struct plan *plan, const struct plan_request *request,
 {
         plan->recorder = recorder_create(&plan->measurement);
         sources_init(&plan->sources, recorder_sink(plan->recorder));
-        return (plan->measurement.counting ? add_counting_sources
-                                           : add_sampling_sources)(plan, request->target, err) &&
-               sources_start(&plan->sources, request->child, !request->options->delay_ns, err);
+        if (!(plan->measurement.counting ? add_counting_sources
+                                         : add_sampling_sources)(plan, request->target, err))
+                return false;
+        vec_each(source, &plan->sources.list)
+                if (!(*source)->type->start(*source, request->child, !request->options->delay_ns,
+                                            err))
+                        return false;
+        return true;
 }
 
 static bool start_counting(struct plan *plan, const struct plan_request *request, struct error *err)
@@ -237,7 +242,9 @@ void plan_reset(struct plan *plan)
 {
         recorder_reset(plan->recorder);
         repeat_standing(plan);
-        sources_reset(&plan->sources);
+        vec_each(source, &plan->sources.list)
+                if ((*source)->type->reset)
+                        (*source)->type->reset(*source);
 }
 
 bool plan_start(struct plan *plan, const struct plan_request *request, struct error *err)

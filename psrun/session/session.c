@@ -151,7 +151,8 @@ void session_request_checkpoint(struct session *session)
 void session_stop(struct session *session)
 {
         interval_poll_threads(session, false);
-        sources_finish(&session->plan.sources);
+        vec_each(source, &session->plan.sources.list)
+                (*source)->type->finish(*source);
 }
 
 /* The command is gone from /proc, but its parent has the exact figures. */

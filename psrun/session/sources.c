@@ -38,14 +38,6 @@ bool sources_add(struct sources *sources, const struct source_type *type,
         return source;
 }
 
-bool sources_start(struct sources *sources, int32_t child, bool enabled, struct error *err)
-{
-        vec_each(source, &sources->list)
-                if (!(*source)->type->start(*source, child, enabled, err))
-                        return false;
-        return true;
-}
-
 void sources_set_enabled(struct sources *sources, bool enabled)
 {
         vec_each(source, &sources->list)
@@ -59,26 +51,6 @@ bool sources_drain(struct sources *sources)
         vec_each(source, &sources->list)
                 goes_on &= (*source)->type->drain(*source);
         return goes_on;
-}
-
-void sources_reset(struct sources *sources)
-{
-        vec_each(source, &sources->list)
-                if ((*source)->type->reset)
-                        (*source)->type->reset(*source);
-}
-
-void sources_finish(struct sources *sources)
-{
-        vec_each(source, &sources->list)
-                (*source)->type->finish(*source);
-}
-
-void sources_list_environment(const struct sources *sources, string_vec *settings)
-{
-        vec_each(source, &sources->list)
-                vec_each(setting, &(*source)->environment)
-                        *vec_push(settings) = *setting;
 }
 
 bool sources_wait(const struct sources *sources, int fd, uint64_t wait_ns)

@@ -18,13 +18,8 @@ void sources_deinit(struct sources *sources);
 /* These do what source.h says. */
 bool sources_add(struct sources *sources, const struct source_type *type,
                  struct measurement *measurement, const struct target *target, struct error *err);
-bool sources_start(struct sources *sources, int32_t child, bool enabled, struct error *err);
 void sources_set_enabled(struct sources *sources, bool enabled);
 bool sources_drain(struct sources *sources);
-void sources_reset(struct sources *sources);
-void sources_finish(struct sources *sources);
-/* Appends all their settings. */
-void sources_list_environment(const struct sources *sources, string_vec *settings);
 
 /* Sleeps for at most wait_ns, until a drain is due or fd can be read, and tells whether it can. */
 bool sources_wait(const struct sources *sources, int fd, uint64_t wait_ns);

@@ -89,12 +89,10 @@ static void hold_file(struct image *image, int fd)
 
 int image_descriptor(struct image *image)
 {
-        struct error ignored;
-
         if (image->kind != IMAGE_FILE)
                 return image->file.fd;
         if (image->file.fd < 0) {
-                int fd = file_open_regular(image->file.route, &ignored);
+                int fd = file_open_regular(image->file.route, ERROR_IGNORED);
 
                 if (fd < 0)
                         return -1;

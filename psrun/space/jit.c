@@ -88,15 +88,14 @@ void jit_destroy(struct jit *jit)
 static int open_map(const struct jit *jit)
 {
         char path[64];
-        struct error ignored;
 
         snprintf(path, sizeof(path), "/proc/%d/root/tmp/perf-%d.map", jit->pid, jit->inner_pid);
 
-        int fd = file_open_regular(path, &ignored);
+        int fd = file_open_regular(path, ERROR_IGNORED);
 
         if (fd >= 0 || jit->inner_pid != jit->pid)
                 return fd;
-        return file_open_regular(strstr(path, "/tmp/"), &ignored);
+        return file_open_regular(strstr(path, "/tmp/"), ERROR_IGNORED);
 }
 
 /* Anyone can write to /tmp, and runtimes leave their maps behind. */

@@ -51,10 +51,9 @@ static const char *first_set(const char *const *variables)
 static int32_t first_number(const char *const *variables)
 {
         const char *text = first_set(variables);
-        struct error ignored;
         uint64_t value;
 
-        return text && number_parse_count(text, &value, &ignored) && value <= INT32_MAX
+        return text && number_parse_count(text, &value, ERROR_IGNORED) && value <= INT32_MAX
                        ? (int32_t)value
                        : -1;
 }

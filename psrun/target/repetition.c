@@ -16,9 +16,8 @@ static bool has_setting(int32_t pid, const char *setting)
 {
         AUTO_VEC text_buffer text = {0};
         AUTO_VEC string_vec settings = {0};
-        struct error ignored;
 
-        proc_read_strings(pid, "environ", &text, &settings, &ignored);
+        proc_read_strings(pid, "environ", &text, &settings, ERROR_IGNORED);
         vec_each(each, &settings)
                 if (strcmp(*each, setting) == 0)
                         return true;

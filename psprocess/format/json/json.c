@@ -11,17 +11,13 @@
 
 static void write_findings(const struct json_report *out)
 {
-        json_open_array(out->json, "findings");
-        vec_each(finding, &out->report->findings) {
-                json_open_object(out->json, NULL);
+        json_objects(out->json, "findings", finding, &out->report->findings) {
                 json_string(out->json, "kind", finding->kind);
                 json_string(out->json, "headline", finding->headline);
                 json_string(out->json, "detail", finding->detail);
                 json_real(out->json, "value", finding->value);
                 json_report_function(out, finding->function);
-                json_close_object(out->json);
         }
-        json_close_array(out->json);
 }
 
 /* Only the page has these. */
@@ -29,16 +25,12 @@ static void write_frame_changes(const struct json_report *out)
 {
         if (!out->report->frame_changes.count)
                 return;
-        json_open_array(out->json, "frame_changes");
-        vec_each(change, &out->report->frame_changes) {
-                json_open_object(out->json, NULL);
+        json_objects(out->json, "frame_changes", change, &out->report->frame_changes) {
                 json_unsigned(out->json, "event", change->event);
                 json_string(out->json, "name", change->name);
                 json_signed(out->json, "self", change->self);
                 json_signed(out->json, "inclusive", change->inclusive);
-                json_close_object(out->json);
         }
-        json_close_array(out->json);
 }
 
 static void write_change(const struct json_report *out, const char *key,
@@ -60,10 +52,9 @@ static void write_change(const struct json_report *out, const char *key,
 
 static void write_changes(const struct json_report *out, const char *key, const change_vec *changes)
 {
-        json_open_array(out->json, key);
-        vec_each(change, changes)
-                write_change(out, NULL, change);
-        json_close_array(out->json);
+        json_array(out->json, key)
+                vec_each(change, changes)
+                        write_change(out, NULL, change);
 }
 
 static void write_comparison(const struct json_report *out, const struct comparison *comparison)
@@ -86,18 +77,16 @@ static void write_comparison(const struct json_report *out, const struct compari
 
 static void write_comparisons(const struct json_report *out)
 {
-        const struct comparison *first = out->report->comparison;
+        const struct comparison *first = out->report->comparisons.items;
 
         if (!first)
                 return;
-        json_open_array(out->json, "comparisons");
-        for (const struct comparison *each = first; each; each = each->next)
-                write_comparison(out, each);
-        json_close_array(out->json);
-        json_open_array(out->json, "machine_differences");
-        vec_each(difference, &first->machine_differences)
-                json_string(out->json, NULL, *difference);
-        json_close_array(out->json);
+        json_array(out->json, "comparisons")
+                vec_each(each, &out->report->comparisons)
+                        write_comparison(out, each);
+        json_array(out->json, "machine_differences")
+                vec_each(difference, &first->machine_differences)
+                        json_string(out->json, NULL, *difference);
 }
 
 static void write_members(struct json_writer *json, const struct report *report)
@@ -128,11 +117,11 @@ static bool write_json(const struct report *report, FILE *stream, struct error *
         json_unsigned(&json, "version", JSON_REPORT_VERSION);
         json_string(&json, "generator", "psprocess " PSPROF_VERSION);
         json_string(&json, "kind",
-                    report->counts       ? "counts"
-                    : report->comparison ? "comparison"
-                                         : "profile");
+                    report->counts              ? "counts"
+                    : report->comparisons.items ? "comparison"
+                                                : "profile");
         write_members(&json, report);
-        if (report->comparison) {
+        if (report->comparisons.items) {
                 json_open_object(&json, "base");
                 write_members(&json, report->base);
                 json_close_object(&json);

@@ -53,27 +53,19 @@ static void write_blocks_and_loops(const struct json_report *out, const struct l
 {
         struct json_writer *json = out->json;
 
-        json_open_array(json, "blocks");
-        vec_each(block, &listing->blocks) {
-                json_open_object(json, NULL);
+        json_objects(json, "blocks", block, &listing->blocks) {
                 json_unsigned(json, "first", block->first);
                 json_unsigned(json, "count", block->count);
                 json_report_index(out, "loop", block->loop);
                 write_heat(out, block->weights, false);
-                json_close_object(json);
         }
-        json_close_array(json);
-        json_open_array(json, "loops");
-        vec_each(loop, &listing->loops) {
-                json_open_object(json, NULL);
+        json_objects(json, "loops", loop, &listing->loops) {
                 json_unsigned(json, "first_block", loop->first_block);
                 json_unsigned(json, "last_block", loop->last_block);
                 json_report_index(out, "parent", loop->parent);
                 json_unsigned(json, "depth", loop->depth);
                 write_heat(out, loop->weights, false);
-                json_close_object(json);
         }
-        json_close_array(json);
 }
 
 static void write_source(const struct json_report *out, const struct source_excerpt *source)
@@ -81,15 +73,11 @@ static void write_source(const struct json_report *out, const struct source_exce
         json_open_object(out->json, NULL);
         json_string(out->json, "file", source->file);
         json_string(out->json, "problem", source->problem);
-        json_open_array(out->json, "lines");
-        vec_each(line, &source->lines) {
-                json_open_object(out->json, NULL);
+        json_objects(out->json, "lines", line, &source->lines) {
                 json_unsigned(out->json, "number", line->number);
                 json_string(out->json, "text", line->text);
                 write_heat(out, line->weights, line->hot);
-                json_close_object(out->json);
         }
-        json_close_array(out->json);
         json_close_object(out->json);
 }
 
@@ -100,10 +88,9 @@ static void write_account(struct json_writer *json, const char *key, const struc
         json_real(json, "cycles", account->cycles);
         json_real(json, "instructions", account->instructions);
         json_real(json, "executing", account->executing);
-        json_open_array(json, "misses");
-        for (size_t i = 0; i < stalls->kinds.count; i++)
-                json_real(json, NULL, account->misses[i]);
-        json_close_array(json);
+        json_array(json, "misses")
+                for (size_t i = 0; i < stalls->kinds.count; i++)
+                        json_real(json, NULL, account->misses[i]);
         json_real(json, "unexplained", account->unexplained);
         json_close_object(json);
 }
@@ -112,20 +99,15 @@ static void write_stalls(struct json_writer *json, const struct stalls *stalls)
 {
         json_open_object(json, "stalls");
         json_real(json, "issue_width", stalls->issue_width);
-        json_open_array(json, "kinds");
-        vec_each(kind, &stalls->kinds) {
-                json_open_object(json, NULL);
+        json_objects(json, "kinds", kind, &stalls->kinds) {
                 json_string(json, "label", kind->label);
                 json_unsigned(json, "event", kind->event);
                 json_real(json, "cost_cycles", kind->cost_cycles);
-                json_close_object(json);
         }
-        json_close_array(json);
         write_account(json, "whole", stalls, &stalls->whole);
-        json_open_array(json, "blocks");
-        vec_each(account, &stalls->blocks)
-                write_account(json, NULL, stalls, account);
-        json_close_array(json);
+        json_array(json, "blocks")
+                vec_each(account, &stalls->blocks)
+                        write_account(json, NULL, stalls, account);
         json_close_object(json);
 }
 
@@ -136,17 +118,13 @@ static void write_pairs(const struct json_report *out, const struct listing *lis
         json_report_index(out, "base_listing",
                           listing->base ? (uint32_t)(listing->base - base_listings->items)
                                         : NO_INDEX);
-        json_open_array(out->json, "pairs");
-        vec_each(pair, &listing->pairs) {
-                json_open_object(out->json, NULL);
+        json_objects(out->json, "pairs", pair, &listing->pairs) {
                 json_report_index(out, "base_instruction", pair->base);
                 json_report_index(out, "instruction", pair->current);
                 json_real(out->json, "base", pair->base_amount);
                 json_real(out->json, "new", pair->current_amount);
                 json_bool(out->json, "real", pair->real);
-                json_close_object(out->json);
         }
-        json_close_array(out->json);
 }
 
 static void write_listing(const struct json_report *out, const struct listing *listing)
@@ -159,15 +137,13 @@ static void write_listing(const struct json_report *out, const struct listing *l
         json_report_function(out, listing->function);
         json_string(out->json, "problem", listing->problem);
         write_heat(out, listing->weights, false);
-        json_open_array(out->json, "instructions");
-        vec_each(instruction, &listing->instructions)
-                write_instruction(out, instruction, file);
-        json_close_array(out->json);
+        json_array(out->json, "instructions")
+                vec_each(instruction, &listing->instructions)
+                        write_instruction(out, instruction, file);
         write_blocks_and_loops(out, listing);
-        json_open_array(out->json, "sources");
-        vec_each(source, &listing->sources)
-                write_source(out, source);
-        json_close_array(out->json);
+        json_array(out->json, "sources")
+                vec_each(source, &listing->sources)
+                        write_source(out, source);
         if (listing->stalls)
                 write_stalls(out->json, listing->stalls);
         if (listing->pairs.count > 0)
@@ -177,8 +153,7 @@ static void write_listing(const struct json_report *out, const struct listing *l
 
 void json_report_listings(const struct json_report *out)
 {
-        json_open_array(out->json, "listings");
-        vec_each(listing, &out->report->listings)
-                write_listing(out, listing);
-        json_close_array(out->json);
+        json_array(out->json, "listings")
+                vec_each(listing, &out->report->listings)
+                        write_listing(out, listing);
 }

@@ -13,14 +13,10 @@ static void write_section(struct json_writer *json, const char *key, const struc
 {
         json_open_object(json, key);
         json_string(json, "title", section->title);
-        json_open_array(json, "fields");
-        vec_each(field, &section->fields) {
-                json_open_object(json, NULL);
+        json_objects(json, "fields", field, &section->fields) {
                 json_string(json, "label", field->label);
                 json_string(json, "value", field->value);
-                json_close_object(json);
         }
-        json_close_array(json);
         json_close_object(json);
 }
 
@@ -53,19 +49,16 @@ void json_report_run(const struct json_report *out)
         const struct report *report = out->report;
 
         write_section(out->json, "header", &report->header);
-        json_open_array(out->json, "sections");
-        vec_each(section, &report->sections)
-                write_section(out->json, NULL, section);
-        json_close_array(out->json);
-        json_open_array(out->json, "notes");
-        vec_each(diagnostic, &report->profile->diagnostics)
-                json_string(out->json, NULL, diagnostic->text);
-        json_close_array(out->json);
+        json_array(out->json, "sections")
+                vec_each(section, &report->sections)
+                        write_section(out->json, NULL, section);
+        json_array(out->json, "notes")
+                vec_each(diagnostic, &report->profile->diagnostics)
+                        json_string(out->json, NULL, diagnostic->text);
         json_unsigned(out->json, "runs", report->profile->runs.count);
-        json_open_array(out->json, "documents");
-        vec_each(document, &report->profile->documents)
-                write_document(out->json, report->profile, document);
-        json_close_array(out->json);
+        json_array(out->json, "documents")
+                vec_each(document, &report->profile->documents)
+                        write_document(out->json, report->profile, document);
 }
 
 static void write_statistic(struct json_writer *json, const struct statistic *value)
@@ -99,18 +92,13 @@ void json_report_counts(const struct json_report *out)
         json_open_object(json, "counts");
         json_string(json, "domain", counts->domain);
         json_bool(json, "multiplexed", counts->multiplexed);
-        json_open_array(json, "events");
-        vec_each(row, &counts->events)
-                write_count(json, row);
-        json_close_array(json);
-        json_open_array(json, "metrics");
-        vec_each(row, &counts->metrics) {
-                json_open_object(json, NULL);
+        json_array(json, "events")
+                vec_each(row, &counts->events)
+                        write_count(json, row);
+        json_objects(json, "metrics", row, &counts->metrics) {
                 json_string(json, "name", row->name);
                 json_string(json, "description", row->description);
                 write_statistic(json, &row->value);
-                json_close_object(json);
         }
-        json_close_array(json);
         json_close_object(json);
 }

@@ -8,14 +8,12 @@ static void write_weights(const struct json_report *out, const char *samples_key
 {
         size_t count = out->report->profile->events.count;
 
-        json_open_array(out->json, samples_key);
-        for (size_t i = 0; i < count; i++)
-                json_unsigned(out->json, NULL, weights[i].samples);
-        json_close_array(out->json);
-        json_open_array(out->json, amount_key);
-        for (size_t i = 0; i < count; i++)
-                json_unsigned(out->json, NULL, weights[i].amount);
-        json_close_array(out->json);
+        json_array(out->json, samples_key)
+                for (size_t i = 0; i < count; i++)
+                        json_unsigned(out->json, NULL, weights[i].samples);
+        json_array(out->json, amount_key)
+                for (size_t i = 0; i < count; i++)
+                        json_unsigned(out->json, NULL, weights[i].amount);
 }
 
 void json_report_weights(const struct json_report *out, const struct weight *weights)
@@ -28,9 +26,7 @@ static void write_events(const struct json_report *out)
         const struct profile *profile = out->report->profile;
         struct json_writer *json = out->json;
 
-        json_open_array(json, "events");
-        vec_each(event, &profile->events) {
-                json_open_object(json, NULL);
+        json_objects(json, "events", event, &profile->events) {
                 json_string(json, "label",
                             out->report->event_labels[event - profile->events.items]);
                 json_string(json, "name", event->name);
@@ -45,24 +41,18 @@ static void write_events(const struct json_report *out)
                 json_unsigned(json, "amount", event->total.amount);
                 json_unsigned(json, "lost_samples", event->lost);
                 json_unsigned(json, "left_out_samples", event->left_out.samples);
-                json_close_object(json);
         }
-        json_close_array(json);
 }
 
 static void write_ratios(const struct json_report *out)
 {
-        json_open_array(out->json, "ratios");
-        vec_each(ratio, &out->report->ratios) {
-                json_open_object(out->json, NULL);
+        json_objects(out->json, "ratios", ratio, &out->report->ratios) {
                 json_string(out->json, "label", ratio->label);
                 json_string(out->json, "description", ratio->description);
                 json_unsigned(out->json, "numerator", ratio->numerator);
                 json_unsigned(out->json, "denominator", ratio->denominator);
                 json_real(out->json, "scale", ratio->scale);
-                json_close_object(out->json);
         }
-        json_close_array(out->json);
 }
 
 static void write_modules(const struct json_report *out)
@@ -139,10 +129,9 @@ static void write_row(const struct json_report *out, const struct row *row)
 
 static void write_rows(const struct json_report *out, const char *key, const row_vec *rows)
 {
-        json_open_array(out->json, key);
-        vec_each(row, rows)
-                write_row(out, row);
-        json_close_array(out->json);
+        json_array(out->json, key)
+                vec_each(row, rows)
+                        write_row(out, row);
 }
 
 static void write_breakdown(const struct json_report *out, const struct breakdown *breakdown)
@@ -182,12 +171,11 @@ static void write_tree_weights(const struct json_report *out, const char *key, b
 {
         json_open_array(out->json, key);
         for (size_t event = 0; event < out->report->profile->events.count; event++) {
-                json_open_array(out->json, NULL);
-                vec_each(node, &out->report->tree.nodes)
-                        json_unsigned(out->json, NULL,
-                                      amounts ? node->self[event].amount
-                                              : node->self[event].samples);
-                json_close_array(out->json);
+                json_array(out->json, NULL)
+                        vec_each(node, &out->report->tree.nodes)
+                                json_unsigned(out->json, NULL,
+                                              amounts ? node->self[event].amount
+                                                      : node->self[event].samples);
         }
         json_close_array(out->json);
 }
@@ -201,19 +189,16 @@ void json_report_tree(const struct json_report *out)
 
         json_open_object(json, "tree");
         json->indented_depth = json->depth;
-        json_open_array(json, "parent");
-        vec_each(node, tree)
-                json_report_index(out, NULL, node->parent);
-        json_close_array(json);
-        json_open_array(json, "function");
-        vec_each(node, tree)
-                json_unsigned(json, NULL,
-                              number_of(&out->report->numbers.functions, node->function));
-        json_close_array(json);
-        json_open_array(json, "inlined");
-        vec_each(node, tree)
-                json_unsigned(json, NULL, node->inlined);
-        json_close_array(json);
+        json_array(json, "parent")
+                vec_each(node, tree)
+                        json_report_index(out, NULL, node->parent);
+        json_array(json, "function")
+                vec_each(node, tree)
+                        json_unsigned(json, NULL,
+                                      number_of(&out->report->numbers.functions, node->function));
+        json_array(json, "inlined")
+                vec_each(node, tree)
+                        json_unsigned(json, NULL, node->inlined);
         write_tree_weights(out, "samples", false);
         write_tree_weights(out, "amount", true);
         json_close_object(json);
@@ -251,17 +236,15 @@ static void write_balance(const struct json_report *out, const struct balance *b
         }
         json_close_array(json);
         write_spread(out, "whole", &balance->whole);
-        json_open_array(json, "functions");
-        vec_each(spread, &balance->functions)
-                write_spread(out, NULL, spread);
-        json_close_array(json);
+        json_array(json, "functions")
+                vec_each(spread, &balance->functions)
+                        write_spread(out, NULL, spread);
         json_close_object(json);
 }
 
 void json_report_balances(const struct json_report *out)
 {
-        json_open_array(out->json, "balances");
-        for (const struct balance *each = out->report->balance; each; each = each->next)
-                write_balance(out, each);
-        json_close_array(out->json);
+        json_array(out->json, "balances")
+                vec_each(each, &out->report->balances)
+                        write_balance(out, each);
 }

@@ -114,6 +114,6 @@ static void put_balance(const struct report *report, const struct balance *balan
 
 void text_write_balance(const struct report *report, FILE *stream)
 {
-        for (const struct balance *each = report->balance; each; each = each->next)
+        vec_each(each, &report->balances)
                 put_balance(report, each, stream);
 }

@@ -39,8 +39,8 @@ static void put_change(const struct change_table *table, const struct change *ch
 
 static void put_titles(const struct change_table *table, const char *title, const char *column)
 {
-        layout_table(table->stream, "%s (%s of %s a run)", title,
-                     event_is_time(table->event) ? "seconds" : "events", table->event_label);
+        layout_table(table->stream, "%s (%s of %s a run)", title, layout_unit(table->event),
+                     table->event_label);
         fprintf(table->stream, "%*s %*s %*s  Change %%  Verdict  %s\n\n", table->width, "Base",
                 table->width, "New", table->width, "Change", column);
 }
@@ -72,13 +72,13 @@ static void put_event(const struct report *report, const struct comparison *comp
 
 void text_write_comparison(const struct report *report, bool brief, FILE *stream)
 {
-        const struct comparison *first = report->comparison;
+        const struct comparison *first = report->comparisons.items;
 
         layout_section(stream, "Machine Differences");
         if (!first->machine_differences.count)
                 fputs("(none)\n", stream);
         vec_each(difference, &first->machine_differences)
                 layout_line(stream, "%s", *difference);
-        for (const struct comparison *each = first; each; each = each->next)
+        vec_each(each, &report->comparisons)
                 put_event(report, each, brief, stream);
 }

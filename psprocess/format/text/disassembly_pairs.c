@@ -48,7 +48,7 @@ static char mark_of(const struct listing *listing, const struct instruction_pair
 
 static void measure(struct pair_sheet *sheet)
 {
-        const struct change *total = &sheet->report->comparison->total;
+        const struct change *total = &sheet->report->comparisons.items->total;
         struct cell widest = layout_amount(sheet->event, fmax(total->base, total->current));
 
         sheet->amount_width = (int)fmax(AMOUNT_WIDTH_MIN, (double)strlen(widest.text) + 1);
@@ -142,7 +142,7 @@ static void put_side(const struct report *report, const struct listing *listing,
 
 void text_write_disassembly_pairs(const struct report *report, FILE *stream)
 {
-        const struct comparison *comparison = report->comparison;
+        const struct comparison *comparison = report->comparisons.items;
 
         vec_each(listing, &report->listings) {
                 struct pair_sheet sheet = {report, listing,

@@ -50,7 +50,7 @@ static bool write_text(const struct report *report, FILE *stream, struct error *
         }
         if (report->counts) {
                 text_write_counts(report, stream);
-        } else if (report->comparison) {
+        } else if (report->comparisons.items) {
                 text_write_comparison(report, report->request->shows & SHOWS_DISASSEMBLY, stream);
                 if (report->request->shows & SHOWS_DISASSEMBLY)
                         text_write_disassembly_pairs(report, stream);

@@ -48,13 +48,12 @@ static void close_all(descriptor_vec *descriptors)
 static bool join_group(descriptor_vec *group, const struct event_part *part)
 {
         struct perf_event_attr attributes = event_attributes(part, DOMAIN_USER);
-        struct error ignored;
         uint64_t count;
 
         attributes.pinned = attributes.disabled = group->count == 0;
 
         int fd = event_open_beside(&attributes, 0, EVENT_ANY, group->count ? group->items[0] : -1,
-                                   &ignored);
+                                   ERROR_IGNORED);
 
         *vec_push(group) = fd;
 

@@ -9,8 +9,6 @@
 void cycle_count_start(struct cycle_count *count, const struct measurement *measurement,
                        int32_t child, bool enabled)
 {
-        struct error ignored;
-
         *count = (struct cycle_count){-1, measurement_find(measurement, EVENT_CYCLES)};
         if (count->event == measurement->events.count ||
             measurement_find(measurement, EVENT_CPU_CLOCK) < measurement->events.count)
@@ -21,7 +19,7 @@ void cycle_count_start(struct cycle_count *count, const struct measurement *meas
 
         attr.inherit = attr.disabled = 1;
         attr.enable_on_exec = enabled;
-        count->fd = event_open(&attr, child, EVENT_ANY, &ignored);
+        count->fd = event_open(&attr, child, EVENT_ANY, ERROR_IGNORED);
 }
 
 void cycle_count_deinit(struct cycle_count *count)

@@ -135,8 +135,6 @@ static bool take_thread(struct decoder *decoder, const struct message *message,
 
 bool decoder_take(struct decoder *decoder, const struct message *message, const unsigned char *body)
 {
-        struct error ignored;
-
         if (message->pid <= 0 || message->tid <= 0)
                 return false;
         switch (message->kind) {
@@ -146,7 +144,7 @@ bool decoder_take(struct decoder *decoder, const struct message *message, const 
                 return take_mapping(decoder, message, body);
         case MESSAGE_MAPS_UNREADABLE:
                 if (table_find(&decoder->pids, &message->pid))
-                        proc_announce_mappings(message->pid, decoder->sink, &ignored);
+                        proc_announce_mappings(message->pid, decoder->sink, ERROR_IGNORED);
                 return true;
         case MESSAGE_EXEC:
         case MESSAGE_FORK:

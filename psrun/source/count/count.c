@@ -71,7 +71,6 @@ static bool attach_process(void *context, int32_t pid, bool by_name, struct erro
 {
         struct count *count = context;
         AUTO_VEC id_vec tids = {0};
-        struct error ignored;
 
         if (count_set_has_root(&count->set, pid, 0))
                 return true;
@@ -93,7 +92,7 @@ static bool attach_process(void *context, int32_t pid, bool by_name, struct erro
                 *vec_push(&count->named) = pid;
                 count_set_enable(&count->set, count->set.enabled);
         }
-        proc_announce_process(pid, count->set.sink, &ignored);
+        proc_announce_process(pid, count->set.sink, ERROR_IGNORED);
         return true;
 }
 

@@ -63,11 +63,9 @@ static bool open_on_each_kind(counter_vec *counters, struct perf_event_attr attr
         bool any = false;
 
         for (size_t i = 0; i < kind_count; i++) {
-                struct error ignored;
-
                 attr.config = config | (uint64_t)kinds[i] << CORE_KIND_SHIFT;
 
-                int fd = event_open(&attr, tid, EVENT_ANY, &ignored);
+                int fd = event_open(&attr, tid, EVENT_ANY, ERROR_IGNORED);
 
                 if (fd >= 0)
                         add_counter(counters, fd, EVENT_ANY, part);

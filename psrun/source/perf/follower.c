@@ -178,8 +178,6 @@ void follower_add(struct follower *follower, struct record *record, int32_t root
 
 void follower_recover(struct follower *follower)
 {
-        struct error ignored;
-
         for (size_t i = follower->threads.count; i-- > 0;) {
                 struct followed_thread *thread = table_at(&follower->threads, i);
                 int32_t tid = thread->tid;
@@ -189,7 +187,7 @@ void follower_recover(struct follower *follower)
                         tell(follower, thread, (struct record){RECORD_THREAD_END});
                         table_remove(&follower->threads, &tid);
                 } else if (thread->wanted && tid == thread->pid) {
-                        proc_announce_mappings(tid, follower->sink, &ignored);
+                        proc_announce_mappings(tid, follower->sink, ERROR_IGNORED);
                 }
         }
 }

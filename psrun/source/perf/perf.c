@@ -37,9 +37,7 @@ static bool is_region(const struct perf *perf)
 
 static void announce_region(const struct perf *perf)
 {
-        struct error ignored;
-
-        proc_announce_mappings(perf->target->region_pid, perf->follower.sink, &ignored);
+        proc_announce_mappings(perf->target->region_pid, perf->follower.sink, ERROR_IGNORED);
 }
 
 static void read_record(void *context, size_t ring, const struct perf_event_header *header)

@@ -23,11 +23,9 @@ struct attachment {
 
 static bool kernel_accepts(struct perf_event_attr attr, int cpu)
 {
-        struct error ignored;
-
         attr.disabled = 1;
 
-        AUTO_CLOSE int fd = event_open(&attr, 0, cpu, &ignored);
+        AUTO_CLOSE int fd = event_open(&attr, 0, cpu, ERROR_IGNORED);
 
         return fd >= 0;
 }

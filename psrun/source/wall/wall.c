@@ -88,13 +88,12 @@ static void wall_observe(struct source *source, const struct record *record)
 static void discover(struct wall *wall)
 {
         AUTO_VEC id_vec tids = {0};
-        struct error ignored;
 
         for (size_t i = wall->pids.count; i-- > 0;) {
                 int32_t pid = wall->pids.items[i];
 
                 tids.count = 0;
-                if (!proc_list_threads(pid, &tids, &ignored))
+                if (!proc_list_threads(pid, &tids, ERROR_IGNORED))
                         table_remove(&wall->pids.table, &pid);
                 vec_each(tid, &tids)
                         table_insert(&wall->watches.table, (int32_t[]){pid, *tid}, NULL);

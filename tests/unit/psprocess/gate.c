@@ -103,9 +103,9 @@ static struct rates run_trials(const char *name, struct sampler base, struct sam
                 simulate(&profile, &report, &current);
                 report.base = &base_report;
                 assert_true(comparison_view.build(&report, "", &err));
-                vec_each(change, &report.comparison->changes[SUMMARY_FUNCTION])
+                vec_each(change, &report.comparisons.items->changes[SUMMARY_FUNCTION])
                         marked = marked || change->real;
-                rates.tripped += 100.0 / TRIALS * (report.comparison->regressions.count > 0);
+                rates.tripped += 100.0 / TRIALS * (report.comparisons.items->regressions.count > 0);
                 rates.marked += 100.0 / TRIALS * marked;
         }
         printf("%s: tripped %.2f%%, marked %.2f%%\n", name, rates.tripped, rates.marked);
