@@ -94,7 +94,8 @@ static int compare_caches(const void *left, const void *right)
         const struct cache *a = left;
         const struct cache *b = right;
 
-        return COMPARE(a->level, b->level) ?: COMPARE(a->type, b->type) ?: strverscmp(a->cpus, b->cpus);
+        return COMPARE(a->level, b->level) ?: COMPARE(a->type, b->type)
+               ?: strverscmp(a->cpus, b->cpus);
 }
 
 static int compare_tlbs(const void *left, const void *right)

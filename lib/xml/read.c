@@ -369,7 +369,8 @@ static void on_error(void *context, libxml_error *problem)
 {
         struct xml_reader *reader = context;
 
-        if (reader->failed || problem->level < XML_ERR_ERROR)
+        /* A DOCTYPE need not be valid, since the schemas decide. */
+        if (reader->failed || problem->level < XML_ERR_ERROR || problem->domain == XML_FROM_DTD)
                 return;
         /* Parameter entities are never read. Newer versions of libxml2 call that an error. */
         if (problem->code == XML_WAR_UNDECLARED_ENTITY && reader->parser->inSubset)
@@ -462,7 +463,6 @@ static void parse(struct xml_reader *reader)
                 .ignorableWhitespace = on_text,
                 .cdataBlock = on_text,
                 .getEntity = on_entity,
-                .serror = on_error,
         };
 
         reader->parser = xmlCreateIOParserCtxt(&events, reader, on_read, NULL, reader,
@@ -489,7 +489,8 @@ bool xml_read(int fd, enum xml_schema schema, const struct xml_handler *handler,
         if (!xml_input_open(&reader.input, fd, err))
                 return error_wrap(err, "line 1");
 
-        /* Errors of encoding bypass the parser's own handler. This one is the thread's. */
+        /* The thread's handler, since errors of encoding bypass the parser's own, and libxml2 2.9
+         * calls that with another context for errors in a DOCTYPE. */
         xmlStructuredErrorFunc previous = xmlStructuredError;
         void *previous_context = xmlStructuredErrorContext;
         xmlSetStructuredErrorFunc(&reader, on_error);

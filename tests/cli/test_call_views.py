@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from documents import FAULTS, WALL, Document, Image
+from examples import as_json
 from harness import report, run
 
 STACKS = {"main solve relax": 50, "main solve solve relax": 20, "main solve": 5,
@@ -139,3 +140,11 @@ def test_thread_states_and_system_calls():
     assert rows(result, "Function:State Summary") == {
         "wait: blocked in futex": 200, "relax: running": 100, "wait: blocked in read": 80,
         "relax: waiting for a CPU": 20}
+
+
+def test_two_builds_without_ids_share_a_module_row_with_its_inclusive_count():
+    for size in (1, 2):
+        code = Image("/gone/solver", size=size, modified=size)
+        Document(pid=size).add(code.at(0x20), 50, stack=[code.at(0x10)]).write(f"job/{size}.xml")
+    [row] = as_json("job")["summaries"]["module"]
+    assert row["samples"] == row["inclusive_samples"] == [100]

@@ -1,11 +1,13 @@
 """Findings appear when their number is large and sure, and not otherwise."""
+import json
 import random
+import re
 
 import pytest
 
 from documents import CLOCK, Document, Image, flat
 from examples import as_json, looping, stacked, waiting
-from harness import line_of
+from harness import line_of, run
 
 
 def findings(*arguments):
@@ -100,3 +102,14 @@ def test_only_real_changes_are_findings():
     assert findings("--diff", "base.xml", "same.xml") == {}
     assert [each["headline"] for each in as_json("--diff", "base.xml", "new.xml")["findings"]] == [
         "The total grew by 60%.", "relax grew by 200%.", "old is gone."]
+
+
+@pytest.mark.parametrize("limits", [[], ["-t", "95"], ["--top", "1", "--tree"]])
+def test_formats_and_limits_change_no_finding(limits):
+    ranks([{"relax": 4000}, {"relax": 1000, "poll": 3000}])
+    for operand, kinds in [(looping("a.xml"), ["loop"]), ("job", ["function", "mpi", "imbalance"])]:
+        flags = [flag for flag in limits if flag != "--tree" or operand != "job"]
+        page = run("psprocess", "--format", "html", *flags, operand).stdout
+        in_page = json.loads(re.search(r'id="report">(.*?)</script>', page, re.S)[1])["findings"]
+        assert sorted(findings(operand)) == sorted(kinds)
+        assert in_page == as_json(*flags, operand)["findings"] == as_json(operand)["findings"]

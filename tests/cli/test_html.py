@@ -163,6 +163,17 @@ def test_a_comparison(page):
     assert blue > red + 30
 
 
+def test_the_differential_graph_is_grey_where_the_table_says_noise(page):
+    for side, counts in [("base", [1000, 3000, 2000]), ("new", [1500, 3500, 2500])]:
+        for run_number, count in enumerate(counts):
+            stacked(f"{side}/{run_number}.xml", {"main relax": count}, job=f"{side}{run_number}")
+    page.open("--diff", "base", "new")
+    assert page.rows("Changes by function")[0]["Verdict"] == "noise"
+    assert page.point_at_frame(0.5, 2) == ("+25.0%", "relax")
+    red, _, blue = page.frame_colour(0.5, 2)
+    assert abs(red - blue) < 15
+
+
 def test_a_namesake_on_one_side_is_no_change(page):
     page.open(*namesakes())
     assert page.point_at_frame(0.5, 2) == ("0.0%", "relax")

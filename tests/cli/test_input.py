@@ -62,6 +62,7 @@ FORMS = {
         text[99:].encode()),
     "blank-lines-first": lambda text: "\ufeff\n \r\n" + text,
     "missing-dtd": lambda text: with_doctype(text, 'SYSTEM "/nowhere/hwpcreport-0.3.dtd"'),
+    "invalid-dtd": lambda text: with_doctype(text, "[<!ATTLIST a b (c|c) #IMPLIED>]"),
     "entities": lambda text: with_doctype(
         text.replace(">70<", ">&n;<").replace("20000", "20&k;"),
         '[<!ENTITY n "70"> <!ENTITY k "000">]'),

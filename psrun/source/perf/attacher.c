@@ -91,6 +91,20 @@ static void want_threads(struct attacher *attacher, int32_t pid, bool by_name)
                 follower_want(attacher->follower, pid, *tid, by_name);
 }
 
+static bool is_followed(const struct attacher *attacher, int32_t pid)
+{
+        AUTO_VEC id_vec tids = {0};
+
+        process_list_threads(pid, &tids);
+        vec_each(tid, &tids) {
+                const struct followed_thread *thread = follower_find(attacher->follower, *tid);
+
+                if (thread && thread->wanted)
+                        return true;
+        }
+        return false;
+}
+
 /* /proc is read after the tracker has started, so that no mapping falls between the two. */
 static bool adopt(struct attacher *attacher, int32_t pid, bool by_name, struct error *err)
 {
@@ -99,6 +113,9 @@ static bool adopt(struct attacher *attacher, int32_t pid, bool by_name, struct e
         if (!attacher->follower->machine_wide) {
                 if (!attach_first(attacher, &process, err))
                         return false;
+                /* One that is ending stays in /proc for a while after the record of its end. */
+                if (by_name && !is_followed(attacher, pid))
+                        return true;
                 *vec_push(&attacher->unsettled) = process;
         }
         want_threads(attacher, pid, by_name);
@@ -115,20 +132,6 @@ static void adopt_all(struct attacher *attacher)
                 if (!adopt(attacher, *pid, false, &err) &&
                     (err.code == EACCES || err.code == EPERM))
                         sink_diagnose(attacher->follower->sink, 0, DIAG_MAPPINGS_UNREADABLE);
-}
-
-static bool is_followed(const struct attacher *attacher, int32_t pid)
-{
-        AUTO_VEC id_vec tids = {0};
-
-        process_list_threads(pid, &tids);
-        vec_each(tid, &tids) {
-                const struct followed_thread *thread = follower_find(attacher->follower, *tid);
-
-                if (thread && thread->wanted)
-                        return true;
-        }
-        return false;
 }
 
 static bool adopt_found(void *attacher, int32_t pid, bool by_name, struct error *err)
