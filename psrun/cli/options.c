@@ -177,8 +177,8 @@ static const struct cli_option option_table[] = {
 
         {.help = "Output"},
         {'o', "output", "NAME", cli_set_string, AT(output),
-         "FILE.xml, with %p for the pid, %h the host, %r the rank and %t the thread; a folder; "
-         "or the prefix in NAME.PID.HOST.xml (default: the command's name)"},
+         "FILE.xml, with %p for the pid, %h the host, %r the rank and %t the thread; a folder, "
+         "which DIR/ makes; or the prefix in NAME.PID.HOST.xml (default: the command's name)"},
         {'f', "per-process", NULL, cli_set_flag, AT(per_process), "a document for each process"},
         {'p', "per-thread", NULL, cli_set_flag, AT(per_thread), "a document for each thread"},
         {'F', "format", "FORMAT", options_set_format, AT(format),
