@@ -64,8 +64,7 @@ void balance_init(struct balance *balance, const struct report *report, uint32_t
                                               .values[report->split]] = group->weights[event];
         for (uint32_t i = 0; i < count; i++)
                 *vec_push(&balance->heaviest_groups) = i;
-        qsort_r(balance->heaviest_groups.items, count, sizeof(uint32_t), compare_groups,
-                balance->group_totals);
+        vec_sort_with(&balance->heaviest_groups, compare_groups, balance->group_totals);
         spread_functions(report, balance);
 }
 

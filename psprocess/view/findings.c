@@ -224,8 +224,7 @@ static bool is_uneven(const struct evidence *evidence, const struct spread *spre
                                 report_groups(evidence->report)->count);
 }
 
-/* Ranks are peers by design. Threads may be helpers, and by the wall clock only their lives differ.
- */
+/* Ranks are peers by design. Threads may be helpers, and in wall time only their lives differ. */
 static bool groups_are_peers(const struct evidence *evidence)
 {
         const struct balance *balance = evidence->balance;
@@ -355,7 +354,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         if (!report->balances.count)
                 balance_init(&own_balance, report, 0);
         evidence.whole = describe_whole(&evidence, evidence.event);
-        evidence.balance = report->balances.items ?: &own_balance;
+        evidence.balance = report->balances.count ? report->balances.items : &own_balance;
         if (!find_waiting(&evidence))
                 find_hot_code(&evidence);
         find_overheads(&evidence);

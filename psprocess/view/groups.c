@@ -19,8 +19,9 @@ static void list_groups(struct report *report)
         const char *column = names_printf(&profile->names, "%c%s", toupper(name[0]), name + 1);
         struct breakdown list = {"group", names_printf(&profile->names, "%s Summary", column),
                                  column, report->totals};
+        const struct balance *first = report->balances.items;
 
-        vec_each(group, &report->balances.items->heaviest_groups) {
+        vec_each(group, &first->heaviest_groups) {
                 struct row row = row_labelled(report_groups(report)->items[*group].title);
                 struct weight *totals = report_new_weights(report, 1);
 

@@ -25,8 +25,8 @@ static bool *choose_shown(struct report *report)
                 if (weights_reach_threshold(report, report->tree.nodes.items[i].inclusive,
                                             report->totals))
                         *vec_push(&chosen) = i;
-        if (top && chosen.items && chosen.count > top) {
-                qsort_r(chosen.items, chosen.count, sizeof(uint32_t), compare_nodes, report);
+        if (top && chosen.count > top) {
+                vec_sort_with(&chosen, compare_nodes, report);
                 chosen.count = top;
         }
         vec_each(index, &chosen)
