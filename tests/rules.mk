@@ -17,9 +17,10 @@ $(BUILD)/tests/fuzz/$(1)/%: $(BUILD)/obj/tests/fuzz/$(1)/%.o $(FUZZ_MAIN) $(BUIL
 endef
 $(foreach part,lib $(COMMANDS),$(eval $(call TEST_PART,$(part))))
 
-# The system's Python has the packaged pytest, and may not be the first on PATH.
-PYTHON ?= $(firstword $(foreach python,/usr/bin/python3 python3, \
-	$(shell $(python) -c 'import pytest' 2>/dev/null && echo $(python))) python3)
+# The system's Python has the packaged modules, and may not be the first on PATH.
+python_with = $(firstword $(foreach python,/usr/bin/python3 python3, \
+	$(shell $(python) -c 'import $(1)' 2>/dev/null && echo $(python))) python3)
+PYTHON ?= $(call python_with,pytest)
 PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=$(JOBS))
 
 CAN_MEASURE = $(BUILD)/tests/can_measure
@@ -56,8 +57,8 @@ $(BUILD)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 
 lint-text:
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
-	$(PYTHON) -m flake8
-	mypy --strict --cache-dir=$(BUILD)/lint/mypy bench
+	$(call python_with,flake8) -m flake8
+	$(call python_with,mypy) -m mypy --strict --cache-dir=$(BUILD)/lint/mypy bench
 	shellcheck $(call project_files,-name '*.sh' -o -name '*.bash') .ci/run
 	NODE_PATH=/usr/share/nodejs eslint -f unix $(JS_FILES)
 	tsc -p psprocess/format/html
