@@ -23,7 +23,8 @@ WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-proto
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer)
-ALL_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude $(CONFIG_CPPFLAGS) $(CPPFLAGS)
+# bfd.h refuses to be included unless PACKAGE is defined.
+ALL_CPPFLAGS = -D_GNU_SOURCE -DPACKAGE=psprof -I. -Iinclude $(CONFIG_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS)
 GUEST_CFLAGS = -std=gnu11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed $(CONFIG_LDFLAGS) $(LDFLAGS)

@@ -1,9 +1,9 @@
 /* The flow of control and the PLT on x86-64, i386 and aarch64. */
 #include "psprocess/symbols/arch.h"
 
+#include <bfd.h>
 #include <string.h>
 
-#include "psprocess/symbols/libbfd.h"
 #include "psprof/text.h"
 
 #define BLANKS " \t"

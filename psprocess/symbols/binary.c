@@ -1,6 +1,7 @@
 /* Opening ELF files with BFD, and reading their sections and links. */
 #include "psprocess/symbols/binary.h"
 
+#include <bfd.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "psprocess/symbols/libbfd.h"
 #include "psprof/file.h"
 #include "psprof/number.h"
 

@@ -1,12 +1,12 @@
 /* Reading symbol tables and PLT stubs through BFD. */
 #include "psprocess/symbols/symbol_list.h"
 
+#include <bfd.h>
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "psprocess/symbols/arch.h"
-#include "psprocess/symbols/libbfd.h"
 #include "psprof/text.h"
 
 #define STUB_BYTES_MAX 32

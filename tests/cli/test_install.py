@@ -115,3 +115,15 @@ def foreign_bfd_header(folder):
 
 def test_a_bfd_header_of_another_version_stops_the_build(foreign_bfd_header):
     assert "do not match" in configure(CPPFLAGS=foreign_bfd_header, status=1).stderr
+
+
+def test_binutils_own_headers_serve_though_they_demand_a_package_name(folder):
+    """Distributions take that demand out, so only a user's own binutils has it."""
+    for header in "bfd.h", "dis-asm.h":
+        (folder / header).write_text("#ifndef PACKAGE\n#error no package name\n#endif\n"
+                                     f"#include_next <{header}>\n")
+    objects = [folder / "build/obj" / source.relative_to(ROOT).with_suffix(".o")
+               for source in ROOT.glob("psprocess/**/*.c")
+               if re.search(r"(bfd|dis-asm)\.h", source.read_text())]
+    run("make", "-C", ROOT, f"BUILD={folder}/build", f"CPPFLAGS=-I{folder}", "CFLAGS=-O0", *objects)
+    assert objects and all(path.exists() for path in objects)
