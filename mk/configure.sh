@@ -125,8 +125,9 @@ if links dis-asm.h '(init_disassemble_info(0, 0, 0, 0), 0)' "$bfd_libs"; then
     cppflags="$cppflags -DHAVE_STYLED_DISASSEMBLER"
 fi
 
-# A distribution's libbfd with another binutils' bfd.h links, and then misreads every file. A program
-# for another machine cannot be run here; psprocess then has bfd_init's own check.
+# A libbfd links with another binutils' bfd.h, and then misreads every file; or with an older
+# libiberty, and then crashes on closing one. A program for another machine cannot be run here;
+# psprocess then has bfd_init's own check.
 cat >"$scratch/match.c" <<'END'
 #define PACKAGE "psprof"
 #include <bfd.h>
@@ -142,12 +143,12 @@ int main(int argc, char **argv)
 
         while (text && strcmp(text->name, ".text") != 0)
                 text = text->next;
-        return !(text && text->owner == file && (text->flags & SEC_CODE) && argc);
+        return !(text && text->owner == file && (text->flags & SEC_CODE) && argc && bfd_close(file));
 }
 END
 if [ -n "$bfd_libs" ] && links stdio.h 1 '' && "$scratch/probe" 2>/dev/null &&
-    compile "$scratch/match.c" "$bfd_libs" && ! ("$scratch/probe") 2>/dev/null; then
-    unfit "a bfd.h and a libbfd from one version of binutils; these two do not match"
+    compile "$scratch/match.c" "$bfd_libs" && ! { "$scratch/probe"; } 2>/dev/null; then
+    unfit "a bfd.h, libbfd and libiberty from one version of binutils; these do not match"
 fi
 
 # libbfd has no call or header that gives its version; the name of its shared library does.

@@ -117,6 +117,14 @@ def test_a_bfd_header_of_another_version_stops_the_build(foreign_bfd_header):
     assert "do not match" in configure(CPPFLAGS=foreign_bfd_header, status=1).stderr
 
 
+def test_a_libbfd_that_crashes_on_closing_a_file_stops_the_build(folder):
+    """As that of binutils 2.46 does with the libiberty of 2.40."""
+    (folder / "bfd.h").write_text("#include_next <bfd.h>\n"
+                                  "#define bfd_close(file) (__builtin_trap(), 1)\n")
+    error = configure(CPPFLAGS=f"-I{folder}", status=1).stderr
+    assert error.startswith("psprof cannot be built") and "libiberty from one version" in error
+
+
 def test_binutils_own_headers_serve_though_they_demand_a_package_name(folder):
     """Distributions take that demand out, so only a user's own binutils has it."""
     for header in "bfd.h", "dis-asm.h":
