@@ -36,13 +36,15 @@ static bool prepare_section(struct dwarf_file *file, const struct binary *binary
         if (is_unwanted(name)) {
                 header.sh_type = SHT_NOBITS;
         } else if ((header.sh_flags & SHF_COMPRESSED) && text_starts_with(name, ".debug_")) {
+                /* libdw 0.188 reads a section's translated data, and 0.194 its raw data. */
                 Elf_Data *data = elf_getdata(section, NULL);
+                Elf_Data *raw = elf_rawdata(section, NULL);
                 struct section_contents contents;
 
-                if (!data || !binary_read_section(binary, name, &contents))
+                if (!data || !raw || !binary_read_section(binary, name, &contents))
                         return false;
-                data->d_buf = *vec_push(&file->inflated) = contents.bytes;
-                data->d_size = contents.size;
+                data->d_buf = raw->d_buf = *vec_push(&file->inflated) = contents.bytes;
+                data->d_size = raw->d_size = contents.size;
                 header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
         }
         Elf_Data *lines = strcmp(name, ".debug_line") == 0 ? elf_getdata(section, NULL) : NULL;

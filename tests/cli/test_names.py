@@ -55,6 +55,16 @@ def test_sections_compressed_with_zstd():
     assert_agrees_with_llvm("zstd", names_program())
 
 
+def test_compressed_sections_reach_a_libdw_that_reads_raw_data():
+    needs_flags("gcc", ["-gz=zlib"])
+    program = names_program("-gz=zlib")
+    addresses = addresses_of(program)
+    newer = {"LD_PRELOAD": str(build("raw_sections.c", "-shared", "-fPIC")),
+             "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
+    lines = summary(sample_each(program, addresses), env=newer).lines
+    assert unmarked(lines) == llvm_lines(program, addresses)
+
+
 def test_another_cpu():
     assert_agrees_with_llvm(names_program(compiler="aarch64-linux-gnu-gcc"))
 

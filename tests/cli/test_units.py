@@ -14,7 +14,7 @@ def programs(kind):
 def test_unit(program):
     result = run(program, status=None)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "[  PASSED  ]" in result.stderr
+    assert "[  PASSED  ]" in result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("program", programs("fuzz"))
