@@ -25,9 +25,12 @@ def test_blocked_stacks_need_no_frame_pointer_register(sampler):
     if platform.machine() != "x86_64":
         pytest.skip("frame pointers are recovered only on x86-64")
     stacks = folded("--wall", "--class", sampler, build("waits.c", "-O0"))
-    assert_all_called_by(stacks, ["_start", "main", "rest"], "doze")
+    # A chance sample of the running thread is cut: doze's frame is longer than the kernel's copy.
+    whole = {names: samples for names, samples in stacks.items() if names[0] != "(stack cut short)"}
+    assert_all_called_by(whole, ["_start", "main", "rest"], "doze")
     assert through(stacks, "listen_for_end") > 0
-    assert not any(stack.cut for stack in stacks_in("stacks.xml") if stack.system_call == "read")
+    assert not any(stack.cut for stack in stacks_in("stacks.xml")
+                   if stack.system_call in ("read", "clock_nanosleep"))
 
 
 def test_threads_that_share_a_cpu_are_runnable():
