@@ -1,4 +1,4 @@
-/* Preloaded, it gives libdw the raw data of debug sections, as elfutils 0.194 asks for by itself. */
+/* Preloaded, it gives libdw the raw data of sections, which is what elfutils 0.194 asks for. */
 #include <dlfcn.h>
 #include <libelf.h>
 #include <string.h>
