@@ -9,23 +9,22 @@ cppflags=
 ldflags=
 missing=
 
-# compile SOURCE FLAGS: makes $scratch/probe.
+# compile SOURCE FLAGS: makes $scratch/probe. bfd.h needs PACKAGE.
 compile() {
     # shellcheck disable=SC2086 # these are lists of words
-    ${CC:-cc} $cppflags ${CPPFLAGS-} $ldflags ${LDFLAGS-} -o "$scratch/probe" "$1" $2 >"$scratch/log" 2>&1
+    ${CC:-cc} -DPACKAGE=psprof $cppflags ${CPPFLAGS-} $ldflags ${LDFLAGS-} \
+        -o "$scratch/probe" "$1" $2 >"$scratch/log" 2>&1
 }
 
 # links HEADER EXPRESSION LIBS: whether a program that uses EXPRESSION builds.
 links() {
-    printf '#define PACKAGE "psprof"\n#include <%s>\nint main(void) { return !(%s); }\n' "$1" "$2" \
-        >"$scratch/probe.c"
+    printf '#include <%s>\nint main(void) { return !(%s); }\n' "$1" "$2" >"$scratch/probe.c"
     compile "$scratch/probe.c" "$3"
 }
 
 # at_least NAME VERSION HEADER CONDITION: the preprocessor's CONDITION holds from that version on.
 at_least() {
-    printf '#define PACKAGE "psprof"\n#include <%s>\n#if !(%s)\n#error too_old\n#endif\n' "$3" "$4" \
-        >"$scratch/version.c"
+    printf '#include <%s>\n#if !(%s)\n#error too_old\n#endif\n' "$3" "$4" >"$scratch/version.c"
     if ! compile "$scratch/version.c" -E && grep -q too_old "$scratch/log"; then
         unfit "$1 $2 or later; this one is older"
     fi
@@ -129,7 +128,6 @@ fi
 # libiberty, and then crashes on closing one. A program for another machine cannot be run here;
 # psprocess then has bfd_init's own check.
 cat >"$scratch/match.c" <<'END'
-#define PACKAGE "psprof"
 #include <bfd.h>
 #include <string.h>
 int main(int argc, char **argv)

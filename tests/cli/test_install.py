@@ -126,7 +126,7 @@ def test_a_libbfd_that_crashes_on_closing_a_file_stops_the_build(folder):
 
 
 def test_binutils_own_headers_serve_though_they_demand_a_package_name(folder):
-    """Distributions take that demand out, so only a user's own binutils has it."""
+    """Debian takes that demand out, but a user's own binutils has it."""
     for header in "bfd.h", "dis-asm.h":
         (folder / header).write_text("#ifndef PACKAGE\n#error no package name\n#endif\n"
                                      f"#include_next <{header}>\n")
