@@ -146,7 +146,8 @@ def test_the_hottest_functions_are_those_that_perf_finds():
     if not Path("p.xml").exists():
         pytest.skip(f"perf does not work here: {outer.stderr}")
     table = run("perf", "report", "--stdio", "-n", "--comms", "python3.11-dbg", "--sort", "sym")
-    theirs = {name: int(count)
+    # perf gives some of libc's functions with their symbol version.
+    theirs = {re.sub(r"@+GLIBC_.*", "", name): int(count)
               for count, name in re.findall(r"% +(\d+) +\[\.\] (\S+)", table.stdout)}
     ours = report("p.xml")
     assert ours.rows("Function")[0].name in list(theirs)[:6]
