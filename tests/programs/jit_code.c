@@ -30,7 +30,7 @@ static void announce(void *code, const char *name)
 
 static void run_code(void *code)
 {
-        for (double end = thread_cpu_ms() + 100; thread_cpu_ms() < end;)
+        REPEAT_FOR_CPU_MS(100)
                 ((void (*)(void))code)();
 }
 

@@ -62,7 +62,7 @@ FRAME void read_clock(void)
 {
         struct timespec now;
 
-        for (double end = thread_cpu_ms() + 100; thread_cpu_ms() < end;) {
+        REPEAT_FOR_CPU_MS(100) {
                 for (int i = 0; i < 10000; i++)
                         clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
         }

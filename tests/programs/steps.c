@@ -29,7 +29,7 @@ static void kernel(int ms)
         static char buffer[1 << 20];
         int fd = open("/dev/zero", O_RDONLY);
 
-        for (double end = thread_cpu_ms() + ms; thread_cpu_ms() < end;)
+        REPEAT_FOR_CPU_MS(ms)
                 if (read(fd, buffer, sizeof(buffer)) < 0)
                         exit(1);
         close(fd);
