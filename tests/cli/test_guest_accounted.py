@@ -96,16 +96,17 @@ def test_a_process_that_is_refused_its_event_is_noted(needs):
     assert Recorded("profile.xml").remark_on("Some threads were not sampled") > 0.04, result
 
 
-@pytest.mark.parametrize("period_ms", [1, 4, 10])
+# At 997 Hz the samples take 333 ms to drift across a period of 1 ms, and longer when preempted.
+@pytest.mark.parametrize("period_ms, work_ms", [(1, 3000), (4, 400), (10, 400)])
 @pytest.mark.parametrize("class_name", ["papi", "perf"])
-def test_work_that_repeats_gets_true_shares(needs, class_name, period_ms):
+def test_work_that_repeats_gets_true_shares(needs, class_name, period_ms, work_ms):
     needs("--class", class_name)
-    result = profile("--class", class_name, guest("periodic.c"), period_ms)
+    result = profile("--class", class_name, guest("periodic.c"), period_ms, work_ms)
     assert 0.3 < result.functions["first_half"] / result.functions["second_half"] < 3.3, result
 
 
 def test_class_itimer_warns_of_work_that_repeats():
-    assert "in step" in profile("--class", "itimer", guest("periodic.c"), 4).notes
+    assert "in step" in profile("--class", "itimer", guest("periodic.c"), 4, 400).notes
 
 
 def test_a_coroutines_stack_is_copied_with_care(sampler):

@@ -1,4 +1,4 @@
-/* Splits each period of as many milliseconds as its argument says evenly between two functions. */
+/* periodic PERIOD_MS WORK_MS: works that long, and splits each period between two functions. */
 #include "work.h"
 
 static double now_ms(void)
@@ -21,9 +21,11 @@ SPINNER(second_half)
 
 int main(int argc, char **argv)
 {
-        double period_ms = strtod(argv[argc - 1], NULL);
+        CHECK(argc == 3);
+        double period_ms = strtod(argv[1], NULL);
+        double work_ms = strtod(argv[2], NULL);
 
-        for (long i = 0; i % 256 || thread_cpu_ms() < 400; i++)
+        for (long i = 0; i % 256 || thread_cpu_ms() < work_ms; i++)
                 ((long)(2 * now_ms() / period_ms) % 2 ? second_half : first_half)();
         return 0;
 }
