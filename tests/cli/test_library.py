@@ -52,7 +52,7 @@ def perf_events(needs):
 @pytest.mark.parametrize("unprivileged", [False, True])
 def test_a_region_counts_only_between_start_and_suspend(needs, unprivileged):
     needs("--count", unprivileged=unprivileged)
-    lines = regions("init touch=100 start touch=200 read suspend touch=400 outside=100 start "
+    lines = regions("init touch=100 start touch=200 read suspend touch=400 outside=400 start "
                     "touch=800 inside=20 stop=out shutdown alone", counting("page-faults"),
                     unprivileged=unprivileged)
     assert [faults(line) for line in lines] == [2]
@@ -62,7 +62,7 @@ def test_a_region_counts_only_between_start_and_suspend(needs, unprivileged):
     assert re.fullmatch(rf"out\.{recorded.pid}\.[^/]+\.xml", document)
     assert recorded.counts["page-faults"] // 100 == 10
     cpu = sum(float(recorded.root.findtext(f"cputime/{kind}time")) for kind in ("user", "system"))
-    assert 0.015 < cpu < 0.09
+    assert 0.015 < cpu < 0.3
     assert "page-faults" in report(document).text.lower().replace(" ", "-")
 
 

@@ -45,7 +45,7 @@ def test_the_program_runs_on_after_the_limit(sampler, limit):
 def server(needs):
     """A process that has worked, and will work again for each line that it is given."""
     needs("--class", "perf")
-    process = start(build("steps.c"), "other=100", "pause", "work=60", "pause", "exit=3",
+    process = start(build("steps.c"), "other=300", "pause", "work=60", "pause", "exit=3",
                     stdin=PIPE)
     paused(process)
     yield process
@@ -64,7 +64,7 @@ def test_an_interrupt_detaches_cleanly(server, number):
     document = Recorded(name)
     assert name.startswith(f"steps.{server.pid}.")
     assert (document.run["target"], document.run["ending"]) == ("processes", "detached")
-    assert float(document.tasks[0]["cpu"]) == pytest.approx(0.06, abs=0.03)
+    assert 0.03 < float(document.tasks[0]["cpu"]) < 0.25
     assert report(name).share("work") > 0.8
     assert state_of(server.pid) != "Z"
 

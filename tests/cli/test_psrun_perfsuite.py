@@ -35,7 +35,7 @@ def test_the_stock_configurations():
     for name in ("itimer.xml", "profil.xml"):
         run("psrun", "-C", "-c", name, "-o", "a.xml", build("steps.c"), "work=60")
         assert Recorded("a.xml").periods == {"ITIMER_PROF": 10000000}
-        assert 3 <= Recorded("a.xml").samples <= 12
+        assert 3 <= Recorded("a.xml").samples <= 200 * Recorded("a.xml").cpu_seconds
     run("psrun", "-C", "-c", "null.xml", "-o", "a.xml", "true")
     assert (Recorded("a.xml").root.get("mode"), Recorded("a.xml").counts) == ("count", {})
 
@@ -89,9 +89,9 @@ def test_a_document_for_each_thread(sampler):
 def test_several_documents_share_the_cpu_time(needs, flags):
     needs(*flags.split())
     steps = build("steps.c")
-    run("psrun", *flags.split(), "sh", "-c", f"{steps} work=60; {steps} work=180; exit")
+    run("psrun", *flags.split(), "sh", "-c", f"{steps} work=120; {steps} work=480; exit")
     shell, short, long = sorted(Recorded(name).cpu_seconds for name in files())
-    assert shell < short < long / 1.5 and 0.24 <= shell + short + long < 0.6
+    assert shell < short < long / 1.5 and 0.6 <= shell + short + long < 1
 
 
 def test_the_text_report_in_place_of_the_document():

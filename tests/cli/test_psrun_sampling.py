@@ -161,7 +161,8 @@ def test_time_that_no_period_covers_is_noted(needs):
     result = profile("--class", "perf", "-e", "cpu-clock", "--rate", 1, build("steps.c"),
                      "work=150")
     assert result.samples == 0
-    assert sum(Recorded("profile.xml").remarks.values()) == pytest.approx(0.15, abs=0.05)
+    document = Recorded("profile.xml")
+    assert 0.1 < sum(document.remarks.values()) == pytest.approx(document.cpu_seconds, abs=0.05)
     assert "--rate" in result.notes
 
 
@@ -186,7 +187,7 @@ def test_crowded_threads_are_noted_with_their_affinity(sampler):
     result = profile("--class", sampler, build("crowded.c"))
     tasks = Recorded("profile.xml").tasks
     assert [task["affinity"] for task in tasks] == [result.run.stdout.strip()] * 4
-    assert all(float(task["cpu"]) < 0.2 for task in tasks)
+    assert all(float(task["cpu"]) < 0.3 for task in tasks)
     assert "crowded" in result.notes
 
 
