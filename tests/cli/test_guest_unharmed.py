@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, SANITIZED, build, prefix, profile, require, run
+from harness import PROGRAMS, SANITIZED, build, prefix, profile, require, run, scratch
 from recorded import Recorded
 
 
@@ -22,8 +22,9 @@ def plugin(function="in_plugin"):
 @functools.cache
 def turbo_factor():
     """The period of cycles comes from the nominal clock, and CPUs run at up to 4 times that."""
-    run("psrun", "--class", "perf", "-o", "turbo.xml", build("steps.c"), "work=200")
-    return Recorded("turbo.xml").samples / 200
+    document = scratch() / f"turbo-{os.getpid()}.xml"
+    run("psrun", "--class", "perf", "-o", document, build("steps.c"), "work=200")
+    return Recorded(document).samples / 200
 
 
 def samples_due(result, ms):
