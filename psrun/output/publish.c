@@ -119,8 +119,8 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
                 return false;
         /* A copy of psrun does the writing, so that a large profile or a slow file system does not
          * keep psrun from its samples. The first is small, and psrun must learn the name it gets.
-         */
-        pid_t writer = publisher->checkpoint_path ? fork() : -1;
+         * A lock that another thread holds at the fork would stay locked in the copy for good. */
+        pid_t writer = publisher->checkpoint_path && !recorder_is_keeping(recorder) ? fork() : -1;
 
         if (writer > 0) {
                 publisher->checkpoint_writer = writer;

@@ -50,6 +50,11 @@ void recorder_reset(struct recorder *recorder)
         begin_interval(recorder);
 }
 
+bool recorder_is_keeping(struct recorder *recorder)
+{
+        return keeper_is_busy(&recorder->keeper);
+}
+
 void recorder_finish_keeping(struct recorder *recorder)
 {
         struct error err;

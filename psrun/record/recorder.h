@@ -55,6 +55,9 @@ struct thread_summary {
 size_t recorder_thread_count(const struct recorder *recorder);
 struct thread_summary recorder_thread(const struct recorder *recorder, size_t index);
 
+/* Whether threads are still copying binaries. */
+bool recorder_is_keeping(struct recorder *recorder);
+
 /* Starts a new interval: forgets the profile, and whatever only ended processes used. */
 void recorder_reset(struct recorder *recorder);
 

@@ -275,6 +275,12 @@ void keeper_add(struct keeper *keeper, struct image *image)
         pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+bool keeper_is_busy(struct keeper *keeper)
+{
+        reap_jobs(keeper, SIZE_MAX);
+        return keeper->jobs.count > 0;
+}
+
 bool keeper_finish(struct keeper *keeper, struct error *err)
 {
         reap_jobs(keeper, 0);

@@ -18,6 +18,8 @@ struct keeper {
 /* Starts to keep a file and its debug-link file, if the user could replace it or a report could
  * not find it, and it has a build ID. */
 void keeper_add(struct keeper *keeper, struct image *image);
+/* Whether any of its threads has yet to end. */
+bool keeper_is_busy(struct keeper *keeper);
 /* Waits for all copies, and leaves the keeper idle. False if one has failed since the last call. */
 bool keeper_finish(struct keeper *keeper, struct error *err);
 

@@ -51,8 +51,9 @@ def finish(process, status=0, input=None):
     try:
         out, err = process.communicate(input, timeout=HANG_SECONDS)
     except subprocess.TimeoutExpired:
+        threads = subprocess.getoutput(f"ps -L -o pid,tid,stat,time,wchan:24,comm -s {process.pid}")
         os.killpg(process.pid, signal.SIGKILL)
-        pytest.fail(f"{process.args} hung")
+        pytest.fail(f"{process.args} hung:\n{threads}")
     result = subprocess.CompletedProcess(process.args, process.returncode, out, err)
     assert status in (None, result.returncode), \
         f"{result.args} ended with {result.returncode}, not {status}:\n{err}"

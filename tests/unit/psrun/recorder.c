@@ -217,10 +217,11 @@ TEST(a_file_deleted_before_its_first_sample_is_kept)
         mapping.path = path_of("a (deleted)");
         map(PARENT, mapping);
         sample(PARENT, PARENT, START, 1);
-        assert_samples("0 a#aa 10000 1;");
-        recorder_finish_keeping(recorder);
+        while (recorder_is_keeping(recorder))
+                usleep(100);
         assert_int_equal(access(path_of("psprof/binaries/aaaaaaaa"), R_OK), 0);
         assert_int_equal(access(path_of("psprof/binaries/bbbbbbbb"), F_OK), -1);
+        assert_samples("0 a#aa 10000 1;");
 }
 
 static void set_age(const char *path, time_t seconds)
