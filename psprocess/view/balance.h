@@ -4,7 +4,7 @@
 
 #include "psprocess/view/report.h"
 
-/* Of one event, over the report's groups. Release it with balances_destroy. */
+/* Of one event, over the report's groups. Release it with balance_deinit. */
 void balance_init(struct balance *balance, const struct report *report, uint32_t event);
 
 #endif

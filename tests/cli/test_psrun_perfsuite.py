@@ -34,8 +34,9 @@ def test_the_stock_configurations():
     validate(*(prefix() / STOCK).iterdir(), schema="configuration.xsd")
     for name in ("itimer.xml", "profil.xml"):
         run("psrun", "-C", "-c", name, "-o", "a.xml", build("steps.c"), "work=60")
-        assert Recorded("a.xml").periods == {"ITIMER_PROF": 10000000}
-        assert 3 <= Recorded("a.xml").samples <= 200 * Recorded("a.xml").cpu_seconds
+        document = Recorded("a.xml")
+        assert document.periods == {"ITIMER_PROF": 10000000}
+        assert 3 <= document.samples <= 200 * document.cpu_seconds
     run("psrun", "-C", "-c", "null.xml", "-o", "a.xml", "true")
     assert (Recorded("a.xml").root.get("mode"), Recorded("a.xml").counts) == ("count", {})
 

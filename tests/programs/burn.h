@@ -12,6 +12,11 @@ static inline long long clock_ns(clockid_t clock)
         return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+static inline double now_ms(void)
+{
+        return (double)clock_ns(CLOCK_MONOTONIC) / 1e6;
+}
+
 static inline double thread_cpu_ms(void)
 {
         return (double)clock_ns(CLOCK_THREAD_CPUTIME_ID) / 1e6;

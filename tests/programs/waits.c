@@ -11,14 +11,6 @@
 
 static int channel[2];
 
-static double now_ms(void)
-{
-        struct timespec now;
-
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 static void *compute(void *unused)
 {
         BURN(100);

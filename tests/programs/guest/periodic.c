@@ -1,14 +1,6 @@
 /* periodic PERIOD_MS WORK_MS: works that long, and splits each period between two functions. */
 #include "work.h"
 
-static double now_ms(void)
-{
-        struct timespec now;
-
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 #define SPINNER(name)                                                                              \
         __attribute__((noinline)) void name(void)                                                  \
         {                                                                                          \
