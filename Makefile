@@ -78,7 +78,8 @@ $(BUILD)/guest/%.o: %.c $(BUILD)/config.mk
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(GUEST_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(call objects,$(shell grep -rl --include='*.c' '^EMBED' lib $(COMMANDS))): \
-	$(wildcard schemas/*.xsd) $(shell find psprocess -name '*.js' -o -name '*.css' -o -name '*.html')
+	$(wildcard schemas/*.xsd) data/activities.txt \
+	$(shell find psprocess -name '*.js' -o -name '*.css' -o -name '*.html')
 
 LIBS_lib = $(PAPI_LIBS) $(HWLOC_LIBS) $(XML_LIBS) -ldl -lm
 LIBS_psrun = $(DW_LIBS) $(IBERTY_LIBS) $(LIBS_lib)

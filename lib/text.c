@@ -183,3 +183,18 @@ size_t text_distance(const char *a, const char *b)
         }
         return rows[(height - 1) % 3 * width + width - 1];
 }
+
+void text_append_shell_word(text_buffer *line, const char *word)
+{
+        static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                    "0123456789_@%+=:,./-";
+
+        if (*word && !word[strspn(word, plain)]) {
+                text_append(line, word, strlen(word));
+                return;
+        }
+        text_append(line, "'", 1);
+        for (; *word; word++)
+                text_append(line, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+        text_append(line, "'", 1);
+}

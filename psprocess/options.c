@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "psprocess/transform/rules.h"
 #include "psprof/number.h"
 
 static bool set_format(void *field, const char *value, struct error *err)
@@ -56,8 +57,24 @@ static bool set_gate(void *field, const char *value, struct error *err)
 static bool add_filter(void *field, const char *value, struct error *err)
 {
         struct report_options *options = field;
+        struct filter filter;
 
-        return filter_parse(value, vec_push(&options->reading.filters), err);
+        if (!filter_parse(value, &filter, err))
+                return false;
+        options->request.has_module_filter |= filter.key == FILTER_MODULE;
+        options->request.cuts_threads |= filter.key == FILTER_THREAD ||
+                                         filter.key == FILTER_MODULE ||
+                                         filter.key == FILTER_ACTIVITY;
+        if (filter.key != FILTER_ACTIVITY) {
+                *vec_push(&options->reading.filters) = filter;
+                return true;
+        }
+
+        int activity = activity_find(filter.value, err);
+
+        if (activity >= 0)
+                options->request.activities |= 1U << activity;
+        return activity >= 0;
 }
 
 #define AT(member) offsetof(struct report_options, member)
@@ -67,7 +84,7 @@ static const struct cli_option before_views[] = {
         {0, "glob", "PATTERN", cli_add_string, AT(patterns),
          "read the files that match a quoted pattern"},
         {0, "only", "KEY=VALUE", add_filter, 0,
-         "keep one rank, thread, process, host or module; may be repeated"},
+         "keep one rank, thread, process, host, module or activity; may be repeated"},
         {'e', "executable", "FILE", cli_set_string, AT(request.symbols.executable),
          "the executable, if it has moved"},
         {0, "search-path", "DIR", cli_add_string, AT(request.symbols.search_paths),
@@ -76,6 +93,8 @@ static const struct cli_option before_views[] = {
          "one more place for source files"},
         {0, "debuginfod", NULL, cli_set_flag, AT(request.symbols.debuginfod),
          "fetch missing debug files from the servers in DEBUGINFOD_URLS"},
+        {0, "activity-rules", "FILE", cli_add_string, AT(request.activity_rules),
+         "more rules for which code belongs to which activity"},
         {'m', "metrics", "FILE", cli_add_string, AT(request.metric_files),
          "add these derived metrics to a counting report"},
 
@@ -101,6 +120,8 @@ static const struct cli_option before_views[] = {
 };
 
 static const struct cli_option after_views[] = {
+        {0, "weak", NULL, cli_set_flag, AT(request.weak),
+         "with --scaling, the problem grew with the runs"},
         {0, "stall-costs", "FILE", cli_set_string, AT(request.stall_costs),
          "with --stalls, the issue width and the costs of misses"},
         {0, "fail-above", "PCT", set_gate, AT(request),
@@ -146,15 +167,18 @@ static const struct cli description = {
         .summary =
                 "Report on the documents that psrun wrote. A FILE is a document, a gzipped one,\n"
                 "a folder of them, or - for standard input. Several are merged.",
-        .closing = "Examples:\n"
-                   "  psprocess solver.*.xml                    the hot functions and lines\n"
-                   "  psprocess --tree -t 1 solver.*.xml        the call tree, after psrun -g\n"
-                   "  psprocess --by rank results/              the balance of an MPI job\n"
-                   "  psprocess --diff old/ new/ --fail-above 5\n"
-                   "  psprocess --format html -o report.html solver.*.xml\n"
-                   "\n"
-                   "Exit status: 0 done, 1 bad input or a failed write, 2 wrong usage,\n"
-                   "3 --fail-above exceeded.\n",
+        .closing =
+                "Examples:\n"
+                "  psprocess --overview results/             why the run is slow, on one screen\n"
+                "  psprocess solver.*.xml                    the hot functions and lines\n"
+                "  psprocess --tree -t 1 solver.*.xml        the call tree, after psrun -g\n"
+                "  psprocess --by rank results/              the balance of an MPI job\n"
+                "  psprocess --scaling np1/ np4/ np16/       what grows with the job\n"
+                "  psprocess --diff old/ new/ --fail-above 5\n"
+                "  psprocess --format html -o report.html solver.*.xml\n"
+                "\n"
+                "Exit status: 0 done, 1 bad input or a failed write, 2 wrong usage,\n"
+                "3 --fail-above exceeded.\n",
 };
 
 /* Options in groups, between which the conflicts are stated. */
@@ -167,6 +191,7 @@ enum purpose {
         COMPARES = 1 << 5,
         VIEWS_ONE_RUN = 1 << 6,
         VIEWS_EITHER = 1 << 7, /* one run, or a comparison */
+        SPLITS_GROUPS = 1 << 8,
 };
 
 struct option_use {
@@ -191,7 +216,11 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"-", "o", options->output, NAMES_OUTPUT},
                 {"--format ", format_name, format, SHAPES_REPORT},
                 {"--format ", format_name, format && !format->takes_comparison, 0, COMPARES},
-                {"--", "only", options->reading.filters.count, SHAPES_REPORT},
+                {"--", "only", options->reading.filters.count || request->activities,
+                 SHAPES_REPORT},
+                {"--", "activity-rules", request->activity_rules.count, SHAPES_REPORT},
+                {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
+                {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},
                 {"--", "skid", request->skid, SHAPES_REPORT},
                 {"-", "m", request->metric_files.count, SHAPES_REPORT, COMPARES},
                 {"--", "diff", options->diff, COMPARES, VIEWS_ONE_RUN},
@@ -236,6 +265,23 @@ static bool choose_function(struct request *request, struct error *err)
         return true;
 }
 
+static void choose_labels(struct report_options *options)
+{
+        struct request *request = &options->request;
+
+        if (options->diff)
+                request->needs &= ~(NEEDS_ACTIVITIES | NEEDS_TEAMS);
+        if (request->activities || request->needs & NEEDS_TEAMS)
+                request->needs |= NEEDS_ACTIVITIES;
+        if (request->needs & NEEDS_ACTIVITIES)
+                options->reading.labels |= ACTIVITY_LABELS;
+        if (request->split)
+                options->reading.labels |= LABEL_BIT(request->split);
+        options->reading.splits_ranks = request->split == LABEL_RANK;
+        if (request->arguments[view_index(&scaling_view)])
+                options->reading.runs = &options->operands;
+}
+
 /* Settles which views are built, and what they need of the earlier stages. */
 static void choose_views(struct report_options *options)
 {
@@ -245,23 +291,23 @@ static void choose_views(struct report_options *options)
         for (enum label label = LABEL_NONE + 1; by && label < LABEL_COUNT; label++)
                 if (strcmp(by, label_kinds[label].name) == 0)
                         request->split = label;
+        request->has_split = by;
+        if (options->operands.count == 1 && !options->patterns.count)
+                request->operand = options->operands.items[0];
         for (size_t i = 0; options->format->includes[i]; i++)
                 request->is_built[view_index(options->format->includes[i])] = true;
-        for (size_t i = 0; views[i]; i++) {
+        for (size_t i = view_index(NULL); i-- > 0;) {
                 request->is_built[i] |= views[i]->always || request->arguments[i];
                 if (!request->is_built[i])
                         continue;
-                request->shows |= views[i]->shows;
+                if (views[i]->uses)
+                        request->is_built[view_index(views[i]->uses)] = true;
+                request->shows |= request->arguments[i] ? views[i]->shows : 0;
                 request->needs |= views[i]->needs;
                 request->split = request->split ?: views[i]->split;
                 options->reading.labels |= views[i]->labels;
         }
-        if (request->split) {
-                options->reading.labels |= LABEL_BIT(request->split);
-        } else if (request->needs & NEEDS_WORKERS) {
-                options->reading.labels |= LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_RANK);
-                options->reading.drops_threads_of_ranks = true;
-        }
+        choose_labels(options);
         request->symbols.inline_chains = request->innermost || request->needs & NEEDS_INLINE_CHAINS;
 }
 
@@ -271,6 +317,8 @@ static bool check_operands(const struct report_options *options, struct error *e
 
         if (options->request.stall_costs && !options->request.arguments[view_index(&stalls_view)])
                 return error_set(err, "--stall-costs needs --stalls FUNC");
+        if (options->request.weak && !options->request.arguments[view_index(&scaling_view)])
+                return error_set(err, "--weak needs --scaling RUN RUN...");
         if (options->request.has_gate && !options->diff)
                 return error_set(err, "--fail-above needs a comparison; add --diff BASE NEW");
         if (options->diff && options->operands.count != 2)
@@ -317,6 +365,7 @@ void options_deinit(struct report_options *options)
         vec_deinit(&options->patterns);
         vec_deinit(&options->request.metric_files);
         vec_deinit(&options->request.source_paths);
+        vec_deinit(&options->request.activity_rules);
         vec_deinit(&options->reading.filters);
         vec_deinit(&options->request.symbols.search_paths);
 }

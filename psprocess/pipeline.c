@@ -14,7 +14,7 @@ static bool check_counts(const struct report_options *options, struct error *err
 {
         const struct request *request = &options->request;
 
-        if (request->shows || request->skid || options->diff)
+        if (request->shows || request->skid || request->activities || options->diff)
                 return error_set(err, "that view needs samples, and the documents hold counts; "
                                       "run psrun without --count");
         return options->format->takes_counts ||
@@ -41,7 +41,7 @@ static bool check_samples(const struct request *request, const struct profile *p
         return true;
 }
 
-static bool symbolize_and_transform(struct report *report, struct error *err)
+static bool symbolize(struct report *report, struct error *err)
 {
         struct profile *profile = report->profile;
         const struct symbol_options *symbols = &report->request->symbols;
@@ -55,6 +55,16 @@ static bool symbolize_and_transform(struct report *report, struct error *err)
         return symbols_resolve(profile, symbols, &report->symbol_errors, err);
 }
 
+static bool transform(struct report *report, const struct activity_rules *rules, struct error *err)
+{
+        struct profile *profile = report->profile;
+        const struct request *request = report->request;
+
+        if (profile->has_stacks || request->needs & NEEDS_ACTIVITIES)
+                activities_assign(profile, rules, request->needs & NEEDS_ACTIVITIES);
+        return !request->activities || activities_select(profile, request->activities, err);
+}
+
 static bool build_views(struct report *report, struct error *err)
 {
         const struct request *request = report->request;
@@ -63,7 +73,7 @@ static bool build_views(struct report *report, struct error *err)
         report->split = request->split;
         if (!report->split && request->needs & NEEDS_WORKERS)
                 report->split =
-                        report->profile->labels[LABEL_THREAD].count ? LABEL_THREAD : LABEL_RANK;
+                        report->profile->labels[LABEL_RANK].count > 1 ? LABEL_RANK : LABEL_THREAD;
         progress_show("adding up the samples");
         for (size_t i = 0; views[i]; i++)
                 if (request->is_built[i] && views[i]->subject != other &&
@@ -73,8 +83,8 @@ static bool build_views(struct report *report, struct error *err)
 }
 
 /* base is the report to compare with, or NULL. */
-static bool analyse(const struct report_options *options, struct study *study,
-                    const struct report *base, struct error *err)
+static bool analyse(const struct report_options *options, const struct activity_rules *rules,
+                    struct study *study, const struct report *base, struct error *err)
 {
         report_init(&study->report, &study->profile, &options->request);
         study->report.is_base = options->diff && !base;
@@ -82,20 +92,26 @@ static bool analyse(const struct report_options *options, struct study *study,
         if (study->profile.is_counting)
                 return check_counts(options, err) && build_views(&study->report, err);
         return check_samples(&options->request, &study->profile, err) &&
-               symbolize_and_transform(&study->report, err) && build_views(&study->report, err);
+               symbolize(&study->report, err) && transform(&study->report, rules, err) &&
+               build_views(&study->report, err);
 }
 
 bool pipeline_run(const struct report_options *options, const string_vec *files,
                   const string_vec *base_files, struct study *study, struct study *base,
                   struct error *err)
 {
+        GUARD(activity_rules_deinit) struct activity_rules rules = {0};
+
+        if (!activity_rules_load(&rules, &options->request.activity_rules, err))
+                return false;
         progress_show("reading the documents");
         if (options->diff && !read_documents(base_files, &options->reading, &base->profile, err))
                 return false;
         if (!read_documents(files, &options->reading, &study->profile, err))
                 return false;
         if (!options->diff)
-                return analyse(options, study, NULL, err);
+                return analyse(options, &rules, study, NULL, err);
         clocks_reconcile(&base->profile, &study->profile);
-        return analyse(options, base, NULL, err) && analyse(options, study, &base->report, err);
+        return analyse(options, &rules, base, NULL, err) &&
+               analyse(options, &rules, study, &base->report, err);
 }

@@ -212,6 +212,19 @@
         "back to the %s in their basic block."
 #define DIAG_HEAVIEST_GROUPS "heaviest-groups", "Only the heaviest of the %zu have tables of " \
         "their own here; --only %s=VALUE shows any one in full."
+#define DIAG_WORKERS_SHARED "workers-shared", "%" PRIu64 " samples of OpenMP workers (%.2f%%) " \
+        "are in regions with several callers. They are shared among those as the opening " \
+        "thread's samples are, so these callers' inclusive costs are estimates."
+#define DIAG_WORKERS_UNJOINED "workers-unjoined", "%" PRIu64 " samples of OpenMP workers " \
+        "(%.2f%%) lack the callers of their region, as the thread that opened it has no whole " \
+        "stack there. Run longer, and keep that thread if you give --only."
+#define DIAG_SIZES_DIFFER "sizes-differ", "These jobs have from %" PRId32 " to %" PRId32 " " \
+        "ranks, so there is no balance or efficiency of them all. --scaling compares them."
+#define DIAG_ACTIVITY_WITHOUT_STACKS "activity-without-stacks", "Without call stacks there are " \
+        "no call sites, and what a run-time does in libc may count for another activity. Record " \
+        "with psrun -g."
+#define DIAG_SCALING_LOOKS_WEAK "scaling-looks-weak", "The work grew about as much as the runs " \
+        "did. If the problem grew with them, add --weak."
 #define DIAG_SIGNALED "signaled", "The run was cut short by signal %d (%s). The report covers it " \
         "up to then; let it finish for a profile of the whole."
 #define DIAG_FEW_SAMPLES "few-samples", "Too few samples of %s (%" PRIu64 ") for reliable " \

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "psprof/activity.h"
 #include "psprof/table.h"
 
 /* Things in a profile refer to each other by index. */
@@ -20,11 +21,16 @@ enum label {
         LABEL_TASK,     /* or its one document's tasks */
         LABEL_STATE,    /* one of thread_state_words; none for a running thread */
         LABEL_SYSTEM_CALL,
+        LABEL_ACTIVITY, /* psprocess works these two out */
+        LABEL_USE,
         LABEL_COUNT,
 };
 
 #define LABEL_BIT(label) (1U << (label))
 #define STATE_LABELS (LABEL_BIT(LABEL_STATE) | LABEL_BIT(LABEL_SYSTEM_CALL))
+/* What assigning activities, and the views of them, need from the reader. */
+#define ACTIVITY_LABELS                                                                            \
+        (STATE_LABELS | LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_RANK) | LABEL_BIT(LABEL_RUN))
 
 /* A label with an attribute is plain text. The recorder, the writer and the reader carry it from a
  * source's record to psprocess's queries without knowing what it means. */
@@ -45,9 +51,17 @@ struct label_value {
         int64_t number; /* a pid, a rank or an index */
         uint64_t thread;
         const char *thread_name;
-        const char *title;    /* "rank 3", "solver (4711)" */
-        const char *selector; /* what --only takes to show it alone: "rank=3" */
+        int32_t rank;          /* of a thread; -1 if it has none */
+        enum thread_role role; /* of a thread, once activities are assigned */
+        const char *title;     /* "rank 3", "solver (4711)" */
+        const char *selector;  /* what --only takes to show it alone: "rank=3" */
 };
+
+/* Of two threads. Once merged, those of a process are side by side. */
+static inline bool labels_share_process(const struct label_value *a, const struct label_value *b)
+{
+        return a->rank == b->rank && a->host == b->host && a->number == b->number;
+}
 
 typedef TABLE(struct label_value) label_value_table;
 

@@ -100,6 +100,8 @@ struct location {
         uint32_t first_frame;
         uint32_t frame_count; /* 1 or more */
         enum unknown_cause unknown;
+        bool is_call;       /* some stack goes on from here */
+        const char *callee; /* the function of another module that the call names, or NULL */
 };
 
 /* A node of the calling-context tree, which stands for the whole stack down to it. The sampled
@@ -136,6 +138,7 @@ struct profile {
         /* Set by symbolizing: */
         VEC(struct function) functions;
         VEC(struct frame) frames;
+        VEC(struct stack_context) contexts; /* one for each stack, after the transforms */
 };
 
 void profile_init(struct profile *profile);
@@ -151,8 +154,6 @@ uint32_t profile_add_label_set(struct profile *profile, struct label_set base,
                                const char *const texts[LABEL_COUNT]);
 /* The sample to add weight to. Valid until the next call. */
 struct sample *profile_add_sample(struct profile *profile, struct sample key);
-/* Takes a label off all samples, and joins those that become equal. */
-void profile_drop_label(struct profile *profile, enum label label);
 
 /* NULL if the set has no such label. */
 const struct label_value *profile_label(const struct profile *profile, uint32_t set,

@@ -14,5 +14,9 @@ bool document_sampled(const struct document *document, uint32_t event);
 /* The runs that sampled the event, and at least 1. Amounts of different events, or of different
  * profiles, compare only after division by this. */
 uint32_t events_count_runs(const struct profile *profile, uint32_t event);
+/* The time that one unit of the event's amount stands for: 1 for a clock, and for cycles the CPU
+ * time that the kernel charged over their number. 0 for any other event, or if the documents don't
+ * say. */
+double event_unit_ns(const struct profile *profile, uint32_t event);
 
 #endif

@@ -37,6 +37,15 @@ bool text_is_printable(uint32_t code);
 void text_append_printable(text_buffer *text, const char *string);
 void text_put_printable(FILE *stream, const char *string);
 
+/* Appends word, in quotes if a shell would need them. */
+void text_append_shell_word(text_buffer *line, const char *word);
+
+/* What a noun's plural adds: "" for a count of 1, else "s". */
+static inline const char *text_plural(uint64_t count)
+{
+        return count == 1 ? "" : "s";
+}
+
 /* What follows the last slash. */
 const char *text_base_name(const char *path);
 bool text_starts_with(const char *string, const char *prefix);

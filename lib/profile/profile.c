@@ -42,6 +42,7 @@ void profile_deinit(struct profile *profile)
         table_deinit(&profile->diagnostics.table);
         vec_deinit(&profile->functions);
         vec_deinit(&profile->frames);
+        vec_deinit(&profile->contexts);
         names_deinit(&profile->names);
 }
 
@@ -77,24 +78,6 @@ uint32_t profile_add_label_set(struct profile *profile, struct label_set base,
 struct sample *profile_add_sample(struct profile *profile, struct sample key)
 {
         return table_insert(&profile->samples.table, &key, NULL);
-}
-
-void profile_drop_label(struct profile *profile, enum label label)
-{
-        GUARD(table_deinit) struct table sets = profile->label_sets.table;
-        GUARD(table_deinit) struct table samples = profile->samples.table;
-
-        table_deinit(&profile->labels[label].table);
-        profile->label_sets.table = table_empty(sets.key_size, sets.entry_size);
-        profile->samples.table = table_empty(samples.key_size, samples.entry_size);
-        for (size_t i = 0; i < samples.count; i++) {
-                struct sample *sample = table_at(&samples, i);
-                struct label_set *set = table_at(&sets, sample->labels);
-
-                set->values[label] = NO_INDEX;
-                sample->labels = table_intern(&profile->label_sets.table, set);
-                weight_add(&profile_add_sample(profile, *sample)->weight, sample->weight);
-        }
 }
 
 const struct label_value *profile_label(const struct profile *profile, uint32_t set,

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "psprof/number.h"
 #include "psprof/text.h"
 
 enum meaning { MEANS_CYCLES, MEANS_INSTRUCTIONS, MEANS_PAGE_FAULTS, MEANS_UNLISTED };
@@ -73,4 +74,43 @@ uint32_t events_count_runs(const struct profile *profile, uint32_t event)
                         runs++;
                 }
         return runs ? runs : 1;
+}
+
+/* The CPU time that the kernel charged in the event's domain; 0 if the documents don't say. */
+static double seconds_in_domain(const struct profile *profile, uint32_t index)
+{
+        const struct sampled_event *event = &profile->events.items[index];
+        double user = 0;
+        double system = 0;
+
+        vec_each(document, &profile->documents) {
+                if (!document_sampled(document, index))
+                        continue;
+                if (document->user_seconds < 0)
+                        return 0;
+                user += document->user_seconds;
+                system += document->system_seconds;
+        }
+        double part = names_compare(event->domain, "user") == 0     ? user
+                      : names_compare(event->domain, "kernel") == 0 ? system
+                                                                    : user + system;
+
+        /* The event's time also covers the documents that --only left out. */
+        return part > 0 ? event->cpu_seconds * part / (user + system) : 0;
+}
+
+double event_unit_ns(const struct profile *profile, uint32_t index)
+{
+        const struct sampled_event *event = &profile->events.items[index];
+
+        if (event_is_time(event) || !event_is_cycles(event))
+                return event_is_time(event);
+
+        double cycles = (double)event->total.amount + (double)event->left_out.amount +
+                        (double)event->lost * (double)event->max_period;
+        double nanoseconds = seconds_in_domain(profile, index) * NS_PER_SECOND;
+
+        return cycles > 0 && nanoseconds > 0 && nanoseconds < (double)INT64_MAX
+                       ? nanoseconds / cycles
+                       : 0;
 }

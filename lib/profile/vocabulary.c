@@ -6,6 +6,11 @@ const char *const event_skid_words[] = {"next", "memory", "none", NULL};
 const char *const run_target_words[] = {"command", "processes", "machine", "region", NULL};
 const char *const ending_words[] = {"", "partial", "exited", "signaled", "detached", NULL};
 const char *const thread_state_words[] = {"running", "runnable", "blocked", NULL};
+const char *const activity_words[] = {
+        "compute",        "MPI",   "MPI start-up", "OpenMP wait",       "I/O",
+        "allocation",     "locks", "sleep",        "waiting for a CPU", "kernel",
+        "helper threads", NULL,
+};
 const char *const stack_cut_words[] = {"", "copy", "depth", "rules", "registers", NULL};
 const char *const module_kind_words[] = {
         "file", "vdso", "kernel", "jit", "anonymous", "unmapped", "hidden-kernel", "outside", NULL,
@@ -25,4 +30,6 @@ const struct label_kind label_kinds[LABEL_COUNT] = {
         [LABEL_TASK] = {"task"},
         [LABEL_STATE] = {"state", "ps:state"},
         [LABEL_SYSTEM_CALL] = {"system_call", "ps:syscall"},
+        [LABEL_ACTIVITY] = {"activity"},
+        [LABEL_USE] = {"use"},
 };

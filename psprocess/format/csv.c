@@ -84,6 +84,66 @@ static void put_rows(FILE *stream, const struct report *report, const struct bre
         }
 }
 
+/* A record with only an amount. */
+static void put_figure(FILE *stream, const char *table, const char *name, const char *event,
+                       const char *unit, double amount, const char *title)
+{
+        put_text(stream, table);
+        add_text(stream, name);
+        add_text(stream, event);
+        add_text(stream, unit);
+        putc(',', stream);
+        add_real(stream, amount);
+        fputs(",,,,,,,", stream);
+        add_text(stream, title);
+        fputs(END_OF_RECORD, stream);
+}
+
+static void put_spreads(FILE *stream, const struct report *report, const struct breakdown *table)
+{
+        static const char *const titles[] = {"min", "mean", "max"};
+        AUTO_FREE char *kind = alloc_printf("%s-spread", table->kind);
+
+        vec_each(row, &table->rows) {
+                double amounts[] = {(double)row->spread.min, row->spread.mean,
+                                    (double)row->spread.max};
+
+                for (size_t i = 0; table->has_spreads && !row->is_other && i < ARRAY_COUNT(titles);
+                     i++)
+                        put_figure(stream, kind, row->label, report->event_labels[0],
+                                   unit_keyword(report->profile->events.items), amounts[i],
+                                   titles[i]);
+        }
+}
+
+static void put_efficiency(FILE *stream, const struct report *report)
+{
+        const struct efficiency *efficiency = &report->parallel.efficiency;
+        const struct {
+                const char *name;
+                double value;
+        } factors[] = {{"parallel", efficiency->parallel},
+                       {"load_balance", efficiency->load_balance},
+                       {"communication", efficiency->communication},
+                       {"openmp", efficiency->openmp},
+                       {"openmp_serial", efficiency->serial},
+                       {"openmp_regions", efficiency->regions}};
+
+        for (size_t i = 0; i < ARRAY_COUNT(factors); i++)
+                put_figure(stream, "efficiency", factors[i].name, report->event_labels[0],
+                           figure_unit_words[FIGURE_RATIO], factors[i].value, NULL);
+}
+
+static void put_figures(FILE *stream, const struct report *report, const struct figure_table *table)
+{
+        vec_each(row, &table->rows)
+                for (size_t i = 0; i < table->columns.count; i++)
+                        if (table->columns.items[i].unit != FIGURE_TEXT)
+                                put_figure(stream, table->kind, row->label, report->event_labels[0],
+                                           figure_unit_words[table->columns.items[i].unit],
+                                           row->figures[i].number, table->columns.items[i].key);
+}
+
 static void put_profile(FILE *stream, const struct report *report)
 {
         fputs("table,name,event,unit,samples,amount,percent,inclusive_samples,inclusive_amount,"
@@ -97,10 +157,16 @@ static void put_profile(FILE *stream, const struct report *report)
         put_rows(stream, report,
                  &(struct breakdown){
                          .kind = "inclusive", .whole = report->totals, .rows = report->inclusive});
-        vec_each(table, &report->breakdowns)
+        vec_each(table, &report->breakdowns) {
                 put_rows(stream, report, table);
+                put_spreads(stream, report, table);
+        }
         vec_each(table, &report->group_summaries)
                 put_rows(stream, report, table);
+        if (report->request->is_built[view_index(&activity_view)])
+                put_efficiency(stream, report);
+        vec_each(table, &report->figure_tables)
+                put_figures(stream, report, table);
 }
 
 static void put_change(FILE *stream, const struct report *report, uint32_t event, const char *table,

@@ -225,6 +225,8 @@ static void put_labels(struct pprof *pprof, const struct sample *sample)
                           thread_state_words[profile_thread_state(profile, sample->labels)]);
         if (call)
                 put_label(pprof, label_kinds[LABEL_SYSTEM_CALL].name, call);
+        put_label(pprof, label_kinds[LABEL_ACTIVITY].name,
+                  profile_label_text(profile, sample->labels, LABEL_ACTIVITY));
 }
 
 static void put_sample(struct pprof *pprof, const struct sample *sample)

@@ -148,3 +148,12 @@ bool noise_is_outlier(const struct sampled_event *event, double max, double mean
         return max - mean >
                (STANDARD_ERRORS + sqrt(2 * log((double)count))) * sqrt(max * noise_quantum(event));
 }
+
+bool noise_is_growth(const struct sampled_event *event, double base, double base_scale,
+                     double amount, double scale)
+{
+        double variance =
+                noise_quantum(event) * (base * base_scale * base_scale + amount * scale * scale);
+
+        return amount * scale - base * base_scale > STANDARD_ERRORS * sqrt(variance);
+}

@@ -38,5 +38,8 @@ bool noise_is_real(const struct observation *base, const struct observation *cur
 double noise_share_bound(const struct sampled_event *event, double share, int side);
 /* Whether the largest of count amounts lies further above their mean than chance would put it. */
 bool noise_is_outlier(const struct sampled_event *event, double max, double mean, size_t count);
+/* Whether amount times scale exceeds base times base_scale by more than chance would make it. */
+bool noise_is_growth(const struct sampled_event *event, double base, double base_scale,
+                     double amount, double scale);
 
 #endif

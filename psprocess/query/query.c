@@ -52,6 +52,8 @@ static inline uint32_t id_of(const struct profile *profile, const struct query *
 static inline bool is_wanted(const struct profile *profile, const struct query *query,
                              const struct sample *sample)
 {
+        if (query->sets && !query->sets[sample->labels])
+                return false;
         return !query->only ||
                profile->label_sets.items[sample->labels].values[query->only] == query->only_value;
 }
@@ -294,7 +296,7 @@ struct dispersion *query_dispersion(const struct profile *profile, struct query 
                         disperse(&rows[row->id], query.only_value, row->weights[event]);
         }
         for (size_t id = 0; id < id_count; id++)
-                if (rows[id].values_seen < value_count)
+                if (rows[id].values_seen < value_count - query.values_left_out)
                         rows[id].min = 0;
         return rows;
 }

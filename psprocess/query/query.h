@@ -40,6 +40,9 @@ struct query {
         unsigned labels; /* LABEL_BITs whose values get rows of their own; not with inclusive */
         enum label only; /* if set, only the samples with this value of that label count */
         uint32_t only_value;
+        const bool
+                *sets; /* if set, only the samples of the label sets for which it is true count */
+        uint32_t values_left_out; /* for a dispersion: those that sets leaves out on purpose */
 };
 
 struct result_row {

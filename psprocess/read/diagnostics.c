@@ -134,7 +134,7 @@ void merge_diagnose(struct merge *merge)
         if (merge->copy_count)
                 diagnose(profile, DIAG_COPIES, merge->first_copy[1], merge->first_copy[0],
                          merge->copy_count);
-        if (!merge->options->drops_threads_of_ranks && profile->labels[LABEL_RANK].count == 1 &&
+        if (merge->options->splits_ranks && profile->labels[LABEL_RANK].count == 1 &&
             profile->documents.items[0].rank < 0)
                 diagnose(profile, DIAG_NO_RANKS);
 }

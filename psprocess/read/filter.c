@@ -8,7 +8,8 @@
 #include "psprof/cli.h"
 #include "psprof/ranks.h"
 
-static const char *const key_names[] = {"rank", "thread", "process", "host", "module", NULL};
+static const char *const key_names[] = {"rank",   "thread",   "process", "host",
+                                        "module", "activity", NULL};
 
 bool filter_parse(const char *text, struct filter *filter, struct error *err)
 {

@@ -19,7 +19,7 @@ struct fingerprint {
 
 void merge_init(struct merge *merge, const struct read_options *options, struct profile *profile)
 {
-        *merge = (struct merge){.profile = profile, .options = options, .labels = options->labels};
+        *merge = (struct merge){.profile = profile, .options = options};
         selection_init(&merge->selection, options);
         merge->runs = table_empty(sizeof(char *), sizeof(struct run_facts));
         merge->machines = table_of_keys(char *);
@@ -55,10 +55,28 @@ static const char *describe(struct merge *merge, const char *event, const char *
         return intern(merge, stated ?: event_preset_description(event));
 }
 
+static const char *run_name(struct merge *merge, const struct document *document,
+                            const struct run *stated)
+{
+        const char *operand = document->rank < 0 ? merge->source : NULL;
+
+        if (!merge->options->runs)
+                return intern(merge, stated->job);
+        vec_each(folder, merge->options->runs)
+                if (text_starts_with(merge->source, *folder) &&
+                    (text_ends_with(*folder, "/") || merge->source[strlen(*folder)] == '/') &&
+                    names_compare(*folder, operand == merge->source ? NULL : operand) > 0)
+                        operand = *folder;
+        if (!operand)
+                return names_printf(&merge->profile->names, "%s of size %" PRId32,
+                                    stated->job ?: "", stated->rank_count);
+        return names_printf(&merge->profile->names, "%s in %s", stated->job ?: "", operand);
+}
+
 static uint32_t merge_run(struct merge *merge, const struct document *document,
                           const struct run *stated)
 {
-        const char *job = intern(merge, stated->job);
+        const char *job = run_name(merge, document, stated);
         bool added;
         struct run_facts *facts = table_insert(&merge->runs, &job, &added);
         uint32_t index = table_index_of(&merge->runs, facts);
@@ -178,16 +196,6 @@ static bool check_mode(struct merge *merge, bool is_counting, struct error *err)
                          holdings[is_counting], merge->first_source, holdings[!is_counting]);
 }
 
-static void drop_threads_at_second_rank(struct merge *merge, int32_t rank)
-{
-        if (!merge->options->drops_threads_of_ranks || !(merge->labels & LABEL_BIT(LABEL_THREAD)) ||
-            rank == merge->profile->documents.items[0].rank)
-                return;
-        merge->labels &= ~LABEL_BIT(LABEL_THREAD);
-        profile_drop_label(merge->profile, LABEL_THREAD);
-        merge_samples_forget(merge);
-}
-
 static bool begin_report(struct merge *merge, struct parsed_report *report, struct error *err)
 {
         struct profile *profile = merge->profile;
@@ -218,7 +226,6 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
         vec_each(diagnostic, &report->profile.run_diagnostics)
                 diagnostics_add(&profile->run_diagnostics, &profile->names, *diagnostic);
         merge->reports_with_stacks += report->profile.has_stacks;
-        drop_threads_at_second_rank(merge, document->rank);
         for (size_t i = first_listed; i < merge->tasks.count; i++)
                 if (merge->tasks.items[i].kept)
                         merge_task_labels(merge, i);

@@ -29,7 +29,6 @@ struct merge {
         struct profile *profile;
         const struct read_options *options;
         struct selection selection;
-        unsigned labels; /* those that are still kept */
 
         /* An entry's index in these is its index in the profile, until merge_finish. */
         struct table runs; /* struct run_facts */
@@ -69,8 +68,6 @@ bool merge_finish(struct merge *merge, struct error *err);
 /* Adds the batches of the report in hand to the samples. */
 bool merge_samples(struct merge *merge, struct error *err);
 void merge_samples_init(struct merge *merge);
-/* Call it when the samples' indexes change. */
-void merge_samples_forget(struct merge *merge);
 
 /* The labels of one of the current document's tasks. Their values are in the profile from now on,
  * with or without samples. */

@@ -92,15 +92,9 @@ static uint32_t merge_location(void *context, const struct location *stated)
         return profile_add_location(merge->profile, location);
 }
 
-void merge_samples_forget(struct merge *merge)
-{
-        free(merge->recent);
-        merge->recent = alloc_zeroed(RECENT_COUNT, sizeof(*merge->recent));
-}
-
 void merge_samples_init(struct merge *merge)
 {
-        merge_samples_forget(merge);
+        merge->recent = alloc_zeroed(RECENT_COUNT, sizeof(*merge->recent));
         merge->modules = table_of_keys(struct module_key);
         merge->callers = (struct stack_copier){NULL, merge->profile, merge_location, merge};
 }
@@ -189,7 +183,7 @@ static uint32_t merge_labels(struct merge *merge, const struct parsed_batch *bat
         const char *texts[LABEL_COUNT] = {0};
 
         for (enum label label = 0; label < LABEL_COUNT; label++)
-                if (merge->labels & LABEL_BIT(label))
+                if (merge->options->labels & LABEL_BIT(label))
                         texts[label] = batch->labels[label];
         return profile_add_label_set(merge->profile, merge_task_labels(merge, batch->task), texts);
 }

@@ -103,7 +103,7 @@ static int order_values(const struct merge *merge, const void *left, const void 
         const struct label_value *b = right;
 
         (void)merge;
-        return compare_hosts(a->host, b->host) ?: COMPARE(a->number, b->number)
+        return COMPARE(a->rank, b->rank) ?: compare_hosts(a->host, b->host) ?: COMPARE(a->number, b->number)
                ?: COMPARE(a->thread, b->thread) ?: names_compare(a->text, b->text);
 }
 

@@ -128,21 +128,6 @@ static bool open_run(struct parser *parser, const struct xml_tag *tag)
         return read_ranks(parser, tag);
 }
 
-static void append_quoted(text_buffer *line, const char *word)
-{
-        static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                    "0123456789_@%+=:,./-";
-
-        if (*word && !word[strspn(word, plain)]) {
-                text_append(line, word, strlen(word));
-                return;
-        }
-        text_append(line, "'", 1);
-        for (; *word; word++)
-                text_append(line, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-        text_append(line, "'", 1);
-}
-
 static bool close_run(struct parser *parser, const char *text)
 {
         struct document *document = parser->report.document;
@@ -152,7 +137,7 @@ static bool close_run(struct parser *parser, const char *text)
         vec_each(word, &document->arguments) {
                 if (line.count)
                         text_append(&line, " ", 1);
-                append_quoted(&line, *word);
+                text_append_shell_word(&line, *word);
         }
         return !line.count || keep_text(parser, &document->command_line, text_string(&line));
 }

@@ -12,7 +12,14 @@
 #define READ_SAMPLED_EVENTS_MAX 64
 #define READ_COUNTED_EVENTS_MAX 4096
 
-enum filter_key { FILTER_RANK, FILTER_THREAD, FILTER_PROCESS, FILTER_HOST, FILTER_MODULE };
+enum filter_key {
+        FILTER_RANK,
+        FILTER_THREAD,
+        FILTER_PROCESS,
+        FILTER_HOST,
+        FILTER_MODULE,
+        FILTER_ACTIVITY, /* not for the reader, since it takes names */
+};
 
 /* A sample is kept if, for each key that is used, it matches one of the filters with that key. */
 struct filter {
@@ -23,7 +30,10 @@ struct filter {
 struct read_options {
         /* LABEL_BITs. Other labels are dropped, so that memory follows the distinct stacks. */
         unsigned labels;
-        bool drops_threads_of_ranks; /* LABEL_THREAD too, if there are several ranks */
+        bool splits_ranks; /* the user asked for them, so it is worth a note if there are none */
+        /* If set, documents of different operands are of different runs, whatever their job. Only
+         * the ranks of one job may be given file by file. */
+        const string_vec *runs;
         VEC(struct filter) filters;
 };
 

@@ -95,6 +95,24 @@ static uint64_t x86_64_read_stub(const unsigned char *code, uint64_t room, uint6
         return size;
 }
 
+/* call rel32, or call *rel32(%rip). */
+static uint64_t x86_64_read_call(const unsigned char *code, uint64_t return_address)
+{
+        if (code[1] != 0xe8 && memcmp(code, "\xff\x15", 2) != 0)
+                return 0;
+        return return_address + bfd_getl_signed_32(code + 2);
+}
+
+/* bl, whose low 26 bits are a signed distance in instructions. */
+static uint64_t aarch64_read_call(const unsigned char *code, uint64_t return_address)
+{
+        uint32_t word = (uint32_t)bfd_getl32(code + CALL_BYTES - 4);
+
+        if (word >> 26 != 0x25)
+                return 0;
+        return return_address - 4 + (uint64_t)((int64_t)(int32_t)(word << 6) / 16);
+}
+
 static void aarch64_classify(const char *text, struct instruction *instruction)
 {
         instruction->flow = is_one_of(text, "bl blr*")                      ? FLOW_CALL
@@ -109,9 +127,9 @@ static void aarch64_classify(const char *text, struct instruction *instruction)
         instruction->accesses_memory = is_one_of(text, "ld* st* cas* swp* prf* dc");
 }
 
-const struct arch arch_x86_64 = {x86_classify, x86_64_read_stub};
+const struct arch arch_x86_64 = {x86_classify, x86_64_read_stub, x86_64_read_call};
 const struct arch arch_i386 = {x86_classify};
-const struct arch arch_aarch64 = {aarch64_classify};
+const struct arch arch_aarch64 = {aarch64_classify, NULL, aarch64_read_call};
 
 const struct arch *arch_of(const struct binary *binary)
 {

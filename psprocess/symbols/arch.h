@@ -5,6 +5,8 @@
 #include "psprocess/code/listing.h"
 #include "psprocess/symbols/binary.h"
 
+#define CALL_BYTES 6
+
 struct arch {
         /* Sets the flow, accesses_memory and is_padding from libopcodes' text, less any address
          * that it gave for naming. That is in target, which is cleared unless control goes there.
@@ -14,6 +16,9 @@ struct arch {
          * it jumps through, if any. Only for 64-bit little-endian CPUs; may be NULL. */
         uint64_t (*read_stub)(const unsigned char *code, uint64_t room, uint64_t address,
                               uint64_t *slot);
+        /* Given the CALL_BYTES before a return address: where that call goes, or the address that
+         * it goes through; 0 if it has neither. The same limits hold. */
+        uint64_t (*read_call)(const unsigned char *code, uint64_t return_address);
 };
 
 extern const struct arch arch_x86_64;

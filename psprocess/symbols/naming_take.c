@@ -103,6 +103,7 @@ static void take_place(struct taker *taker, struct location *location)
         }
         frame.function = add_function(taker, outermost);
         *vec_push(&taker->profile->frames) = frame;
+        location->callee = take_string(taker);
 }
 
 static enum unknown_cause cause_of(const struct module *module, const struct symbol_errors *errors)

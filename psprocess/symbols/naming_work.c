@@ -1,12 +1,14 @@
 /* The worker's side of naming a module.
  *
  * The answer holds the binary's path and the errors. Then, for each location that the document
- * names, the readable name; and for each other, if there is a binary, its function, its place, and
- * the calls that were inlined there, innermost first. */
+ * names, the readable name; and for each other, if there is a binary, its function, its place, the
+ * calls that were inlined there, innermost first, and its callee. */
+#include "psprocess/symbols/arch.h"
 #include "psprocess/symbols/demangle.h"
 #include "psprocess/symbols/module_files.h"
 #include "psprocess/symbols/naming.h"
 #include "psprocess/symbols/workers.h"
+#include "psprof/text.h"
 
 struct readable {
         const char *symbol;
@@ -63,6 +65,29 @@ static void put_place(struct namer *namer, const struct source_place *place)
         }
 }
 
+/* A function that ends with a tail call is on no stack, so the call itself is asked. */
+static const char *find_callee(struct namer *namer, const struct location *location)
+{
+        struct module_files *files = &namer->files;
+        const struct arch *arch = arch_of(files->binary);
+        uint64_t return_address = location->address + 1;
+        struct extent stub;
+
+        if (!location->is_call || !arch || !arch->read_call)
+                return NULL;
+
+        AUTO_FREE unsigned char *code =
+                binary_read_code(files->binary, return_address - CALL_BYTES, CALL_BYTES);
+        uint64_t target = code ? arch->read_call(code, return_address) : 0;
+
+        if (!target)
+                return NULL;
+        if (!extents_find(files->extents, target, &stub) || stub.start != target || !stub.symbol ||
+            !text_ends_with(stub.symbol, "@plt"))
+                return extents_slot_target(files->extents, target);
+        return names_intern_bytes(&files->names, stub.symbol, strcspn(stub.symbol, "@"));
+}
+
 static void read_files(struct namer *namer, const struct module_naming *naming)
 {
         vec_each(location, &naming->locations) {
@@ -91,11 +116,14 @@ void naming_work(const void *input, struct worker_message *answer)
                 message_put_string(answer, namer.files.errors.details[kind]);
         vec_each(location, &naming->locations) {
                 worker_made_progress();
-                if ((*location)->given_function)
+                if ((*location)->given_function) {
                         message_put_string(answer,
                                            readable_name(&namer, (*location)->given_function));
-                else if (namer.files.binary)
+                } else if (namer.files.binary) {
                         put_place(&namer, &namer.places.list.items[next++]);
+                        message_put_string(answer,
+                                           readable_name(&namer, find_callee(&namer, *location)));
+                }
         }
         table_deinit(&namer.readable);
         places_deinit(&namer.places);

@@ -64,6 +64,10 @@ static void list_namings(struct profile *profile, const struct symbol_options *o
 {
         vec_each(module, &profile->modules)
                 *vec_push(namings) = (struct module_naming){module, options};
+        vec_each(stack, &profile->stacks)
+                if (stack->parent != NO_INDEX)
+                        profile->locations.items[profile->stacks.items[stack->parent].location]
+                                .is_call = true;
         vec_each(location, &profile->locations) {
                 if (location->module != NO_INDEX)
                         *vec_push(&namings->items[location->module].locations) = location;

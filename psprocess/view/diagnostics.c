@@ -17,11 +17,6 @@
 #define UNKNOWN_MIN_PERCENT 1.0
 #define BRIEF_RUN_SECONDS 0.05
 
-static const char *plural(uint64_t count)
-{
-        return count == 1 ? "" : "s";
-}
-
 /* 0 if the documents don't say. */
 static double cpu_seconds_of(const struct profile *profile)
 {
@@ -70,7 +65,7 @@ static void diagnose_event(const struct report *report, size_t index)
         if (samples && samples < FEW_SAMPLES && event->max_period > 1)
                 diagnose(profile, DIAG_FEW_SAMPLES, label, samples);
         if (event->lost)
-                diagnose(profile, DIAG_LOST_SAMPLES, event->lost, plural(event->lost), label,
+                diagnose(profile, DIAG_LOST_SAMPLES, event->lost, text_plural(event->lost), label,
                          percent_of((double)event->lost, (double)event->lost + (double)samples +
                                                                  (double)event->left_out.samples));
         if (unknown_percent >= UNKNOWN_MIN_PERCENT && !report->explains_unknown)

@@ -12,27 +12,85 @@
 #define HEAVIEST_SPLIT 8
 #define HEAVIEST_PEERS_SPLIT 2
 
+static const char *group_column(struct report *report)
+{
+        const char *name = label_kinds[report->split].name;
+
+        return names_printf(&report->profile->names, "%c%s", toupper(name[0]), name + 1);
+}
+
+/* Helpers come last. */
+static int compare_totals(const void *left, const void *right, void *context)
+{
+        const struct load *loads = context;
+        uint32_t a = *(const uint32_t *)left;
+        uint32_t b = *(const uint32_t *)right;
+
+        return COMPARE(loads[a].is_helper, loads[b].is_helper)
+               ?: COMPARE(loads[b].total.amount, loads[a].total.amount) ?: COMPARE(a, b);
+}
+
 static void list_groups(struct report *report)
 {
-        struct profile *profile = report->profile;
-        const char *name = label_kinds[report->split].name;
-        const char *column = names_printf(&profile->names, "%c%s", toupper(name[0]), name + 1);
-        struct breakdown list = {"group", names_printf(&profile->names, "%s Summary", column),
+        const char *column = group_column(report);
+        struct breakdown list = {"group",
+                                 names_printf(&report->profile->names, "%s Summary", column),
                                  column, report->totals};
-        const struct balance *first = report->balances.items;
+        AUTO_VEC index_vec order = {0};
 
-        vec_each(group, &first->heaviest_groups) {
+        for (uint32_t group = 0; group < report_groups(report)->count; group++)
+                *vec_push(&order) = group;
+        vec_sort_with(&order, compare_totals, report->balances.items->loads);
+        vec_each(group, &order) {
                 struct row row = row_labelled(report_groups(report)->items[*group].title);
                 struct weight *totals = report_new_weights(report, 1);
 
                 vec_each(each, &report->balances)
-                        totals[each->event] = each->group_totals[*group];
+                        totals[each->event] = each->loads[*group].total;
                 row.self = totals;
                 *vec_push(&list.rows) = row;
         }
         rows_limit(report, &list.rows, report->totals, report->request->top ?: GROUPS_LISTED,
                    false);
         *vec_push(&report->group_summaries) = list;
+}
+
+/* Of many groups, the heaviest and the lightest. */
+static void list_loads(struct report *report)
+{
+        const struct balance *balance = report->balances.items;
+        const struct figure_column columns[] = {
+                {"work", balance->is_outside_mpi ? "Outside MPI" : "Work", FIGURE_SECONDS},
+                {"mpi", "MPI", FIGURE_SECONDS},
+                {"openmp", "OpenMP Wait", FIGURE_SECONDS},
+                {0}};
+        size_t count = balance->heaviest_groups.count,
+               shown = report->request->top ?: GROUPS_LISTED;
+        double seconds = report->parallel.unit_seconds;
+        bool waits = false;
+
+        vec_each(group, &balance->heaviest_groups)
+                waits |= balance->loads[*group].mpi || balance->loads[*group].openmp;
+        if (!waits || seconds == 0)
+                return;
+
+        struct figure_table *table = figure_tables_add(
+                &report->figure_tables, "load",
+                count > shown ? "Work and Waiting (seconds; the heaviest and the lightest)"
+                              : "Work and Waiting (seconds)",
+                group_column(report), columns);
+
+        for (size_t i = 0; i < count; i++) {
+                uint32_t group = balance->heaviest_groups.items[i];
+                const struct load *load = &balance->loads[group];
+
+                if (i < shown - shown / 4 || count - i <= shown / 4)
+                        figure_table_add_row(table, report_groups(report)->items[group].title,
+                                             NO_INDEX,
+                                             (struct figure[]){{(double)load->work * seconds},
+                                                               {(double)load->mpi * seconds},
+                                                               {(double)load->openmp * seconds}});
+        }
 }
 
 static void summarize_group(struct report *report, uint32_t group)
@@ -57,7 +115,6 @@ static void summarize_group(struct report *report, uint32_t group)
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
-        size_t count = report_groups(report)->count;
         bool are_peers = report->split == LABEL_RANK || report->split == LABEL_HOST;
 
         (void)err;
@@ -65,12 +122,17 @@ static bool build(struct report *report, const char *argument, struct error *err
                 balance_init(vec_push(&report->balances), report, event);
         if (!report->balances.items)
                 return true;
+
+        size_t count = report->balances.items->heaviest_groups.count;
+
         list_groups(report);
+        list_loads(report);
         if (request_has_view(report->request))
                 return true;
         if (count <= GROUPS_SPLIT) {
-                for (uint32_t group = 0; group < count; group++)
-                        summarize_group(report, group);
+                for (uint32_t group = 0; group < report_groups(report)->count; group++)
+                        if (!report->balances.items->loads[group].is_helper)
+                                summarize_group(report, group);
                 return true;
         }
         for (size_t i = 0; i < (are_peers ? HEAVIEST_PEERS_SPLIT : HEAVIEST_SPLIT); i++)
@@ -92,5 +154,6 @@ const struct view groups_view = {
         .flag = {0, "by", "KEY", set_key,
                  .help = "split by thread, process, rank or host, and show the imbalance"},
         .shows = SHOWS_GROUPS,
+        .needs = NEEDS_TEAMS,
         .build = build,
 };

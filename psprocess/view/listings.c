@@ -7,7 +7,6 @@
 #include "psprocess/view/functions.h"
 
 #define HOT_PERCENT 10
-#define HOTTEST_LISTINGS 40
 
 struct candidate {
         const struct report *report;

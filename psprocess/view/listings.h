@@ -4,6 +4,9 @@
 
 #include "psprocess/view/report.h"
 
+/* With NEEDS_HOT_CODE. */
+#define HOTTEST_LISTINGS 40
+
 /* Unless the report has listings, adds those of each function that the request names, heaviest
  * first, and with NEEDS_HOT_CODE those of the heaviest functions. If the name matches nothing, the
  * error suggests the nearest names. */

@@ -6,21 +6,20 @@
 void report_init(struct report *report, struct profile *profile, const struct request *request)
 {
         *report = (struct report){profile, request};
-        report->totals = report_new_weights(report, 1);
-        for (size_t i = 0; i < profile->events.count; i++)
-                report->totals[i] = profile->events.items[i].total;
 }
 
 static void breakdowns_deinit(breakdown_vec *breakdowns)
 {
-        vec_each(breakdown, breakdowns)
+        vec_each(breakdown, breakdowns) {
                 vec_deinit(&breakdown->rows);
+                vec_deinit(&breakdown->closing.fields);
+        }
         vec_deinit(breakdowns);
 }
 
 void balance_deinit(struct balance *balance)
 {
-        free(balance->group_totals);
+        free(balance->loads);
         vec_deinit(&balance->heaviest_groups);
         vec_deinit(&balance->functions);
 }
@@ -43,6 +42,17 @@ void report_deinit(struct report *report)
         }
         vec_deinit(&report->inclusive);
         breakdowns_deinit(&report->breakdowns);
+        figure_tables_deinit(&report->figure_tables);
+        free(report->owners);
+        vec_deinit(&report->call_sites);
+        vec_deinit(&report->parallel.teams);
+        vec_deinit(&report->parallel.regions);
+        vec_deinit(&report->parallel.serial_code);
+        vec_deinit(&report->parallel.efficiency.ranks);
+        vec_deinit(&report->overview.limits);
+        vec_deinit(&report->overview.activities);
+        vec_deinit(&report->overview.hottest);
+        vec_deinit(&report->overview.hints);
         call_tree_deinit(&report->tree);
         vec_deinit(&report->pruned_tree);
         vec_each(balance, &report->balances)

@@ -5,7 +5,9 @@
 #include "psprocess/code/listing.h"
 #include "psprocess/query/query.h"
 #include "psprocess/view/counts.h"
+#include "psprocess/view/figures.h"
 #include "psprocess/view/numbering.h"
+#include "psprocess/view/parallel.h"
 #include "psprocess/view/view.h"
 #include "psprof/profile_write.h"
 
@@ -16,6 +18,15 @@
 
 enum summary_kind { SUMMARY_MODULE, SUMMARY_FILE, SUMMARY_FUNCTION, SUMMARY_LINE, SUMMARY_COUNT };
 
+/* How an amount of one event spreads over the groups: the values of the report's split. */
+struct spread {
+        uint32_t function; /* NO_INDEX for anything but a function */
+        uint64_t min;
+        double mean;
+        uint64_t max;
+        uint32_t max_group;
+};
+
 struct row {
         const char *label; /* as the text report shows it; unique in its summary */
         uint32_t module;   /* these four are NO_INDEX, NULL or 0 where they don't apply */
@@ -25,11 +36,23 @@ struct row {
         bool is_other; /* stands for the rows that --top and -t hid */
         const struct weight *self;
         const struct weight
-                *inclusive; /* of a module or function, with stacks; recursion counts once */
+                *inclusive;   /* of a module or function, with stacks; recursion counts once */
+        struct spread spread; /* of the first event, where its table has_spreads */
 };
 
 /* Rows in their final order. Their self weights add up to each event's total. */
 typedef VEC(struct row) row_vec;
+
+struct field {
+        const char *label;
+        const char *value; /* NULL: the label opens a part of the section, such as "Level 1" */
+};
+
+/* "Execution Information" and its like. */
+struct section {
+        const char *title;
+        VEC(struct field) fields;
+};
 
 /* A further table, whose rows have self weights only. */
 struct breakdown {
@@ -38,6 +61,9 @@ struct breakdown {
         const char *column;         /* what the labels are */
         const struct weight *whole; /* what its shares are of */
         row_vec rows;
+        bool is_summary; /* its columns are titled as the four summaries' are */
+        bool has_spreads;
+        struct section closing; /* fields that follow it, if they have a title */
 };
 
 typedef VEC(struct breakdown) breakdown_vec;
@@ -51,20 +77,23 @@ struct ratio {
         double scale;
 };
 
-/* How one function's amount of one event spreads over the groups: the values of the report's split.
- */
-struct spread {
-        uint32_t function; /* NO_INDEX for the whole program */
-        uint64_t min;
-        double mean;
-        uint64_t max;
-        uint32_t max_group;
+/* One group's amounts. */
+struct load {
+        struct weight total;
+        uint64_t work; /* of a rank: the time for which it was outside MPI */
+        uint64_t mpi;
+        uint64_t openmp;
+        bool is_helper;
 };
 
+/* Of useful work, without waiting and without helper threads. */
 struct balance {
         uint32_t event;
-        struct weight *group_totals; /* one for each group */
-        index_vec heaviest_groups;   /* all of them */
+        struct load *loads;        /* one for each group */
+        index_vec heaviest_groups; /* all but the helpers, by their work */
+        bool leaves_out;           /* some load's work is not its total */
+        bool is_outside_mpi;       /* the groups are ranks of MPI or with OpenMP teams */
+        uint64_t most_work;        /* of one group's threads together: what savings are shares of */
         struct spread whole;
         VEC(struct spread) functions; /* all, by what balance would save: max less mean */
 };
@@ -95,17 +124,6 @@ struct comparison {
         string_vec machine_differences;    /* in the first comparison only */
 };
 
-struct field {
-        const char *label;
-        const char *value; /* NULL: the label opens a part of the section, such as "Level 1" */
-};
-
-/* "Execution Information" and its like. */
-struct section {
-        const char *title;
-        VEC(struct field) fields;
-};
-
 /* How a function of the call trees changed beyond noise: -1, 0 or 1. */
 struct frame_change {
         uint32_t event;
@@ -116,11 +134,53 @@ struct frame_change {
 
 /* What stands out, in plain words. */
 struct finding {
-        const char *kind;     /* a fixed word for scripts: "loop", "imbalance" */
-        const char *headline; /* one sentence */
-        const char *detail;   /* the evidence, and what to try */
-        double value;         /* the fraction that backs it; of the total, or a relative change */
-        uint32_t function;    /* where to look, or NO_INDEX */
+        const char *kind;      /* a fixed word for scripts: "loop", "imbalance" */
+        const char *headline;  /* one sentence */
+        const char *detail;    /* the evidence, and what to try */
+        double value;          /* the fraction that backs it; of the total, or a relative change */
+        uint32_t function;     /* where to look, or NO_INDEX */
+        const char *command;   /* that shows more, or NULL */
+        const char *selector;  /* of the rank or thread that it names, or NULL */
+        double saving_seconds; /* at most, in one run; 0 if unknown */
+};
+
+struct activity_share {
+        enum activity activity;
+        struct weight weight;
+        double share;
+        const char *remark; /* its leading call site, or NULL */
+};
+
+struct hot_spot {
+        uint32_t function;
+        const char *name;
+        const char *place;  /* its hottest line, or its module */
+        const char *remark; /* the library call that has most of it, or NULL */
+        bool has_lines;
+        struct weight weight;
+        double share;
+};
+
+typedef VEC(struct hot_spot) hot_spot_vec;
+
+/* The answer on one screen, beside the findings. It is of the first event. */
+struct overview {
+        const char *command; /* NULL if the report has no overview */
+        const char *shape;   /* "64 ranks of 2 threads on 2 hosts, 41.8 s" */
+        string_vec limits;   /* what a reader must know first */
+        const char *whole;   /* what the shares are of, as a sentence */
+        VEC(struct activity_share) activities;
+        const char *efficiency; /* as a sentence, or NULL */
+        hot_spot_vec hottest;
+        string_vec hints; /* the flags that would tell more */
+        const char *notes_command;
+};
+
+/* What each run-time was called for, and from where. */
+struct call_site {
+        struct row row;
+        enum activity activity;
+        const char *brief; /* "MPI_Allreduce at solve.c:49"; NULL if the site is not known */
 };
 
 /* A location's own samples, or those of its calls to one function. */
@@ -152,6 +212,12 @@ struct report {
         struct weight *totals;
         struct weight *unknown; /* of the samples without a name */
         VEC(struct ratio) ratios;
+        /* With NEEDS_TEAMS: */
+        uint32_t *owners; /* for each stack, the representative of its innermost own function, or
+                           * else of its leaf's */
+        const struct result *by_activity; /* IDs are activities */
+        VEC(struct call_site) call_sites; /* heaviest first */
+        struct parallel parallel;
 
         /* The parts. Each is empty unless a view has built it. */
         struct section header;
@@ -160,6 +226,8 @@ struct report {
         row_vec inclusive; /* with stacks: functions by inclusive weight, mere callers too */
         breakdown_vec breakdowns;
         bool explains_unknown; /* among those */
+        figure_table_vec figure_tables;
+        struct overview overview;
         struct call_tree tree; /* whole; without stacks, a root for each function */
         tree_vec pruned_tree;  /* after --top and -t; a function of NO_INDEX is the hidden ones */
         VEC(struct balance) balances;       /* the first event's, and with --by the others' */

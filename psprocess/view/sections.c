@@ -210,26 +210,29 @@ static bool same_process(const struct document *a, const struct document *b)
                a->thread == b->thread;
 }
 
-double sections_run_seconds(const struct profile *profile)
+double *sections_seconds_by_run(const struct profile *profile)
 {
-        const struct document *previous = NULL;
-        double finished_runs = 0;
-        double run = 0;
+        double *runs = alloc_zeroed(profile->runs.count, sizeof(*runs));
         double process = 0;
 
         /* Several documents of one process are the intervals of psrun --every. */
         vec_each(document, &profile->documents) {
-                if (previous && !same_process(previous, document))
+                if (document > profile->documents.items && !same_process(document - 1, document))
                         process = 0;
-                if (previous && previous->run != document->run) {
-                        finished_runs += run;
-                        run = 0;
-                }
                 process += document->wall_seconds;
-                run = fmax(run, process);
-                previous = document;
+                runs[document->run] = fmax(runs[document->run], process);
         }
-        return finished_runs + run;
+        return runs;
+}
+
+double sections_run_seconds(const struct profile *profile)
+{
+        AUTO_FREE double *runs = sections_seconds_by_run(profile);
+        double seconds = 0;
+
+        for (size_t run = 0; run < profile->runs.count; run++)
+                seconds += runs[run];
+        return seconds;
 }
 
 static void add_amounts(struct report *report, struct section *section,

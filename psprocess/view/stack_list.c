@@ -1,11 +1,11 @@
 /* Every distinct stack with its labels and weight, for formats that hold samples and not tables. */
 #include <stdlib.h>
 
-#include "psprocess/view/report.h"
+#include "psprocess/view/attribution.h"
 
 static uint32_t group_of(const struct report *report, const struct sample *sample)
 {
-        return report->profile->label_sets.items[sample->labels].values[report->split];
+        return label_value_of(report->profile, sample->labels, report->split);
 }
 
 static int compare_states(const struct profile *profile, uint32_t a, uint32_t b)
@@ -29,7 +29,9 @@ static int compare_samples(const void *left, const void *right, void *context)
         return COMPARE(number_of(stacks, first->parent), number_of(stacks, second->parent))
                ?: COMPARE(locations[first->location], locations[second->location])
                ?: COMPARE(group_of(report, a), group_of(report, b)) ?: COMPARE(a->event, b->event)
-               ?: compare_states(report->profile, a->labels, b->labels);
+               ?: compare_states(report->profile, a->labels, b->labels)
+               ?: COMPARE(label_value_of(report->profile, a->labels, LABEL_ACTIVITY),
+                          label_value_of(report->profile, b->labels, LABEL_ACTIVITY));
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
@@ -43,7 +45,8 @@ static bool build(struct report *report, const char *argument, struct error *err
         GUARD(result_deinit)
         struct result result = query_run(
                 profile, (struct query){BY_STACK, report->numbers.stacks.number_of,
-                                        .labels = LABEL_BIT(report->split) | STATE_LABELS});
+                                        .labels = LABEL_BIT(report->split) | STATE_LABELS |
+                                                  LABEL_BIT(LABEL_ACTIVITY)});
 
         result_each(found, &result)
                 for (size_t event = 0; event < profile->events.count; event++)
@@ -55,5 +58,5 @@ static bool build(struct report *report, const char *argument, struct error *err
         return true;
 }
 
-const struct view stack_list_view = {
-        .needs = NEEDS_INLINE_CHAINS, .labels = STATE_LABELS, .build = build};
+const struct view stack_list_view = {.needs = NEEDS_INLINE_CHAINS | NEEDS_ACTIVITIES,
+                                     .build = build};

@@ -143,6 +143,9 @@ static bool build(struct report *report, const char *argument, struct error *err
         const struct profile *profile = report->profile;
 
         (void)argument, (void)err;
+        report->totals = report_new_weights(report, 1);
+        for (size_t i = 0; i < profile->events.count; i++)
+                report->totals[i] = profile->events.items[i].total;
         events_label(report);
         functions_label(report);
         assign_row_ids(report);

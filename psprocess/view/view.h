@@ -17,7 +17,8 @@ enum report_part {
         SHOWS_SOURCE = 1 << 3,
         SHOWS_DISASSEMBLY = 1 << 4,
         SHOWS_STALLS = 1 << 5,
-        SHOWS_ALL = (1 << 6) - 1,
+        SHOWS_OVERVIEW = 1 << 6,
+        SHOWS_ALL = (1 << 7) - 1,
 };
 
 enum view_need {
@@ -25,7 +26,9 @@ enum view_need {
         NEEDS_INLINE_CHAINS = 1 << 1,
         /* Without a split: the ranks apart if there are several, and else the threads. */
         NEEDS_WORKERS = 1 << 2,
-        NEEDS_HOT_CODE = 1 << 3, /* listings of the hottest functions */
+        NEEDS_HOT_CODE = 1 << 3,   /* listings of the hottest functions */
+        NEEDS_ACTIVITIES = 1 << 4, /* those labels; a comparison goes without */
+        NEEDS_TEAMS = 1 << 5,      /* the same, and the report's analysis of them */
 };
 
 enum view_subject { OF_SAMPLES, OF_COUNTS, OF_ANY_DOCUMENT };
@@ -33,6 +36,7 @@ enum view_subject { OF_SAMPLES, OF_COUNTS, OF_ANY_DOCUMENT };
 struct view {
         struct cli_option flag; /* its setter stores a string; unnamed if only formats ask for it */
         bool always;
+        const struct view *uses; /* another that is built whenever this one is, and before it */
         enum view_subject subject;
         bool compares;    /* it goes with --diff */
         unsigned shows;   /* report_parts */
@@ -50,14 +54,15 @@ extern const struct view *const views[];
 /* Those that the command line or a format refers to. */
 extern const struct view groups_view, stalls_view, comparison_view, whole_tree_view, balance_view,
         hot_code_view, findings_view, frame_changes_view, numbers_view, mapped_lines_view,
-        stack_list_view, call_graph_view;
+        stack_list_view, call_graph_view, activity_view, overview_view, scaling_view;
 
 /* What the user asked to see. Its strings point into argv. */
 struct request {
         const char *arguments[VIEWS_MAX]; /* by row of views: of a flag that was given, or "" */
         bool is_built[VIEWS_MAX];         /* for its flag, for the format, or always */
-        unsigned shows;                   /* of all that are built, */
-        unsigned needs;                   /* as is this */
+        unsigned shows;                   /* of those whose flag was given */
+        unsigned needs;                   /* of all that are built */
+        bool has_split;                   /* --by */
         enum label split;     /* what the groups are; LABEL_NONE leaves it to NEEDS_WORKERS */
         const char *function; /* the one that --source, --disasm and --stalls name */
 
@@ -67,7 +72,13 @@ struct request {
         bool show_amounts;
         bool innermost; /* --inline */
         bool skid;
-        bool combine; /* -c */
+        bool combine;        /* -c */
+        bool weak;           /* --weak */
+        unsigned activities; /* a bit for each that --only keeps; 0 for all */
+        bool has_module_filter;
+        bool cuts_threads;   /* --only keeps a part of a process's threads, or of their time */
+        const char *operand; /* if there is just one, for the commands that a report suggests */
+        string_vec activity_rules;
         struct symbol_options symbols;
         string_vec source_paths;
         string_vec metric_files;
@@ -76,13 +87,13 @@ struct request {
         double gate_percent; /* --fail-above */
 };
 
-/* The view's row. */
+/* The view's row; for NULL, the number of rows. */
 size_t view_index(const struct view *view);
 
 /* Whether a view takes the place of the four summaries in text. */
 static inline bool request_has_view(const struct request *request)
 {
-        return request->shows & ~SHOWS_GROUPS;
+        return request->shows & ~(SHOWS_GROUPS | SHOWS_OVERVIEW);
 }
 
 #endif

@@ -33,21 +33,16 @@ void announce_progress(const struct session *session)
                               interval_run_totals(session).samples, seconds);
 }
 
-static const char *plural(uint64_t count)
-{
-        return count == 1 ? "" : "s";
-}
-
 static void describe_samples(const struct session *session, text_buffer *line)
 {
         const struct measurement *measurement = &session->plan.measurement;
         struct event_totals totals = interval_run_totals(session);
 
-        text_printf(line, "%" PRIu64 " sample%s", totals.samples, plural(totals.samples));
+        text_printf(line, "%" PRIu64 " sample%s", totals.samples, text_plural(totals.samples));
         if (totals.lost)
                 text_printf(line, " (%" PRIu64 " more lost)", totals.lost);
         text_printf(line, ", class %s, event%s ", sampling_class_names[measurement->class],
-                    plural(measurement->events.count));
+                    text_plural(measurement->events.count));
         vec_each(measured, &measurement->events)
                 text_printf(line, "%s%s", measured == measurement->events.items ? "" : ",",
                             measured->event.name);
@@ -63,7 +58,7 @@ void announce_end(const struct session *session)
         if (session->options->quiet)
                 return;
         if (measurement->counting)
-                text_printf(&line, "%zu event%s counted%s", event_count, plural(event_count),
+                text_printf(&line, "%zu event%s counted%s", event_count, text_plural(event_count),
                             session->plan.standing.count ? " (the Notes name those left out)" : "");
         else
                 describe_samples(session, &line);

@@ -1,4 +1,6 @@
 /* The JSON report: its outline, its findings and its comparisons. */
+#include <math.h>
+
 #include "psprocess/format/format.h"
 #include "psprocess/format/json/parts.h"
 #include "psprocess/format/keywords.h"
@@ -17,6 +19,10 @@ static void write_findings(const struct json_report *out)
                 json_string(out->json, "detail", finding->detail);
                 json_real(out->json, "value", finding->value);
                 json_report_function(out, finding->function);
+                json_string(out->json, "command", finding->command);
+                json_string(out->json, "selector", finding->selector);
+                json_real(out->json, "saving_seconds",
+                          finding->saving_seconds > 0 ? finding->saving_seconds : NAN);
         }
 }
 
@@ -100,7 +106,9 @@ static void write_members(struct json_writer *json, const struct report *report)
         }
         write_findings(&out);
         write_frame_changes(&out);
+        json_report_overview(&out);
         json_report_tables(&out);
+        json_report_figures(&out);
         json_report_tree(&out);
         json_report_balances(&out);
         json_report_listings(&out);
@@ -132,7 +140,7 @@ static bool write_json(const struct report *report, FILE *stream, struct error *
 
 const struct format json_format = {
         .name = "json",
-        .includes = {&whole_tree_view, &findings_view, &numbers_view},
+        .includes = {&whole_tree_view, &overview_view, &numbers_view},
         .shows = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,

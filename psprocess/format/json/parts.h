@@ -15,9 +15,13 @@ struct json_report {
 void json_report_run(const struct json_report *out);
 void json_report_counts(const struct json_report *out);
 void json_report_tables(const struct json_report *out);
+void json_report_overview(const struct json_report *out);
+void json_report_figures(const struct json_report *out);
 void json_report_tree(const struct json_report *out);
 void json_report_balances(const struct json_report *out);
 void json_report_listings(const struct json_report *out);
+
+void json_report_section(struct json_writer *json, const char *key, const struct section *section);
 
 /* The members "samples" and "amount", each with a number for each event. */
 void json_report_weights(const struct json_report *out, const struct weight *weights);

@@ -9,7 +9,7 @@ static void write_if_known(struct json_writer *json, const char *key, double val
         json_real(json, key, value < 0 ? NAN : value);
 }
 
-static void write_section(struct json_writer *json, const char *key, const struct section *section)
+void json_report_section(struct json_writer *json, const char *key, const struct section *section)
 {
         json_open_object(json, key);
         json_string(json, "title", section->title);
@@ -48,10 +48,10 @@ void json_report_run(const struct json_report *out)
 {
         const struct report *report = out->report;
 
-        write_section(out->json, "header", &report->header);
+        json_report_section(out->json, "header", &report->header);
         json_array(out->json, "sections")
                 vec_each(section, &report->sections)
-                        write_section(out->json, NULL, section);
+                        json_report_section(out->json, NULL, section);
         json_array(out->json, "notes")
                 vec_each(diagnostic, &report->profile->diagnostics)
                         json_string(out->json, NULL, diagnostic->text);

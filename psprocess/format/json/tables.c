@@ -106,7 +106,14 @@ static void write_functions(const struct json_report *out)
         json_close_array(out->json);
 }
 
-static void write_row(const struct json_report *out, const struct row *row)
+static void write_range(const struct json_report *out, const struct spread *spread)
+{
+        json_unsigned(out->json, "min", spread->min);
+        json_real(out->json, "mean", spread->mean);
+        json_unsigned(out->json, "max", spread->max);
+}
+
+static void write_row(const struct json_report *out, const struct row *row, bool has_spread)
 {
         json_open_object(out->json, NULL);
         json_string(out->json, "label", row->label);
@@ -122,6 +129,11 @@ static void write_row(const struct json_report *out, const struct row *row)
                 json_string(out->json, "file", row->file);
         if (row->line)
                 json_unsigned(out->json, "line", row->line);
+        if (has_spread && !row->is_other) {
+                write_range(out, &row->spread);
+                json_string(out->json, "max_in",
+                            report_groups(out->report)->items[row->spread.max_group].title);
+        }
         if (row->is_other)
                 json_bool(out->json, "other", true);
         json_close_object(out->json);
@@ -131,7 +143,7 @@ static void write_rows(const struct json_report *out, const char *key, const row
 {
         json_array(out->json, key)
                 vec_each(row, rows)
-                        write_row(out, row);
+                        write_row(out, row, false);
 }
 
 static void write_breakdown(const struct json_report *out, const struct breakdown *breakdown)
@@ -141,7 +153,11 @@ static void write_breakdown(const struct json_report *out, const struct breakdow
         json_string(out->json, "title", breakdown->title);
         json_string(out->json, "column", breakdown->column);
         json_report_weights(out, breakdown->whole);
-        write_rows(out, "rows", &breakdown->rows);
+        json_array(out->json, "rows")
+                vec_each(row, &breakdown->rows)
+                        write_row(out, row, breakdown->has_spreads);
+        if (breakdown->closing.title)
+                json_report_section(out->json, "section", &breakdown->closing);
         json_close_object(out->json);
 }
 
@@ -210,9 +226,7 @@ static void write_spread(const struct json_report *out, const char *key,
 {
         json_open_object(out->json, key);
         json_report_function(out, spread->function);
-        json_unsigned(out->json, "min", spread->min);
-        json_real(out->json, "mean", spread->mean);
-        json_unsigned(out->json, "max", spread->max);
+        write_range(out, spread);
         json_report_index(out, "max_group", spread->max_group);
         json_close_object(out->json);
 }
@@ -225,13 +239,20 @@ static void write_balance(const struct json_report *out, const struct balance *b
         json_open_object(json, NULL);
         json_unsigned(json, "event", balance->event);
         json_string(json, "by", label_kinds[out->report->split].name);
+        json_string(json, "work",
+                    balance->is_outside_mpi ? "outside MPI"
+                    : balance->leaves_out   ? "useful"
+                                            : "all");
         json_open_array(json, "groups");
         for (size_t i = 0; i < groups->count; i++) {
                 json_open_object(json, NULL);
                 json_string(json, "label", groups->items[i].title);
                 json_string(json, "selector", groups->items[i].selector);
-                json_unsigned(json, "samples", balance->group_totals[i].samples);
-                json_unsigned(json, "amount", balance->group_totals[i].amount);
+                json_unsigned(json, "samples", balance->loads[i].total.samples);
+                json_unsigned(json, "amount", balance->loads[i].total.amount);
+                json_unsigned(json, "work", balance->loads[i].work);
+                if (balance->loads[i].is_helper)
+                        json_bool(json, "helper", true);
                 json_close_object(json);
         }
         json_close_array(json);

@@ -40,7 +40,7 @@ static void put_spread(const struct balance_table *table, const struct spread *s
         put_amount(table, (double)spread->max);
         put_amount(table, saving);
         layout_line(table->stream, "%7.2f%%  %-*s  %s",
-                    percent_of(saving, (double)table->balance->whole.max), table->holder_width,
+                    percent_of(saving, (double)table->balance->most_work), table->holder_width,
                     holder, label);
 }
 
@@ -50,7 +50,8 @@ static void put_overview(const struct balance_table *table)
         const struct balance *balance = table->balance;
         const struct spread *whole = &balance->whole;
         const struct label_value *heaviest = &groups->items[whole->max_group];
-        uint32_t lightest = balance->heaviest_groups.items[groups->count - 1];
+        size_t count = balance->heaviest_groups.count;
+        uint32_t lightest = balance->heaviest_groups.items[count - 1];
         const char *unit = layout_unit(table->event);
         double saving = (double)whole->max - whole->mean;
         FILE *stream = table->stream;
@@ -59,8 +60,14 @@ static void put_overview(const struct balance_table *table)
                 layout_section(stream, "Balance (%s)", table->report->event_labels[balance->event]);
         else
                 layout_section(stream, "Balance");
-        layout_field(stream, "By", "%s (%zu)", label_kinds[table->report->split].name,
-                     groups->count);
+        layout_field(stream, "By", "%s (%zu)", label_kinds[table->report->split].name, count);
+        if (balance->leaves_out)
+                layout_field(stream, "Of", "%s",
+                             balance->is_outside_mpi ? "the time outside MPI"
+                                                     : "useful work, without waiting");
+        if (count < groups->count)
+                layout_field(stream, "Helper Threads", "%zu, which are set apart",
+                             groups->count - count);
         layout_field(stream, "Minimum", "%s (%s), in %s",
                      layout_amount(table->event, (double)whole->min).text, unit,
                      groups->items[lightest].title);
@@ -89,11 +96,11 @@ static void put_balance(const struct report *report, const struct balance *balan
                 stream, MIN_AMOUNT_WIDTH, (int)strlen("Max in")};
         AUTO_VEC VEC(const struct spread *) shown = {0};
 
-        widen(&table.amount_width, layout_amount(table.event, (double)balance->whole.max).text);
+        widen(&table.amount_width, layout_amount(table.event, (double)balance->most_work).text);
         vec_each(spread, &balance->functions) {
                 if (shown.count == (request->top ? request->top : FUNCTIONS_SHOWN))
                         break;
-                if (percent_of((double)spread->max, (double)balance->whole.max) <
+                if (percent_of((double)spread->max, (double)balance->most_work) <
                     request->min_percent)
                         continue;
                 *vec_push(&shown) = spread;

@@ -14,14 +14,14 @@
 #define INDEX_COLUMNS 4
 
 /* Room for the largest double with its commas. */
-struct figure {
+struct count_cell {
         char text[424];
 };
 
 /* 1234567.5 becomes 1,234,567.5. */
-PRINTF_LIKE(1) static struct figure grouped(const char *format, ...)
+PRINTF_LIKE(1) static struct count_cell grouped(const char *format, ...)
 {
-        struct figure figure;
+        struct count_cell figure;
         char plain[320];
         va_list arguments;
 
@@ -61,7 +61,7 @@ static void write_events(const struct count_summary *summary, FILE *stream)
         layout_rule(stream, '-');
         for (size_t i = 0; i < summary->events.count; i++) {
                 const struct count_row *row = &summary->events.items[i];
-                struct figure total = grouped("%" PRIu64, row->total);
+                struct count_cell total = grouped("%" PRIu64, row->total);
 
                 fprintf(stream, "%*zu ", INDEX_WIDTH - 1, i + 1);
                 put_dotted(stream, row->description, LABEL_WIDTH - INDEX_WIDTH,

@@ -63,6 +63,18 @@ void layout_field(FILE *stream, const char *label, const char *format, ...)
         put_line(stream, &line);
 }
 
+void layout_fields(FILE *stream, const struct section *section)
+{
+        vec_each(field, &section->fields) {
+                if (field->value) {
+                        layout_field(stream, field->label, "%s", field->value);
+                } else {
+                        fputs("--------------------------------\n", stream);
+                        layout_line(stream, "%s", field->label);
+                }
+        }
+}
+
 struct cell layout_amount(const struct sampled_event *event, double amount)
 {
         struct cell cell;

@@ -14,6 +14,7 @@ PRINTF_LIKE(3) void layout_heading(FILE *stream, char mark, const char *format, 
 #define layout_section(stream, ...) layout_heading(stream, '=', __VA_ARGS__)
 #define layout_table(stream, ...) layout_heading(stream, '-', __VA_ARGS__)
 PRINTF_LIKE(3) void layout_field(FILE *stream, const char *label, const char *format, ...);
+void layout_fields(FILE *stream, const struct section *section);
 /* The text and a newline. */
 PRINTF_LIKE(2) void layout_line(FILE *stream, const char *format, ...);
 

@@ -4,18 +4,6 @@
 #include "psprocess/format/text/listing.h"
 #include "psprocess/format/text/views.h"
 
-static void put_fields(const struct section *section, FILE *stream)
-{
-        vec_each(field, &section->fields) {
-                if (field->value) {
-                        layout_field(stream, field->label, "%s", field->value);
-                } else {
-                        fputs("--------------------------------\n", stream);
-                        layout_line(stream, "%s", field->label);
-                }
-        }
-}
-
 static void put_views(const struct report *report, FILE *stream)
 {
         const struct request *request = report->request;
@@ -23,10 +11,14 @@ static void put_views(const struct report *report, FILE *stream)
         text_write_balance(report, stream);
         if (report->group_summaries.count)
                 text_write_breakdown(report, &report->group_summaries.items[0], stream);
-        if (!request_has_view(request))
+        if (!request_has_view(request)) {
+                text_write_figures(report, stream);
                 text_write_summaries(report, stream);
+        }
         vec_each(breakdown, &report->breakdowns)
                 text_write_breakdown(report, breakdown, stream);
+        if (request_has_view(request))
+                text_write_figures(report, stream);
         if (request->shows & SHOWS_TREE)
                 text_write_tree(report, stream);
         if (request->shows & SHOWS_SOURCE)
@@ -42,11 +34,17 @@ static void put_views(const struct report *report, FILE *stream)
 static bool write_text(const struct report *report, FILE *stream, struct error *err)
 {
         (void)err;
+        if (report->request->shows & SHOWS_OVERVIEW) {
+                text_write_overview(report, stream);
+                if (report->request->shows == SHOWS_OVERVIEW)
+                        return true;
+                putc('\n', stream);
+        }
         fprintf(stream, "%s\n\n", report->header.title);
-        put_fields(&report->header, stream);
+        layout_fields(stream, &report->header);
         vec_each(section, &report->sections) {
                 layout_section(stream, "%s", section->title);
-                put_fields(section, stream);
+                layout_fields(stream, section);
         }
         if (report->counts) {
                 text_write_counts(report, stream);

@@ -11,6 +11,9 @@ void text_write_summaries(const struct report *report, FILE *stream);
 void text_write_breakdown(const struct report *report, const struct breakdown *breakdown,
                           FILE *stream);
 void text_write_tree(const struct report *report, FILE *stream);
+void text_write_figures(const struct report *report, FILE *stream);
+/* At most 50 lines of 100 columns. */
+void text_write_overview(const struct report *report, FILE *stream);
 /* Nothing, if the report has no balance. */
 void text_write_balance(const struct report *report, FILE *stream);
 /* The totals, the machines' differences and the gate; then, unless brief, the tables of changes. */

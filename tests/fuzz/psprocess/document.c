@@ -48,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct filter filter = {FILTER_THREAD, "0"};
         /* The size chooses the options, so that every input is still a plain document. */
         struct read_options options = {.labels = size % 2 ? LABEL_BIT(size % LABEL_COUNT) : ~0U,
-                                       .drops_threads_of_ranks = size % 5 == 0,
+                                       .splits_ranks = size % 5 == 0,
                                        .filters = {&filter, size % 3 == 0, 1}};
         GUARD(profile_deinit) struct profile profile = {0};
         struct error err;

@@ -1,0 +1,64 @@
+/* Activities: what a thread was doing, as its stack, its state and its system call show. */
+#ifndef PSPROF_ACTIVITY_H
+#define PSPROF_ACTIVITY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The values of LABEL_ACTIVITY, in this order. */
+enum activity {
+        ACTIVITY_COMPUTE,
+        ACTIVITY_MPI,
+        ACTIVITY_MPI_STARTUP,
+        ACTIVITY_OPENMP,
+        ACTIVITY_IO,
+        ACTIVITY_ALLOCATION,
+        ACTIVITY_LOCKS,
+        ACTIVITY_SLEEP,
+        ACTIVITY_RUNNABLE,
+        ACTIVITY_KERNEL,
+        ACTIVITY_HELPER,
+        ACTIVITY_COUNT,
+};
+extern const char *const activity_words[];
+
+/* The values of LABEL_USE: how a sample counts toward balance and efficiency. A thread that waits
+ * for a CPU has the use of the place at which it was stopped. */
+enum time_use {
+        USE_WORK,
+        USE_STALL, /* locks and sleep: other ranks wait for it, but it is not work to share out */
+        USE_MPI,
+        USE_STARTUP,
+        USE_OPENMP,
+        USE_HELPER,
+        USE_UNKNOWN, /* somewhere in the kernel, in a thread that yields while it waits */
+        USE_COUNT,
+};
+
+#define USE_BIT(use) (1U << (use))
+
+enum thread_role {
+        ROLE_PLAIN,
+        ROLE_OPENER, /* it opens OpenMP regions */
+        ROLE_WORKER, /* the OpenMP run-time started it */
+        ROLE_HELPER, /* it never runs the program's own code */
+};
+
+/* What a stack shows of the activity. The program's own code is all that no rule claims. */
+struct stack_context {
+        uint32_t owner;  /* the innermost node in own code, or NO_INDEX; with call, the call site */
+        uint32_t region; /* the node that opened its OpenMP region, else that region's body; or
+                          * NO_INDEX */
+        const char *call;  /* the function by which it left own code for a run-time, or NULL */
+        uint8_t activity;  /* that run-time's */
+        uint8_t waits_for; /* a bit for each activity whose run-time waits in the last user frame */
+        bool is_whole;     /* it has callers, up to the start of its thread */
+        bool is_worker;    /* it begins in the OpenMP run-time */
+        bool is_body;      /* this node is own code that the OpenMP run-time called, or by its name
+                            * could have */
+        bool in_kernel;
+        bool is_final;   /* no deeper frame changes the activity */
+        bool is_foreign; /* the run-time is another module than the call site's */
+};
+
+#endif

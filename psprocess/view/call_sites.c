@@ -1,0 +1,170 @@
+/* A run-time's internals fold into the call that entered it. A row's ID is the first stack with
+ * that call from that site, or else one of two numbers beyond the stacks. */
+#include "psprocess/view/call_sites.h"
+
+#include "psprocess/view/attribution.h"
+#include "psprocess/view/rows.h"
+
+#define CALLED_ACTIVITIES                                                                          \
+        ~(1U << ACTIVITY_COMPUTE | 1U << ACTIVITY_RUNNABLE | 1U << ACTIVITY_KERNEL |               \
+          1U << ACTIVITY_HELPER)
+
+enum { NO_STACK, NO_OWN_CALLER };
+
+struct activity_sum {
+        uint32_t id;
+        uint32_t activity;
+        struct weight *weights;
+        uint32_t groups_seen;
+        struct spread spread;
+};
+
+typedef TABLE(struct activity_sum) activity_sum_table;
+
+bool call_sites_have_spreads(const struct report *report)
+{
+        return report->request->has_split ||
+               (report->split == LABEL_RANK && !report->parallel.sizes_differ);
+}
+
+static void add_group(struct activity_sum *sum, uint32_t group, uint64_t amount)
+{
+        struct spread *spread = &sum->spread;
+
+        if (!sum->groups_seen++ || amount < spread->min)
+                spread->min = amount;
+        if (sum->groups_seen == 1 ||
+            (COMPARE(amount, spread->max) ?: COMPARE(spread->max_group, group)) > 0) {
+                spread->max = amount;
+                spread->max_group = group;
+        }
+}
+
+/* Sums by the query's ID and the activity. Helper threads spread over their own kind. */
+static void sum_by_activity(struct report *report, struct query query, activity_sum_table *sums)
+{
+        const struct profile *profile = report->profile;
+        size_t helpers = 0;
+
+        query.labels = LABEL_BIT(LABEL_ACTIVITY) | LABEL_BIT(report->split);
+
+        GUARD(result_deinit) struct result result = query_run(profile, query);
+
+        sums->table =
+                table_empty(offsetof(struct activity_sum, weights), sizeof(struct activity_sum));
+        result_each(row, &result) {
+                struct activity_sum *sum = table_insert(
+                        &sums->table,
+                        (uint32_t[]){row->id, label_value_of(profile, row->labels, LABEL_ACTIVITY)},
+                        NULL);
+
+                sum->weights = sum->weights ?: report_new_weights(report, 1);
+                weights_add(profile, sum->weights, row->weights);
+                add_group(sum, label_value_of(profile, row->labels, report->split),
+                          row->weights[0].amount);
+        }
+        vec_each(group, report_groups(report))
+                helpers += group->role == ROLE_HELPER;
+        vec_each(sum, sums) {
+                size_t groups = helpers && sum->activity == ACTIVITY_HELPER
+                                        ? helpers
+                                        : report_groups(report)->count - helpers;
+
+                sum->spread.function = NO_INDEX;
+                sum->spread.mean = groups ? (double)sum->weights[0].amount / (double)groups : 0;
+                if (sum->groups_seen < groups)
+                        sum->spread.min = 0;
+        }
+}
+
+void call_sites_add_activities(struct report *report, row_vec *rows)
+{
+        activity_sum_table sums;
+
+        sum_by_activity(report, (struct query){0}, &sums);
+        vec_each(sum, &sums) {
+                struct row row = row_labelled(activity_words[sum->activity]);
+
+                row.self = sum->weights;
+                row.spread = sum->spread;
+                *vec_push(rows) = row;
+        }
+        table_deinit(&sums.table);
+}
+
+static struct call_site describe(struct report *report, const struct activity_sum *sum)
+{
+        struct profile *profile = report->profile;
+        const char *activity = activity_words[sum->activity];
+
+        if (sum->id == profile->stacks.count + NO_STACK)
+                return (struct call_site){row_labelled(names_printf(
+                        &profile->names, "(%s, with no stack to show the call)", activity))};
+        if (sum->id > profile->stacks.count)
+                return (struct call_site){row_labelled(
+                        sum->activity == ACTIVITY_OPENMP
+                                ? "(OpenMP workers, at the end of a region or between regions)"
+                                : names_printf(&profile->names, "(%s, not called by the program)",
+                                               activity))};
+
+        const struct stack_context *context = &profile->contexts.items[sum->id];
+        uint32_t site = site_of(report, context->owner);
+        const struct frame *place = innermost_frame(profile, &profile->locations.items[site]);
+        const char *call = context->call ?: activity;
+        struct row row = row_of_function(report, report->owners[sum->id]);
+
+        row.label = names_printf(&profile->names, "%s from %s", call, site_label(report, site));
+        row.file = place->file;
+        row.line = place->line;
+        return (struct call_site){row, .brief = names_printf(&profile->names, "%s %s", call,
+                                                             site_brief(report, site))};
+}
+
+static int compare_sites(const void *left, const void *right, void *context)
+{
+        const struct call_site *a = left, *b = right;
+
+        return weights_compare(context, a->row.self, b->row.self) ?: strcmp(a->row.label, b->row.label)
+               ?: COMPARE(a->activity, b->activity);
+}
+
+void call_sites_find(struct report *report)
+{
+        struct profile *profile = report->profile;
+        AUTO_FREE bool *sets = sets_with(profile, LABEL_ACTIVITY, CALLED_ACTIVITIES);
+        AUTO_FREE uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
+        GUARD(table_deinit) struct table known = id_table(2 * sizeof(uint64_t));
+        activity_sum_table sums;
+
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
+                const struct stack_context *context = &profile->contexts.items[stack];
+
+                if (context->owner == NO_INDEX)
+                        ids[stack] = (uint32_t)profile->stacks.count +
+                                     (context->is_whole ? NO_OWN_CALLER : NO_STACK);
+                else
+                        ids[stack] = id_of_key(&known,
+                                               (uint64_t[]){(uintptr_t)context->call,
+                                                            site_of(report, context->owner)},
+                                               stack);
+        }
+        sum_by_activity(report, (struct query){BY_STACK, ids, .sets = sets}, &sums);
+        vec_each(sum, &sums) {
+                struct call_site site = describe(report, sum);
+
+                site.activity = sum->activity;
+                site.row.self = sum->weights;
+                site.row.spread = sum->spread;
+                *vec_push(&report->call_sites) = site;
+        }
+        vec_sort_with(&report->call_sites, compare_sites, profile);
+        table_deinit(&sums.table);
+}
+
+const struct call_site *call_sites_leading(const struct report *report, enum activity activity)
+{
+        vec_each(site, &report->call_sites)
+                if (site->activity == activity && site->brief)
+                        return site;
+        return NULL;
+}

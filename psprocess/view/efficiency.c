@@ -1,0 +1,146 @@
+/* The efficiencies of the POP method, from the teams' times. docs/parallel.md defines them. */
+#include <math.h>
+
+#include "psprocess/view/attribution.h"
+
+static int32_t rank_number(const struct report *report, const struct team *team)
+{
+        return (int32_t)report->profile->labels[LABEL_RANK].items[team->rank].number;
+}
+
+int32_t efficiency_job_size(const struct report *report, uint32_t run)
+{
+        int32_t size = report->profile->runs.items[run].rank_count;
+        int32_t seen = 0;
+
+        vec_each(team, &report->parallel.teams)
+                if (!size && team->run == run && team->counts &&
+                    (team->uses_mpi || rank_number(report, team) >= 0))
+                        seen++;
+        return size ?: seen ?: 1;
+}
+
+bool efficiency_sizes_differ(const struct report *report, int32_t *least, int32_t *most)
+{
+        *least = *most = efficiency_job_size(report, 0);
+        for (uint32_t run = 1; run < report->profile->runs.count; run++) {
+                int32_t size = efficiency_job_size(report, run);
+
+                *least = size < *least ? size : *least;
+                *most = size > *most ? size : *most;
+        }
+        return *least < *most;
+}
+
+static void add_rank(struct efficiency *efficiency, const struct team *team)
+{
+        if (team->place >= efficiency->ranks.count)
+                vec_extend(&efficiency->ranks, team->place + 1 - efficiency->ranks.count);
+
+        struct rank_time *rank = &efficiency->ranks.items[team->place];
+
+        rank->team = rank->team ?: team;
+        rank->seen += team->seen;
+        rank->outside += team->outside;
+}
+
+static void add_threads(struct efficiency *efficiency, const struct team *team)
+{
+        double capacity = (team->workers ? team->threads : 1) * team->outside;
+
+        efficiency->capacity += capacity;
+        if (!team->workers)
+                return;
+        efficiency->team_count++;
+        efficiency->idle += fmax(0, capacity - team->busy);
+        efficiency->serial_idle +=
+                fmin(team->serial * team->workers / team->openers, fmax(0, capacity - team->busy));
+}
+
+/* Samples of CPU time miss what a rank does off the CPU. An MPI that spins on one rank spins on
+ * all, so where the longest rank was seen to wait longer than this one, this one was outside MPI.
+ */
+static void place_unseen_time(struct efficiency *efficiency)
+{
+        double longest_wait = 0;
+
+        vec_each(rank, &efficiency->ranks)
+                if (rank->seen > efficiency->elapsed) {
+                        efficiency->elapsed = rank->seen;
+                        longest_wait = rank->seen - rank->outside;
+                }
+        vec_each(rank, &efficiency->ranks) {
+                rank->unseen = fmin(efficiency->elapsed - rank->seen,
+                                    fmax(0, longest_wait - (rank->seen - rank->outside)));
+                rank->outside += rank->unseen;
+                efficiency->most_outside = fmax(efficiency->most_outside, rank->outside);
+                efficiency->mean_outside += rank->outside / (double)efficiency->ranks.count;
+        }
+}
+
+static const char *find_obstacle(const struct report *report, const struct efficiency *efficiency,
+                                 bool has_plain_threads, bool is_all)
+{
+        int32_t least, most;
+
+        if (report->parallel.unit_seconds == 0)
+                return "the first event is not time";
+        if (report->request->cuts_threads)
+                return "--only left out a part of the threads' time";
+        if (is_all && efficiency_sizes_differ(report, &least, &most))
+                return "the jobs differ in size";
+        if (efficiency->capacity == 0)
+                return "no work was sampled";
+        if (has_plain_threads && efficiency->job_size < 2 && !efficiency->has_openmp)
+                return "the threads or processes are neither MPI's nor OpenMP's";
+        return NULL;
+}
+
+static void set_factors(struct efficiency *efficiency)
+{
+        bool sees_the_job = efficiency->ranks.count > 1 || efficiency->job_size < 2;
+        bool has_ranks = efficiency->ranks.count && efficiency->most_outside > 0;
+
+        efficiency->openmp = 1 - efficiency->idle / efficiency->capacity;
+        efficiency->serial = 1 - efficiency->serial_idle / efficiency->capacity;
+        efficiency->regions = efficiency->serial > 0 ? efficiency->openmp / efficiency->serial : 1;
+        if (!sees_the_job)
+                return;
+        efficiency->load_balance =
+                has_ranks ? efficiency->mean_outside / efficiency->most_outside : 1;
+        efficiency->communication = has_ranks ? efficiency->most_outside / efficiency->elapsed : 1;
+        efficiency->parallel =
+                efficiency->load_balance * efficiency->communication * efficiency->openmp;
+}
+
+struct efficiency efficiency_measure(const struct report *report, const bool *wanted)
+{
+        struct efficiency efficiency = {NULL, NAN, NAN, NAN, NAN, NAN, NAN};
+        const struct team *previous = NULL;
+        bool has_plain_threads = false;
+        size_t kept = 0;
+
+        vec_each(team, &report->parallel.teams) {
+                if (!team->counts || (wanted && !wanted[team->run]))
+                        continue;
+                if (!previous)
+                        efficiency.job_size = efficiency_job_size(report, team->run);
+                efficiency.runs += !previous || previous->run != team->run;
+                has_plain_threads |= team->threads > 1 || (previous && previous->run == team->run);
+                efficiency.has_mpi |= team->uses_mpi;
+                if (team->uses_mpi || rank_number(report, team) >= 0)
+                        add_rank(&efficiency, team);
+                add_threads(&efficiency, team);
+                previous = team;
+        }
+        vec_each(rank, &efficiency.ranks)
+                if (rank->team)
+                        efficiency.ranks.items[kept++] = *rank;
+        efficiency.ranks.count = kept;
+        efficiency.has_openmp = efficiency.team_count;
+        efficiency.obstacle = find_obstacle(report, &efficiency, has_plain_threads, !wanted);
+        place_unseen_time(&efficiency);
+        if (!efficiency.obstacle)
+                set_factors(&efficiency);
+        return efficiency;
+}

@@ -1,0 +1,135 @@
+/* The shares that findings rest on, and the words for them. */
+#include "psprocess/view/findings/evidence.h"
+
+#include <math.h>
+
+#include "psprocess/query/noise.h"
+#include "psprocess/symbols/function_name.h"
+#include "psprocess/view/attribution.h"
+#include "psprof/number.h"
+#include "psprof/text.h"
+
+/* Samples that cover this much of the CPU time pass for all of it, */
+#define COVERED_SHARE 0.97
+/* and with less than this a finding gives its share of that too. */
+#define BOTH_SHARES 0.90
+#define OPERAND_BYTES_MAX 40
+
+struct weight evidence_activity(const struct evidence *evidence, enum activity activity)
+{
+        const struct weight *weights = result_find(evidence->report->by_activity, activity);
+
+        return weights ? weights[0] : (struct weight){0};
+}
+
+static void describe_whole(struct evidence *evidence, bool has_helpers)
+{
+        const struct sampled_event *all = &evidence->profile->events.items[0];
+        bool is_selection = all->left_out.samples;
+        double covered = (double)evidence->event.total.amount / NS_PER_SECOND / all->cpu_seconds;
+
+        if (!event_is_time(all)) {
+                evidence->whole = SAY(evidence, "the %s%s %s", is_selection ? "selected " : "",
+                                      all->name, unit_words[all->unit]);
+        } else if (all->unit == UNIT_WALL_NS) {
+                evidence->whole = is_selection  ? "the selected time"
+                                  : has_helpers ? "the working threads' time"
+                                                : "the wall-clock time";
+        } else if (is_selection || covered < COVERED_SHARE) {
+                evidence->whole = is_selection ? "the selected time" : "the sampled time";
+                evidence->cpu_share = covered < COVERED_SHARE ? covered : 0;
+        } else {
+                evidence->whole = "the CPU time";
+        }
+}
+
+void evidence_init(struct evidence *evidence, struct report *report)
+{
+        *evidence = (struct evidence){report, report->profile, report->profile->events.items[0]};
+        if (!report->by_activity)
+                return;
+
+        struct weight helpers = evidence_activity(evidence, ACTIVITY_HELPER);
+
+        if (helpers.amount < evidence->event.total.amount) {
+                evidence->event.total.samples -= helpers.samples;
+                evidence->event.total.amount -= helpers.amount;
+                weight_add(&evidence->event.left_out, helpers);
+        }
+        describe_whole(evidence, helpers.samples);
+}
+
+double evidence_share(const struct evidence *evidence, struct weight weight)
+{
+        return percent_of((double)weight.amount, (double)evidence->event.total.amount) / 100;
+}
+
+bool evidence_exceeds(const struct evidence *evidence, struct weight weight, double min_share)
+{
+        return noise_share_bound(&evidence->event, evidence_share(evidence, weight), -1) >=
+               min_share;
+}
+
+const char *evidence_amount(const struct evidence *evidence, double amount)
+{
+        double seconds = amount * evidence->report->parallel.unit_seconds /
+                         (double)evidence->profile->runs.count;
+
+        if (evidence->report->parallel.unit_seconds == 0)
+                return SAY(evidence, "%.0f %s", amount, unit_words[evidence->event.unit]);
+        return SAY(evidence, "%.*f s",
+                   seconds >= 100   ? 0
+                   : seconds >= 10  ? 1
+                   : seconds >= 0.1 ? 2
+                                    : 3,
+                   seconds);
+}
+
+const char *evidence_name(const struct evidence *evidence, uint32_t function)
+{
+        return brief_name(evidence->report, evidence->report->function_labels[function]);
+}
+
+const char *evidence_command(const struct evidence *evidence, const char *flags)
+{
+        const char *operand = evidence->report->request->operand;
+        AUTO_VEC text_buffer line = {0};
+
+        text_printf(&line, "psprocess %s ", flags);
+        if (operand && *operand != '-' && strlen(operand) <= OPERAND_BYTES_MAX)
+                text_append_shell_word(&line, operand);
+        else
+                text_printf(&line, "FILE...");
+        return names_intern(&evidence->profile->names, text_string(&line));
+}
+
+const char *evidence_command_for(const struct evidence *evidence, const char *flag,
+                                 uint32_t function)
+{
+        AUTO_VEC text_buffer flags = {0};
+
+        text_printf(&flags, "-b %s ", flag);
+        text_append_shell_word(
+                &flags, function_short_name(&evidence->profile->names,
+                                            evidence->profile->functions.items[function].name));
+        return evidence_command(evidence, text_string(&flags));
+}
+
+struct finding *evidence_add_share(const struct evidence *evidence, const char *kind,
+                                   const char *subject, struct weight weight, const char *advice)
+{
+        double share = (double)weight.amount / (double)evidence->event.total.amount;
+        struct finding *finding = vec_push(&evidence->report->findings);
+
+        *finding = (struct finding){kind,
+                                    SAY(evidence, "%s %.0f%% of %s%s.", subject, 100 * share,
+                                        evidence->whole,
+                                        evidence->cpu_share > 0 && evidence->cpu_share < BOTH_SHARES
+                                                ? SAY(evidence, " (%.0f%% of the CPU time)",
+                                                      100 * share * evidence->cpu_share)
+                                                : ""),
+                                    SAY(evidence, "%" PRIu64 " of %" PRIu64 " samples. %s",
+                                        weight.samples, evidence->event.total.samples, advice),
+                                    share, NO_INDEX};
+        return finding;
+}

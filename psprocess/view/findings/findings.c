@@ -1,0 +1,44 @@
+/* Findings: shares and differences that are large, and that sampling noise cannot explain.
+ * They come from queries of their own, so no other view, format or limit on rows changes them. */
+#include "psprocess/view/findings/evidence.h"
+
+#define FINDINGS_MAX 6
+
+static bool is_hot_code(const struct finding *finding)
+{
+        return strcmp(finding->kind, "loop") == 0 || strcmp(finding->kind, "function") == 0 ||
+               strcmp(finding->kind, "flat") == 0;
+}
+
+/* What can be saved comes first, and then the time that goes to anything but computing. */
+static int compare_findings(const void *left, const void *right)
+{
+        const struct finding *a = left, *b = right;
+
+        return COMPARE(b->saving_seconds, a->saving_seconds) ?: COMPARE(is_hot_code(a), is_hot_code(b)) ?: COMPARE(b->value, a->value)
+               ?: strcmp(a->kind, b->kind);
+}
+
+static bool build(struct report *report, const char *argument, struct error *err)
+{
+        struct evidence evidence;
+
+        (void)argument, (void)err;
+        evidence_init(&evidence, report);
+        if (report->comparisons.items)
+                find_changes(&evidence);
+        /* Runs of several sizes have the finding of --scaling alone. */
+        if (!report->by_activity || report->request->arguments[view_index(&scaling_view)] ||
+            evidence.event.total.amount == 0)
+                return true;
+        find_uneven_ranks(&evidence);
+        find_uneven_threads(&evidence);
+        if (!find_costly_activities(&evidence))
+                find_hot_code(&evidence);
+        vec_sort(&report->findings, compare_findings);
+        if (report->findings.count > FINDINGS_MAX)
+                report->findings.count = FINDINGS_MAX;
+        return true;
+}
+
+const struct view findings_view = {.needs = NEEDS_TEAMS | NEEDS_WORKERS, .build = build};

@@ -1,0 +1,370 @@
+/* The time of each process's threads, and of each OpenMP region.
+ *
+ * The thread that opens regions is in serial code or in one of them at every moment, so its samples
+ * are the team's clock. While it is in a region, each thread of the team either works there or
+ * waits. That holds whether the others spin, and have samples, or sleep and have none. */
+#include <math.h>
+
+#include "psprocess/query/noise.h"
+#include "psprocess/view/attribution.h"
+#include "psprocess/view/rows.h"
+
+/* The first two zones. Each further one is a region. */
+enum { ZONE_SERIAL, ZONE_ANY_REGION };
+
+/* Without a whole stack, a function is parallel if workers have this much of the openers' samples.
+ */
+#define PARALLEL_SHARE 0.05
+/* The same for the kernel, which all threads enter now and then. */
+#define PARALLEL_KERNEL_SHARE 0.5
+/* Outside OpenMP, a thread has a part in the work with this much of the mean of those started. */
+#define PART_SHARE 0.25
+
+struct time_cell {
+        uint32_t run, rank, thread, zone;
+        enum time_use use;
+        double amount;
+};
+
+/* One team's time in one zone. */
+struct zone_time {
+        bool is_touched;
+        double opener; /* outside MPI */
+        double busy;
+        double most_busy;
+        uint32_t busiest;
+};
+
+struct team_meter {
+        struct report *report;
+        const struct profile *profile;
+        uint32_t *zones;      /* by stack */
+        VEC(bool) has_opener; /* by zone: else only its workers were seen */
+        VEC(struct zone_time) times;
+        index_vec touched;
+        double *idlers; /* by thread: the workers that idle while this opener is in serial code */
+};
+
+static bool *sets_of_role(const struct profile *profile, enum thread_role role)
+{
+        bool *sets = sets_with(profile, LABEL_USE, WORKING_USES | USE_BIT(USE_OPENMP));
+
+        for (uint32_t set = 0; set < profile->label_sets.count; set++)
+                sets[set] =
+                        sets[set] &&
+                        thread_role_of(profile, label_value_of(profile, set, LABEL_THREAD)) == role;
+        return sets;
+}
+
+static double amount_in(const struct result *result, uint32_t id)
+{
+        const struct weight *weights = result_find(result, id);
+
+        return weights ? (double)weights[0].amount : 0;
+}
+
+static uint32_t add_region(struct team_meter *meter, struct table *known, uint32_t node)
+{
+        struct report *report = meter->report;
+        struct names *names = &report->profile->names;
+        bool has_opener = !meter->profile->contexts.items[node].is_body;
+        uint32_t function = report->owners[node];
+        uint64_t key = (uint64_t)has_opener << 32 | (has_opener ? site_of(report, node) : function);
+        uint32_t zone = id_of_key(known, &key, (uint32_t)report->parallel.regions.count);
+        const char *name = report->function_labels[function];
+
+        if (zone < report->parallel.regions.count)
+                return zone;
+        *vec_push(&meter->has_opener) = has_opener;
+        *vec_push(&report->parallel.regions) = (struct parallel_region){
+                has_opener ? site_label(report, (uint32_t)key) : name,
+                has_opener ? names_printf(names, "the region %s", site_brief(report, (uint32_t)key))
+                           : brief_name(report, name),
+                function};
+        return zone;
+}
+
+static void find_zones(struct team_meter *meter)
+{
+        struct report *report = meter->report;
+        const struct profile *profile = meter->profile;
+        AUTO_FREE bool *opener_sets = sets_of_role(profile, ROLE_OPENER);
+        AUTO_FREE bool *worker_sets = sets_of_role(profile, ROLE_WORKER);
+        struct query query = {BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .sets = opener_sets};
+        GUARD(result_deinit) struct result of_openers = query_run(profile, query);
+        GUARD(table_deinit) struct table known = id_table(sizeof(uint64_t));
+
+        query.sets = worker_sets;
+
+        GUARD(result_deinit) struct result of_workers = query_run(profile, query);
+
+        vec_extend(&meter->has_opener, ZONE_ANY_REGION + 1);
+        vec_extend(&report->parallel.regions, ZONE_ANY_REGION + 1)[ZONE_ANY_REGION] =
+                (struct parallel_region){"(regions that no stack shows)", "the parallel regions",
+                                         NO_INDEX};
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
+                const struct stack_context *context = &profile->contexts.items[stack];
+                uint32_t function = query.ids[profile->stacks.items[stack].location];
+
+                if (context->region != NO_INDEX)
+                        meter->zones[stack] = add_region(meter, &known, context->region);
+                else if (!context->is_whole &&
+                         (context->is_body || context->activity == ACTIVITY_OPENMP ||
+                          amount_in(&of_workers, function) >
+                                  (context->in_kernel ? PARALLEL_KERNEL_SHARE : PARALLEL_SHARE) *
+                                          amount_in(&of_openers, function)))
+                        meter->zones[stack] = ZONE_ANY_REGION;
+        }
+        vec_extend(&meter->times, report->parallel.regions.count);
+}
+
+static int compare_cells(const void *left, const void *right)
+{
+        const struct time_cell *a = left, *b = right;
+
+        return COMPARE(a->run, b->run) ?: COMPARE(a->rank, b->rank) ?: COMPARE(a->thread, b->thread)
+               ?: COMPARE(a->zone, b->zone) ?: COMPARE(a->use, b->use);
+}
+
+struct thread_time {
+        uint32_t thread;
+        double uses[USE_COUNT];
+};
+
+typedef VEC(struct thread_time) thread_time_vec;
+
+static void add_to_zone(struct team_meter *meter, const struct time_cell *cell, double busy,
+                        double waiting)
+{
+        struct zone_time *zone = &meter->times.items[cell->zone];
+
+        if (!zone->is_touched)
+                *vec_push(&meter->touched) = cell->zone;
+        zone->is_touched = true;
+        zone->busy += busy;
+        if (thread_role_of(meter->profile, cell->thread) == ROLE_OPENER)
+                zone->opener += busy + waiting;
+        if (busy > zone->most_busy) {
+                zone->most_busy = busy;
+                zone->busiest = cell->thread;
+        }
+}
+
+static void add_cells(struct team_meter *meter, const struct time_cell *cell,
+                      const struct time_cell *end, thread_time_vec *threads)
+{
+        for (const struct time_cell *first = cell; first < end; first = cell) {
+                enum thread_role role = thread_role_of(meter->profile, first->thread);
+                double uses[USE_COUNT] = {0};
+
+                if (!threads->count || threads->items[threads->count - 1].thread != first->thread)
+                        vec_push(threads)->thread = first->thread;
+                for (; cell < end && cell->thread == first->thread && cell->zone == first->zone;
+                     cell++) {
+                        uses[cell->use] += cell->amount;
+                        threads->items[threads->count - 1].uses[cell->use] += cell->amount;
+                }
+                if (role != ROLE_PLAIN)
+                        add_to_zone(meter, first,
+                                    uses[USE_WORK] + uses[USE_STALL] +
+                                            (role == ROLE_WORKER ? uses[USE_MPI] : 0),
+                                    uses[USE_OPENMP]);
+        }
+}
+
+/* Adds the team's zones to the regions. Gives the time for which its opener slept in them unseen.
+ */
+static double close_zones(struct team_meter *meter, struct team *team)
+{
+        const struct sampled_event *event = &meter->profile->events.items[0];
+        uint32_t size = team->openers + team->workers;
+        double unseen = 0;
+
+        vec_each(index, &meter->touched) {
+                struct zone_time zone = meter->times.items[*index];
+                struct parallel_region *region = &meter->report->parallel.regions.items[*index];
+                double span = zone.opener / fmax(1, team->openers);
+                double excess = zone.most_busy - zone.busy / fmax(1, size);
+
+                meter->times.items[*index] = (struct zone_time){0};
+                team->busy += zone.busy;
+                team->serial += *index == ZONE_SERIAL ? zone.opener : 0;
+                if (*index == ZONE_SERIAL || !team->workers)
+                        continue;
+                if ((meter->has_opener.items[*index] || !meter->profile->has_stacks) &&
+                    team->openers == 1 && noise_is_outlier(event, zone.most_busy, span, 1))
+                        unseen += zone.most_busy - span;
+                region->busy += zone.busy;
+                region->waiting += fmax(0, size * fmax(span, zone.most_busy) - zone.busy);
+                region->longest += zone.most_busy;
+                region->excess += excess;
+                /* A body alone may be a task, or lack the opener's part. */
+                if ((meter->has_opener.items[*index] || !meter->profile->has_stacks) &&
+                    noise_is_outlier(event, zone.most_busy, zone.most_busy - excess, size))
+                        region->sure_excess += excess;
+                if (excess > region->busiest_excess) {
+                        region->busiest = zone.busiest;
+                        region->busiest_work = zone.most_busy;
+                        region->busiest_excess = excess;
+                }
+        }
+        meter->touched.count = 0;
+        return unseen;
+}
+
+static uint32_t count_working(const thread_time_vec *threads)
+{
+        double started = 0;
+        uint32_t count = 0;
+
+        vec_each(thread, threads)
+                started += thread > threads->items ? thread->uses[USE_WORK] : 0;
+        vec_each(thread, threads)
+                count += thread->uses[USE_WORK] * (double)(threads->count - 1) >=
+                                 PART_SHARE * started &&
+                         (thread == threads->items ||
+                          thread->uses[USE_WORK] > 0.01 * threads->items[0].uses[USE_WORK]);
+        return count;
+}
+
+static void add_team(struct team_meter *meter, const struct time_cell *first,
+                     const struct time_cell *end)
+{
+        AUTO_VEC thread_time_vec threads = {0};
+        struct team team = {first->run, first->rank};
+
+        add_cells(meter, first, end, &threads);
+
+        const struct thread_time *lead = threads.items;
+        double most_work = 0;
+
+        vec_each(thread, &threads) {
+                enum thread_role role = thread_role_of(meter->profile, thread->thread);
+
+                team.openers += role == ROLE_OPENER;
+                team.workers += role == ROLE_WORKER;
+                team.uses_mpi |= thread->uses[USE_MPI] + thread->uses[USE_STARTUP] > 0;
+                most_work = fmax(most_work, thread->uses[USE_WORK]);
+                if (role != ROLE_WORKER && thread->uses[USE_MPI] > lead->uses[USE_MPI])
+                        lead = thread;
+        }
+        team.openers += team.workers && !team.openers;
+        team.lead = lead->thread;
+        team.threads = team.workers ? team.openers + team.workers : count_working(&threads);
+        team.outside = lead->uses[USE_WORK] + lead->uses[USE_STALL] + lead->uses[USE_OPENMP] +
+                       close_zones(meter, &team);
+        team.seen = fmax(team.outside + lead->uses[USE_MPI], most_work);
+        team.outside = fmax(team.outside, most_work);
+        vec_each(thread, &threads)
+                if (thread_role_of(meter->profile, thread->thread) == ROLE_OPENER)
+                        meter->idlers[thread->thread] = (double)team.workers / team.openers;
+        *vec_push(&meter->report->parallel.teams) = team;
+}
+
+static void add_teams(struct team_meter *meter)
+{
+        const struct profile *profile = meter->profile;
+        const struct label_value *threads = profile->labels[LABEL_THREAD].items;
+        AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, ~USE_BIT(USE_HELPER));
+        GUARD(result_deinit)
+        struct result result =
+                query_run(profile, (struct query){BY_STACK, meter->zones, .sets = sets,
+                                                  .labels = (ACTIVITY_LABELS & ~STATE_LABELS) |
+                                                            LABEL_BIT(LABEL_USE)});
+        AUTO_VEC VEC(struct time_cell) cells = {0};
+
+        result_each(row, &result) {
+                const uint32_t *values = profile->label_sets.items[row->labels].values;
+                bool is_parallel = thread_role_of(profile, values[LABEL_THREAD]) == ROLE_WORKER ||
+                                   (values[LABEL_USE] == USE_OPENMP && !profile->has_stacks);
+
+                if (row->weights[0].samples)
+                        *vec_push(&cells) = (struct time_cell){
+                                values[LABEL_RUN],
+                                values[LABEL_RANK],
+                                values[LABEL_THREAD],
+                                row->id ?: is_parallel ? ZONE_ANY_REGION : ZONE_SERIAL,
+                                values[LABEL_USE],
+                                (double)row->weights[0].amount};
+        }
+        vec_sort(&cells, compare_cells);
+        for (size_t first = 0, end = 0; first < cells.count; first = end) {
+                const struct time_cell *cell = &cells.items[first];
+
+                while (end < cells.count && cells.items[end].run == cell->run &&
+                       cells.items[end].rank == cell->rank &&
+                       labels_share_process(&threads[cell->thread],
+                                            &threads[cells.items[end].thread]))
+                        end++;
+                add_team(meter, cell, &cells.items[end]);
+        }
+}
+
+static int compare_serial_functions(const void *left, const void *right, void *context)
+{
+        const struct report *report = context;
+        const struct serial_function *a = left, *b = right;
+
+        return COMPARE(b->idle, a->idle)
+                       ?: strcmp(report->function_labels[a->function],
+                                 report->function_labels[b->function]);
+}
+
+static void charge_serial_code(struct team_meter *meter)
+{
+        struct report *report = meter->report;
+        const struct profile *profile = meter->profile;
+        AUTO_FREE bool *sets = sets_of_role(profile, ROLE_OPENER);
+        AUTO_FREE uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
+        AUTO_FREE struct serial_function *functions =
+                alloc_zeroed(profile->functions.count, sizeof(*functions));
+
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
+                ids[stack] = meter->zones[stack] == ZONE_SERIAL ? report->owners[stack] : NO_INDEX;
+
+        GUARD(result_deinit)
+        struct result result =
+                query_run(profile, (struct query){BY_STACK, ids, .sets = sets,
+                                                  .labels = LABEL_BIT(LABEL_THREAD)});
+
+        result_each(row, &result) {
+                double idlers = meter->idlers[label_value_of(profile, row->labels, LABEL_THREAD)];
+
+                functions[row->id].function = row->id;
+                functions[row->id].own += idlers > 0 ? (double)row->weights[0].amount : 0;
+                functions[row->id].idle += idlers * (double)row->weights[0].amount;
+        }
+        for (size_t i = 0; i < profile->functions.count; i++)
+                if (functions[i].idle > 0)
+                        *vec_push(&report->parallel.serial_code) = functions[i];
+        vec_sort_with(&report->parallel.serial_code, compare_serial_functions, report);
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+        const struct parallel_region *a = left, *b = right;
+
+        return COMPARE(b->busy > 0, a->busy > 0) ?: COMPARE(b->waiting, a->waiting) ?: COMPARE(b->busy, a->busy)
+               ?: names_compare(a->label, b->label);
+}
+
+void teams_measure(struct report *report)
+{
+        const struct profile *profile = report->profile;
+        struct parallel *parallel = &report->parallel;
+        AUTO_FREE uint32_t *zones = alloc_zeroed(profile->stacks.count, sizeof(*zones));
+        AUTO_FREE double *idlers =
+                alloc_zeroed(profile->labels[LABEL_THREAD].count, sizeof(*idlers));
+        struct team_meter meter = {report, profile, zones, .idlers = idlers};
+
+        find_zones(&meter);
+        add_teams(&meter);
+        charge_serial_code(&meter);
+        vec_sort(&parallel->regions, compare_regions);
+        while (parallel->regions.count &&
+               parallel->regions.items[parallel->regions.count - 1].busy == 0)
+                parallel->regions.count--;
+        vec_deinit(&meter.has_opener);
+        vec_deinit(&meter.times);
+        vec_deinit(&meter.touched);
+}
