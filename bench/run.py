@@ -4,13 +4,14 @@ import os
 import tempfile
 
 import cpython
+import parallel
 import processing
 import recording
 from measure import Unavailable
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     recording.overhead, recording.startup, recording.memory, recording.accuracy, cpython.stacks,
-    cpython.reports, processing.symbols, processing.merging)}
+    cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps)}
 
 
 def main() -> None:

@@ -187,6 +187,8 @@ static const struct cli_option option_table[] = {
         {0, "md5", NULL, cli_set_flag, AT(md5), "record the executable's checksum"},
         {0, "no-keep-binaries", NULL, cli_set_flag, AT(no_keep_binaries),
          "keep no copy of the binaries that you could rebuild"},
+        {0, "report", NULL, cli_set_flag, AT(report),
+         "at the end, also print the overview on standard error"},
         {'q', "quiet", NULL, cli_set_flag, AT(quiet), "no closing line"},
         {0},
 };
@@ -200,6 +202,7 @@ static const struct cli psrun_cli = {
         .options = option_table,
         .closing = "Examples:\n"
                    "  psrun ./solver input.dat                writes solver.PID.HOST.xml\n"
+                   "  psrun -g --report ./solver              and says why it is slow\n"
                    "  psrun -g -o run.xml ./solver            with call stacks\n"
                    "  psrun -e PAPI_L2_LDM -t 10000 ./solver  where the cache misses are\n"
                    "  psrun --count ./solver                  totals and derived metrics\n"

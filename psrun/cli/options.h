@@ -64,6 +64,7 @@ struct options {
         bool md5;
         bool no_keep_binaries;
         bool quiet;
+        bool report;
 };
 
 enum document_format { FORMAT_XML, FORMAT_TEXT };

@@ -126,6 +126,8 @@ static bool check_conflicts(const struct options *options, struct error *err)
                 {options->wall && options->all,
                  "--wall cannot watch the whole machine; name processes with --pid or --name"},
                 {options->stack_bytes && !options->stacks, "--stack-bytes needs -g"},
+                {options->report && options->format == FORMAT_TEXT,
+                 "--report needs the XML document; leave out -F text"},
                 {options->keep && !options->every_ns, "--keep needs --every"},
                 {options->resource_only_ns && event_count,
                  "--resourceonly measures no events; use --resource to have both"},

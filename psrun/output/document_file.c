@@ -2,17 +2,13 @@
 #include "psrun/output/document_file.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "psprof/file.h"
 #include "psprof/profile_write.h"
 #include "psprof/xml_read.h"
-
-#define REPORTER "bin/psprocess"
+#include "psrun/output/reporter.h"
 
 static bool open_regular(struct output *output, const char *path, struct error *err)
 {
@@ -30,11 +26,9 @@ static bool open_regular(struct output *output, const char *path, struct error *
 bool document_file_check(const char *path, enum document_format format, struct error *err)
 {
         GUARD(output_deinit) struct output output = {0};
-        AUTO_FREE char *reporter = file_installed_path(REPORTER);
 
-        if (format == FORMAT_TEXT && access(reporter, X_OK) != 0)
-                return error_errno(err, "-F text needs %s", reporter);
-        return open_regular(&output, path, err);
+        return (format != FORMAT_TEXT || reporter_check("-F text", err)) &&
+               open_regular(&output, path, err);
 }
 
 /* Leaves the stream's descriptor at the start of a valid document. */
@@ -64,22 +58,8 @@ static bool write_valid(FILE *stream, const struct document_request *request, st
 
 static bool run_reporter(int document_fd, int report_fd, struct error *err)
 {
-        AUTO_FREE char *reporter = file_installed_path(REPORTER);
-        char *const arguments[] = {reporter, "-", NULL};
-        posix_spawn_file_actions_t actions;
-        pid_t pid;
-        int status;
-
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_adddup2(&actions, document_fd, STDIN_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, report_fd, STDOUT_FILENO);
-        int code = posix_spawn(&pid, reporter, &actions, NULL, arguments, environ);
-
-        posix_spawn_file_actions_destroy(&actions);
-        errno = code;
-        if (code != 0 || waitpid(pid, &status, 0) < 0)
-                return error_errno(err, "cannot run %s", reporter);
-        return status == 0 || error_set(err, "psprocess failed; leave out -F text to get the XML");
+        return reporter_run(&(string_vec){(const char *[]){"-"}, 1}, document_fd, report_fd, err) ||
+               error_advise(err, "leave out -F text to get the XML");
 }
 
 static bool write_report(FILE *stream, const struct document_request *request, struct error *err)

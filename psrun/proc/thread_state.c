@@ -90,3 +90,24 @@ bool probe_stack(int32_t tid, struct user_context *context, size_t limit_bytes, 
         context->stack_size = size > 0 ? (size_t)size : 0;
         return context->stack_size == limit_bytes;
 }
+
+bool probe_follows_system_call(int32_t tid, uint64_t address)
+{
+        unsigned char code[ARCH_CALL_BYTES];
+        struct iovec here = {code, sizeof(code)};
+        struct iovec there = {(void *)(address - sizeof(code)), sizeof(code)};
+
+        return process_vm_readv(tid, &here, 1, &there, 1, 0) == sizeof(code) &&
+               arch_system_call_before(code);
+}
+
+void probe_transfers(int32_t pid, int32_t tid, struct transfers *transfers)
+{
+        struct transfers found;
+        char text[256];
+
+        if (proc_read_thread_file(pid, tid, "io", text, sizeof(text)) &&
+            sscanf(text, "rchar: %" SCNu64 " wchar: %" SCNu64 " syscr: %" SCNu64 " syscw: %" SCNu64,
+                   &found.read_bytes, &found.written_bytes, &found.reads, &found.writes) == 4)
+                *transfers = found;
+}

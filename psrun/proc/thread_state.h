@@ -27,5 +27,16 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage);
 
 /* Copies at most limit_bytes of the stack into room. True if it may go on beyond that. */
 bool probe_stack(int32_t tid, struct user_context *context, size_t limit_bytes, text_buffer *room);
+/* False too if the thread's code cannot be read. */
+bool probe_follows_system_call(int32_t tid, uint64_t address);
+
+/* What a thread has passed to read, write and their relatives so far. */
+struct transfers {
+        uint64_t read_bytes, written_bytes;
+        uint64_t reads, writes;
+};
+
+/* Changes nothing if the kernel doesn't tell. */
+void probe_transfers(int32_t pid, int32_t tid, struct transfers *transfers);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "psprof/progress.h"
 #include "psrun/session/announce.h"
+#include "psrun/session/overview.h"
 #include "psrun/target/signals.h"
 
 static int open_signals(const struct options *options, struct error *err)
@@ -68,5 +69,6 @@ bool attach_run(const struct options *options, char *const *arguments, struct er
         if (!session_finish(&session, &(struct session_outcome){.ending = ENDING_DETACHED}, err))
                 return false;
         announce_end(&session);
+        overview_print(&session);
         return true;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "psrun/session/announce.h"
+#include "psrun/session/overview.h"
 #include "psrun/target/descriptors.h"
 #include "psrun/target/launch.h"
 #include "psrun/target/pauses.h"
@@ -175,6 +176,7 @@ static bool finish(struct session *session, const struct session_outcome *outcom
                 return false;
         }
         announce_end(session);
+        overview_print(session);
         return true;
 }
 

@@ -101,6 +101,11 @@ enum call_form arch_call_before(const unsigned char code[ARCH_CALL_BYTES], uint6
         return CALL_NONE;
 }
 
+bool arch_system_call_before(const unsigned char code[ARCH_CALL_BYTES])
+{
+        return memcmp(code + ARCH_CALL_BYTES - 2, "\x0f\x05", 2) == 0;
+}
+
 bool arch_frame_bytes(const unsigned char code[ARCH_PROLOGUE_BYTES], uint64_t *bytes)
 {
         const unsigned char *last = code + ARCH_PROLOGUE_BYTES - 7;
@@ -158,6 +163,11 @@ enum call_form arch_call_before(const unsigned char code[ARCH_CALL_BYTES], uint6
                 return CALL_DIRECT;
         /* blr, and its forms that authenticate */
         return (instruction & 0xfefff000) == 0xd63f0000 ? CALL_INDIRECT : CALL_NONE;
+}
+
+bool arch_system_call_before(const unsigned char code[ARCH_CALL_BYTES])
+{
+        return (uint32_t)read_32(code + ARCH_CALL_BYTES - 4) == 0xd4000001; /* svc #0 */
 }
 
 /* The frame record may lie anywhere in a frame. */

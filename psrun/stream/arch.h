@@ -38,6 +38,9 @@ enum call_form { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
 enum call_form arch_call_before(const unsigned char code[ARCH_CALL_BYTES], uint64_t return_address,
                                 uint64_t *target);
 
+/* Whether the instruction that ends with these bytes enters the kernel. */
+bool arch_system_call_before(const unsigned char code[ARCH_CALL_BYTES]);
+
 /* From a function's first bytes, how far below its frame pointer it puts the stack pointer. False
  * if it does not begin by setting a frame pointer. */
 #define ARCH_PROLOGUE_BYTES 32

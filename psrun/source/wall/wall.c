@@ -14,6 +14,9 @@
 #define LAST_SAMPLES_NS (500 * NS_PER_MS)
 /* With many threads, the looks get rarer so as to take at most this part of a CPU. */
 #define CPU_SHARE_DIVISOR 10
+/* Where no CPU is free, each look stops a thread. Then they take this part, or come this seldom. */
+#define CROWDED_SHARE_DIVISOR 200
+#define CROWDED_INTERVAL_NS (10 * NS_PER_MS)
 
 struct wall {
         struct source source; /* its interval is the gap between looks */
@@ -80,7 +83,8 @@ static void wall_observe(struct source *source, const struct record *record)
              table_find(&wall->pids.table, &record->start.parent_pid)))
                 table_insert(&wall->pids.table, &record->pid, NULL);
         if (watch && record->kind == RECORD_SAMPLE && !record->sample.labels[LABEL_STATE])
-                watch->running_samples += record->sample.weight.samples;
+                kernel_time_observe(&watch->kernel, record, watch->schedule.running_ns,
+                                    wall->watcher.sink);
         if (watch && (record->kind == RECORD_THREAD_END || record->kind == RECORD_EXEC))
                 watch->end_was_told = record->kind == RECORD_THREAD_END;
 }
@@ -123,6 +127,7 @@ static bool wall_drain(struct source *source)
                 return true;
 
         uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        uint64_t runnable_ns = wall->watcher.runnable_ns;
 
         if (now_ns >= wall->next_discovery_ns || wall->watches.count == 0) {
                 discover(wall);
@@ -131,8 +136,11 @@ static bool wall_drain(struct source *source)
         if (wall->enabled)
                 look(wall);
 
-        uint64_t gap_ns = (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns) * CPU_SHARE_DIVISOR;
+        uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+        uint64_t gap_ns = cost_ns * CPU_SHARE_DIVISOR;
 
+        if (wall->watcher.runnable_ns - runnable_ns > cost_ns / 2)
+                gap_ns = MAX(gap_ns, MIN(cost_ns * CROWDED_SHARE_DIVISOR, CROWDED_INTERVAL_NS));
         /* Smoothed, so that one costly look, such as the first at a library, leaves no hole. */
         gap_ns = (7 * source->interval_ns + MIN(gap_ns, INTERVAL_MAX_NS)) / 8;
         source->interval_ns = MAX(gap_ns, wall->watcher.period_ns);

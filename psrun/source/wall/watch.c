@@ -60,36 +60,16 @@ static void begin(struct watcher *watcher, struct watch *watch)
         watch->blocked_ns = 0;
         watch->runnable_ns = 0;
         watch->settled_ns = watch->looked_ns;
-        watch->settled_running_ns = watch->earlier_running_ns = watch->schedule.running_ns;
-        watch->running_samples = 0;
+        watch->settled_running_ns = watch->schedule.running_ns;
         watch->ended = !task_stat_read(watch->pid, watch->tid, &thread);
-        watch->counted_system_ns = watch->system_ns = thread.own_cpu.system_ns;
+        kernel_time_begin(&watch->kernel, watch->pid, watch->tid, watcher->period_ns,
+                          watch->schedule.running_ns, thread.own_cpu.system_ns);
         if (!watch->begun)
                 make_up_for_lateness(watcher, watch, thread.start_boot_ns);
         watch->begun = true;
         if (!watch->ended)
                 sink_add(watcher->sink, &(struct record){RECORD_THREAD_NAME, watch->pid, watch->tid,
                                                          .name = thread.name});
-}
-
-static uint64_t missing_samples(const struct watcher *watcher, const struct watch *watch,
-                                uint64_t running_ns)
-{
-        return excess(excess(running_ns, watch->earlier_running_ns) / watcher->period_ns,
-                      watch->running_samples);
-}
-
-/* The CPU clock's samples arrive late, so the comparison is with the running time of a while ago.
- */
-static void add_system_time(struct watcher *watcher, struct watch *watch, uint64_t running_ns)
-{
-        uint64_t missing = missing_samples(watcher, watch, running_ns);
-        uint64_t unspent_ns = excess(watch->system_ns, watch->counted_system_ns);
-
-        missing = MIN(missing, unspent_ns / watcher->period_ns);
-        watch->counted_system_ns += missing * watcher->period_ns;
-        add_sample(watcher, watch, THREAD_RUNNING, (struct sample_record){.in_kernel = true},
-                   missing);
 }
 
 static void add_runnable_time(struct watcher *watcher, struct watch *watch)
@@ -228,6 +208,7 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         uint64_t runnable_ns = watch->schedule.runnable_ns - before.runnable_ns;
 
         watch->runnable_ns += runnable_ns;
+        watcher->runnable_ns += runnable_ns;
         watch->blocked_ns += (int64_t)(elapsed_ns - runnable_ns -
                                        (watch->schedule.running_ns - before.running_ns));
         watch->still_blocked &= has_not_run(&before, &watch->schedule);
@@ -238,8 +219,8 @@ void watch_look(struct watcher *watcher, struct watch *watch)
 
                 if (watch->schedule.running_ns != watch->settled_running_ns &&
                     task_stat_read(watch->pid, watch->tid, &thread))
-                        watch->system_ns = thread.own_cpu.system_ns;
-                add_system_time(watcher, watch, watch->settled_running_ns);
+                        watch->kernel.system_ns = thread.own_cpu.system_ns;
+                kernel_time_settle(&watch->kernel, watch->settled_running_ns, watcher->sink);
                 watch->settled_ns = now_ns;
                 watch->settled_running_ns = watch->schedule.running_ns;
         }
@@ -252,8 +233,8 @@ void watch_settle(struct watcher *watcher, struct watch *watch)
         if (!watch->begun)
                 return;
         add_runnable_time(watcher, watch);
-        add_system_time(watcher, watch, watch->schedule.running_ns);
+        kernel_time_settle(&watch->kernel, watch->schedule.running_ns, watcher->sink);
         if (watcher->by_timer)
                 repeat_sample(watcher, watch, THREAD_RUNNING,
-                              missing_samples(watcher, watch, watch->schedule.running_ns));
+                              kernel_time_missing(&watch->kernel, watch->schedule.running_ns));
 }

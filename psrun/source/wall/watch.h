@@ -4,6 +4,7 @@
 
 #include "psrun/proc/thread_state.h"
 #include "psrun/source/source.h"
+#include "psrun/source/wall/kernel_time.h"
 
 /* What the watches of all threads share. */
 struct watcher {
@@ -13,6 +14,7 @@ struct watcher {
         bool by_timer;            /* the CPU clock is a timer, which advances by the tick */
         uint64_t enabled_boot_ns; /* since when it has watched, by CLOCK_BOOTTIME */
         text_buffer stacks[2];    /* room for a copy, and for a longer one */
+        uint64_t runnable_ns;     /* of all threads, so far */
 };
 
 struct watch {
@@ -28,13 +30,11 @@ struct watch {
         /* Time that is yet to become samples: */
         int64_t blocked_ns;
         uint64_t runnable_ns;
-        /* For the time in the kernel that the CPU clock's source leaves out: */
+        /* The CPU clock's samples arrive late, so they are compared with the running time of then:
+         */
         uint64_t settled_ns;
         uint64_t settled_running_ns;
-        uint64_t earlier_running_ns;
-        uint64_t running_samples; /* since then */
-        uint64_t system_ns;
-        uint64_t counted_system_ns;
+        struct kernel_time kernel;
 };
 
 /* Gives the sink the time that the thread has spent off the CPU since the last look. The first

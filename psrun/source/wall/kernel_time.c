@@ -1,0 +1,110 @@
+/* The clock ticks on in the kernel, and those ticks show as gaps between a thread's user samples.
+ * A tick that falls as a system call returns is sampled just after its instruction. So where a
+ * thread makes many short calls, as one that yields does, such samples lie among short gaps, and
+ * the gaps are filled with them. Long calls leave no such mark. Their time has no place, but is
+ * named read or write if the thread moved enough bytes to explain it. The scheduler's account
+ * bounds both. */
+#include "psrun/source/wall/kernel_time.h"
+
+#include <sys/param.h>
+
+#include "psprof/clock.h"
+
+/* In periods. A longer gap may hold anything. */
+#define GAP_MAX 32
+#define NEAR_CALL_MAX 64
+/* Of the periods that seem missing, this many may be on their way. */
+#define IN_FLIGHT 2
+/* A slow transfer, so that less than this cannot explain the time: 200 MB/s, and 5 us a call. */
+#define BYTE_NS 5
+#define CALL_NS 5000
+/* The clock's samples are compared with the account of a while ago, so transfers are kept that
+ * long. */
+#define TRANSFERS_KEPT_NS (150 * NS_PER_MS)
+
+static uint64_t beyond(uint64_t a, uint64_t b)
+{
+        return a > b ? a - b : 0;
+}
+
+void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint64_t period_ns,
+                       uint64_t running_ns, uint64_t system_ns)
+{
+        *time = (struct kernel_time){pid, tid, period_ns, running_ns, 0, system_ns, system_ns};
+        probe_transfers(pid, tid, &time->transfers);
+}
+
+uint64_t kernel_time_missing(const struct kernel_time *time, uint64_t running_ns)
+{
+        return beyond(beyond(running_ns, time->earlier_running_ns) / time->period_ns,
+                      time->running_samples);
+}
+
+static void add_samples(const struct kernel_time *time, struct sample_record sample,
+                        uint64_t samples, struct sink *sink)
+{
+        sample.weight.samples = samples;
+        if (samples)
+                sink_add(sink,
+                         &(struct record){RECORD_SAMPLE, time->pid, time->tid, .sample = sample});
+}
+
+void kernel_time_observe(struct kernel_time *time, const struct record *record, uint64_t running_ns,
+                         struct sink *sink)
+{
+        const struct sample_record *sample = &record->sample;
+
+        time->running_samples += sample->weight.samples;
+        if (sample->repeats || sample->in_kernel || !time->period_ns)
+                return;
+
+        uint64_t periods = (beyond(record->time_ns, time->last_sample_ns) + time->period_ns / 2) /
+                           time->period_ns;
+        uint64_t gap = beyond(periods, sample->weight.samples);
+        uint64_t missing = beyond(kernel_time_missing(time, running_ns), IN_FLIGHT);
+        uint64_t recent = 0;
+
+        time->last_sample_ns = record->time_ns;
+        time->gaps[time->gap_count++ % GAPS_KEPT] = gap <= GAP_MAX ? (uint8_t)gap : 0;
+        if (time->gap_count > GAPS_KEPT)
+                time->near_call = 0;
+        for (size_t i = 0; i < MIN(time->gap_count, GAPS_KEPT); i++)
+                recent += time->gaps[i];
+        if (recent + time->near_call == 0 || !probe_follows_system_call(time->tid, sample->address))
+                return;
+        time->gap_count = 0;
+        time->near_call = MIN(time->near_call + recent, NEAR_CALL_MAX);
+        missing = MIN(missing, time->near_call);
+        time->near_call -= missing;
+        time->counted_system_ns += missing * time->period_ns;
+        add_samples(time, (struct sample_record){.repeats = true}, missing, sink);
+}
+
+static uint64_t add_transfers(uint64_t kept_ns, uint64_t bytes, uint64_t calls)
+{
+        return MIN(kept_ns / 2 + MIN(bytes, TRANSFERS_KEPT_NS) * BYTE_NS +
+                           MIN(calls, TRANSFERS_KEPT_NS) * CALL_NS,
+                   TRANSFERS_KEPT_NS);
+}
+
+void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, struct sink *sink)
+{
+        uint64_t missing = MIN(kernel_time_missing(time, running_ns),
+                               beyond(time->system_ns, time->counted_system_ns) / time->period_ns);
+        struct transfers before = time->transfers, *now = &time->transfers;
+        struct sample_record sample = {.in_kernel = true};
+
+        if (time->system_ns > time->counted_system_ns)
+                probe_transfers(time->pid, time->tid, now);
+        time->reading_ns =
+                add_transfers(time->reading_ns, beyond(now->read_bytes, before.read_bytes),
+                              beyond(now->reads, before.reads));
+        time->writing_ns =
+                add_transfers(time->writing_ns, beyond(now->written_bytes, before.written_bytes),
+                              beyond(now->writes, before.writes));
+        time->counted_system_ns += missing * time->period_ns;
+        if (missing * time->period_ns <= time->reading_ns + time->writing_ns)
+                sample.labels[LABEL_SYSTEM_CALL] =
+                        time->reading_ns > time->writing_ns ? "read" : "write";
+        add_samples(time, sample, missing, sink);
+}
