@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 PLANTED = str(HERE.parent / "tests/programs/planted.c")
 CLASSES = ("PAPI", "perf", "itimer")
 OPEN_MPI = "mpirun --allow-run-as-root -np 2"
-RANKS = "steps=5 work=200 ranks=300 io=150"
+RANKS = "steps=10 work=200 ranks=300 io=150"
 THREADS = "steps=5 serial=150 io=150 work=150 uneven=150"
 
 
@@ -33,7 +33,8 @@ CASES = {
     "MPICH": Case("mpicc.mpich -DWITH_MPI", "mpirun.mpich -np 2", RANKS, True),
     "libgomp, spinning": Case("gcc -fopenmp", "env OMP_WAIT_POLICY=active", THREADS, True),
     "libgomp, sleeping": Case("gcc -fopenmp", "env OMP_WAIT_POLICY=passive", THREADS),
-    "libomp": Case("clang -fopenmp", "env", THREADS, True),
+    "libomp, spinning": Case("clang -fopenmp", "env KMP_BLOCKTIME=infinite", THREADS, True),
+    "libomp, sleeping": Case("clang -fopenmp", "env KMP_BLOCKTIME=0", THREADS),
     "libgomp, small writes": Case("gcc -fopenmp", "env", f"{THREADS} how=small"),
     "libgomp, large writes": Case("gcc -fopenmp", "env", f"{THREADS} how=large"),
     "libgomp, fsync": Case("gcc -fopenmp", "env", f"{THREADS} how=sync"),

@@ -104,6 +104,7 @@ struct task {
         const char *program;
         const char *affinity;
         double cpu_seconds;
+        uint32_t gone; /* how many earlier threads of its process had ended when it began */
 };
 
 /* One report; a multi form holds several. */

@@ -52,6 +52,7 @@ struct label_value {
         uint64_t thread;
         const char *thread_name;
         int32_t rank;          /* of a thread; -1 if it has none */
+        uint32_t gone;         /* of a thread, as in its task */
         enum thread_role role; /* of a thread, once activities are assigned */
         const char *title;     /* "rank 3", "solver (4711)" */
         const char *selector;  /* what --only takes to show it alone: "rank=3" */

@@ -30,6 +30,8 @@ static void write_tasks(struct xml_writer *writer, const struct document *docume
                 if (task->cpu_seconds > 0)
                         xml_attributef(writer, "cpu", "%.6f", task->cpu_seconds);
                 xml_attribute(writer, "affinity", task->affinity);
+                if (task->gone)
+                        xml_attributef(writer, "gone", "%" PRIu32, task->gone);
                 xml_close(writer);
         }
         xml_close(writer);

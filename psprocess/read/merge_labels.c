@@ -33,6 +33,8 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
 
                 if (names_compare(task->name, thread->thread_name) > 0)
                         thread->thread_name = names_intern(&profile->names, task->name);
+                if (task->gone > thread->gone)
+                        thread->gone = task->gone;
                 if (document->rank < thread->rank)
                         thread->rank = document->rank;
         }

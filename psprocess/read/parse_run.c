@@ -198,6 +198,7 @@ static bool open_task(struct parser *parser, const struct xml_tag *tag)
                 .number = attribute_count(tag, "number", 0),
                 .name = attribute_string(parser, tag, "name"),
                 .program = attribute_string(parser, tag, "program"),
+                .gone = attribute_count(tag, "gone", 0),
         };
         return true;
 }

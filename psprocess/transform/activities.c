@@ -142,7 +142,7 @@ void activities_assign(struct profile *profile, const struct activity_rules *rul
         if (!labels)
                 return;
         vec_each(call, &profile->labels[LABEL_SYSTEM_CALL]) {
-                const struct rule *rule =
+                const struct activity_rule *rule =
                         activity_rules_find(rules, RULE_BIT(RULE_SYSTEM_CALL), call->text);
 
                 *vec_push(&labeller.system_calls) =

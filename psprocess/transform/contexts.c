@@ -20,6 +20,7 @@ struct code_class {
         uint8_t waits_for;
         bool is_fork;
         bool is_body;
+        bool is_stub; /* of the PLT: a part of the call, and no function of the program's */
 };
 
 struct classifier {
@@ -74,13 +75,16 @@ static struct code_class classify_name(const struct classifier *classifier, cons
 
         /* A region's body is named after the function that holds it, and is none of its kind. */
         bool is_body = activity_rules_find(rules, RULE_BIT(RULE_BODY), name);
-        const struct rule *rule = activity_rules_find(
+        const struct activity_rule *rule = activity_rules_find(
                 rules, is_body ? 0 : FUNCTION_RULES | (may_be_libc ? RULE_BIT(RULE_LIBC) : 0),
                 bare);
 
-        return (struct code_class){plain, rule ? rule->section : SECTION_NONE,
+        return (struct code_class){plain,
+                                   rule ? rule->section : SECTION_NONE,
                                    may_be_libc || rule ? activity_rules_waits(rules, bare) : 0,
-                                   rule && rule->kind == RULE_FORK, is_body};
+                                   rule && rule->kind == RULE_FORK,
+                                   is_body,
+                                   text_ends_with(name, "@plt")};
 }
 
 static const struct code_class *class_of_function(struct classifier *classifier, uint32_t index)
@@ -205,6 +209,11 @@ static void add_frame(struct classifier *classifier, struct stack_context *conte
         if (context->in_kernel)
                 return;
         context->waits_for = class->waits_for;
+        /* A stripped executable's _start would pass for own code. */
+        if (class->section == SECTION_SYSTEM)
+                context->owner = NO_INDEX;
+        if (class->is_stub && module_section == SECTION_NONE && context->owner != NO_INDEX)
+                module_section = SECTION_SYSTEM;
         if (module_section == SECTION_NONE && class->section == SECTION_NONE) {
                 if (!context->call || is_called_back(profile, context, module))
                         enter_own_code(context, stack);
@@ -226,7 +235,7 @@ static void add_frame(struct classifier *classifier, struct stack_context *conte
 static void classify_modules(struct classifier *classifier)
 {
         vec_each(module, &classifier->profile->modules) {
-                const struct rule *rule = activity_rules_find(
+                const struct activity_rule *rule = activity_rules_find(
                         classifier->rules, RULE_BIT(RULE_MODULE), text_base_name(module->path));
                 bool is_kernel =
                         module->kind == MODULE_KERNEL || module->kind == MODULE_HIDDEN_KERNEL;

@@ -39,7 +39,7 @@ int activity_find(const char *word, struct error *err)
         return cli_choose(word, activity_words, err);
 }
 
-static void add_rule(struct activity_rules *rules, struct rule rule)
+static void add_rule(struct activity_rules *rules, struct activity_rule rule)
 {
         rule.pattern = names_intern(&rules->names, rule.pattern);
         rule.literal_size = (uint32_t)strcspn(rule.pattern, "*?[\\");
@@ -64,7 +64,7 @@ static bool parse_heading(char *line, unsigned *section, struct error *err)
         return found >= 0;
 }
 
-static bool fits(enum rule_kind kind, unsigned section)
+static bool fits(enum pattern_kind kind, unsigned section)
 {
         if (kind == RULE_FORK || kind == RULE_BODY)
                 return section == ACTIVITY_OPENMP;
@@ -97,7 +97,7 @@ static bool parse_patterns(struct activity_rules *rules, char *line, unsigned se
         for (; pattern; pattern = strtok_r(NULL, BLANKS, &rest)) {
                 if (kind != RULE_MODULE && kind != RULE_PROGRAM)
                         pattern += strspn(pattern, "_");
-                add_rule(rules, (struct rule){pattern, 0, kind, section});
+                add_rule(rules, (struct activity_rule){pattern, 0, kind, section});
         }
         return true;
 }
@@ -140,15 +140,15 @@ void activity_rules_deinit(struct activity_rules *rules)
         names_deinit(&rules->names);
 }
 
-static bool rule_matches(const struct rule *rule, unsigned kinds, const char *name)
+static bool rule_matches(const struct activity_rule *rule, unsigned kinds, const char *name)
 {
         return (kinds & RULE_BIT(rule->kind)) &&
                strncmp(rule->pattern, name, rule->literal_size) == 0 &&
                fnmatch(rule->pattern, name, 0) == 0;
 }
 
-const struct rule *activity_rules_find(const struct activity_rules *rules, unsigned kinds,
-                                       const char *name)
+const struct activity_rule *activity_rules_find(const struct activity_rules *rules, unsigned kinds,
+                                                const char *name)
 {
         vec_each(rule, &rules->by_initial[name ? (unsigned char)*name : 0])
                 if (rule_matches(rule, kinds, name))

@@ -14,7 +14,7 @@ enum {
         SECTION_NONE,
 };
 
-enum rule_kind {
+enum pattern_kind {
         RULE_MODULE,
         RULE_FUNCTION,
         RULE_LIBC, /* a function whose name programs use too, so only in the system's libraries */
@@ -28,17 +28,18 @@ enum rule_kind {
 
 #define RULE_BIT(kind) (1U << (kind))
 
-struct rule {
+struct activity_rule {
         const char *pattern;
         uint32_t literal_size; /* of its start, before any wildcard */
-        enum rule_kind kind;
+        enum pattern_kind kind;
         unsigned section;
 };
 
 /* All zeroes is no rules. */
 struct activity_rules {
         struct names names;
-        VEC(struct rule) by_initial[UCHAR_MAX + 1]; /* those that a name's first byte allows */
+        VEC(struct activity_rule)
+        by_initial[UCHAR_MAX + 1]; /* those that a name's first byte allows */
 };
 
 /* Appends the rules in text, which an earlier one overrides. */
@@ -48,8 +49,8 @@ bool activity_rules_load(struct activity_rules *rules, const string_vec *files, 
 void activity_rules_deinit(struct activity_rules *rules);
 
 /* The first rule of one of these RULE_BITs that matches, or NULL. name may be NULL. */
-const struct rule *activity_rules_find(const struct activity_rules *rules, unsigned kinds,
-                                       const char *name);
+const struct activity_rule *activity_rules_find(const struct activity_rules *rules, unsigned kinds,
+                                                const char *name);
 /* A bit for each activity that has a RULE_WAIT for the name. */
 unsigned activity_rules_waits(const struct activity_rules *rules, const char *name);
 

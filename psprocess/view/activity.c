@@ -75,6 +75,15 @@ static void add_table(struct report *report, struct breakdown table)
         table.is_summary = true;
         table.has_spreads = call_sites_have_spreads(report);
         rows_sort(report, &table.rows, false);
+        for (size_t i = 1; i < table.rows.count; i++) {
+                struct row row = table.rows.items[i - 1];
+
+                /* They are set apart, at the end. */
+                if (row.label == activity_words[ACTIVITY_HELPER]) {
+                        table.rows.items[i - 1] = table.rows.items[i];
+                        table.rows.items[i] = row;
+                }
+        }
         rows_limit(report, &table.rows, report->totals, report->request->top, false);
         *vec_push(&report->breakdowns) = table;
 }

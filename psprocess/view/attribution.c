@@ -61,8 +61,8 @@ const char *site_label(const struct report *report, uint32_t location)
         if (place->line)
                 return names_printf(&profile->names, "%s:%s:%" PRIu32, name, place->file ?: "??",
                                     place->line);
-        /* The address is of the call's last byte. */
-        if (holder->size)
+        /* By its return address. */
+        if (holder->size && holder->symbol)
                 return names_printf(&profile->names, "%s+0x%" PRIx64, name,
                                     call->address + 1 - holder->start);
         return names_printf(&profile->names, "%s at 0x%" PRIx64, name, call->address + 1);

@@ -92,16 +92,16 @@ void call_sites_add_activities(struct report *report, row_vec *rows)
         table_deinit(&sums.table);
 }
 
-static struct call_site describe(struct report *report, const struct activity_sum *sum)
+static struct call_row describe(struct report *report, const struct activity_sum *sum)
 {
         struct profile *profile = report->profile;
         const char *activity = activity_words[sum->activity];
 
         if (sum->id == profile->stacks.count + NO_STACK)
-                return (struct call_site){row_labelled(names_printf(
+                return (struct call_row){row_labelled(names_printf(
                         &profile->names, "(%s, with no stack to show the call)", activity))};
         if (sum->id > profile->stacks.count)
-                return (struct call_site){row_labelled(
+                return (struct call_row){row_labelled(
                         sum->activity == ACTIVITY_OPENMP
                                 ? "(OpenMP workers, at the end of a region or between regions)"
                                 : names_printf(&profile->names, "(%s, not called by the program)",
@@ -116,13 +116,13 @@ static struct call_site describe(struct report *report, const struct activity_su
         row.label = names_printf(&profile->names, "%s from %s", call, site_label(report, site));
         row.file = place->file;
         row.line = place->line;
-        return (struct call_site){row, .brief = names_printf(&profile->names, "%s %s", call,
-                                                             site_brief(report, site))};
+        return (struct call_row){row, .brief = names_printf(&profile->names, "%s %s", call,
+                                                            site_brief(report, site))};
 }
 
 static int compare_sites(const void *left, const void *right, void *context)
 {
-        const struct call_site *a = left, *b = right;
+        const struct call_row *a = left, *b = right;
 
         return weights_compare(context, a->row.self, b->row.self) ?: strcmp(a->row.label, b->row.label)
                ?: COMPARE(a->activity, b->activity);
@@ -150,7 +150,7 @@ void call_sites_find(struct report *report)
         }
         sum_by_activity(report, (struct query){BY_STACK, ids, .sets = sets}, &sums);
         vec_each(sum, &sums) {
-                struct call_site site = describe(report, sum);
+                struct call_row site = describe(report, sum);
 
                 site.activity = sum->activity;
                 site.row.self = sum->weights;
@@ -161,7 +161,7 @@ void call_sites_find(struct report *report)
         table_deinit(&sums.table);
 }
 
-const struct call_site *call_sites_leading(const struct report *report, enum activity activity)
+const struct call_row *call_sites_leading(const struct report *report, enum activity activity)
 {
         vec_each(site, &report->call_sites)
                 if (site->activity == activity && site->brief)

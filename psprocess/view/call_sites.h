@@ -7,7 +7,7 @@
 /* Fills in the report's call sites. */
 void call_sites_find(struct report *report);
 /* The heaviest of an activity that has a known site, or NULL. */
-const struct call_site *call_sites_leading(const struct report *report, enum activity activity);
+const struct call_row *call_sites_leading(const struct report *report, enum activity activity);
 
 /* A row for each activity that has samples. */
 void call_sites_add_activities(struct report *report, row_vec *rows);

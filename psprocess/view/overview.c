@@ -36,8 +36,8 @@ static void describe_workers(const struct report *report, text_buffer *text)
 
         vec_each(team, &report->parallel.teams)
                 if (team->counts) {
-                        least = team->threads < least ? team->threads : least;
-                        most = team->threads > most ? team->threads : most;
+                        least = team->members < least ? team->members : least;
+                        most = team->members > most ? team->members : most;
                         processes += team->run == 0;
                 }
         if (report->profile->runs.count > 1)
@@ -187,7 +187,7 @@ static void add_activities(const struct evidence *evidence, struct overview *ove
         for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
                 struct weight weight = evidence_activity(evidence, activity);
                 struct activity_share part = {activity, weight, evidence_share(evidence, weight)};
-                const struct call_site *site = call_sites_leading(evidence->report, activity);
+                const struct call_row *site = call_sites_leading(evidence->report, activity);
 
                 if (part.share < ACTIVITY_SHARE || (activity == ACTIVITY_HELPER && has_helpers))
                         continue;
@@ -200,15 +200,19 @@ static void add_activities(const struct evidence *evidence, struct overview *ove
         vec_sort(&overview->activities, compare_shares);
         vec_each(thread, &evidence->profile->labels[LABEL_THREAD])
                 helpers += thread->role == ROLE_HELPER;
-        overview->whole = SAY(evidence, "Shares are of %s: %s%s%s.", evidence->whole,
-                              evidence_amount(evidence, (double)evidence->event.total.amount),
-                              evidence->cpu_share > 0 ? SAY(evidence, ", or %.0f%% of the CPU time",
-                                                            100 * evidence->cpu_share)
-                                                      : "",
-                              has_helpers && evidence->event.unit == UNIT_WALL_NS
-                                      ? SAY(evidence, ", without %zu helper thread%s", helpers,
-                                            text_plural(helpers))
-                                      : "");
+        overview->whole =
+                SAY(evidence, "Shares are of %s: %s%s%s%s.", evidence->whole,
+                    evidence_amount(evidence, (double)evidence->event.total.amount),
+                    evidence->profile->runs.count > 1 && evidence->report->parallel.unit_seconds > 0
+                            ? " a run"
+                            : "",
+                    evidence->cpu_share > 0 ? SAY(evidence, ", or %.0f%% of the CPU time",
+                                                  100 * evidence->cpu_share)
+                                            : "",
+                    has_helpers && evidence->event.unit == UNIT_WALL_NS
+                            ? SAY(evidence, ", without %zu helper thread%s", helpers,
+                                  text_plural(helpers))
+                            : "");
 }
 
 static const char *describe_efficiency(const struct evidence *evidence)
@@ -225,6 +229,19 @@ static const char *describe_efficiency(const struct evidence *evidence)
                    efficiency->parallel, efficiency->load_balance, efficiency->communication,
                    efficiency->has_openmp ? SAY(evidence, " x OpenMP %.2f", efficiency->openmp)
                                           : "");
+}
+
+static void hint_at_lines(const struct evidence *evidence, struct overview *overview)
+{
+        const struct hot_spot *top = overview->hottest.items;
+        uint32_t index = overview->hottest.count
+                                 ? evidence->profile->functions.items[top->function].module
+                                 : NO_INDEX;
+
+        if (index != NO_INDEX && !top->has_lines && evidence->profile->modules.items[index].binary)
+                *vec_push(&overview->hints) =
+                        SAY(evidence, "For lines, build %s with -g, or install its debug package.",
+                            text_base_name(evidence->profile->modules.items[index].path));
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
@@ -247,6 +264,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         while (overview->hottest.count > 1 &&
                overview->hottest.items[overview->hottest.count - 1].share < HOT_SHARE)
                 overview->hottest.count--;
+        hint_at_lines(&evidence, overview);
         overview->notes_command = evidence_command(&evidence, "-b --top 5");
         return true;
 }

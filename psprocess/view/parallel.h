@@ -12,6 +12,7 @@ struct team {
         uint32_t run;
         uint32_t rank;    /* a value of LABEL_RANK */
         uint32_t lead;    /* the thread that calls MPI, or else the first */
+        uint32_t members; /* the most that there were at once */
         uint32_t threads; /* that have a part in the work */
         uint32_t openers; /* of OpenMP regions, */
         uint32_t workers; /* and those that the run-time started for them */
@@ -27,8 +28,8 @@ struct team {
 struct parallel_region {
         const char *label;
         const char *brief; /* "the region at solve.c:12" */
-        uint32_t function;
-        double busy; /* of all its threads together */
+        uint32_t function; /* its body, or else the function that opens it */
+        double busy;       /* of all its threads together */
         double waiting;
         double longest;     /* the sum over the teams of their busiest thread's work, */
         double excess;      /* of what that has above their mean, */

@@ -177,7 +177,7 @@ struct overview {
 };
 
 /* What each run-time was called for, and from where. */
-struct call_site {
+struct call_row {
         struct row row;
         enum activity activity;
         const char *brief; /* "MPI_Allreduce at solve.c:49"; NULL if the site is not known */
@@ -216,7 +216,7 @@ struct report {
         uint32_t *owners; /* for each stack, the representative of its innermost own function, or
                            * else of its leaf's */
         const struct result *by_activity; /* IDs are activities */
-        VEC(struct call_site) call_sites; /* heaviest first */
+        VEC(struct call_row) call_sites;  /* heaviest first */
         struct parallel parallel;
 
         /* The parts. Each is empty unless a view has built it. */

@@ -19,6 +19,7 @@
 #define GROWTH_SHARE 0.005
 /* A longer path is shown by its ends. */
 #define PATH_DEPTH_MAX 7
+#define NOT_SAMPLED "(not sampled: off the CPU, in the kernel, or not started)"
 
 struct run_size {
         uint32_t threads; /* of the whole job */
@@ -228,9 +229,12 @@ static const char *name_path(const struct scaler *scaler, uint32_t stack, enum a
 
         if (activity != ACTIVITY_COMPUTE || profile->contexts.items[stack].owner == NO_INDEX)
                 *vec_push(&steps) = name_function(scaler, stack, activity, function);
-        for (uint32_t node = stack; node != NO_INDEX; node = profile->stacks.items[node].parent)
-                if (profile->contexts.items[node].owner == node)
-                        *vec_push(&steps) = name_of(scaler, scaler->report->owners[node]);
+        for (uint32_t node = profile->contexts.items[stack].owner; node != NO_INDEX;) {
+                uint32_t parent = profile->stacks.items[node].parent;
+
+                *vec_push(&steps) = name_of(scaler, scaler->report->owners[node]);
+                node = parent == NO_INDEX ? NO_INDEX : profile->contexts.items[parent].owner;
+        }
         if (profile->contexts.items[stack].owner != NO_INDEX)
                 *function = scaler->report->owners[stack];
         for (size_t i = steps.count; i-- > 0;) {
@@ -272,9 +276,7 @@ static void add_costs(const struct scaler *scaler, scaled_cost_table *costs, cos
  */
 static void add_rest(const struct scaler *scaler, scaled_cost_table *costs)
 {
-        double *rest =
-                cost_named(scaler, costs, "(not sampled: asleep, in the kernel, or not started)")
-                        ->amounts;
+        double *rest = cost_named(scaler, costs, NOT_SAMPLED)->amounts;
 
         for (size_t i = 0; i < scaler->sizes.count; i++) {
                 double amount =
@@ -351,10 +353,60 @@ static void diagnose_weakness(const struct scaler *scaler, const struct figure_t
                         diagnose(scaler->profile, DIAG_SCALING_LOOKS_WEAK);
 }
 
-static void add_finding(const struct scaler *scaler, const struct figure_table *functions)
+/* The most CPUs that one run of the largest size had. */
+static uint64_t count_cpus(const struct scaler *scaler)
+{
+        const struct profile *profile = scaler->profile;
+        GUARD(table_deinit)
+        struct table hosts = table_empty(2 * sizeof(uint64_t), 2 * sizeof(uint64_t));
+        AUTO_FREE uint64_t *cpus = alloc_zeroed(profile->runs.count, sizeof(*cpus));
+        uint64_t most = 0;
+
+        vec_each(document, &profile->documents) {
+                bool added;
+
+                table_insert(&hosts, (uint64_t[]){document->run, (uintptr_t)document->host},
+                             &added);
+                cpus[document->run] +=
+                        added ? profile->machines.items[document->machine].cpu_count : 0;
+                if (scaler->size_of_run[document->run] == scaler->sizes.count - 1 &&
+                    cpus[document->run] > most)
+                        most = cpus[document->run];
+        }
+        return most;
+}
+
+static const char *explain_loss(const struct scaler *scaler, const struct figure_row *activity,
+                                const struct figure_row *function)
+{
+        const struct run_size *last = &scaler->sizes.items[scaler->sizes.count - 1];
+        struct names *names = &scaler->profile->names;
+        size_t loss = scaler->sizes.count + 1;
+        uint64_t cpus = count_cpus(scaler);
+
+        if (cpus && cpus < last->threads && last->present == last->runs)
+                return names_printf(names,
+                                    "The larger run has %" PRIu32 " threads for %" PRIu64 " CPUs.",
+                                    last->threads, cpus);
+        if (activity && strcmp(activity->label, NOT_SAMPLED) == 0 &&
+            activity->figures[loss].number >= GROWTH_SHARE)
+                return names_printf(names,
+                                    "What grows most, by %.0f%% of the larger run's cost, is time "
+                                    "without samples%s.",
+                                    100 * activity->figures[loss].number,
+                                    scaler->profile->events.items[0].unit == UNIT_WALL_NS
+                                            ? ""
+                                            : "; psrun --wall shows it");
+        if (function)
+                return names_printf(names, "%s grows most, by %.0f%% of the larger run's cost.",
+                                    function->label, 100 * function->figures[loss].number);
+        return "No function's cost grows.";
+}
+
+static void add_finding(const struct scaler *scaler, const struct figure_row *activity,
+                        const struct figure_row *function)
 {
         const struct run_size *first = scaler->sizes.items, *last = first + scaler->sizes.count - 1;
-        const struct figure_row *top = functions->rows.items;
         struct names *names = &scaler->profile->names;
         double efficiency = efficiency_of(scaler, last);
 
@@ -365,15 +417,10 @@ static void add_finding(const struct scaler *scaler, const struct figure_table *
                 names_printf(names, "From %s to %s, the %s scaling efficiency is %.2f.",
                              first->label, last->label,
                              scaler->report->request->weak ? "weak" : "strong", efficiency),
-                names_printf(
-                        names, "The run time goes from %.2f s to %.2f s. %s", seconds_of(first),
-                        seconds_of(last),
-                        top ? names_printf(names,
-                                           "%s grows most, by %.0f%% of the larger run's cost.",
-                                           top->label,
-                                           100 * top->figures[scaler->sizes.count + 1].number)
-                            : "No function's sampled cost grows."),
-                1 - efficiency, top ? top->function : NO_INDEX};
+                names_printf(names, "The run time goes from %.2f s to %.2f s. %s",
+                             seconds_of(first), seconds_of(last),
+                             explain_loss(scaler, activity, function)),
+                1 - efficiency, function ? function->function : NO_INDEX};
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
@@ -399,10 +446,16 @@ static bool build(struct report *report, const char *argument, struct error *err
                                          "one size with --diff");
         }
         add_speed_ups(&scaler);
-        diagnose_weakness(&scaler, add_cost_table(&scaler, "scaling-activity", "Cost by Activity",
-                                                  "Activity", name_activity, true));
-        add_finding(&scaler, add_cost_table(&scaler, "scaling-function", "Functions That Grow",
-                                            "Function", name_function, false));
+
+        const struct figure_table *activities = add_cost_table(
+                &scaler, "scaling-activity", "Cost by Activity", "Activity", name_activity, true);
+        const struct figure_row *leading = activities->rows.items;
+
+        diagnose_weakness(&scaler, activities);
+        add_finding(&scaler, leading,
+                    add_cost_table(&scaler, "scaling-function", "Functions That Grow", "Function",
+                                   name_function, false)
+                            ->rows.items);
         if (profile->has_stacks)
                 add_cost_table(&scaler, "scaling-path", "Call Paths That Grow", "Call Path",
                                name_path, false);

@@ -4,6 +4,7 @@
  * are the team's clock. While it is in a region, each thread of the team either works there or
  * waits. That holds whether the others spin, and have samples, or sleep and have none. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "psprocess/query/noise.h"
 #include "psprocess/view/attribution.h"
@@ -63,24 +64,54 @@ static double amount_in(const struct result *result, uint32_t id)
         return weights ? (double)weights[0].amount : 0;
 }
 
-static uint32_t add_region(struct team_meter *meter, struct table *known, uint32_t node)
+/* For each location that opens a region, its body plus one, or 0. Tasks are bodies too, so where
+ * there are several the choice goes by name. The caller frees the result. */
+static uint32_t *find_bodies(const struct report *report)
+{
+        const struct profile *profile = report->profile;
+        uint32_t *bodies = alloc_zeroed(profile->locations.count, sizeof(*bodies));
+
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
+                const struct stack_context *context = &profile->contexts.items[stack];
+
+                if (!context->is_body || context->region == NO_INDEX)
+                        continue;
+
+                uint32_t *body = &bodies[profile->stacks.items[context->region].location];
+
+                if (!*body || strcmp(report->function_labels[report->owners[stack]],
+                                     report->function_labels[*body - 1]) < 0)
+                        *body = report->owners[stack] + 1;
+        }
+        return bodies;
+}
+
+/* A compiler may give several regions' calls one line, so a region goes by its body too. */
+static uint32_t add_region(struct team_meter *meter, struct table *known, const uint32_t *bodies,
+                           uint32_t node)
 {
         struct report *report = meter->report;
         struct names *names = &report->profile->names;
-        bool has_opener = !meter->profile->contexts.items[node].is_body;
-        uint32_t function = report->owners[node];
-        uint64_t key = (uint64_t)has_opener << 32 | (has_opener ? site_of(report, node) : function);
-        uint32_t zone = id_of_key(known, &key, (uint32_t)report->parallel.regions.count);
-        const char *name = report->function_labels[function];
+        bool has_opener = !meter->profile->contexts.items[node].is_worker;
+        uint32_t body = has_opener ? bodies[meter->profile->stacks.items[node].location]
+                                   : report->owners[node] + 1;
+        uint32_t site = has_opener ? site_of(report, node) : NO_INDEX;
+        uint32_t zone = id_of_key(known, (uint32_t[]){site, body},
+                                  (uint32_t)report->parallel.regions.count);
 
         if (zone < report->parallel.regions.count)
                 return zone;
+
+        const char *name = body ? report->function_labels[body - 1] : "(a region)";
+        struct parallel_region region = {name, brief_name(report, name),
+                                         body ? body - 1 : report->owners[node]};
+
+        if (has_opener) {
+                region.label = names_printf(names, "%s from %s", name, site_label(report, site));
+                region.brief = names_printf(names, "the region %s", site_brief(report, site));
+        }
         *vec_push(&meter->has_opener) = has_opener;
-        *vec_push(&report->parallel.regions) = (struct parallel_region){
-                has_opener ? site_label(report, (uint32_t)key) : name,
-                has_opener ? names_printf(names, "the region %s", site_brief(report, (uint32_t)key))
-                           : brief_name(report, name),
-                function};
+        *vec_push(&report->parallel.regions) = region;
         return zone;
 }
 
@@ -92,6 +123,7 @@ static void find_zones(struct team_meter *meter)
         AUTO_FREE bool *worker_sets = sets_of_role(profile, ROLE_WORKER);
         struct query query = {BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .sets = opener_sets};
         GUARD(result_deinit) struct result of_openers = query_run(profile, query);
+        AUTO_FREE uint32_t *bodies = find_bodies(report);
         GUARD(table_deinit) struct table known = id_table(sizeof(uint64_t));
 
         query.sets = worker_sets;
@@ -107,7 +139,7 @@ static void find_zones(struct team_meter *meter)
                 uint32_t function = query.ids[profile->stacks.items[stack].location];
 
                 if (context->region != NO_INDEX)
-                        meter->zones[stack] = add_region(meter, &known, context->region);
+                        meter->zones[stack] = add_region(meter, &known, bodies, context->region);
                 else if (!context->is_whole &&
                          (context->is_body || context->activity == ACTIVITY_OPENMP ||
                           amount_in(&of_workers, function) >
@@ -227,6 +259,30 @@ static uint32_t count_working(const thread_time_vec *threads)
         return count;
 }
 
+/* Threads that end are replaced, and a team is as large as it was at any one time. */
+static uint32_t count_at_once(const struct profile *profile, const thread_time_vec *threads)
+{
+        const struct label_value *labels = profile->labels[LABEL_THREAD].items;
+        const struct label_value *first = &labels[threads->items[0].thread];
+        uint64_t most = 0, helpers = 0;
+
+        vec_each(thread, threads) {
+                const struct label_value *label = &labels[thread->thread];
+
+                if (label->gone <= label->thread)
+                        most = MAX(most, label->thread + 1 - label->gone);
+        }
+        if (most >= threads->count)
+                return (uint32_t)threads->count;
+        /* Later helpers may be short-lived workers that were never sampled. */
+        for (const struct label_value *label = first;
+             label < labels + profile->labels[LABEL_THREAD].count &&
+             labels_share_process(label, first);
+             label++)
+                helpers += label->role == ROLE_HELPER && !label->gone;
+        return most > helpers + 1 ? (uint32_t)(most - helpers) : 2;
+}
+
 static void add_team(struct team_meter *meter, const struct time_cell *first,
                      const struct time_cell *end)
 {
@@ -236,6 +292,7 @@ static void add_team(struct team_meter *meter, const struct time_cell *first,
         add_cells(meter, first, end, &threads);
 
         const struct thread_time *lead = threads.items;
+        uint32_t at_once = count_at_once(meter->profile, &threads);
         double most_work = 0;
 
         vec_each(thread, &threads) {
@@ -250,7 +307,10 @@ static void add_team(struct team_meter *meter, const struct time_cell *first,
         }
         team.openers += team.workers && !team.openers;
         team.lead = lead->thread;
-        team.threads = team.workers ? team.openers + team.workers : count_working(&threads);
+        team.workers = MIN(team.workers, at_once > team.openers ? at_once - team.openers : 1);
+        team.threads =
+                team.workers ? team.openers + team.workers : MIN(count_working(&threads), at_once);
+        team.members = MAX(at_once, team.threads);
         team.outside = lead->uses[USE_WORK] + lead->uses[USE_STALL] + lead->uses[USE_OPENMP] +
                        close_zones(meter, &team);
         team.seen = fmax(team.outside + lead->uses[USE_MPI], most_work);

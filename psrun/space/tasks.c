@@ -117,6 +117,8 @@ static struct thread *add_thread(struct tasks *tasks, int32_t pid, int32_t tid)
         thread->tid = tid;
         thread->number = tid == pid ? 0 : process->next_number++;
         process->thread_count++;
+        if (thread->number > process->live_threads.count)
+                thread->gone = thread->number - (uint32_t)process->live_threads.count;
         *vec_push(&process->live_threads) = thread;
         list_thread(tasks, thread);
         return thread;

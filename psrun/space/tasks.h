@@ -23,6 +23,7 @@ struct thread {
         struct process *process;
         int32_t tid;
         uint32_t number;
+        uint32_t gone;  /* the earlier threads of its process that had ended when it began */
         uint32_t index; /* in tasks.threads */
         char *name;
         char *affinity;

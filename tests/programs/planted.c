@@ -77,7 +77,6 @@ APART static void relax(void)
         double uneven_ms = number("uneven"), busy_ms = 0;
 
 #ifdef _OPENMP
-        thread_count = omp_get_max_threads();
 #pragma omp parallel reduction(+ : busy_ms) /* region: */
 #endif
         {
@@ -121,6 +120,12 @@ int main(int count, char **arguments)
         MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &level);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
         MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+#endif
+#ifdef _OPENMP
+        /* The first region starts the threads, which can idle only from then on. */
+#pragma omp parallel
+#pragma omp master
+        thread_count = omp_get_num_threads();
 #endif
         double start = now_ms();
 

@@ -42,6 +42,13 @@ export function make(tag, attributes = '', ...contents) {
   return element;
 }
 
+/** @param {string} tag @param {Record<string, string>} attributes */
+export function makeSvg(tag, attributes) {
+  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+  return element;
+}
+
 /** @param {Content} label @param {() => void} act */
 export function button(label, act, className = 'button') {
   const element = make('button', {type: 'button', class: className}, label);

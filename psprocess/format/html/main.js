@@ -5,6 +5,7 @@ import {button, make, menu, printable, setContents} from './elements.js';
 import {tablesView} from './summaries.js';
 import {overviewView, runView} from './overview.js';
 import {functionView} from './function.js';
+import {activityView} from './activity.js';
 import {balanceView} from './balance.js';
 import {countsView} from './counts.js';
 
@@ -20,6 +21,9 @@ function availableViews() {
   if (!counts && report.tree.parent.length > 0) {
     views.push({id: 'tables', title: 'Tables', show: tablesView},
       {id: 'code', title: 'Code', show: functionView});
+  }
+  if (report.overview && report.overview.activities.length > 0) {
+    views.push({id: 'activity', title: 'Activity', show: activityView});
   }
   if (hasBalance()) {
     views.push({id: 'balance', title: 'Balance', show: balanceView});

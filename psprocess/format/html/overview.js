@@ -3,6 +3,8 @@ import {formatCount, formatGrowth, formatMany, formatPercent, formatSeconds, fra
   largest, report} from './report.js';
 import {card, listCard, make, stretch, tile} from './elements.js';
 import {FlameGraph} from './flame.js';
+import {fieldsCard, hottestCard, isOfActivities, splitCard} from './activity.js';
+import {scalingCards, scalingTable} from './scaling.js';
 import {breakdownCard, changesCard, changeTone, summaryCard} from './summaries.js';
 
 /** The longest of the documents' run times, and where they ran. */
@@ -31,7 +33,7 @@ function profileTiles(selection) {
     ...runTiles(),
     balance && balance.event === selection.event && balance.whole.mean > 0 &&
       tile(`Busiest ${balance.by}`, `${(balance.whole.max / balance.whole.mean).toFixed(2)}×`,
-        `the mean of ${formatCount(balance.groups.length)}`),
+        `the mean of ${formatCount(balance.groups.filter((group) => !group.helper).length)}`),
   ];
 }
 
@@ -47,11 +49,13 @@ function comparisonTiles(selection, {total, runs, base_runs: baseRuns}) {
 }
 
 /** @param {Finding} finding */
-function findingItem({kind, headline, detail, function: place}) {
+function findingItem({kind, headline, detail, function: place, command}) {
   const tone = kind === 'growth' ? 'worse' : kind === 'fall' ? 'better' : '';
-  const link = kind === 'imbalance' ? make('a', {href: '#balance'}, 'See the balance') :
-    place !== null && make('a', {href: `#code/${place}`}, 'See the code');
-  return make('li', tone, make('h3', '', headline), make('p', '', detail, ' ', link));
+  const [view, text] = command && command.includes(' --activity ') ?
+    ['#activity', 'See the activities'] : kind === 'imbalance' && hasBalance() ?
+      ['#balance', 'See the balance'] : [place !== null && `#code/${place}`, 'See the code'];
+  return make('li', tone, make('h3', '', headline),
+    make('p', '', detail, ' ', view && make('a', {href: view}, text)));
 }
 
 /**
@@ -81,19 +85,34 @@ export function overviewView(selection) {
     return [make('p', 'empty', 'There are no samples.'), notes];
   }
   const {comparison, amountOf} = selection;
-  const breakdowns = comparison ? [] : report.breakdowns.filter((each) => amountOf(each) > 0);
+  const breakdowns = comparison ? [] :
+    report.breakdowns.filter((each) => amountOf(each) > 0 && !isOfActivities(each));
   const states = breakdowns.find(({kind}) => kind === 'state');
+  // Helper threads are blocked throughout, and would fill the bar.
+  const hasHelpers = report.breakdowns.some(({kind, rows}) =>
+    kind === 'activity' && rows.some(({label}) => label === 'helper threads'));
+  const {overview} = report;
+  const scaling = scalingTable();
+  const findings = report.findings.length > 0 &&
+    make('ul', {class: 'findings', 'aria-label': 'Findings'}, report.findings.map(findingItem));
+  if (scaling) {
+    return [findings, ...scalingCards(scaling), notes];
+  }
   return [
-    report.findings.length > 0 && make('ul', {class: 'findings', 'aria-label': 'Findings'},
-      report.findings.map(findingItem)),
+    overview && overview.limits.length > 0 && make('ul', {class: 'limits', 'aria-label': 'Limits'},
+      overview.limits.map((limit) => make('li', '', limit))),
+    findings,
+    overview && selection.event === 0 &&
+      make('div', 'panes', splitCard(overview), hottestCard(overview)),
     make('dl', 'tiles', comparison ? comparisonTiles(selection, comparison) :
       profileTiles(selection)),
-    states && statesCard(selection, states),
+    states && !hasHelpers && statesCard(selection, states),
     new FlameGraph(selection).element,
     comparison ? changesCard(selection, comparison, 'function', 12) :
       summaryCard(selection, 'function', 12),
     ...breakdowns.filter((each) => each !== states).map((each) => breakdownCard(selection, each)),
     listCard('Differences between the machines', report.machine_differences || []),
+    listCard('To see more', overview ? overview.hints : []),
     notes,
   ];
 }
@@ -102,11 +121,8 @@ export function overviewView(selection) {
 function sectionCards(side, prefix) {
   return make('div', 'columns', [...side.sections, side.header]
     .filter(({fields}) => fields.length > 0)
-    .map(({title, fields}, place, all) => card(
-      prefix + (place === all.length - 1 ? 'Report' : title), [],
-      make('table', 'fields', fields.map(({label, value}) => value === null ?
-        make('tr', 'part', make('th', {colspan: '2'}, label)) :
-        make('tr', '', make('th', {scope: 'row'}, label), make('td', '', value)))))));
+    .map(({title, fields}, place, all) =>
+      fieldsCard({title: prefix + (place === all.length - 1 ? 'Report' : title), fields})));
 }
 
 export function runView() {

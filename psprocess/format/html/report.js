@@ -5,7 +5,8 @@ export const report = JSON.parse(String(document.scripts[0].textContent));
 
 export function hasBalance() {
   return !report.counts &&
-    report.balances.some(({groups, whole}) => groups.length > 1 && whole.max);
+    report.balances.some(({groups, whole}) =>
+      groups.filter((group) => !group.helper).length > 1 && whole.max);
 }
 
 /** @param {number} part @param {number} whole */

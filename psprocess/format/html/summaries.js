@@ -36,6 +36,19 @@ function otherEventColumns(selection) {
   return [...shares.filter((_, event) => event !== selection.event), ...ratios];
 }
 
+/**
+ * How the first event spreads over the ranks, or the groups of --by.
+ * @param {Selected} selection @param {Row[]} rows @returns {Column<Row>[]}
+ */
+function spreadColumns({event, formatAmount}, rows) {
+  /** @type {(title: string, key: 'min' | 'mean' | 'max') => Column<Row>} */
+  const column = (title, key) => ({title, key: (row) => row[key] || 0,
+    cell: (row) => !row.other && formatAmount(row[key] || 0)});
+  return event > 0 || !rows.some((row) => row.max_in) ? [] : [
+    column('Min', 'min'), column('Mean', 'mean'), column('Max', 'max'),
+    {title: 'Max in', kind: 'text', key: (row) => row.max_in || '', cell: (row) => row.max_in}];
+}
+
 /** @param {string} title @returns {Column<Row>} */
 function nameColumn(title) {
   return {title, kind: 'wide', key: (row) => row.label,
@@ -58,6 +71,7 @@ export function rowColumns(selection, rows, title, whole = selection.total) {
     numberColumn('Samples', selection.samplesOf, formatCount),
     ...rows.some((row) => row.inclusive_amount) ? [inclusive] : [],
     ...otherEventColumns(selection),
+    ...spreadColumns(selection, rows),
     nameColumn(title),
     ...title !== 'Function' ? [] : [{title: 'Module', kind: 'text',
       key: (/** @type {Row} */ row) => moduleName(moduleOf(row)),

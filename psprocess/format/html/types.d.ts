@@ -2,18 +2,30 @@
 
 type Weights = {samples?: number[], amount?: number[]};
 type Row = Weights & {label: string, inclusive_amount?: number[], module?: number,
-  function?: number, file?: string, line?: number, other?: boolean};
-type Breakdown = Weights & {kind: string, title: string, column: string, rows: Row[]};
+  function?: number, file?: string, line?: number, other?: boolean, min?: number, mean?: number,
+  max?: number, max_in?: string};
+type Breakdown = Weights & {kind: string, title: string, column: string, rows: Row[],
+  section?: Section};
+type FigureRow = {label: string, function: number | null, values: (number | string | null)[]};
+type FigureTable = {kind: string, title: string, column: string, rows: FigureRow[],
+  columns: {key: string, title: string, unit: string}[]};
+type Overview = {shape: string, limits: string[], whole: string, parallel: string | null,
+  activities: {name: string, share: number, remark: string | null}[], hints: string[],
+  hottest: ({function: number, name: string, share: number} &
+    Record<'place' | 'remark', string | null>)[]};
 type SampledEvent = {label: string, unit: string, wall_clock: boolean, samples: number,
   amount: number, lost_samples: number};
 type Ratio = {label: string, numerator: number, denominator: number, scale: number};
 type Routine = {label: string, name: string, source_name?: string, short_name?: string,
   module: number | null, file: string | null, line: number};
 type Tree = {parent: (number | null)[], function: number[], inlined: number[], amount: number[][]};
-type Finding = {kind: string, headline: string, detail: string, function: number | null};
+type Finding = {kind: string, headline: string, detail: string, function: number | null,
+  command: string | null};
 type Spread = {function: number | null, min: number, mean: number, max: number, max_group: number};
-type Group = {label: string, selector: string | null, samples: number, amount: number};
-type Balance = {event: number, by: string, groups: Group[], whole: Spread, functions: Spread[]};
+type Group = {label: string, selector: string | null, samples: number, work: number,
+  helper?: boolean};
+type Balance = {event: number, by: string, work: string, groups: Group[], whole: Spread,
+  functions: Spread[]};
 type Change = {label: string, base: number, new: number, real: boolean, function?: number,
   other?: boolean};
 type Comparison = {event: number, base_event: number, runs: number, base_runs: number,
@@ -44,7 +56,7 @@ type ProfileReport = {
   ratios: Ratio[], modules: {path: string | null}[], functions: Routine[],
   summaries: Record<string, Row[]>, breakdowns: Breakdown[], tree: Tree, balances: Balance[],
   listings: Listing[], comparisons?: Comparison[], machine_differences?: string[],
-  base?: ProfileReport,
+  base?: ProfileReport, overview?: Overview, figures: FigureTable[],
 };
 
 type Selected = import('./selection.js').ReportSelection;

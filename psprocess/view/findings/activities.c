@@ -69,7 +69,7 @@ static void find_costly(const struct evidence *evidence, const struct costly_act
 {
         struct weight weight = evidence_activity(evidence, cost->activity);
         double share = evidence_share(evidence, weight);
-        const struct call_site *site = call_sites_leading(evidence->report, cost->activity);
+        const struct call_row *site = call_sites_leading(evidence->report, cost->activity);
         const char *advice = advice_for(evidence, cost, share);
 
         if (!evidence_exceeds(evidence, weight, cost->min_share) ||

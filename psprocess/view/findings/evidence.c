@@ -13,6 +13,7 @@
 #define COVERED_SHARE 0.97
 /* and with less than this a finding gives its share of that too. */
 #define BOTH_SHARES 0.90
+#define SAMPLES_MIN 20
 #define OPERAND_BYTES_MAX 40
 
 struct weight evidence_activity(const struct evidence *evidence, enum activity activity)
@@ -66,8 +67,9 @@ double evidence_share(const struct evidence *evidence, struct weight weight)
 
 bool evidence_exceeds(const struct evidence *evidence, struct weight weight, double min_share)
 {
-        return noise_share_bound(&evidence->event, evidence_share(evidence, weight), -1) >=
-               min_share;
+        return weight.samples >= SAMPLES_MIN &&
+               noise_share_bound(&evidence->event, evidence_share(evidence, weight), -1) >=
+                       min_share;
 }
 
 const char *evidence_amount(const struct evidence *evidence, double amount)

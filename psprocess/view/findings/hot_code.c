@@ -38,7 +38,12 @@ static const char *describe_loop(const struct evidence *evidence, const struct l
         if (hottest->file && hottest->line)
                 return SAY(evidence, "Its hottest instruction is at %s:%" PRIu32 ".",
                            text_base_name(hottest->file), hottest->line);
-        return SAY(evidence, "Its hottest instruction is at 0x%" PRIx64 ".", hottest->address);
+        return SAY(
+                evidence, "Its hottest instruction is at 0x%" PRIx64 " in %s.", hottest->address,
+                text_base_name(
+                        evidence->profile->modules
+                                .items[evidence->profile->functions.items[listing->function].module]
+                                .path));
 }
 
 /* A run-time's loop is hot because it waits. */

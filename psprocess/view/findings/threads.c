@@ -107,7 +107,20 @@ static double *weigh_threads(const struct profile *profile)
         return work;
 }
 
-/* The peers of the busiest thread are those of its program, in any process. */
+/* Threads of one program, unless their names differ in more than a number. */
+static bool are_peers(const struct label_value *a, const struct label_value *b)
+{
+        static const char digits[] = "0123456789";
+
+        if (a->text != b->text || !a->thread || !b->thread || !a->thread_name || !b->thread_name)
+                return a->text == b->text;
+
+        size_t stem = strcspn(a->thread_name, digits);
+
+        return stem == strcspn(b->thread_name, digits) &&
+               strncmp(a->thread_name, b->thread_name, stem) == 0;
+}
+
 static void find_uneven_peers(const struct evidence *evidence)
 {
         const struct profile *profile = evidence->profile;
@@ -120,7 +133,7 @@ static void find_uneven_peers(const struct evidence *evidence)
         for (size_t i = 0; i < profile->labels[LABEL_THREAD].count; i++)
                 busiest = work[i] > work[busiest] ? i : busiest;
         for (size_t i = 0; i < profile->labels[LABEL_THREAD].count; i++)
-                if (threads[i].text == threads[busiest].text &&
+                if (are_peers(&threads[i], &threads[busiest]) &&
                     work[i] > PEER_SHARE * work[busiest]) {
                         sum += work[i];
                         peers++;

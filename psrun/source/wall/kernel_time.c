@@ -10,9 +10,9 @@
 
 #include "psprof/clock.h"
 
-/* In periods. A longer gap may hold anything. */
+/* In ticks of the clock, which for a timer are several periods. A longer gap may hold anything. */
 #define GAP_MAX 32
-#define NEAR_CALL_MAX 64
+#define NEAR_CALL_MAX 256
 /* Of the periods that seem missing, this many may be on their way. */
 #define IN_FLIGHT 2
 /* A slow transfer, so that less than this cannot explain the time: 200 MB/s, and 5 us a call. */
@@ -49,6 +49,15 @@ static void add_samples(const struct kernel_time *time, struct sample_record sam
                          &(struct record){RECORD_SAMPLE, time->pid, time->tid, .sample = sample});
 }
 
+static uint64_t recent_gaps(const struct kernel_time *time)
+{
+        uint64_t periods = 0;
+
+        for (size_t i = 0; i < MIN(time->gap_count, GAPS_KEPT); i++)
+                periods += time->gaps[i];
+        return periods;
+}
+
 void kernel_time_observe(struct kernel_time *time, const struct record *record, uint64_t running_ns,
                          struct sink *sink)
 {
@@ -62,17 +71,21 @@ void kernel_time_observe(struct kernel_time *time, const struct record *record, 
                            time->period_ns;
         uint64_t gap = beyond(periods, sample->weight.samples);
         uint64_t missing = beyond(kernel_time_missing(time, running_ns), IN_FLIGHT);
-        uint64_t recent = 0;
 
         time->last_sample_ns = record->time_ns;
-        time->gaps[time->gap_count++ % GAPS_KEPT] = gap <= GAP_MAX ? (uint8_t)gap : 0;
-        if (time->gap_count > GAPS_KEPT)
+        time->gaps[time->gap_count++ % GAPS_KEPT] =
+                gap <= MIN(GAP_MAX * sample->weight.samples, UINT8_MAX) ? (uint8_t)gap : 0;
+        if (time->gap_count > GAPS_KEPT) {
                 time->near_call = 0;
-        for (size_t i = 0; i < MIN(time->gap_count, GAPS_KEPT); i++)
-                recent += time->gaps[i];
+                time->follows_call = false;
+        }
+
+        uint64_t recent = recent_gaps(time);
+
         if (recent + time->near_call == 0 || !probe_follows_system_call(time->tid, sample->address))
                 return;
         time->gap_count = 0;
+        time->follows_call = true;
         time->near_call = MIN(time->near_call + recent, NEAR_CALL_MAX);
         missing = MIN(missing, time->near_call);
         time->near_call -= missing;
@@ -87,9 +100,11 @@ static uint64_t add_transfers(uint64_t kept_ns, uint64_t bytes, uint64_t calls)
                    TRANSFERS_KEPT_NS);
 }
 
-void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, struct sink *sink)
+void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_last,
+                        struct sink *sink)
 {
-        uint64_t missing = MIN(kernel_time_missing(time, running_ns),
+        uint64_t kept_back = time->follows_call && !is_last ? recent_gaps(time) : 0;
+        uint64_t missing = MIN(beyond(kernel_time_missing(time, running_ns), kept_back),
                                beyond(time->system_ns, time->counted_system_ns) / time->period_ns);
         struct transfers before = time->transfers, *now = &time->transfers;
         struct sample_record sample = {.in_kernel = true};

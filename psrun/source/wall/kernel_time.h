@@ -5,7 +5,7 @@
 #include "psrun/proc/thread_state.h"
 
 /* The user samples before one at a system call, whose gaps that call may account for. */
-#define GAPS_KEPT 8
+#define GAPS_KEPT 24
 
 struct kernel_time {
         int32_t pid;
@@ -19,6 +19,7 @@ struct kernel_time {
         uint64_t last_sample_ns;
         uint8_t gaps[GAPS_KEPT]; /* in periods */
         unsigned gap_count;
+        bool follows_call;  /* the sample before those gaps was at one */
         uint64_t near_call; /* periods of gaps that are yet to be filled */
         /* For naming the rest: */
         struct transfers transfers;
@@ -33,7 +34,9 @@ uint64_t kernel_time_missing(const struct kernel_time *time, uint64_t running_ns
 /* Takes each of the thread's running samples, just after the sink did. It may repeat it there. */
 void kernel_time_observe(struct kernel_time *time, const struct record *record, uint64_t running_ns,
                          struct sink *sink);
-/* Gives the sink what has found no place, as far as system_ns allows. */
-void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, struct sink *sink);
+/* Gives the sink what has found no place, as far as system_ns allows. Unless this is the last call,
+ * it keeps back what may yet find one. */
+void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_last,
+                        struct sink *sink);
 
 #endif

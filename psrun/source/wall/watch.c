@@ -220,7 +220,7 @@ void watch_look(struct watcher *watcher, struct watch *watch)
                 if (watch->schedule.running_ns != watch->settled_running_ns &&
                     task_stat_read(watch->pid, watch->tid, &thread))
                         watch->kernel.system_ns = thread.own_cpu.system_ns;
-                kernel_time_settle(&watch->kernel, watch->settled_running_ns, watcher->sink);
+                kernel_time_settle(&watch->kernel, watch->settled_running_ns, false, watcher->sink);
                 watch->settled_ns = now_ns;
                 watch->settled_running_ns = watch->schedule.running_ns;
         }
@@ -233,7 +233,7 @@ void watch_settle(struct watcher *watcher, struct watch *watch)
         if (!watch->begun)
                 return;
         add_runnable_time(watcher, watch);
-        kernel_time_settle(&watch->kernel, watch->schedule.running_ns, watcher->sink);
+        kernel_time_settle(&watch->kernel, watch->schedule.running_ns, true, watcher->sink);
         if (watcher->by_timer)
                 repeat_sample(watcher, watch, THREAD_RUNNING,
                               kernel_time_missing(&watch->kernel, watch->schedule.running_ns));
