@@ -88,6 +88,18 @@ def agent_class(request, needs):
     return request.param
 
 
+@pytest.fixture
+def mpirun(monkeypatch):
+    """Two ranks that talk through shared memory only."""
+    harness.require("mpirun", "mpicc")
+    for name, value in dict(ALLOW_RUN_AS_ROOT="1", ALLOW_RUN_AS_ROOT_CONFIRM="1", MCA_pml="ob1",
+                            MCA_btl="self,vader", MCA_rmaps_base_oversubscribe="1",
+                            MCA_mpi_yield_when_idle="1", MCA_plm_rsh_agent="false",
+                            MCA_hwloc_base_binding_policy="none").items():
+        monkeypatch.setenv(f"OMPI_{name}", value)
+    return "mpirun", "-np", 2
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

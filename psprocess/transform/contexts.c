@@ -93,14 +93,15 @@ static const struct code_class *class_of_function(struct classifier *classifier,
         struct code_class *class = &classifier->functions.items[index];
 
         if (!class->name) {
-                bool is_system =
-                        function->module != NO_INDEX &&
-                        classifier->module_sections.items[function->module] == SECTION_SYSTEM;
-
+                unsigned section = function->module == NO_INDEX
+                                           ? SECTION_NONE
+                                           : classifier->module_sections.items[function->module];
                 /* A static executable holds libc, without its debug information. */
+                bool may_be_static =
+                        section == SECTION_NONE && !classifier->has_shared_libc && !function->file;
+
                 *class = classify_name(classifier, function->name,
-                                       is_system ||
-                                               (!classifier->has_shared_libc && !function->file));
+                                       section == SECTION_SYSTEM || may_be_static);
         }
         return class;
 }

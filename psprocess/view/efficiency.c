@@ -3,6 +3,9 @@
 
 #include "psprocess/view/attribution.h"
 
+/* Of the elapsed time: a rank that has this much more in MPI than another was spinning there. */
+#define SPINNING_SHARE 0.05
+
 static int32_t rank_number(const struct report *report, const struct team *team)
 {
         return (int32_t)report->profile->labels[LABEL_RANK].items[team->rank].number;
@@ -70,8 +73,12 @@ static void place_unseen_time(struct efficiency *efficiency)
                         longest_wait = rank->seen - rank->outside;
                 }
         vec_each(rank, &efficiency->ranks) {
-                rank->unseen = fmin(efficiency->elapsed - rank->seen,
-                                    fmax(0, longest_wait - (rank->seen - rank->outside)));
+                double missing = efficiency->elapsed - rank->seen;
+                double lead = fmax(0, longest_wait - (rank->seen - rank->outside));
+
+                rank->unseen = fmin(missing, lead);
+                if (lead >= SPINNING_SHARE * efficiency->elapsed && lead > 0)
+                        rank->unseen = fmax(rank->unseen, missing * lead / longest_wait);
                 rank->outside += rank->unseen;
                 efficiency->most_outside = fmax(efficiency->most_outside, rank->outside);
                 efficiency->mean_outside += rank->outside / (double)efficiency->ranks.count;

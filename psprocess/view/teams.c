@@ -8,18 +8,12 @@
 
 #include "psprocess/query/noise.h"
 #include "psprocess/view/attribution.h"
-#include "psprocess/view/rows.h"
+#include "psprocess/view/zones.h"
 
-/* The first two zones. Each further one is a region. */
-enum { ZONE_SERIAL, ZONE_ANY_REGION };
-
-/* Without a whole stack, a function is parallel if workers have this much of the openers' samples.
- */
-#define PARALLEL_SHARE 0.05
-/* The same for the kernel, which all threads enter now and then. */
-#define PARALLEL_KERNEL_SHARE 0.5
-/* Outside OpenMP, a thread has a part in the work with this much of the mean of those started. */
+/* Outside OpenMP, a thread has a part in the work with this much of the mean of those started, */
 #define PART_SHARE 0.25
+/* and with this much of the first thread's. */
+#define PART_OF_FIRST 0.01
 
 struct time_cell {
         uint32_t run, rank, thread, zone;
@@ -39,116 +33,11 @@ struct zone_time {
 struct team_meter {
         struct report *report;
         const struct profile *profile;
-        uint32_t *zones;      /* by stack */
-        VEC(bool) has_opener; /* by zone: else only its workers were seen */
+        struct zones zones;
         VEC(struct zone_time) times;
         index_vec touched;
         double *idlers; /* by thread: the workers that idle while this opener is in serial code */
 };
-
-static bool *sets_of_role(const struct profile *profile, enum thread_role role)
-{
-        bool *sets = sets_with(profile, LABEL_USE, WORKING_USES | USE_BIT(USE_OPENMP));
-
-        for (uint32_t set = 0; set < profile->label_sets.count; set++)
-                sets[set] =
-                        sets[set] &&
-                        thread_role_of(profile, label_value_of(profile, set, LABEL_THREAD)) == role;
-        return sets;
-}
-
-static double amount_in(const struct result *result, uint32_t id)
-{
-        const struct weight *weights = result_find(result, id);
-
-        return weights ? (double)weights[0].amount : 0;
-}
-
-/* For each location that opens a region, its body plus one, or 0. Tasks are bodies too, so where
- * there are several the choice goes by name. The caller frees the result. */
-static uint32_t *find_bodies(const struct report *report)
-{
-        const struct profile *profile = report->profile;
-        uint32_t *bodies = alloc_zeroed(profile->locations.count, sizeof(*bodies));
-
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-                const struct stack_context *context = &profile->contexts.items[stack];
-
-                if (!context->is_body || context->region == NO_INDEX)
-                        continue;
-
-                uint32_t *body = &bodies[profile->stacks.items[context->region].location];
-
-                if (!*body || strcmp(report->function_labels[report->owners[stack]],
-                                     report->function_labels[*body - 1]) < 0)
-                        *body = report->owners[stack] + 1;
-        }
-        return bodies;
-}
-
-/* A compiler may give several regions' calls one line, so a region goes by its body too. */
-static uint32_t add_region(struct team_meter *meter, struct table *known, const uint32_t *bodies,
-                           uint32_t node)
-{
-        struct report *report = meter->report;
-        struct names *names = &report->profile->names;
-        bool has_opener = !meter->profile->contexts.items[node].is_worker;
-        uint32_t body = has_opener ? bodies[meter->profile->stacks.items[node].location]
-                                   : report->owners[node] + 1;
-        uint32_t site = has_opener ? site_of(report, node) : NO_INDEX;
-        uint32_t zone = id_of_key(known, (uint32_t[]){site, body},
-                                  (uint32_t)report->parallel.regions.count);
-
-        if (zone < report->parallel.regions.count)
-                return zone;
-
-        const char *name = body ? report->function_labels[body - 1] : "(a region)";
-        struct parallel_region region = {name, brief_name(report, name),
-                                         body ? body - 1 : report->owners[node]};
-
-        if (has_opener) {
-                region.label = names_printf(names, "%s from %s", name, site_label(report, site));
-                region.brief = names_printf(names, "the region %s", site_brief(report, site));
-        }
-        *vec_push(&meter->has_opener) = has_opener;
-        *vec_push(&report->parallel.regions) = region;
-        return zone;
-}
-
-static void find_zones(struct team_meter *meter)
-{
-        struct report *report = meter->report;
-        const struct profile *profile = meter->profile;
-        AUTO_FREE bool *opener_sets = sets_of_role(profile, ROLE_OPENER);
-        AUTO_FREE bool *worker_sets = sets_of_role(profile, ROLE_WORKER);
-        struct query query = {BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .sets = opener_sets};
-        GUARD(result_deinit) struct result of_openers = query_run(profile, query);
-        AUTO_FREE uint32_t *bodies = find_bodies(report);
-        GUARD(table_deinit) struct table known = id_table(sizeof(uint64_t));
-
-        query.sets = worker_sets;
-
-        GUARD(result_deinit) struct result of_workers = query_run(profile, query);
-
-        vec_extend(&meter->has_opener, ZONE_ANY_REGION + 1);
-        vec_extend(&report->parallel.regions, ZONE_ANY_REGION + 1)[ZONE_ANY_REGION] =
-                (struct parallel_region){"(regions that no stack shows)", "the parallel regions",
-                                         NO_INDEX};
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-                const struct stack_context *context = &profile->contexts.items[stack];
-                uint32_t function = query.ids[profile->stacks.items[stack].location];
-
-                if (context->region != NO_INDEX)
-                        meter->zones[stack] = add_region(meter, &known, bodies, context->region);
-                else if (!context->is_whole &&
-                         (context->is_body || context->activity == ACTIVITY_OPENMP ||
-                          amount_in(&of_workers, function) >
-                                  (context->in_kernel ? PARALLEL_KERNEL_SHARE : PARALLEL_SHARE) *
-                                          amount_in(&of_openers, function)))
-                        meter->zones[stack] = ZONE_ANY_REGION;
-        }
-        vec_extend(&meter->times, report->parallel.regions.count);
-}
 
 static int compare_cells(const void *left, const void *right)
 {
@@ -223,7 +112,7 @@ static double close_zones(struct team_meter *meter, struct team *team)
                 team->serial += *index == ZONE_SERIAL ? zone.opener : 0;
                 if (*index == ZONE_SERIAL || !team->workers)
                         continue;
-                if ((meter->has_opener.items[*index] || !meter->profile->has_stacks) &&
+                if ((meter->zones.has_opener.items[*index] || !meter->profile->has_stacks) &&
                     team->openers == 1 && noise_is_outlier(event, zone.most_busy, span, 1))
                         unseen += zone.most_busy - span;
                 region->busy += zone.busy;
@@ -231,7 +120,7 @@ static double close_zones(struct team_meter *meter, struct team *team)
                 region->longest += zone.most_busy;
                 region->excess += excess;
                 /* A body alone may be a task, or lack the opener's part. */
-                if ((meter->has_opener.items[*index] || !meter->profile->has_stacks) &&
+                if ((meter->zones.has_opener.items[*index] || !meter->profile->has_stacks) &&
                     noise_is_outlier(event, zone.most_busy, zone.most_busy - excess, size))
                         region->sure_excess += excess;
                 if (excess > region->busiest_excess) {
@@ -252,10 +141,11 @@ static uint32_t count_working(const thread_time_vec *threads)
         vec_each(thread, threads)
                 started += thread > threads->items ? thread->uses[USE_WORK] : 0;
         vec_each(thread, threads)
-                count += thread->uses[USE_WORK] * (double)(threads->count - 1) >=
-                                 PART_SHARE * started &&
-                         (thread == threads->items ||
-                          thread->uses[USE_WORK] > 0.01 * threads->items[0].uses[USE_WORK]);
+                count +=
+                        thread->uses[USE_WORK] * (double)(threads->count - 1) >=
+                                PART_SHARE * started &&
+                        (thread == threads->items ||
+                         thread->uses[USE_WORK] > PART_OF_FIRST * threads->items[0].uses[USE_WORK]);
         return count;
 }
 
@@ -328,7 +218,7 @@ static void add_teams(struct team_meter *meter)
         AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, ~USE_BIT(USE_HELPER));
         GUARD(result_deinit)
         struct result result =
-                query_run(profile, (struct query){BY_STACK, meter->zones, .sets = sets,
+                query_run(profile, (struct query){BY_STACK, meter->zones.of_stack, .sets = sets,
                                                   .labels = (ACTIVITY_LABELS & ~STATE_LABELS) |
                                                             LABEL_BIT(LABEL_USE)});
         AUTO_VEC VEC(struct time_cell) cells = {0};
@@ -360,46 +250,6 @@ static void add_teams(struct team_meter *meter)
         }
 }
 
-static int compare_serial_functions(const void *left, const void *right, void *context)
-{
-        const struct report *report = context;
-        const struct serial_function *a = left, *b = right;
-
-        return COMPARE(b->idle, a->idle)
-                       ?: strcmp(report->function_labels[a->function],
-                                 report->function_labels[b->function]);
-}
-
-static void charge_serial_code(struct team_meter *meter)
-{
-        struct report *report = meter->report;
-        const struct profile *profile = meter->profile;
-        AUTO_FREE bool *sets = sets_of_role(profile, ROLE_OPENER);
-        AUTO_FREE uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
-        AUTO_FREE struct serial_function *functions =
-                alloc_zeroed(profile->functions.count, sizeof(*functions));
-
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
-                ids[stack] = meter->zones[stack] == ZONE_SERIAL ? report->owners[stack] : NO_INDEX;
-
-        GUARD(result_deinit)
-        struct result result =
-                query_run(profile, (struct query){BY_STACK, ids, .sets = sets,
-                                                  .labels = LABEL_BIT(LABEL_THREAD)});
-
-        result_each(row, &result) {
-                double idlers = meter->idlers[label_value_of(profile, row->labels, LABEL_THREAD)];
-
-                functions[row->id].function = row->id;
-                functions[row->id].own += idlers > 0 ? (double)row->weights[0].amount : 0;
-                functions[row->id].idle += idlers * (double)row->weights[0].amount;
-        }
-        for (size_t i = 0; i < profile->functions.count; i++)
-                if (functions[i].idle > 0)
-                        *vec_push(&report->parallel.serial_code) = functions[i];
-        vec_sort_with(&report->parallel.serial_code, compare_serial_functions, report);
-}
-
 static int compare_regions(const void *left, const void *right)
 {
         const struct parallel_region *a = left, *b = right;
@@ -412,19 +262,19 @@ void teams_measure(struct report *report)
 {
         const struct profile *profile = report->profile;
         struct parallel *parallel = &report->parallel;
-        AUTO_FREE uint32_t *zones = alloc_zeroed(profile->stacks.count, sizeof(*zones));
         AUTO_FREE double *idlers =
                 alloc_zeroed(profile->labels[LABEL_THREAD].count, sizeof(*idlers));
-        struct team_meter meter = {report, profile, zones, .idlers = idlers};
+        struct team_meter meter = {report, profile, .idlers = idlers};
 
-        find_zones(&meter);
+        zones_init(&meter.zones, report);
+        vec_extend(&meter.times, parallel->regions.count);
         add_teams(&meter);
-        charge_serial_code(&meter);
+        zones_charge_serial_code(&meter.zones, report, idlers);
         vec_sort(&parallel->regions, compare_regions);
         while (parallel->regions.count &&
                parallel->regions.items[parallel->regions.count - 1].busy == 0)
                 parallel->regions.count--;
-        vec_deinit(&meter.has_opener);
+        zones_deinit(&meter.zones);
         vec_deinit(&meter.times);
         vec_deinit(&meter.touched);
 }

@@ -1,13 +1,13 @@
 /* The table of views. */
 #include "psprocess/view/view.h"
 
-extern const struct view summaries_view, teams_view, states_view, tree_view, callers_view,
+extern const struct view summaries_view, parallel_view, states_view, tree_view, callers_view,
         source_view, disassembly_view, unknown_view, counts_view, sections_view, diagnostics_view;
 
 /* --help lists the flags in this order too. diagnostics_view follows all that add to the profile's
  * diagnostics, but the comparison. */
 const struct view *const views[] = {
-        &summaries_view,   &teams_view,         &activity_view,
+        &summaries_view,   &parallel_view,      &activity_view,
         &scaling_view,     &states_view,        &groups_view,
         &tree_view,        &callers_view,       &source_view,
         &disassembly_view, &stalls_view,        &unknown_view,

@@ -8,10 +8,7 @@ import pytest
 from documents import CLOCK, Document, Image, flat
 from examples import as_json, looping, stacked, waiting
 from harness import line_of, run
-
-
-def findings(*arguments):
-    return {finding["kind"]: finding for finding in as_json(*arguments)["findings"]}
+from parallel import findings
 
 
 def ranks(samples_of_each):
@@ -76,7 +73,8 @@ def test_one_rank_holds_the_others_up():
 
 def test_ranks_that_spin_in_mpi_do_not_hide_the_slow_one():
     found = findings(*ranks([{"relax": 1000, "poll": 1000}] * 3 + [{"relax": 2000}]))
-    assert "rank 3 has 1.60 times the mean in relax." in found["imbalance"]["headline"]
+    assert "rank 3 has 1.60 times the mean." in found["imbalance"]["headline"]
+    assert "more to do in relax" in found["imbalance"]["detail"]
     assert found["mpi"]["value"] == 0.375
 
 

@@ -12,6 +12,7 @@ from documents import CLOCK, CYCLES, INSTRUCTIONS, Count, Document, Image, flat
 from examples import (INCLUSIVE, SELF, STACKS, abroad, as_json, edited, formatted, looping,
                       namesakes, stacked, stalling, waiting)
 from harness import PROGRAMS, ROOT, line_of, report, require, run
+from parallel import WORKER, job
 
 FORMATS = ["json", "csv", "html", "folded", "pprof", "callgrind"]
 AWKWARD = ['a "quoted", name', "[u8; 4]", "two\nlines", "\x1b[31mred", "bad\udcffbyte", "(7) é"]
@@ -151,6 +152,8 @@ def test_the_manual_names_every_member_of_the_json():
     looping("loop.xml")
     reports = [as_json(*compared()), as_json(counted()), as_json(two_events("two.xml")),
                as_json("--by", "thread", waiting("wall.xml")),
+               as_json("--activity", "--by", "thread", job("job", [[
+                   {"f GOMP_parallel body": 900, "PMPI_Barrier": 100}, {f"{WORKER} body": 200}, {}]])),
                as_json("--source", "accumulate", "loop.xml"),
                as_json(flat("clone.xml", {"f(int) [clone .cold]": 1})),
                as_json("--stalls", "accumulate", stalling("stalls.xml")),
@@ -227,6 +230,11 @@ def test_pprof_reads_lines_events_states_and_awkward_names():
         "nap": (3000, 3000)}
     flat("odd.xml", dict.fromkeys(AWKWARD, 1))
     assert set(pprof("odd.xml")) == set(report("odd.xml").functions)
+
+
+def test_pprof_tags_samples_by_activity():
+    folder = job("job", [{"solve": 70, "solve PMPI_Barrier": 30}])
+    assert pprof(folder, "-tagfocus=activity=^MPI$", "-unit=ms")["solve"] == (0, 30)
 
 
 def test_pprof_tags_samples_by_rank():

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from browser import Browser
-from documents import CYCLES, INSTRUCTIONS, Count, Document, Image, flat
+from documents import CYCLES, INSTRUCTIONS, WALL, Count, Document, Image, flat
 from examples import SELF, STACKS, looping, namesakes, stacked, stalling, waiting
 from harness import build, line_of
+from parallel import job
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
@@ -256,3 +257,28 @@ def test_a_deep_tree_takes_no_more_canvas_than_the_window(page):
     page.driver.execute_script("arguments[0].scrollTop = 22 * 1000", page.find(".flame"))
     page.settle()
     assert page.point_at_frame(0.5, 1) == ("100.00%", "f999")
+
+
+def test_a_parallel_run_opens_with_its_split_and_leads_to_the_slow_rank(page):
+    helper = {("start_thread listener poll", "blocked", "poll"): 4000}
+    page.open(job("job", [[{MARKUP.replace(" ", "") + " PMPI_Barrier": 3000, "solve": 1000}, helper],
+                          [{"solve": 4000}, helper]], event=WALL))
+    assert page.texts(".findings h3")[0].startswith("One rank holds the others up: rank 1 has 1.60")
+    assert page.texts(".split td")[:5] == ["63%", "compute", "", "38%", "MPI"]
+    assert "load balance 0.62" in page.texts(".card footer")[0] and page.texts("img") == []
+    page.click("See the balance")
+    assert page.texts(".tile strong")[:3] == ["1.00 s", "2.50 s", "4.00 s"]
+    assert column(page.rows("Each rank"), "Name") == ["rank 1", "rank 0"]
+    assert column(page.rows("Uneven functions"), "Function") == ["solve"]
+    page.click("Activity")
+    [site] = page.rows("Call Site Summary")
+    assert [site[title] for title in ("Min", "Max", "Max in")] == ["0.00 s", "3.00 s", "rank 0"]
+    assert site["Call Site"].startswith("MPI_Barrier from </script>")
+
+
+def test_scaling_is_a_chart(page):
+    page.open("--scaling", *[job(f"n{size}", [{"solve": 4000 // size, "setup": 1000}] * size,
+                                 wall=1 + 4 / size) for size in (1, 2, 4)])
+    assert page.texts(".plot circle") == ["1 rank: 1.00", "2 ranks: 1.67", "4 ranks: 2.50",
+                                          "1 rank: 1.00", "2 ranks: 0.83", "4 ranks: 0.63"]
+    assert column(page.rows("Functions That Grow (seconds of all threads)"), "Growth") == ["3.00 s"]

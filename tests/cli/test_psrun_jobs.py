@@ -61,18 +61,6 @@ def test_runs_under_mpichs_launcher_are_told_apart():
     assert jobs == ["head:4001", "head:4001", "head:4002", "head:4002"]
 
 
-@pytest.fixture
-def mpirun(monkeypatch):
-    """Two ranks that talk through shared memory only."""
-    require("mpirun", "mpicc")
-    for name, value in dict(ALLOW_RUN_AS_ROOT="1", ALLOW_RUN_AS_ROOT_CONFIRM="1", MCA_pml="ob1",
-                            MCA_btl="self,vader", MCA_rmaps_base_oversubscribe="1",
-                            MCA_mpi_yield_when_idle="1", MCA_plm_rsh_agent="false",
-                            MCA_hwloc_base_binding_policy="none").items():
-        monkeypatch.setenv(f"OMPI_{name}", value)
-    return "mpirun", "-np", 2
-
-
 def test_each_rank_writes_a_document_of_one_job(sampler, mpirun):
     result = run(*mpirun, "psrun", "--class", sampler, "-o", "%r.xml",
                  build("mpi_ranks.c", compiler="mpicc"))

@@ -1,7 +1,7 @@
 /* A program with a planted imbalance, serial phase and I/O phase, which times itself.
  *
  *     planted [steps=N] [serial=MS] [work=MS] [uneven=MS] [ranks=MS] [between=MS] [io=MS]
- *             [how=format|small|large|sync]
+ *             [shrinks=1] [how=format|small|large|sync]
  *
  * In each step, one thread works for serial, and rank 0 writes for io. Then each thread works for
  * work; the last thread for uneven more, and those of the last rank for ranks more. Built with
@@ -138,6 +138,13 @@ int main(int count, char **arguments)
                 serial_ms += now_ms() - alone;
                 relax();
                 exchange();
+#ifdef _OPENMP
+                /* libgomp ends the threads that a smaller team leaves over. */
+                if (number("shrinks") > 0) {
+#pragma omp parallel num_threads(2)
+                        __asm__ volatile("");
+                }
+#endif
         }
 
         double elapsed = now_ms() - start;

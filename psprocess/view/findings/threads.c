@@ -8,9 +8,9 @@
 
 /* Of the threads' time, or of the busiest's. */
 #define IDLE_SHARE 0.10
-/* Outside OpenMP. A thread with less of the busiest's work than this has no part in it, */
-#define PEER_SHARE 0.01
-/* with less than this for all the others the program is serial, */
+/* Outside OpenMP. A thread with less than this of the others' mean has no part in the work, */
+#define PEER_SHARE 0.10
+/* a program whose other threads together have less than this of its first's work is serial, */
 #define OTHERS_SHARE 0.10
 /* and a busiest thread that worked for less of the run is one of many that ran in turn. */
 #define CRITICAL_SHARE 0.25
@@ -127,21 +127,28 @@ static void find_uneven_peers(const struct evidence *evidence)
         const struct label_value *threads = profile->labels[LABEL_THREAD].items;
         AUTO_FREE double *work = weigh_threads(profile);
         double unit_seconds = evidence->report->parallel.unit_seconds;
-        size_t busiest = 0, peers = 0;
-        double sum = 0;
+        size_t count = profile->labels[LABEL_THREAD].count, busiest = 0, peers = 0;
+        double sum = 0, others = 0, other_count = 0;
 
-        for (size_t i = 0; i < profile->labels[LABEL_THREAD].count; i++)
+        for (size_t i = 0; i < count; i++)
                 busiest = work[i] > work[busiest] ? i : busiest;
-        for (size_t i = 0; i < profile->labels[LABEL_THREAD].count; i++)
+        for (size_t i = 0; i < count; i++)
+                if (i != busiest && work[i] > 0 && are_peers(&threads[i], &threads[busiest])) {
+                        others += work[i];
+                        other_count++;
+                }
+        for (size_t i = 0; i < count; i++)
                 if (are_peers(&threads[i], &threads[busiest]) &&
-                    work[i] > PEER_SHARE * work[busiest]) {
+                    work[i] * other_count > PEER_SHARE * others) {
                         sum += work[i];
                         peers++;
                 }
 
         double max = work[busiest], mean = sum / (double)peers;
 
-        if (peers < 2 || sum - max < OTHERS_SHARE * max || max - mean < IDLE_SHARE * max ||
+        if (peers < 2 ||
+            (sum - max < OTHERS_SHARE * max && (peers < 3 || !threads[busiest].thread)) ||
+            max - mean < IDLE_SHARE * max ||
             (unit_seconds > 0 &&
              max * unit_seconds < CRITICAL_SHARE * sections_run_seconds(profile)) ||
             !noise_is_outlier(&evidence->event, max, mean, peers))

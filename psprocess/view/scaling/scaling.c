@@ -1,52 +1,15 @@
-/* --scaling: runs of different sizes side by side, and the costs that grow with the size.
- *
- * Runs with the same ranks and threads are one column, and are averaged. A cost is the time of all
- * threads together, which perfect strong scaling keeps constant; with --weak, that of one thread.
- */
+/* --scaling: runs of different sizes side by side. Runs with the same ranks and threads are one
+ * size, and are averaged. */
 #include <math.h>
 
-#include "psprocess/query/noise.h"
-#include "psprocess/symbols/function_name.h"
 #include "psprocess/view/attribution.h"
-#include "psprocess/view/rows.h"
+#include "psprocess/view/scaling/scaler.h"
 #include "psprocess/view/sections.h"
 #include "psprof/sampled_event.h"
 #include "psprof/text.h"
 
-/* Without --top. */
-#define ROWS_SHOWN 10
-/* Of the largest run's cost: less growth has no row. */
-#define GROWTH_SHARE 0.005
-/* A longer path is shown by its ends. */
-#define PATH_DEPTH_MAX 7
-#define NOT_SAMPLED "(not sampled: off the CPU, in the kernel, or not started)"
-
-struct run_size {
-        uint32_t threads; /* of the whole job */
-        int32_t ranks;
-        uint32_t runs;
-        double seconds; /* summed over the runs */
-        double present; /* the same, of the share of its ranks that have documents */
-        const char *label;
-        double scale; /* from an amount to a cost */
-};
-
-struct scaler {
-        struct report *report;
-        struct profile *profile;
-        VEC(struct run_size) sizes; /* the smallest first */
-        uint32_t *size_of_run;
-        bool *sets; /* all but the helpers' */
-};
-
-struct scaled_cost {
-        const char *label;
-        uint32_t function;
-        double growth;
-        double *amounts; /* one for each size */
-};
-
-typedef TABLE(struct scaled_cost) scaled_cost_table;
+/* Work that grew by this much of the size's growth looks like weak scaling. */
+#define WEAK_SHARE 0.75
 
 static int compare_sizes(const void *left, const void *right)
 {
@@ -116,17 +79,6 @@ static void group_runs(struct scaler *scaler)
                 scaler->sizes.items[0].label = "1 rank";
 }
 
-static double seconds_of(const struct run_size *size)
-{
-        return size->seconds / size->runs;
-}
-
-/* The run time as a cost. */
-static double cost_of(const struct scaler *scaler, const struct run_size *size)
-{
-        return seconds_of(size) * (scaler->report->request->weak ? 1 : size->threads);
-}
-
 static double efficiency_of(const struct scaler *scaler, const struct run_size *size)
 {
         return size->seconds > 0 ? cost_of(scaler, scaler->sizes.items) / cost_of(scaler, size)
@@ -171,176 +123,6 @@ static void add_speed_ups(const struct scaler *scaler)
         }
 }
 
-static struct scaled_cost *cost_named(const struct scaler *scaler, scaled_cost_table *costs,
-                                      const char *label)
-{
-        bool added;
-        const char *key = names_intern(&scaler->profile->names, label);
-        struct scaled_cost *cost = table_insert(&costs->table, &key, &added);
-
-        if (added)
-                *cost = (struct scaled_cost){key, NO_INDEX, 0,
-                                             alloc_zeroed(scaler->sizes.count, sizeof(double))};
-        return cost;
-}
-
-/* Names a row of a query by stack and activity. It may set the function to look at. */
-typedef const char *cost_namer(const struct scaler *scaler, uint32_t stack, enum activity activity,
-                               uint32_t *function);
-
-static const char *name_activity(const struct scaler *scaler, uint32_t stack,
-                                 enum activity activity, uint32_t *function)
-{
-        (void)scaler, (void)stack, (void)function;
-        return activity_words[activity];
-}
-
-/* Builds may differ from run to run, so functions go by their names. */
-static const char *name_of(const struct scaler *scaler, uint32_t function)
-{
-        struct names *names = &scaler->profile->names;
-
-        return brief_name(
-                scaler->report,
-                function_source_name(names, scaler->profile->functions.items[function].name));
-}
-
-static const char *name_function(const struct scaler *scaler, uint32_t stack,
-                                 enum activity activity, uint32_t *function)
-{
-        const struct stack_context *context = &scaler->profile->contexts.items[stack];
-
-        if (activity == ACTIVITY_COMPUTE) {
-                *function = scaler->report->owners[stack];
-                return name_of(scaler, *function);
-        }
-        if (context->call && context->owner != NO_INDEX && activity == context->activity &&
-            activity != ACTIVITY_OPENMP)
-                return context->call;
-        return names_printf(&scaler->profile->names, "(%s)", activity_words[activity]);
-}
-
-static const char *name_path(const struct scaler *scaler, uint32_t stack, enum activity activity,
-                             uint32_t *function)
-{
-        const struct profile *profile = scaler->profile;
-        AUTO_VEC string_vec steps = {0};
-        AUTO_VEC text_buffer path = {0};
-
-        if (activity != ACTIVITY_COMPUTE || profile->contexts.items[stack].owner == NO_INDEX)
-                *vec_push(&steps) = name_function(scaler, stack, activity, function);
-        for (uint32_t node = profile->contexts.items[stack].owner; node != NO_INDEX;) {
-                uint32_t parent = profile->stacks.items[node].parent;
-
-                *vec_push(&steps) = name_of(scaler, scaler->report->owners[node]);
-                node = parent == NO_INDEX ? NO_INDEX : profile->contexts.items[parent].owner;
-        }
-        if (profile->contexts.items[stack].owner != NO_INDEX)
-                *function = scaler->report->owners[stack];
-        for (size_t i = steps.count; i-- > 0;) {
-                if (i + 1 == steps.count || i < PATH_DEPTH_MAX - 1)
-                        text_printf(&path, "%s%s", steps.items[i], i ? " > " : "");
-                else if (i == PATH_DEPTH_MAX - 1)
-                        text_printf(&path, "... > ");
-        }
-        return names_intern(&scaler->profile->names, text_string(&path));
-}
-
-static void add_costs(const struct scaler *scaler, scaled_cost_table *costs, cost_namer *name)
-{
-        const struct profile *profile = scaler->profile;
-        const char **labels = scaler->report->function_labels;
-        GUARD(result_deinit)
-        struct result result =
-                query_run(profile, (struct query){BY_STACK, .sets = scaler->sets,
-                                                  .labels = LABEL_BIT(LABEL_RUN) |
-                                                            LABEL_BIT(LABEL_ACTIVITY)});
-
-        result_each(row, &result) {
-                uint32_t function = NO_INDEX;
-                struct scaled_cost *cost = cost_named(
-                        scaler, costs,
-                        name(scaler, row->id, label_value_of(profile, row->labels, LABEL_ACTIVITY),
-                             &function));
-
-                if (function != NO_INDEX && (cost->function == NO_INDEX ||
-                                             strcmp(labels[function], labels[cost->function]) < 0))
-                        cost->function = function;
-                cost->amounts[scaler->size_of_run[profile_label(profile, row->labels, LABEL_RUN)
-                                                          ->number]] +=
-                        (double)row->weights[0].amount;
-        }
-}
-
-/* What the run time leaves once the samples are taken off: threads that slept, or were not alive.
- */
-static void add_rest(const struct scaler *scaler, scaled_cost_table *costs)
-{
-        double *rest = cost_named(scaler, costs, NOT_SAMPLED)->amounts;
-
-        for (size_t i = 0; i < scaler->sizes.count; i++) {
-                double amount =
-                        cost_of(scaler, &scaler->sizes.items[i]) / scaler->sizes.items[i].scale;
-
-                vec_each(cost, costs)
-                        amount -= cost->amounts[i];
-                rest[i] = fmax(0, amount);
-        }
-}
-
-static int compare_growths(const void *left, const void *right)
-{
-        const struct scaled_cost *a = left, *b = right;
-
-        return COMPARE(b->growth, a->growth) ?: strcmp(a->label, b->label);
-}
-
-/* With is_whole it has every row, and else those that really grew. */
-static const struct figure_table *add_cost_table(const struct scaler *scaler, const char *kind,
-                                                 const char *subject, const char *column,
-                                                 cost_namer *name, bool is_whole)
-{
-        struct report *report = scaler->report;
-        size_t count = scaler->sizes.count;
-        const struct run_size *first = scaler->sizes.items, *last = first + count - 1;
-        AUTO_FREE struct figure *figures = alloc_zeroed(count + 2, sizeof(*figures));
-        scaled_cost_table costs = {table_empty(sizeof(char *), sizeof(struct scaled_cost))};
-        struct figure_table *table = figure_tables_add(
-                &report->figure_tables, kind,
-                names_printf(&scaler->profile->names, "%s (seconds %s)", subject,
-                             report->request->weak ? "a thread" : "of all threads"),
-                column, &(struct figure_column){0});
-
-        vec_each(size, &scaler->sizes)
-                *vec_push(&table->columns) =
-                        (struct figure_column){size->label, size->label, FIGURE_SECONDS};
-        *vec_push(&table->columns) = (struct figure_column){"growth", "Growth", FIGURE_SECONDS};
-        *vec_push(&table->columns) = (struct figure_column){"loss", "Loss", FIGURE_SHARE};
-        add_costs(scaler, &costs, name);
-        if (is_whole)
-                add_rest(scaler, &costs);
-        vec_each(cost, &costs)
-                cost->growth =
-                        cost->amounts[count - 1] * last->scale - cost->amounts[0] * first->scale;
-        table_drop_index(&costs.table);
-        vec_sort(&costs, compare_growths);
-        vec_each(cost, &costs) {
-                for (size_t i = 0; i < count; i++)
-                        figures[i].number = cost->amounts[i] * first[i].scale;
-                figures[count].number = cost->growth;
-                figures[count + 1].number = percent_of(cost->growth, cost_of(scaler, last)) / 100;
-                if (is_whole ||
-                    (table->rows.count < (report->request->top ?: ROWS_SHOWN) &&
-                     figures[count + 1].number >= GROWTH_SHARE &&
-                     noise_is_growth(scaler->profile->events.items, cost->amounts[0], first->scale,
-                                     cost->amounts[count - 1], last->scale)))
-                        figure_table_add_row(table, cost->label, cost->function, figures);
-                free(cost->amounts);
-        }
-        table_deinit(&costs.table);
-        return table;
-}
-
 static void diagnose_weakness(const struct scaler *scaler, const struct figure_table *activities)
 {
         size_t last = scaler->sizes.count - 1;
@@ -349,7 +131,8 @@ static void diagnose_weakness(const struct scaler *scaler, const struct figure_t
         vec_each(row, &activities->rows)
                 if (!scaler->report->request->weak && growth > 1 &&
                     strcmp(row->label, activity_words[ACTIVITY_COMPUTE]) == 0 &&
-                    row->figures[last].number > (1 + 0.75 * (growth - 1)) * row->figures[0].number)
+                    row->figures[last].number >
+                            (1 + WEAK_SHARE * (growth - 1)) * row->figures[0].number)
                         diagnose(scaler->profile, DIAG_SCALING_LOOKS_WEAK);
 }
 
@@ -447,18 +230,13 @@ static bool build(struct report *report, const char *argument, struct error *err
         }
         add_speed_ups(&scaler);
 
-        const struct figure_table *activities = add_cost_table(
-                &scaler, "scaling-activity", "Cost by Activity", "Activity", name_activity, true);
+        const struct figure_table *activities = scaler_add_costs(&scaler, COSTS_BY_ACTIVITY);
         const struct figure_row *leading = activities->rows.items;
 
         diagnose_weakness(&scaler, activities);
-        add_finding(&scaler, leading,
-                    add_cost_table(&scaler, "scaling-function", "Functions That Grow", "Function",
-                                   name_function, false)
-                            ->rows.items);
+        add_finding(&scaler, leading, scaler_add_costs(&scaler, COSTS_BY_FUNCTION)->rows.items);
         if (profile->has_stacks)
-                add_cost_table(&scaler, "scaling-path", "Call Paths That Grow", "Call Path",
-                               name_path, false);
+                scaler_add_costs(&scaler, COSTS_BY_PATH);
         vec_deinit(&scaler.sizes);
         return true;
 }

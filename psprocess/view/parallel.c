@@ -70,4 +70,4 @@ static bool build(struct report *report, const char *argument, struct error *err
         return true;
 }
 
-const struct view teams_view = {.always = true, .build = build};
+const struct view parallel_view = {.always = true, .build = build};
