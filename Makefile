@@ -111,8 +111,8 @@ all: $(PRODUCTS)
 demo: all
 	@mkdir -p $(BUILD)/demo
 	$(CC) -O2 -g -o $(BUILD)/demo/heat docs/examples/heat.c -lm
-	$(BUILD)/bin/psrun -o $(BUILD)/demo/heat.xml $(BUILD)/demo/heat
-	$(BUILD)/bin/psprocess --brief --top 5 $(BUILD)/demo/heat.xml
+	$(BUILD)/bin/psrun -g -o $(BUILD)/demo/heat.xml $(BUILD)/demo/heat
+	$(BUILD)/bin/psprocess --overview $(BUILD)/demo/heat.xml
 
 clean distclean:
 	rm -rf $(BUILD)

@@ -95,8 +95,9 @@ static const char *name_functions(const struct evidence *evidence, const struct 
         if (!found.count)
                 return "No one function accounts for that.";
         *function = found.items[0].function;
-        return SAY(evidence, "It has more to do in %s%s.", text_string(&list),
-                   named < excess / 2 ? " and many others" : "");
+        return SAY(evidence, "It has more to do in %s%s%s.", text_string(&list),
+                   named < excess / 2 ? " and many others" : "",
+                   busiest->team->threads > 1 ? ", summed over its threads" : "");
 }
 
 static const char *name_ranks(const struct evidence *evidence, const struct rank_time *busiest,
