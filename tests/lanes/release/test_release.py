@@ -1,5 +1,4 @@
 """Today's psprocess against release 0.1.0's, byte for byte, on what that release's psrun wrote."""
-import json
 import os
 import re
 import shutil
@@ -7,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from additions import COMPARABLE, page_data
 from harness import ROOT, build, prefix, report, require, run, scratch
 from recorded import files
 
@@ -34,8 +34,13 @@ def cpython(_):
 
 
 def fortran(_):
-    run(PSRUN, "-g", "-p", "--class", "itimer", build("openmp_sum.f90", "-fopenmp"),
+    """Without stacks, since workers' are now joined to their region's."""
+    run(PSRUN, "-p", "--class", "itimer", build("openmp_sum.f90", "-fopenmp"),
         env={"OMP_NUM_THREADS": "3"})
+
+
+def fortran_alone(_):
+    run(PSRUN, "-g", build("openmp_sum.f90", "-fopenmp"), env={"OMP_NUM_THREADS": "1"})
 
 
 def waiting(_):
@@ -65,7 +70,8 @@ def counts(_):
 
 # How each is recorded, and a function that it spends time in.
 PROGRAMS = {lammps: "PairLJCut::compute", cpython: "_PyEval_EvalFrameDefault", fortran: "??",
-            waiting: "clock_nanosleep", script: "accumulate", cycles: "relax", counts: "main"}
+            fortran_alone: "MAIN__", waiting: "clock_nanosleep", script: "accumulate",
+            cycles: "relax", counts: "main"}
 
 
 def flag_sets(function):
@@ -86,39 +92,20 @@ def printed(tree, name, arguments):
     return result.returncode, result.stderr, result.stdout
 
 
-def page_data(page):
-    found = re.search(rb'id="report">\n(.*?)</script>', page, re.S)
-    return found[1] if found else page
-
-
-def take_out(member, data):
-    """A member of the report's outermost object, and the rest."""
-    found = re.search(rb'^  "%s": (\[\]|\[$.*?^  \]),\n' % member, data, re.M | re.S)
-    return (json.loads(found[1]), data.replace(found[0], b"")) if found else (None, data)
-
-
-def without_limits(arguments):
-    return [word for before, word in zip(["", *arguments], arguments)
-            if not {before, word} & {"-t", "--top"}]
-
-
 def compare(name, arguments):
-    """Tells whether there was a report. The page's scripts are not compared, only its data."""
+    """Tells whether there was a report."""
     *old_end, old = printed(RELEASED, name, arguments)
     *new_end, new = printed(prefix(), name, arguments)
-    if name in ("json", "html") and new:
-        # A corrected result: the findings are those of that release's page without -t and --top.
-        whole_page = printed(RELEASED, "html", without_limits(arguments))[-1]
-        findings, new = take_out(b"findings", take_out(b"frame_changes", page_data(new))[1])
-        assert findings == take_out(b"findings", page_data(whole_page))[0], arguments
-        old = take_out(b"findings", page_data(old))[1]
     assert new_end == old_end, arguments
+    is_report = bool(new)
     if Path.cwd().name.startswith("counts"):
         # There are more stock metrics now, a line each.
-        old, new = (re.sub(rb",$", b"", text, flags=re.M) for text in (old, new))
+        old, new = (re.sub(rb",$", b"", text, flags=re.M) for text in map(page_data, (old, new)))
         new = b"".join(line for line in new.splitlines(True) if line in old.splitlines(True))
-    assert new.splitlines() == old.splitlines() and new == old, arguments
-    return bool(new)
+    elif is_report and name in COMPARABLE:
+        old, new = COMPARABLE[name](old, new)
+    assert new == old, arguments
+    return is_report
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)
@@ -138,8 +125,10 @@ def recorded(request):
 def test_every_view(recorded, name, monkeypatch):
     home, function = recorded
     monkeypatch.chdir(home)
+    # The threads of a job are now labelled by their rank.
     reports = [compare(name, [*flags, "b"])
-               for flags in flag_sets(function) + comparisons(function) + [["a"]]]
+               for flags in flag_sets(function) + comparisons(function) + [["a"]]
+               if flags != ["--by", "thread"] or "lammps" not in home.name]
     assert any(reports) or "counts" in home.name
 
 

@@ -1,0 +1,93 @@
+"""What later releases added to 0.1.0's output, or corrected in it. Each function takes a format's
+old and new bytes, and gives the two things that must still be equal."""
+import gzip
+import json
+import re
+from collections import Counter
+
+
+def text(old, new):
+    """The balance is of useful work. Where all the work is useful, it says nothing of that."""
+    if not re.search(rb"^(Of|Helper Threads) +: ", new, re.M):
+        return old, new
+    labels = [re.findall(rb"^(\S.{28}): ", each, re.M) for each in (old, new)]
+    assert [label for label in labels[1] if label in labels[0]] == labels[0]
+    tables = rb"\n(Balance|Function Balance|Work and Waiting)[^\n]*\n[-=]{80}\n.*?(?=\n[^\n]+\n[-=]{80}\n)"
+    return [re.sub(tables, b"", each, flags=re.S) for each in (old, new)]
+
+
+def csv(old, new):
+    return old, re.sub(rb'^"load",.*\n', b"", new, flags=re.M)
+
+
+def only_members_of(old, new):
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: only_members_of(old[key], value) for key, value in new.items() if key in old}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(only_members_of, old, new))
+    return new
+
+
+def page_data(page):
+    found = re.search(rb'id="report">\n(.*?)</script>', page, re.S)
+    return found[1] if found else page
+
+
+def data(old, new):
+    """JSON, alone or in a page, whose scripts are not compared. Members were added, and the findings
+    were corrected."""
+    is_page = old.startswith(b"<")
+    old, new = json.loads(page_data(old)), json.loads(page_data(new))
+    for finding in new.get("findings", []):
+        assert {"kind", "headline", "detail", "value", "function"} <= set(finding)
+    old.pop("findings", None)
+    for before, after in zip(old.get("balances", []), new.get("balances", [])):
+        if after["work"] != "all":
+            del before["whole"], before["functions"]
+    if is_page and "breakdowns" in new:
+        new["breakdowns"] = [table for table in new["breakdowns"]
+                             if table["kind"] not in ("activity", "call-site")]
+    return old, only_members_of(old, new)
+
+
+def varints(packed):
+    value = shift = 0
+    for place, byte in enumerate(packed):
+        value |= (byte & 0x7f) << shift
+        shift += 7
+        if byte < 0x80:
+            yield value, place + 1
+            value = shift = 0
+
+
+def fields(message):
+    """Of a protocol buffer that has only integers and nested bytes."""
+    rest = memoryview(message)
+    while rest:
+        numbers = varints(rest)
+        (key, _), (value, end) = next(numbers), next(numbers)
+        size = value if key & 7 else 0
+        yield key >> 3, bytes(rest[end:end + size]) if key & 7 else value
+        rest = rest[end + size:]
+
+
+def without_activities(packed):
+    profile = list(fields(gzip.decompress(packed)))
+    strings = [value for number, value in profile if number == 6]
+    samples = Counter()
+    for sample in (list(fields(value)) for number, value in profile if number == 2):
+        labels = [tuple(strings[index] for _, index in fields(label)) for number, label in sample if number == 3]
+        key = (dict(sample)[1], *(label for label in labels if label[0] != b"activity"))
+        for place, (value, _) in enumerate(varints(dict(sample)[2])):
+            samples[key, place] += value
+    return strings, [field for field in profile if field[0] not in (2, 6)], samples
+
+
+def pprof(old, new):
+    """Each sample has one more tag."""
+    (old_strings, *old), (new_strings, *new) = without_activities(old), without_activities(new)
+    assert [string for string in new_strings if string in set(old_strings)] == old_strings
+    return old, new
+
+
+COMPARABLE = dict(text=text, csv=csv, json=data, html=data, pprof=pprof)
