@@ -29,7 +29,8 @@ class Case:
 
 CASES = {
     "Open MPI": Case("mpicc -DWITH_MPI", OPEN_MPI, RANKS, True),
-    "Open MPI, yielding": Case("mpicc -DWITH_MPI", f"{OPEN_MPI} --mca mpi_yield_when_idle 1", RANKS),
+    "Open MPI, yielding": Case("mpicc -DWITH_MPI", f"{OPEN_MPI} --mca mpi_yield_when_idle 1",
+                               RANKS),
     "MPICH": Case("mpicc.mpich -DWITH_MPI", "mpirun.mpich -np 2", RANKS, True),
     "libgomp, spinning": Case("gcc -fopenmp", "env OMP_WAIT_POLICY=active", THREADS, True),
     "libgomp, sleeping": Case("gcc -fopenmp", "env OMP_WAIT_POLICY=passive", THREADS),
@@ -62,7 +63,8 @@ def truth(output: str) -> tuple[dict[str, float], dict[str, float]]:
         "load_balance": mean(outside) / max(outside),
         "communication": max(outside) / max(rank["elapsed"] for rank in ranks),
         "openmp": sum(rank["compute"] + rank["io"] for rank in ranks) / capacity,
-        "openmp_serial": 1 - sum((rank["threads"] - 1) * rank["serial"] for rank in ranks) / capacity}
+        "openmp_serial": 1 - sum((rank["threads"] - 1) * rank["serial"]
+                                 for rank in ranks) / capacity}
     factors["parallel"] = factors["load_balance"] * factors["communication"] * factors["openmp"]
     return shares, factors
 
@@ -90,7 +92,8 @@ def activities(rounds: int) -> None:
         rows = []
         for name, case in cases.items():
             results = interleave(min(rounds, 3), {
-                sampler: partial(errors, case, [*flags, "--class", sampler]) for sampler in CLASSES})
+                sampler: partial(errors, case, [*flags, "--class", sampler])
+                for sampler in CLASSES})
             rows.append([name, *(
                 f"{max(share for share, _ in results[sampler]):.1f}, "
                 f"{max(factor for _, factor in results[sampler]):.3f}" if sampler in results else ""

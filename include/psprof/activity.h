@@ -52,6 +52,7 @@ struct stack_context {
         const char *call;  /* the function by which it left own code for a run-time, or NULL */
         uint8_t activity;  /* that run-time's */
         uint8_t waits_for; /* a bit for each activity whose run-time waits in the last user frame */
+        uint8_t cut;       /* the stack_cut at its root */
         bool is_whole;     /* it has callers, up to the start of its thread */
         bool is_worker;    /* it begins in the OpenMP run-time */
         bool is_body;      /* this node is own code that the OpenMP run-time called, or by its name

@@ -55,22 +55,32 @@ static const char *describe(struct merge *merge, const char *event, const char *
         return intern(merge, stated ?: event_preset_description(event));
 }
 
+/* The operand that is the source's own folder, or NULL. */
+static const char *folder_operand(const struct merge *merge)
+{
+        size_t size = (size_t)(text_base_name(merge->source) - merge->source);
+
+        vec_each(folder, merge->options->runs)
+                if (strlen(*folder) + !text_ends_with(*folder, "/") == size &&
+                    text_starts_with(merge->source, *folder))
+                        return *folder;
+        return NULL;
+}
+
 static const char *run_name(struct merge *merge, const struct document *document,
                             const struct run *stated)
 {
-        const char *operand = document->rank < 0 ? merge->source : NULL;
+        struct names *names = &merge->profile->names;
 
         if (!merge->options->runs)
                 return intern(merge, stated->job);
-        vec_each(folder, merge->options->runs)
-                if (text_starts_with(merge->source, *folder) &&
-                    (text_ends_with(*folder, "/") || merge->source[strlen(*folder)] == '/') &&
-                    names_compare(*folder, operand == merge->source ? NULL : operand) > 0)
-                        operand = *folder;
-        if (!operand)
-                return names_printf(&merge->profile->names, "%s of size %" PRId32,
-                                    stated->job ?: "", stated->rank_count);
-        return names_printf(&merge->profile->names, "%s in %s", stated->job ?: "", operand);
+
+        const char *folder = folder_operand(merge);
+
+        if (!folder && document->rank >= 0)
+                return names_printf(names, "%s of size %" PRId32, stated->job ?: "",
+                                    stated->rank_count);
+        return names_printf(names, "%s in %s", stated->job ?: "", folder ?: merge->source);
 }
 
 static uint32_t merge_run(struct merge *merge, const struct document *document,

@@ -15,7 +15,7 @@ struct call_class {
 struct labeller {
         struct profile *profile;
         struct thread_evidence *threads;
-        VEC(struct call_class) system_calls;
+        struct call_class *system_calls;
 };
 
 /* Of the run-times that wait in this way, the one that the thread was seen in most. */
@@ -40,7 +40,7 @@ static enum activity activity_of_place(const struct labeller *labeller, const st
         struct call_class call = {SECTION_NONE};
 
         if (values[LABEL_SYSTEM_CALL] != NO_INDEX)
-                call = labeller->system_calls.items[values[LABEL_SYSTEM_CALL]];
+                call = labeller->system_calls[values[LABEL_SYSTEM_CALL]];
         /* The loader runs the libraries' constructors and destructors. */
         if (activity == ACTIVITY_MPI && context->is_whole && context->owner == NO_INDEX)
                 return ACTIVITY_MPI_STARTUP;
@@ -141,17 +141,21 @@ void activities_assign(struct profile *profile, const struct activity_rules *rul
                 contexts_extend(profile, rules);
         if (!labels)
                 return;
-        vec_each(call, &profile->labels[LABEL_SYSTEM_CALL]) {
+
+        const label_value_table *calls = &profile->labels[LABEL_SYSTEM_CALL];
+
+        labeller.system_calls = alloc_zeroed(calls->count, sizeof(*labeller.system_calls));
+        vec_each(call, calls) {
                 const struct activity_rule *rule =
                         activity_rules_find(rules, RULE_BIT(RULE_SYSTEM_CALL), call->text);
 
-                *vec_push(&labeller.system_calls) =
+                labeller.system_calls[call - calls->items] =
                         (struct call_class){rule ? rule->section : SECTION_NONE,
                                             activity_rules_waits(rules, call->text)};
         }
         label_samples(&labeller);
         free(labeller.threads);
-        vec_deinit(&labeller.system_calls);
+        free(labeller.system_calls);
 }
 
 static void diagnose_selection(struct profile *profile, unsigned wanted, struct weight before)

@@ -265,10 +265,11 @@ void contexts_extend(struct profile *profile, const struct activity_rules *rules
                         context = profile->contexts.items[parent];
                         context.is_body = false;
                         context.is_whole |= profile->stacks.items[parent].parent == NO_INDEX &&
-                                            !stack_location(profile, parent)->cut &&
-                                            !context.in_kernel;
+                                            !context.cut && !context.in_kernel;
                 }
-                if (!stack_location(profile, stack)->cut)
+                if (stack_location(profile, stack)->cut)
+                        context.cut = (uint8_t)stack_location(profile, stack)->cut;
+                else
                         add_frame(&classifier, &context, stack);
                 *vec_push(&profile->contexts) = context;
         }

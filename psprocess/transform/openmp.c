@@ -31,7 +31,7 @@ struct join {
         struct profile *profile;
         TABLE(struct body_path) paths;
         TABLE(struct anchor_weight) anchors; /* once weighed: by path, event and content */
-        VEC(uint64_t) hashes;                /* by stack; they don't follow the order of reading */
+        uint64_t *hashes;                    /* by stack; they don't follow the order of reading */
         VEC(struct sample) moved;
         uint64_t shared, unjoined; /* samples of the first event */
 };
@@ -51,15 +51,15 @@ static void hash_stacks(struct join *join)
 {
         const struct profile *profile = join->profile;
 
+        join->hashes = alloc_zeroed(profile->stacks.count, sizeof(*join->hashes));
         vec_each(stack, &profile->stacks) {
                 const struct location *location = &profile->locations.items[stack->location];
                 const char *name =
                         profile->functions.items[outermost_frame(profile, location)->function].name;
-                uint64_t parts[] = {stack->parent == NO_INDEX ? 0
-                                                              : join->hashes.items[stack->parent],
+                uint64_t parts[] = {stack->parent == NO_INDEX ? 0 : join->hashes[stack->parent],
                                     location->address, hash_bytes(name, strlen(name))};
 
-                *vec_push(&join->hashes) = hash_bytes(parts, sizeof(parts));
+                join->hashes[stack - profile->stacks.items] = hash_bytes(parts, sizeof(parts));
         }
 }
 
@@ -145,7 +145,7 @@ static int compare_anchors(const void *left, const void *right, void *context)
         const struct anchor_weight *a = left, *b = right;
 
         return COMPARE(a->path, b->path)     ?: COMPARE(a->event, b->event)
-               ?: COMPARE(join->hashes.items[a->anchor], join->hashes.items[b->anchor]);
+               ?: COMPARE(join->hashes[a->anchor], join->hashes[b->anchor]);
 }
 
 static void weigh_anchors(struct join *join)
@@ -253,7 +253,7 @@ static void deal_out(struct join *join, struct sample sample, uint64_t start,
                      const index_vec *nodes, struct anchor_range anchors)
 {
         uint64_t end = start + sample.weight.samples;
-        uint64_t seed = join->hashes.items[sample.stack];
+        uint64_t seed = join->hashes[sample.stack];
 
         for (size_t i = 0; i < anchors.count && start < end; i++) {
                 double share =
@@ -360,7 +360,7 @@ bool openmp_join(struct profile *profile)
                          100 * (double)join.unjoined / all);
         table_deinit(&join.paths.table);
         table_deinit(&join.anchors.table);
-        vec_deinit(&join.hashes);
+        free(join.hashes);
         vec_deinit(&join.moved);
         return true;
 }

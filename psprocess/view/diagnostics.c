@@ -112,11 +112,9 @@ static void diagnose_cut_stacks(struct profile *profile)
         uint64_t samples[CUT_COUNT] = {0};
         uint64_t all = 0;
 
-        for (uint32_t i = 0; i < profile->stacks.count; i++) {
-                uint32_t parent = profile->stacks.items[i].parent;
+        for (uint32_t i = 0; i < profile->stacks.count; i++)
+                cuts[i] = profile->contexts.items[i].cut;
 
-                cuts[i] = parent == NO_INDEX ? stack_location(profile, i)->cut : cuts[parent];
-        }
         GUARD(result_deinit)
         struct result result = query_run(profile, (struct query){BY_STACK, cuts});
 

@@ -126,13 +126,8 @@ static double cut_share(const struct evidence *evidence)
         AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, ~USE_BIT(USE_HELPER));
         AUTO_VEC index_vec ids = {0};
 
-        vec_each(stack, &profile->stacks) {
-                uint32_t id = stack->parent != NO_INDEX ? ids.items[stack->parent]
-                              : profile->locations.items[stack->location].cut ? 0
-                                                                              : NO_INDEX;
-
-                *vec_push(&ids) = id;
-        }
+        vec_each(context, &profile->contexts)
+                *vec_push(&ids) = context->cut ? 0 : NO_INDEX;
 
         GUARD(result_deinit)
         struct result result =

@@ -11,9 +11,9 @@ from examples import as_json
 from harness import report
 
 LIBRARIES = {
-    "/lib/libc.so.6": "libc_start_main start_thread poll epoll_wait sched_yield write fwrite malloc "
-                      "memcpy syscall nanosleep pthread_mutex_lock pthread_cond_wait snprintf "
-                      "vfprintf_internal",
+    "/lib/libc.so.6": "libc_start_main start_thread poll epoll_wait sched_yield write fwrite "
+                      "malloc memcpy syscall nanosleep pthread_mutex_lock pthread_cond_wait "
+                      "snprintf vfprintf_internal",
     "/lib/libm.so.6": "sin",
     "/lib/libmpi.so.40": "PMPI_Init PMPI_Allreduce PMPI_Barrier PMPI_File_write progress "
                          "ompi_mpi_finalize listener",
@@ -28,7 +28,7 @@ WORKER = "start_thread pool"
 
 
 def write(path, threads, event=CLOCK, stacks=True, **settings):
-    """threads has a dictionary for each: a stack, or (stack, state, system call), to its samples."""
+    """Each thread maps a stack, or (stack, state, system call), to its samples."""
     images = [Image.named(path, *names.split(), kind="kernel" if path == "[kernel]" else "jit")
               for path, names in LIBRARIES.items()]
     rows = [(thread, *((key, None, None) if isinstance(key, str) else key), count)
@@ -71,7 +71,8 @@ def activities(*arguments):
 def efficiency(*arguments):
     """The known factors, to two places."""
     return {name: round(value, 2) for name, value
-            in as_json(*arguments)["overview"]["efficiency"].items() if isinstance(value, (int, float))}
+            in as_json(*arguments)["overview"]["efficiency"].items()
+            if isinstance(value, (int, float))}
 
 
 def findings(*arguments):

@@ -43,14 +43,16 @@ HELPER = {("start_thread listener poll", BLOCKED, "poll"): 2000}
     ("solve GOMP_parallel memcpy", "compute", None),
     ("solve GOMP_parallel sin", "compute", None),
     ("GOMP_parallel solve GOMP_barrier spin sched_yield", "OpenMP wait", "GOMP_barrier"),
-    (("solve GOMP_parallel spin pthread_cond_wait", BLOCKED, "futex"), "OpenMP wait", "GOMP_parallel"),
+    (("solve GOMP_parallel spin pthread_cond_wait", BLOCKED, "futex"), "OpenMP wait",
+     "GOMP_parallel"),
     ("GOMP_parallel solve PMPI_Barrier", "MPI", "MPI_Barrier"),
     ("mpi_setup_ sleep read_mesh", "compute", None),
 ])
 def test_a_stack_has_its_activity_and_its_call(sample, activity, call):
     result = activities(write("a.xml", [{sample: 100}], WALL))
     assert result.table("Activity") == {activity: 100}
-    assert without_offsets(result.table("Call Site")) == ({f"{call} from solve": 100} if call else {})
+    assert without_offsets(result.table("Call Site")) == ({f"{call} from solve": 100}
+                                                          if call else {})
 
 
 def test_without_stacks_the_leaf_and_the_thread_decide():
@@ -60,7 +62,8 @@ def test_without_stacks_the_leaf_and_the_thread_decide():
     assert result.table("Activity") == {"compute": 400, "MPI": 123, "I/O": 50}
     assert "Record with psrun -g" in result.notes
     asleep = {("syscall", BLOCKED, "futex"): 300}
-    team = write("team.xml", [{"solve": 500}, {"solve": 190, "spin": 10, **asleep}], WALL, stacks=False)
+    team = write("team.xml", [{"solve": 500}, {"solve": 190, "spin": 10, **asleep}], WALL,
+                 stacks=False)
     assert activities(team).table("Activity") == {"compute": 690, "OpenMP wait": 310}
     plain = write("plain.xml", [{"solve": 500, "sched_yield": 5}, asleep], WALL, stacks=False)
     assert activities(plain).table("Activity") == {"compute": 500, "locks": 300, "sleep": 5}
@@ -68,7 +71,8 @@ def test_without_stacks_the_leaf_and_the_thread_decide():
 
 @pytest.mark.parametrize("stacks", [True, False])
 def test_helper_threads_are_set_apart(stacks):
-    folder = job("job", [[{"solve": 1800, "PMPI_Barrier": 200}, HELPER, HELPER]], event=WALL, stacks=stacks)
+    folder = job("job", [[{"solve": 1800, "PMPI_Barrier": 200}, HELPER, HELPER]], event=WALL,
+                 stacks=stacks)
     assert list(activities(folder).table("Activity").items()) == [
         ("compute", 1800), ("MPI", 200), ("helper threads", 4000)]
     data = as_json(folder)
@@ -111,12 +115,15 @@ def test_the_layout_of_the_interface():
 def test_with_by_each_row_has_its_spread():
     text = report("--activity", "--by", "rank", uneven()).section("Activity Summary")
     assert re.search(r"^ +1500 +62.50% +62.50% +0.300 +0.750 +1.200  rank 1  compute$", text, re.M)
-    [table] = [each for each in as_json("--activity", "job")["breakdowns"] if each["kind"] == "activity"]
-    assert [(row["label"], row["min"], row["mean"], row["max"], row["max_in"]) for row in table["rows"]] == [
+    [table] = [each for each in as_json("--activity", "job")["breakdowns"]
+               if each["kind"] == "activity"]
+    assert [(row["label"], row["min"], row["mean"], row["max"], row["max_in"])
+            for row in table["rows"]] == [
         ("compute", 3e8, 7.5e8, 12e8, "rank 1"), ("MPI", 0, 4.5e8, 9e8, "rank 0")]
     records = {(record["table"], record["name"], record["title"]): record["amount"]
                for record in csv.DictReader(io.StringIO(formatted("csv", "--activity", "job")))}
-    assert records["activity-spread", "MPI", "max"] == records["activity", "MPI", "Activity Summary"]
+    assert records["activity-spread", "MPI", "max"] == records["activity", "MPI",
+                                                               "Activity Summary"]
     assert records["efficiency", "load_balance", ""] == "0.625"
 
 
@@ -141,7 +148,8 @@ def test_an_activity_is_named_with_or_without_its_punctuation():
 
 
 def test_users_rules_come_before_the_stock_ones():
-    path = write("a.xml", [{"dump_state pack": 10, "solve dgemm": 20, "solve sin": 30, "malloc": 40}])
+    path = write("a.xml", [{"dump_state pack": 10, "solve dgemm": 20, "solve sin": 30,
+                            "malloc": 40}])
     Path("rules").write_text("[I/O]\nfunction dump_*  # ours\n\n[mpi]\nmodule libblas.so*\n"
                              "[compute]\nfunction __malloc\n")
     assert activities("--activity-rules", "rules", path).table("Activity") == {
@@ -149,7 +157,8 @@ def test_users_rules_come_before_the_stock_ones():
 
 
 @pytest.mark.parametrize("text, words", [
-    ("function f", "line 1: the rule has no activity"), ("\n[GPU]", "line 2"), ("[MPI", "lacks its ]"),
+    ("function f", "line 1: the rule has no activity"), ("\n[GPU]", "line 2"),
+    ("[MPI", "lacks its ]"),
     ("[MPI]\nsymbol f", "module"), ("[MPI]\nfunction", "no pattern"),
     ("[locks]\nfork f", "no meaning in this section"), ("[waiting for a CPU]", "thread's state")])
 def test_bad_rules_are_refused(text, words):
@@ -162,7 +171,8 @@ def test_bad_rules_are_refused(text, words):
 def test_a_call_is_named_by_its_instruction_when_its_callee_left_no_frame(flags):
     program = build("planted.c", *flags)
     listing = run("objdump", "-d", program).stdout
-    after = int(re.search(r"<f?printf[@>].*\n *(\w+):", listing[listing.index("<write_results>:"):])[1], 16)
+    after = int(re.search(r"<f?printf[@>].*\n *(\w+):",
+                          listing[listing.index("<write_results>:"):])[1], 16)
     inside = Image.named("/lib/libc.so.6", "libc.so.6+0x1000").at("libc.so.6+0x1000")
     Document().add(inside, 100, stack=[Image.binary(program).at(after - 1)]).write("a.xml")
     [(site, samples)] = activities("a.xml").table("Call Site").items()

@@ -67,7 +67,8 @@ def test_ranks_that_are_equally_busy_are_named_together():
 def test_a_part_of_a_job_claims_less():
     folder = job("job", [{"solve": 1000, WAIT: 3000}, {"solve": 4000}], ranks=8)
     assert findings(folder)["imbalance"]["headline"].startswith("The 2 ranks here are uneven")
-    assert efficiency("--only", "rank=0", folder) == dict(openmp=1, openmp_serial=1, openmp_regions=1)
+    assert efficiency("--only", "rank=0", folder) == dict(openmp=1, openmp_serial=1,
+                                                          openmp_regions=1)
     assert "only one rank" in activities("--only", "rank=0", folder).fields["Load Balance"]
 
 
@@ -75,7 +76,8 @@ def test_cycles_are_time_and_faults_are_not():
     ranks = [{"solve": 1000, WAIT: 1000}, {"solve": 2000}]
     assert mpi_factors(job("cycles", ranks, event=CYCLES)) == (0.75, 1.0, 0.75)
     assert findings("cycles")["imbalance"]["saving_seconds"] == pytest.approx(0.5)
-    assert "not time" in activities(job("faults", ranks, event=FAULTS)).fields["Parallel Efficiency"]
+    assert "not time" in activities(job("faults", ranks, event=FAULTS)).fields[
+        "Parallel Efficiency"]
 
 
 def test_jobs_of_different_sizes_have_no_balance():
@@ -127,12 +129,14 @@ def test_regions_have_their_waiting_and_serial_code_its_idle_threads(spins):
 
 
 def test_ranks_wait_for_the_one_that_is_longest_outside_mpi_not_for_the_one_with_most_work():
-    alone = [{"prepare": 3000, f"solve {BODY}": 100}, {f"{WORKER} body": 100, f"{WORKER} spin": 3000}]
+    alone = [{"prepare": 3000, f"solve {BODY}": 100},
+             {f"{WORKER} body": 100, f"{WORKER} spin": 3000}]
     shared = [{f"solve {BODY}": 2000, WAIT: 1100}, {f"{WORKER} body": 2000, f"{WORKER} spin": 1100}]
     folder = job("job", [alone, shared])
     assert "rank 0 has" in as_json(folder)["findings"][1]["headline"]
     assert "in rank 0" in report("--by", "rank", folder).fields["Maximum"]
-    assert efficiency(folder) == dict(parallel=0.58, load_balance=0.82, communication=1, openmp=0.71,
+    assert efficiency(folder) == dict(parallel=0.58, load_balance=0.82, communication=1,
+                                      openmp=0.71,
                                       openmp_serial=0.71, openmp_regions=1)
 
 
@@ -160,12 +164,15 @@ def test_threads_outside_mpi_and_openmp_have_no_efficiency():
 
 def phases():
     """kernel has two callers, 1 to 3. Only solve's calls lead to sin."""
-    return [{f"setup kernel {BODY}": 100, f"solve kernel {BODY}": 250, f"solve kernel {BODY} sin": 50},
-            *[{f"{WORKER} body:{place}": 7 for place in range(50)} | {f"{WORKER} body sin": 50}] * 3]
+    return [{f"setup kernel {BODY}": 100, f"solve kernel {BODY}": 250,
+             f"solve kernel {BODY} sin": 50},
+            *[{f"{WORKER} body:{place}": 7 for place in range(50)} | {
+                f"{WORKER} body sin": 50}] * 3]
 
 
 def inclusive(*arguments):
-    return {row["label"]: row["inclusive_samples"][0] for row in as_json(*arguments)["summaries"]["inclusive"]}
+    return {row["label"]: row["inclusive_samples"][0]
+            for row in as_json(*arguments)["summaries"]["inclusive"]}
 
 
 def test_workers_stacks_continue_into_the_code_that_opened_their_region():
@@ -181,7 +188,8 @@ def test_workers_stacks_continue_into_the_code_that_opened_their_region():
 
 def test_the_join_is_the_same_whatever_the_labels_and_the_order():
     folder = job("job", [phases()] * 3)
-    text = report(f"{folder}/2.xml", f"{folder}/0.xml", f"{folder}/1.xml").section("Inclusive Summary")
+    text = report(f"{folder}/2.xml", f"{folder}/0.xml",
+                  f"{folder}/1.xml").section("Inclusive Summary")
     assert text == report(folder).section("Inclusive Summary")
     assert text == report("--by", "thread", folder).section("Inclusive Summary")
     assert re.search(rf"^ +{inclusive(folder)['setup']} .* setup$", text, re.M)

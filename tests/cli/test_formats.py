@@ -61,8 +61,8 @@ def two_events(path):
 
 def compared():
     """Two runs of the base, and one in which relax takes twice as long and report is gone."""
-    for job in "ab":
-        stacked(f"base/{job}.xml", job=job)
+    for name in "ab":
+        stacked(f"base/{name}.xml", job=name)
     grown = {stack: count for stack, count in STACKS.items() if "report" not in stack}
     stacked("new.xml", {**grown, "main solve relax": 1100}, job="c")
     return "--diff", "base", "new.xml"
@@ -153,7 +153,8 @@ def test_the_manual_names_every_member_of_the_json():
     reports = [as_json(*compared()), as_json(counted()), as_json(two_events("two.xml")),
                as_json("--by", "thread", waiting("wall.xml")),
                as_json("--activity", "--by", "thread", job("job", [[
-                   {"f GOMP_parallel body": 900, "PMPI_Barrier": 100}, {f"{WORKER} body": 200}, {}]])),
+                   {"f GOMP_parallel body": 900, "PMPI_Barrier": 100}, {f"{WORKER} body": 200},
+                   {}]])),
                as_json("--source", "accumulate", "loop.xml"),
                as_json(flat("clone.xml", {"f(int) [clone .cold]": 1})),
                as_json("--stalls", "accumulate", stalling("stalls.xml")),

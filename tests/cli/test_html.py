@@ -261,7 +261,8 @@ def test_a_deep_tree_takes_no_more_canvas_than_the_window(page):
 
 def test_a_parallel_run_opens_with_its_split_and_leads_to_the_slow_rank(page):
     helper = {("start_thread listener poll", "blocked", "poll"): 4000}
-    page.open(job("job", [[{MARKUP.replace(" ", "") + " PMPI_Barrier": 3000, "solve": 1000}, helper],
+    page.open(job("job", [[{MARKUP.replace(" ", "") + " PMPI_Barrier": 3000, "solve": 1000},
+                           helper],
                           [{"solve": 4000}, helper]], event=WALL))
     assert page.texts(".findings h3")[0].startswith("One rank holds the others up: rank 1 has 1.60")
     assert page.texts(".split td")[:5] == ["63%", "compute", "", "38%", "MPI"]

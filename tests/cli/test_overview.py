@@ -31,7 +31,8 @@ def test_the_answer_comes_first():
     lines = overview(hybrid()).splitlines()
     assert lines[:3] == ["./solver    2 ranks of 2 threads, 5.50 s", "",
                          "One rank holds the others up: rank 1 has 1.38 times the mean."]
-    assert "Parallel  efficiency 0.59 = load balance 0.73 x communication 1.00 x OpenMP 0.81" in lines
+    assert ("Parallel  efficiency 0.59 = load balance 0.73 x communication 1.00 x OpenMP 0.81"
+            in lines)
     assert any(re.fullmatch(r" +14%  MPI +### +14% MPI_Allreduce in solve", line) for line in lines)
     assert "Hottest    45%  body  [solver]" in lines
 
@@ -75,14 +76,17 @@ def test_it_fits_one_screen_whatever_the_program(seed):
     calls = ["PMPI_Barrier", "PMPI_Init", "fwrite", "malloc", "pthread_mutex_lock", "nanosleep",
              "memcpy", "copy_user", "GOMP_parallel spin", f"GOMP_parallel {long[5]}"]
     for rank in range(3):
-        opener = {f"{dice.choice(long)} {call}": dice.randrange(4000) * (rank + 1) for call in calls}
-        write(f"job/{rank}.xml", [{**opener, **dict.fromkeys(long, 900)}, {f"{WORKER} {long[5]}": 9000}],
+        opener = {f"{dice.choice(long)} {call}": dice.randrange(4000) * (rank + 1)
+                  for call in calls}
+        write(f"job/{rank}.xml", [{**opener, **dict.fromkeys(long, 900)},
+                                  {f"{WORKER} {long[5]}": 9000}],
               WALL, rank=rank, ranks=9, host=f"node{rank}", arguments=long, ending="signaled",
               status=9 + rank, remarks=[(text, 20.0) for text in long])
     assert "Activity" in overview("job")
 
 
-@pytest.mark.parametrize("path", [*sorted(DATA.glob("format-*/*.xml")), *sorted(DATA.glob("perfsuite/*"))],
+@pytest.mark.parametrize("path", [*sorted(DATA.glob("format-*/*.xml")),
+                                  *sorted(DATA.glob("perfsuite/*"))],
                          ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_any_saved_profile_has_one(path):
     result = run("psprocess", "--format", "json", path, status=None)

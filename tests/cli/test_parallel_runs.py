@@ -25,7 +25,8 @@ def record_job(mpi, program, flags, *arguments):
 
 
 def sites(result, call):
-    return {int(name.rsplit(":")[-1]) for name in result.table("Call Site") if name.startswith(f"{call} from")}
+    return {int(name.rsplit(":")[-1]) for name in result.table("Call Site")
+            if name.startswith(f"{call} from")}
 
 
 @pytest.mark.parametrize("flags", [["-g"], [], ["-g", "--wall"], ["--wall"]], ids="".join)
@@ -78,7 +79,8 @@ def test_serial_code_and_an_uneven_region(compiler, policy, flags):
     run("psrun", *flags, "-o", "a.xml", openmp(compiler), "serial=500", "work=100", "uneven=900",
         env={"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": policy})
     found = efficiency("a.xml")
-    assert 0.3 < found["openmp"] < 0.8 and found["openmp_serial"] < 0.97 and found["openmp_regions"] < 0.9
+    assert 0.3 < found["openmp"] < 0.8 and found["openmp_serial"] < 0.97 and found[
+        "openmp_regions"] < 0.9
     if "-g" in flags:
         assert next(iter(figures("serial", "--activity", "a.xml"))) == "prepare"
         label, region = next(iter(figures("region", "--activity", "a.xml").items()))
@@ -105,10 +107,12 @@ def test_a_static_program_has_its_activities(needs):
 def test_inclusive_costs_hold_the_workers_and_fortrans_output_is_io(sampler):
     program = build("planted.f90", "-cpp", "-fopenmp", "-fno-inline")
     run("psrun", "-g", "--class", sampler, "-o", "a.xml", program, env={"OMP_NUM_THREADS": "2"})
-    rows = {row["label"]: row["inclusive_samples"][0] for row in as_json("a.xml")["summaries"]["inclusive"]}
+    rows = {row["label"]: row["inclusive_samples"][0]
+            for row in as_json("a.xml")["summaries"]["inclusive"]}
     assert rows["phases::solve"] + rows["phases::setup"] >= 0.98 * rows["phases::work"]
     assert rows["phases::solve"] > rows["phases::setup"]
-    assert any(re.fullmatch(rf"_gfortran_\w+ from phases::output:.*:{line_of('planted.f90', 'formats:')}", name)
+    line = line_of("planted.f90", "formats:")
+    assert any(re.fullmatch(rf"_gfortran_\w+ from phases::output:.*:{line}", name)
                for name in activities("a.xml").table("Call Site"))
 
 

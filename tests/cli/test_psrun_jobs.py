@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import build, finish, profile, report, require, run, start
+from harness import build, finish, profile, report, run, start
 from recorded import Recorded, files
 
 OPEN_MPI = {"OMPI_COMM_WORLD_RANK": "3", "OMPI_COMM_WORLD_SIZE": "8", "PMIX_NAMESPACE": "99"}

@@ -23,9 +23,11 @@ def test_strong_scaling_and_the_costs_that_grow():
         ("1 rank", 9.25, 1, 1, 0.973), ("2 ranks", 5.5, 1.682, 0.841, 0.909),
         ("4 ranks", 4, 2.312, 0.578, 0.75)]
     assert figures("scaling-function", *arguments) == {
-        "MPI_Allreduce": {"1 rank": 0.25, "2 ranks": 1, "4 ranks": 4, "growth": 3.75, "loss": 0.234},
+        "MPI_Allreduce": {"1 rank": 0.25, "2 ranks": 1, "4 ranks": 4, "growth": 3.75,
+                          "loss": 0.234},
         "setup": {"1 rank": 1, "2 ranks": 2, "4 ranks": 4, "growth": 3, "loss": 0.188}}
-    assert list(figures("scaling-path", *arguments)) == ["main > solve > MPI_Allreduce", "main > setup"]
+    assert list(figures("scaling-path", *arguments)) == ["main > solve > MPI_Allreduce",
+                                                         "main > setup"]
     losses = [row["loss"] for row in figures("scaling-activity", *arguments).values()]
     assert sum(losses) == pytest.approx(1 - 0.578, abs=0.002)
     assert "MPI_Allreduce grows most" in findings(*arguments)["scaling"]["detail"]
@@ -42,7 +44,8 @@ def test_runs_are_told_apart_by_their_operands_or_by_their_jobs():
 
 
 def test_weak_scaling():
-    folders = [job(f"n{size}", [{"relax": 4000, "PMPI_Barrier": 250 * size}] * size, wall=4 + size / 4)
+    folders = [job(f"n{size}", [{"relax": 4000, "PMPI_Barrier": 250 * size}] * size,
+                   wall=4 + size / 4)
                for size in (2, 4)]
     assert "add --weak" in report("--scaling", *folders).notes
     row = figures("scaling", "--scaling", "--weak", *folders)["4 ranks"]
@@ -53,11 +56,13 @@ def test_weak_scaling():
 
 def test_threads_that_sleep_are_a_cost_without_samples():
     paths = [write(f"t{size}.xml", [{"setup": 2000, "GOMP_parallel body": 4000 // size}]
-                   + [{f"{WORKER} body": 4000 // size}] * (size - 1), wall=2 + 4 / size) for size in (1, 4)]
+                   + [{f"{WORKER} body": 4000 // size}] * (size - 1), wall=2 + 4 / size)
+             for size in (1, 4)]
     row = figures("scaling", "--scaling", *paths)["4 threads"]
     assert (row["speedup"], row["efficiency"], row["openmp"]) == (2, 0.5, 0.5)
     assert figures("scaling-function", "--scaling", *paths) == {}
-    assert "time without samples; psrun --wall" in as_json("--scaling", *paths)["findings"][0]["detail"]
+    assert "time without samples; psrun --wall" in as_json("--scaling",
+                                                           *paths)["findings"][0]["detail"]
 
 
 def test_a_sample_of_the_ranks_stands_for_all():
@@ -74,6 +79,7 @@ def test_more_threads_than_cpus_are_named_as_the_cause():
 def test_what_cannot_be_scaled_is_refused():
     folders = strong()
     assert "two or more sizes" in run("psprocess", "--scaling", "n2", status=1).stderr
-    assert "compares times" in run("psprocess", "--scaling", *strong("f", event=FAULTS), status=1).stderr
+    assert "compares times" in run("psprocess", "--scaling", *strong("f", event=FAULTS),
+                                   status=1).stderr
     for flags in (["--weak"], ["--scaling", "--by", "rank"], ["--scaling", "--format", "pprof"]):
         assert "--scaling" in run("psprocess", *flags, *folders, status=2).stderr

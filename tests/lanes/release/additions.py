@@ -12,7 +12,8 @@ def text(old, new):
         return old, new
     labels = [re.findall(rb"^(\S.{28}): ", each, re.M) for each in (old, new)]
     assert [label for label in labels[1] if label in labels[0]] == labels[0]
-    tables = rb"\n(Balance|Function Balance|Work and Waiting)[^\n]*\n[-=]{80}\n.*?(?=\n[^\n]+\n[-=]{80}\n)"
+    tables = (rb"\n(Balance|Function Balance|Work and Waiting)[^\n]*\n[-=]{80}\n"
+              rb".*?(?=\n[^\n]+\n[-=]{80}\n)")
     return [re.sub(tables, b"", each, flags=re.S) for each in (old, new)]
 
 
@@ -34,8 +35,8 @@ def page_data(page):
 
 
 def data(old, new):
-    """JSON, alone or in a page, whose scripts are not compared. Members were added, and the findings
-    were corrected."""
+    """JSON, alone or in a page, whose scripts are not compared. Members were added, and the
+    findings were corrected."""
     is_page = old.startswith(b"<")
     old, new = json.loads(page_data(old)), json.loads(page_data(new))
     for finding in new.get("findings", []):
@@ -76,7 +77,8 @@ def without_activities(packed):
     strings = [value for number, value in profile if number == 6]
     samples = Counter()
     for sample in (list(fields(value)) for number, value in profile if number == 2):
-        labels = [tuple(strings[index] for _, index in fields(label)) for number, label in sample if number == 3]
+        labels = [tuple(strings[index] for _, index in fields(label))
+                  for number, label in sample if number == 3]
         key = (dict(sample)[1], *(label for label in labels if label[0] != b"activity"))
         for place, (value, _) in enumerate(varints(dict(sample)[2])):
             samples[key, place] += value
