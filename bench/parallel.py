@@ -86,20 +86,23 @@ def errors(case: Case, flags: list[str]) -> tuple[float, float]:
             max(abs(found["efficiency"][name] - value) for name, value in factors.items()))
 
 
+def worst(runs: list[tuple[float, float]]) -> str:
+    shares, factors = [share for share, _ in runs], [factor for _, factor in runs]
+    return f"{max(shares):.1f}, {max(factors):.3f}" if runs else ""
+
+
 def activities(rounds: int) -> None:
-    for flags, cases in ((["--wall"], CASES),
-                         ([], {name: case for name, case in CASES.items() if case.spins})):
+    spinning = {name: case for name, case in CASES.items() if case.spins}
+    for wall, cases in ((True, CASES), (False, spinning)):
+        flags = ["--wall"] if wall else []
         rows = []
         for name, case in cases.items():
             results = interleave(min(rounds, 3), {
                 sampler: partial(errors, case, [*flags, "--class", sampler])
                 for sampler in CLASSES})
-            rows.append([name, *(
-                f"{max(share for share, _ in results[sampler]):.1f}, "
-                f"{max(factor for _, factor in results[sampler]):.3f}" if sampler in results else ""
-                for sampler in CLASSES)])
+            rows.append([name] + [worst(results.get(sampler, [])) for sampler in CLASSES])
         table(f"The worst round's error of a share, in points, and of an efficiency: "
-              f"{' '.join(['psrun -g', *flags])}", ["program", *CLASSES], rows)
+              f"psrun -g {' '.join(flags)}", ["program", *CLASSES], rows)
 
 
 def beside_lammps(flags: list[str]) -> list[float]:
@@ -119,5 +122,5 @@ def lammps(rounds: int) -> None:
                                           "psrun -g --wall": partial(beside_lammps, ["--wall"])})
     table("LAMMPS on an uneven domain, beside its own timing table",
           ["profile", "its load balance", "ours", "its Comm, %", "our MPI, %"],
-          [[name, *(spread(column, decimals) for column, decimals in zip(zip(*runs), (2, 2, 1, 1)))]
-           for name, runs in results.items()])
+          [[name] + [spread((each[column] for each in runs), 2 if column < 2 else 1)
+                     for column in range(4)] for name, runs in results.items()])

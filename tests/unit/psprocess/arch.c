@@ -76,9 +76,25 @@ TEST(aarch64)
         check(&arch_aarch64, examples);
 }
 
+TEST(calls_are_read_back_from_their_return_address)
+{
+        const unsigned char *direct = (const unsigned char *)"\x90\xe8\xf0\xff\xff\xff";
+        const unsigned char *through_got = (const unsigned char *)"\xff\x15\x00\x01\x00\x00";
+        const unsigned char *bl_back = (const unsigned char *)"\0\0\xfc\xff\xff\x97";
+        const unsigned char *blr = (const unsigned char *)"\0\0\x20\x00\x3f\xd6";
+
+        assert_int_equal(arch_x86_64.read_call(direct, 0x1000), 0xff0);
+        assert_int_equal(arch_x86_64.read_call(through_got, 0x1000), 0x1100);
+        assert_int_equal(arch_x86_64.read_call(blr, 0x1000), 0);
+        assert_int_equal(arch_aarch64.read_call(bl_back, 0x1004), 0xff0);
+        assert_int_equal(arch_aarch64.read_call(blr, 0x1004), 0);
+}
+
 int main(void)
 {
-        const struct CMUnitTest tests[] = {cmocka_unit_test(x86), cmocka_unit_test(aarch64)};
+        const struct CMUnitTest tests[] = {
+                cmocka_unit_test(x86), cmocka_unit_test(aarch64),
+                cmocka_unit_test(calls_are_read_back_from_their_return_address)};
 
         return cmocka_run_group_tests(tests, NULL, NULL);
 }
