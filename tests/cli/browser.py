@@ -82,6 +82,9 @@ class Browser:
     def point_at_frame(self, across, depth, click=False):
         """Moves the mouse to a row of the flame graph, at a fraction of its width."""
         canvas = self.find("canvas")
+        # The driver measures from the middle of what is in view.
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})",
+                                   self.find(".flame"))
         size = canvas.size
         actions = self.actions().move_to_element_with_offset(
             canvas, (across - 0.5) * size["width"],

@@ -24,7 +24,7 @@ export function splitCard({activities, parallel, whole}) {
   let end = 0;
   const parts = activities.map(({name, share}) => stretch(end, end += share, activityTone(name)));
   return activities.length > 0 && card('Activity', [make('span', 'faint', whole)],
-    make('div', 'track states', parts),
+    make('div', 'track thick', parts),
     make('table', 'split', activities.map(({name, share, remark}) => make('tr', '',
       make('td', 'number', make('strong', '', formatPercent(share, 0))),
       make('td', 'module', make('i', `swatch ${activityTone(name)}`), name),
@@ -77,7 +77,8 @@ export function fieldsCard({title, fields}) {
 export function activityView(selection) {
   return [
     ...report.breakdowns.filter((each) => isOfActivities(each) && each.rows.length > 0)
-      .flatMap((each) => [breakdownCard(selection, each), each.section && fieldsCard(each.section)]),
+      .flatMap((each) =>
+        [breakdownCard(selection, each), each.section && fieldsCard(each.section)]),
     ...report.figures.filter(({kind}) => !kind.startsWith('scaling')).map(figuresCard),
   ];
 }

@@ -72,7 +72,8 @@ function statesCard(selection, states) {
     return {start, end, tone, label: row.label, amount: selection.amountOf(row)};
   });
   return card(states.title, [],
-    make('div', 'track states', parts.map((part) => stretch(part.start, part.end, part.tone))),
+    make('div', 'track thick states',
+      parts.map((part) => stretch(part.start, part.end, part.tone))),
     make('footer', 'legend', parts.map((part) => make('span', 'module',
       make('i', `swatch ${part.tone}`), make('strong', '', formatPercent(part.end - part.start)),
       ` ${part.label}, ${selection.formatAmount(part.amount)}`))));

@@ -20,7 +20,8 @@ function plotText(text, x, y, anchor) {
 
 /**
  * A line through the runs' values, and a dashed one through the ideal ones.
- * @param {string} title @param {{label: string, threads: number, value: number, ideal: number}[]} runs
+ * @param {string} title
+ * @param {{label: string, threads: number, value: number, ideal: number}[]} runs
  * @param {(value: number) => number} scale Of the values' axis: Math.log2, or as they are.
  * @param {number[]} ticks
  */
