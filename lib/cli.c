@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "psprof/names.h"
 #include "psprof/number.h"
 #include "psprof/output.h"
 #include "psprof/text.h"
@@ -146,6 +147,7 @@ struct cli_parser {
         VEC(const struct cli_option *) options;
         VEC(struct option) long_options;
         text_buffer letters;
+        struct names abbreviations;
 };
 
 static void parser_add(struct cli_parser *parser, const struct cli_option *option)
@@ -164,6 +166,38 @@ static void parser_add(struct cli_parser *parser, const struct cli_option *optio
                 text_printf(&parser->letters, "%c%.*s", option->letter, colons, "::");
 }
 
+/* Whether newer options, and only those, begin with the first size bytes of the option's name. */
+static bool is_contested(const struct cli_parser *parser, const struct cli_option *option,
+                         size_t size)
+{
+        bool contested = false;
+
+        vec_each(other, &parser->options) {
+                if (*other == option || strncmp((*other)->name, option->name, size) != 0)
+                        continue;
+                if ((*other)->since <= option->since || !(*other)->name[size])
+                        return false;
+                contested = true;
+        }
+        return contested;
+}
+
+/* getopt_long prefers an exact name to any abbreviation. */
+static void keep_abbreviations(struct cli_parser *parser)
+{
+        for (size_t i = 0; i < parser->options.count; i++) {
+                struct option kept = parser->long_options.items[i];
+                const struct cli_option *option = parser->options.items[i];
+
+                for (size_t size = 1; option->name[size]; size++) {
+                        if (!is_contested(parser, option, size))
+                                continue;
+                        kept.name = names_intern_bytes(&parser->abbreviations, option->name, size);
+                        *vec_push(&parser->long_options) = kept;
+                }
+        }
+}
+
 static void parser_init(struct cli_parser *parser, const struct cli *cli)
 {
         *parser = (struct cli_parser){0};
@@ -173,6 +207,7 @@ static void parser_init(struct cli_parser *parser, const struct cli *cli)
                         parser_add(parser, option);
         for (size_t i = 0; i < ARRAY_COUNT(standard_options); i++)
                 parser_add(parser, &standard_options[i]);
+        keep_abbreviations(parser);
         vec_push(&parser->long_options)->name = NULL;
 }
 
@@ -181,6 +216,7 @@ static void parser_deinit(struct cli_parser *parser)
         vec_deinit(&parser->options);
         vec_deinit(&parser->long_options);
         vec_deinit(&parser->letters);
+        names_deinit(&parser->abbreviations);
 }
 
 static const struct cli_option *parser_find(const struct cli_parser *parser, int key)

@@ -94,7 +94,7 @@ static const struct cli_option before_views[] = {
         {0, "debuginfod", NULL, cli_set_flag, AT(request.symbols.debuginfod),
          "fetch missing debug files from the servers in DEBUGINFOD_URLS"},
         {0, "activity-rules", "FILE", cli_add_string, AT(request.activity_rules),
-         "more rules for which code belongs to which activity"},
+         "more rules for which code belongs to which activity", .since = 1},
         {'m', "metrics", "FILE", cli_add_string, AT(request.metric_files),
          "add these derived metrics to a counting report"},
 
@@ -121,7 +121,7 @@ static const struct cli_option before_views[] = {
 
 static const struct cli_option after_views[] = {
         {0, "weak", NULL, cli_set_flag, AT(request.weak),
-         "with --scaling, the problem grew with the runs"},
+         "with --scaling, the problem grew with the runs", .since = 1},
         {0, "stall-costs", "FILE", cli_set_string, AT(request.stall_costs),
          "with --stalls, the issue width and the costs of misses"},
         {0, "fail-above", "PCT", set_gate, AT(request),

@@ -27,6 +27,9 @@ struct cli_option {
         cli_setter *set;
         size_t offset;
         const char *help; /* --help wraps it */
+        /* The releases before the first that had it. An abbreviation that fits several options
+         * means the oldest, so that a new option breaks no script. */
+        unsigned since;
 };
 
 struct cli {

@@ -167,7 +167,8 @@ static bool build(struct report *report, const char *argument, struct error *err
 
 const struct view activity_view = {
         .flag = {.name = "activity",
-                 .help = "the time by activity and call site, and the parallel efficiency"},
+                 .help = "the time by activity and call site, and the parallel efficiency",
+                 .since = 1},
         .shows = SHOWS_BREAKDOWNS,
         .needs = NEEDS_TEAMS | NEEDS_WORKERS,
         .build = build,

@@ -265,7 +265,7 @@ static bool build(struct report *report, const char *argument, struct error *err
 }
 
 const struct view overview_view = {
-        .flag = {.name = "overview", .help = "why the run is slow, on one screen"},
+        .flag = {.name = "overview", .help = "why the run is slow, on one screen", .since = 1},
         .uses = &findings_view,
         .shows = SHOWS_OVERVIEW,
         .build = build,

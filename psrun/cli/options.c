@@ -188,7 +188,7 @@ static const struct cli_option option_table[] = {
         {0, "no-keep-binaries", NULL, cli_set_flag, AT(no_keep_binaries),
          "keep no copy of the binaries that you could rebuild"},
         {0, "report", NULL, cli_set_flag, AT(report),
-         "at the end, also print the overview on standard error"},
+         "at the end, also print the overview on standard error", .since = 1},
         {'q', "quiet", NULL, cli_set_flag, AT(quiet), "no closing line"},
         {0},
 };

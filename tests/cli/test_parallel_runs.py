@@ -133,6 +133,13 @@ def test_wall_gives_writes_their_time_in_the_kernel(how, sampler, unprivileged, 
     assert table["I/O"] > table.get("kernel", 0)
 
 
+def test_wall_names_the_end_of_a_phase_of_writes_that_computing_follows(sampler):
+    run("psrun", "-g", "--wall", "--class", sampler, "-o", "a.xml", build("planted.c"), "steps=3",
+        "io=150", "work=300", "how=large")
+    table = activities("a.xml").table("Activity")
+    assert table["I/O"] > 4 * table.get("kernel", 0)
+
+
 def test_wall_leaves_page_faults_to_the_kernel(sampler):
     run("psrun", "-g", "--wall", "--class", sampler, "-o", "a.xml", build("touch_pages.c"), 150000)
     table = activities("a.xml").table("Activity")

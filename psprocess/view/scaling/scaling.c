@@ -243,7 +243,8 @@ static bool build(struct report *report, const char *argument, struct error *err
 
 const struct view scaling_view = {
         .flag = {.name = "scaling",
-                 .help = "runs of different sizes: speed-up, efficiency, and the costs that grow"},
+                 .help = "runs of different sizes: speed-up, efficiency, and the costs that grow",
+                 .since = 1},
         .shows = SHOWS_BREAKDOWNS,
         .needs = NEEDS_TEAMS | NEEDS_WORKERS,
         .build = build,

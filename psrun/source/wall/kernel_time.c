@@ -31,6 +31,7 @@ void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint6
                        uint64_t running_ns, uint64_t system_ns)
 {
         *time = (struct kernel_time){pid, tid, period_ns, running_ns, 0, system_ns, system_ns};
+        time->settled_system_ns = system_ns;
         probe_transfers(pid, tid, &time->transfers);
 }
 
@@ -118,8 +119,20 @@ void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_l
                 add_transfers(time->writing_ns, beyond(now->written_bytes, before.written_bytes),
                               beyond(now->writes, before.writes));
         time->counted_system_ns += missing * time->period_ns;
-        if (missing * time->period_ns <= time->reading_ns + time->writing_ns)
-                sample.labels[LABEL_SYSTEM_CALL] =
-                        time->reading_ns > time->writing_ns ? "read" : "write";
+
+        uint64_t transfer_ns = time->reading_ns + time->writing_ns;
+        const char *call = time->reading_ns > time->writing_ns ? "read" : "write";
+
+        if (time->system_ns > time->settled_system_ns &&
+            time->system_ns - time->settled_system_ns <= transfer_ns) {
+                time->explained_system_ns = time->system_ns;
+                time->explaining_call = call;
+        }
+        time->settled_system_ns = time->system_ns;
+        /* While a thread runs on, its newest samples hide as much of the missing time. */
+        if (time->counted_system_ns <= time->explained_system_ns)
+                sample.labels[LABEL_SYSTEM_CALL] = time->explaining_call;
+        else if (missing * time->period_ns <= transfer_ns)
+                sample.labels[LABEL_SYSTEM_CALL] = call;
         add_samples(time, sample, missing, sink);
 }

@@ -24,6 +24,9 @@ struct kernel_time {
         /* For naming the rest: */
         struct transfers transfers;
         uint64_t reading_ns, writing_ns; /* what recent transfers could have taken */
+        uint64_t settled_system_ns;
+        uint64_t explained_system_ns; /* system_ns, when transfers last explained its growth */
+        const char *explaining_call;
 };
 
 void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint64_t period_ns,

@@ -142,6 +142,25 @@ def test_joined_and_mapped_documents(recorded, monkeypatch):
         assert compare("text", ["joined.xml"]) or "counts" in recorded[0].name
 
 
+def meaning(command, word):
+    """The option that a command takes the word for, by its complaint about the value; or None."""
+    for argument in (f"--{word}=", f"--{word}"):
+        found = re.match(r"\w+: --([a-z0-9-]+)", run(command, argument, status=None).stderr)
+        if found:
+            return found[1]
+
+
+@pytest.mark.parametrize("command", ["psrun", "psprocess", "psinv"])
+def test_abbreviations_keep_their_meaning(command):
+    old, new = (tree / "bin" / command for tree in (RELEASED, prefix()))
+    names = re.findall(r"^  (?:-\w,|   ) --([a-z0-9-]+)", run(old, "--help").stdout, re.M)
+    words = {name[:size]: name for name in names for size in range(1, len(name) + 1)
+             if size == len(name) or sum(other.startswith(name[:size]) for other in names) == 1}
+    assert len(words) > 2 * len(names)
+    assert {word: meaning(old, word) for word in words} == words
+    assert {word: meaning(new, word) for word in words} == words
+
+
 @pytest.mark.parametrize("config, field", [
     (None, "Counting domain"),
     ('<ps_hwpc_profile><ps_hwpc_event name="page-faults" threshold="1"/></ps_hwpc_profile>',
