@@ -29,7 +29,7 @@ struct cli_option {
         const char *help; /* --help wraps it */
         /* The releases before the first that had it. An abbreviation that fits several options
          * means the oldest, so that a new option breaks no script. */
-        unsigned since;
+        size_t since;
 };
 
 struct cli {
