@@ -62,9 +62,9 @@ static bool add_filter(void *field, const char *value, struct error *err)
         if (!filter_parse(value, &filter, err))
                 return false;
         options->request.has_module_filter |= filter.key == FILTER_MODULE;
-        options->request.cuts_threads |= filter.key == FILTER_THREAD ||
-                                         filter.key == FILTER_MODULE ||
-                                         filter.key == FILTER_ACTIVITY;
+        options->request.cuts_threads |=
+                filter.key == FILTER_THREAD || filter.key == FILTER_MODULE ||
+                filter.key == FILTER_STATE || filter.key == FILTER_ACTIVITY;
         if (filter.key != FILTER_ACTIVITY) {
                 *vec_push(&options->reading.filters) = filter;
                 return true;
@@ -77,14 +77,20 @@ static bool add_filter(void *field, const char *value, struct error *err)
         return activity >= 0;
 }
 
+static bool add_own_code(void *field, const char *value, struct error *err)
+{
+        struct request *request = field;
+
+        request->own_code = true;
+        return !value || cli_add_string(&request->own_folders, value, err);
+}
+
 #define AT(member) offsetof(struct report_options, member)
 
 static const struct cli_option before_views[] = {
         {.help = "Input"},
         {0, "glob", "PATTERN", cli_add_string, AT(patterns),
          "read the files that match a quoted pattern"},
-        {0, "only", "KEY=VALUE", add_filter, 0,
-         "keep one rank, thread, process, host, module or activity; may be repeated"},
         {'e', "executable", "FILE", cli_set_string, AT(request.symbols.executable),
          "the executable, if it has moved"},
         {0, "search-path", "DIR", cli_add_string, AT(request.symbols.search_paths),
@@ -97,6 +103,19 @@ static const struct cli_option before_views[] = {
          "more rules for which code belongs to which activity", .since = 1},
         {'m', "metrics", "FILE", cli_add_string, AT(request.metric_files),
          "add these derived metrics to a counting report"},
+
+        {.help = "Filters, which may be repeated"},
+        {0, "only", "KEY=VALUE", add_filter, 0,
+         "keep one rank, thread, process, program, host, module, activity or state"},
+        {0, "focus", "FUNC", cli_add_string, AT(request.focus),
+         "keep the stacks that hold this function", .since = 1},
+        {0, "ignore", "FUNC", cli_add_string, AT(request.ignore),
+         "leave out the stacks that hold it", .since = 1},
+        {0, "hide", "FUNC", cli_add_string, AT(request.hide),
+         "leave out its frames, and give their samples to the callers", .since = 1},
+        {0, "own-code", "[DIR]", add_own_code, AT(request),
+         "count each sample for the innermost frame in your own sources, or in those under DIR",
+         .since = 1},
 
         {.help = "Output"},
         {'o', "output", "FILE", cli_set_string, AT(output),
@@ -113,6 +132,10 @@ static const struct cli_option before_views[] = {
          "samples (the default), or amount for seconds or events"},
         {0, "inline", NULL, cli_set_flag, AT(request.innermost),
          "name the innermost inlined function, not the one that contains it"},
+        {0, "short-names", NULL, cli_set_flag, AT(request.short_names),
+         "no result types, template arguments or parameters", .since = 1},
+        {0, "event", "NAME", cli_set_string, AT(request.event),
+         "the event that leads the tables, and that folded and xml write", .since = 1},
         {0, "skid", NULL, cli_set_flag, AT(request.skid),
          "move samples back to the instructions that caused them"},
 
@@ -166,12 +189,15 @@ static const struct cli description = {
         .usage = "[options] FILE...",
         .summary =
                 "Report on the documents that psrun wrote. A FILE is a document, a gzipped one,\n"
-                "a folder of them, or - for standard input. Several are merged.",
+                "a folder of them, or - for standard input. Several are merged.\n"
+                "A FUNC is a function's name, FILE:LINE, or a glob such as 'MPI_*'.",
         .closing =
                 "Examples:\n"
                 "  psprocess --overview results/             why the run is slow, on one screen\n"
                 "  psprocess solver.*.xml                    the hot functions and lines\n"
                 "  psprocess --tree -t 1 solver.*.xml        the call tree, after psrun -g\n"
+                "  psprocess --own-code solver.*.xml         the same by your own lines\n"
+                "  psprocess --loops solver.*.xml            what limits the hot loops\n"
                 "  psprocess --by rank results/              the balance of an MPI job\n"
                 "  psprocess --scaling np1/ np4/ np16/       what grows with the job\n"
                 "  psprocess --diff old/ new/ --fail-above 5\n"
@@ -222,6 +248,12 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
                 {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},
                 {"--", "skid", request->skid, SHAPES_REPORT},
+                {"--", "focus", request->focus.count, SHAPES_REPORT},
+                {"--", "ignore", request->ignore.count, SHAPES_REPORT},
+                {"--", "hide", request->hide.count, SHAPES_REPORT},
+                {"--", "own-code", request->own_code, SHAPES_REPORT},
+                {"--", "short-names", request->short_names, SHAPES_REPORT},
+                {"--", "event", request->event, SHAPES_REPORT},
                 {"-", "m", request->metric_files.count, SHAPES_REPORT, COMPARES},
                 {"--", "diff", options->diff, COMPARES, VIEWS_ONE_RUN},
                 {"--", "glob", options->patterns.count && options->diff, 0, COMPARES},
@@ -271,15 +303,38 @@ static void choose_labels(struct report_options *options)
 
         if (options->diff)
                 request->needs &= ~(NEEDS_ACTIVITIES | NEEDS_TEAMS);
-        if (request->activities || request->needs & NEEDS_TEAMS)
+        if (request->needs & NEEDS_TEAMS)
+                request->needs |= NEEDS_ACTIVITIES | NEEDS_OWN_CODE;
+        if (request->activities)
                 request->needs |= NEEDS_ACTIVITIES;
         if (request->needs & NEEDS_ACTIVITIES)
                 options->reading.labels |= ACTIVITY_LABELS;
         if (request->split)
                 options->reading.labels |= LABEL_BIT(request->split);
+        options->reading.leading_event = request->event;
         options->reading.splits_ranks = request->split == LABEL_RANK;
         if (request->arguments[view_index(&scaling_view)])
                 options->reading.runs = &options->operands;
+}
+
+static void choose_frames(struct report_options *options)
+{
+        struct request *request = &options->request;
+        bool shows_tree = request->arguments[view_index(&tree_view)];
+
+        request->starts_at_main =
+                request->arguments[view_index(&inverted_view)] || (options->diff && shows_tree);
+        request->short_names |=
+                request->own_code ||
+                (options->format == &text_format &&
+                 (request->starts_at_main ||
+                  (options->diff && request->arguments[view_index(&callers_view)])));
+        request->innermost |= request->own_code;
+        request->cuts_threads |= request->focus.count || request->ignore.count;
+        if (request->own_code)
+                request->needs |= NEEDS_OWN_CODE;
+        request->symbols.inline_chains = request->innermost || request_filters_code(request) ||
+                                         request->needs & (NEEDS_INLINE_CHAINS | NEEDS_OWN_CODE);
 }
 
 /* Settles which views are built, and what they need of the earlier stages. */
@@ -308,7 +363,7 @@ static void choose_views(struct report_options *options)
                 options->reading.labels |= views[i]->labels;
         }
         choose_labels(options);
-        request->symbols.inline_chains = request->innermost || request->needs & NEEDS_INLINE_CHAINS;
+        choose_frames(options);
 }
 
 static bool check_operands(const struct report_options *options, struct error *err)
@@ -356,6 +411,12 @@ enum cli_result options_parse(struct report_options *options, int argc, char **a
                 options->format = &text_format;
         if (options->format)
                 choose_views(options);
+        if (options->request.arguments[view_index(&inverted_view)] &&
+            !options->request.is_built[view_index(&tree_view)] &&
+            !options->request.is_built[view_index(&whole_tree_view)]) {
+                error_set(err, "--inverted needs --tree, or the format folded, json or html");
+                return CLI_WRONG_USAGE;
+        }
         return CLI_PROCEED;
 }
 
@@ -366,6 +427,10 @@ void options_deinit(struct report_options *options)
         vec_deinit(&options->request.metric_files);
         vec_deinit(&options->request.source_paths);
         vec_deinit(&options->request.activity_rules);
+        vec_deinit(&options->request.focus);
+        vec_deinit(&options->request.ignore);
+        vec_deinit(&options->request.hide);
+        vec_deinit(&options->request.own_folders);
         vec_deinit(&options->reading.filters);
         vec_deinit(&options->request.symbols.search_paths);
 }

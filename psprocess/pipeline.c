@@ -1,7 +1,9 @@
 /* The order of the stages: read, symbolize, transform, and build the views. */
 #include "psprocess/pipeline.h"
 
+#include "psprocess/filters.h"
 #include "psprocess/transform/transform.h"
+#include "psprocess/view/functions.h"
 #include "psprof/progress.h"
 
 void study_deinit(struct study *study)
@@ -14,7 +16,8 @@ static bool check_counts(const struct report_options *options, struct error *err
 {
         const struct request *request = &options->request;
 
-        if (request->shows || request->skid || request->activities || options->diff)
+        if (request->shows || request->skid || request->activities || options->diff ||
+            request_filters_code(request) || request->event || request->starts_at_main)
                 return error_set(err, "that view needs samples, and the documents hold counts; "
                                       "run psrun without --count");
         return options->format->takes_counts ||
@@ -60,9 +63,13 @@ static bool transform(struct report *report, const struct activity_rules *rules,
         struct profile *profile = report->profile;
         const struct request *request = report->request;
 
-        if (profile->has_stacks || request->needs & NEEDS_ACTIVITIES)
+        if (profile->has_stacks || request->needs & (NEEDS_ACTIVITIES | NEEDS_OWN_CODE))
                 activities_assign(profile, rules, request->needs & NEEDS_ACTIVITIES);
-        return !request->activities || activities_select(profile, request->activities, err);
+        if (request->needs & NEEDS_OWN_CODE)
+                own_code_mark(profile, rules, &request->own_folders);
+        functions_label(report);
+        return (!request->activities || activities_select(profile, request->activities, err)) &&
+               filters_apply(report, err);
 }
 
 static bool build_views(struct report *report, struct error *err)

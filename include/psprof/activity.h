@@ -57,6 +57,8 @@ struct stack_context {
         bool is_worker;    /* it begins in the OpenMP run-time */
         bool is_body;      /* this node is own code that the OpenMP run-time called, or by its name
                             * could have */
+        bool is_prologue;  /* it and all its callers are the system's start of a thread */
+        bool is_entry;     /* main or the thread's function: the first node after those */
         bool in_kernel;
         bool is_final;   /* no deeper frame changes the activity */
         bool is_foreign; /* the run-time is another module than the call site's */

@@ -108,6 +108,7 @@
 #define DIAG_MAPPINGS_UNREADABLE "mappings-unreadable", "The mappings of other users' processes " \
         "that were running already could not be read, so their samples are unknown. Run psrun as " \
         "root, or with CAP_SYS_PTRACE."
+#define DIAG_CHILD_NOT_MEASURED "child-not-measured", "Descendant %d was not measured: %s."
 #define DIAG_NAMED_NOT_MEASURED "named-not-measured", "A process with a wanted name was not " \
         "measured: %s."
 #define DIAG_THREADS_NOT_MEASURED "threads-not-measured", "Some threads were not measured: %s."
@@ -172,6 +173,25 @@
 #define DIAG_NO_RANKS "no-ranks", "These documents record no ranks. Try --by process."
 #define DIAG_FILE_REPEATED "file-repeated", "%s%s given more than once, and counted once."
 #define DIAG_LEFT_OUT "left-out", "%s left out %s."
+
+/* psprocess: filters by code. */
+#define DIAG_NO_MATCH "no-match", "For %s, %s."
+#define DIAG_FOCUS_WITHOUT_STACKS "focus-without-stacks", "Without stacks, --focus and --ignore " \
+        "see only the sampled function and what is inlined there. Record with psrun -g."
+#define DIAG_HIDDEN "hidden", "%s gave %s to their callers."
+#define DIAG_HIDDEN_ALONE "hidden-alone", "%s keep a hidden function, since they have no other " \
+        "frame.%s"
+#define DIAG_NO_OWN_FRAME "no-own-frame", "%s have no frame in your sources, and stay in other " \
+        "code. If it is yours, build it with -g, or name its folder with --own-code=DIR.%s"
+#define CLAUSE_RECORD_STACKS " With psrun -g they would go to their callers."
+#define DIAG_INVERTED_DEPTH "inverted-depth", "The inverted tree would be too large, so it ends " \
+        "after %u levels. Choose a part with --focus, or shorten the stacks with --hide."
+
+/* psprocess: loops. */
+#define DIAG_NO_LOOPS "no-loops", "No loop has enough of the samples. Lower -t, or see --overview " \
+        "for where the time goes. Loops are read from the binaries, for x86-64 and aarch64."
+#define DIAG_LOOPS_WITHOUT_STACKS "loops-without-stacks", "Without stacks, a loop's share leaves " \
+        "out its calls of libm and other system libraries. Record with psrun -g."
 
 /* psprocess: names. The argument lists the modules. */
 #define DIAG_BINARY_NOT_RECORDED "binary-not-recorded", "psrun could not open the binary, so " \

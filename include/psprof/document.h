@@ -105,6 +105,7 @@ struct task {
         const char *affinity;
         double cpu_seconds;
         uint32_t gone; /* how many earlier threads of its process had ended when it began */
+        const char *command_line; /* of its process, with thread 0; quoted as for a shell */
 };
 
 /* One report; a multi form holds several. */

@@ -16,6 +16,7 @@ enum label {
         LABEL_PROCESS,
         LABEL_RANK,
         LABEL_HOST,
+        LABEL_PROGRAM,
         LABEL_RUN,      /* the value's number is an index into the profile's runs, */
         LABEL_DOCUMENT, /* its documents, */
         LABEL_TASK,     /* or its one document's tasks */
@@ -51,11 +52,12 @@ struct label_value {
         int64_t number; /* a pid, a rank or an index */
         uint64_t thread;
         const char *thread_name;
-        int32_t rank;          /* of a thread; -1 if it has none */
-        uint32_t gone;         /* of a thread, as in its task */
-        enum thread_role role; /* of a thread, once activities are assigned */
-        const char *title;     /* "rank 3", "solver (4711)" */
-        const char *selector;  /* what --only takes to show it alone: "rank=3" */
+        const char *command_line; /* of a process, or NULL */
+        int32_t rank;             /* of a thread; -1 if it has none */
+        uint32_t gone;            /* of a thread, as in its task */
+        enum thread_role role;    /* of a thread, once activities are assigned */
+        const char *title;        /* "rank 3", "solver (4711)" */
+        const char *selector;     /* what --only takes to show it alone: "rank=3" */
 };
 
 /* Of two threads. Once merged, those of a process are side by side. */

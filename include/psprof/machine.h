@@ -70,6 +70,7 @@ struct machine {
         unsigned cores;
         unsigned threads_per_core;
         unsigned numa_nodes;
+        unsigned vector_bits; /* of the widest vector registers */
         VEC(struct core_kind) core_kinds;
         VEC(uint64_t) huge_page_kb;
 };

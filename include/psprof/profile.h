@@ -44,6 +44,7 @@ struct module {
         code_name_vec symbols; /* by start. Merging moves the names to the locations. */
         bool is_executable;    /* a run's own command, which -e stands in for */
         bool is_mapped;        /* from a mapped profile: its locations have no address */
+        bool is_system;        /* holds none of the user's code, for the views that ask */
         const char *binary;    /* the matching file that symbolizing found */
 };
 
@@ -58,12 +59,17 @@ struct function {
         uint32_t line;
         uint64_t start; /* its machine code, by ELF address; size is 0 if it has none of its own */
         uint64_t size;
+        const char *program;  /* the name in Fortran's program statement, or NULL */
+        const char *producer; /* the compiler and its flags, as the debug information has them */
+        bool is_library;      /* known not to be the user's, for the views that ask */
+        bool starts_threads;  /* it lies above main, or above a thread's function */
 };
 
 struct frame {
         uint32_t function;
         const char *file;
         uint32_t line;
+        bool is_own; /* in the user's sources, for the views that ask */
 };
 
 enum unknown_cause {

@@ -26,9 +26,10 @@ struct mapped_line {
 typedef TABLE(struct mapped_line) mapped_line_table;
 
 /* An hwpcprofilereport for each document and event, in a multi form if there are several or if
- * joined is set. The lines are distinct, and sorted by document, event and then their other fields.
+ * joined is set. Only the first event_count events are written. The lines are distinct, and sorted
+ * by document, event and then their other fields.
  */
-bool profile_write_mapped(struct profile *profile, const mapped_line_table *lines, bool joined,
-                          FILE *stream, struct error *err);
+bool profile_write_mapped(struct profile *profile, const mapped_line_table *lines,
+                          size_t event_count, bool joined, FILE *stream, struct error *err);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "psprof/profile.h"
 
+/* By NAME or NAME:DOMAIN in any letter case, or by a synonym. NULL names none. */
+bool event_is_named(const struct sampled_event *event, const char *name);
 bool event_is_cycles(const struct sampled_event *event);
 bool event_is_instructions(const struct sampled_event *event);
 bool events_share_domain(const struct sampled_event *a, const struct sampled_event *b);

@@ -43,7 +43,16 @@ static const char *part_name(const char *cpuinfo)
         return name_of(field(cpuinfo, "CPU implementer"), field(cpuinfo, "CPU part"));
 }
 
-void probe_arm(struct machine *machine, const char *cpuinfo)
+static unsigned vector_bits(const char *root, const char *cpuinfo)
+{
+        AUTO_FREE char *sve_bytes = system_file(root, "proc/sys/abi/sve_default_vector_length");
+
+        if (system_has_word(cpuinfo, "Features", "sve"))
+                return 8 * (unsigned)strtoul(sve_bytes, NULL, 10);
+        return system_has_word(cpuinfo, "Features", "asimd") ? 128 : 0;
+}
+
+void probe_arm(struct machine *machine, const char *root, const char *cpuinfo)
 {
         unsigned implementer = field(cpuinfo, "CPU implementer");
 
@@ -66,6 +75,7 @@ void probe_arm(struct machine *machine, const char *cpuinfo)
         unsigned part = field(described, "CPU part");
 
         implementer = field(described, "CPU implementer");
+        machine->vector_bits = vector_bits(root, cpuinfo);
         machine->has_revision = true;
         machine->revision = field(described, "CPU revision");
         SET_TEXT(machine->vendor, "%s", name_of(implementer, MAKER));

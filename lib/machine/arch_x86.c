@@ -75,6 +75,10 @@ void probe_x86(struct machine *machine, const char *root, const char *cpuinfo)
                 SET_TEXT(machine->cpuid_info, "family: %s, model: %s, stepping: %u", family, model,
                          machine->revision);
         }
+        machine->vector_bits = system_has_word(cpuinfo, "flags", "avx512f") ? 512
+                               : system_has_word(cpuinfo, "flags", "avx")   ? 256
+                               : system_has_word(cpuinfo, "flags", "sse2")  ? 128
+                                                                            : 0;
         cpuid_collect(root, CPUID_ANY_CPU, &answers);
         name_hypervisor(machine, &answers);
         if (!describe_hybrid_cores(machine, root))

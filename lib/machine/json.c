@@ -83,6 +83,7 @@ void machine_write_json(const struct machine *machine, struct json_writer *json,
         number(json, "cores", machine->cores);
         number(json, "threads_per_core", machine->threads_per_core);
         number(json, "numa_nodes", machine->numa_nodes);
+        number(json, "vector_bits", machine->vector_bits);
         text(json, "hypervisor", machine->hypervisor);
         sizes(json, "huge_page_kb", machine->huge_page_kb.items, machine->huge_page_kb.count);
         text(json, "transparent_huge_pages", machine->transparent_huge_pages);

@@ -119,7 +119,7 @@ void machine_probe(struct machine *machine, const char *root)
         probe_memory(machine, root);
         probe_topology(machine, root);
         probe_x86(machine, root, cpuinfo);
-        probe_arm(machine, cpuinfo);
+        probe_arm(machine, root, cpuinfo);
         vec_sort(&machine->caches, compare_caches);
         vec_sort(&machine->tlbs, compare_tlbs);
         vec_each(cache, &machine->caches)

@@ -9,6 +9,6 @@ void probe_topology(struct machine *machine, const char *root);
 
 /* These do nothing for another architecture's machine. They come after probe_topology. */
 void probe_x86(struct machine *machine, const char *root, const char *cpuinfo);
-void probe_arm(struct machine *machine, const char *cpuinfo);
+void probe_arm(struct machine *machine, const char *root, const char *cpuinfo);
 
 #endif

@@ -91,6 +91,7 @@ static void open_topology(struct machine *machine, const struct xml_tag *tag)
         machine->cores = count_of(attribute(tag, "cores"));
         machine->threads_per_core = count_of(attribute(tag, "threads"));
         machine->numa_nodes = count_of(attribute(tag, "numanodes"));
+        machine->vector_bits = count_of(attribute(tag, "vectorbits"));
         for (uint64_t size; machine->huge_page_kb.count < ITEMS_MAX && (size = next_size(&sizes));)
                 *vec_push(&machine->huge_page_kb) = size;
 }

@@ -37,6 +37,15 @@ char *system_field(const char *lines, const char *key)
         return alloc_string("");
 }
 
+bool system_has_word(const char *lines, const char *key, const char *word)
+{
+        AUTO_FREE char *value = system_field(lines, key);
+        AUTO_FREE char *words = alloc_printf(" %s ", value);
+        AUTO_FREE char *wanted = alloc_printf(" %s ", word);
+
+        return strstr(words, wanted);
+}
+
 double system_number(const char *lines, const char *key)
 {
         AUTO_FREE char *value = system_field(lines, key);

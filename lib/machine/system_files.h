@@ -11,6 +11,8 @@
 char *system_file(const char *root, const char *path);
 /* The first value of key among "key: value" lines, or "". The caller frees it. */
 char *system_field(const char *lines, const char *key);
+/* Whether that value holds the word. */
+bool system_has_word(const char *lines, const char *key, const char *word);
 /* The number with which that value begins, in decimal or hex, or -1. */
 double system_number(const char *lines, const char *key);
 

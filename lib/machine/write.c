@@ -120,6 +120,7 @@ static void write_topology(const struct machine *machine, struct xml_writer *wri
         count_attribute(writer, "cores", machine->cores);
         count_attribute(writer, "threads", machine->threads_per_core);
         count_attribute(writer, "numanodes", machine->numa_nodes);
+        count_attribute(writer, "vectorbits", machine->vector_bits);
         sizes_attribute(writer, "hugepagekb", machine->huge_page_kb.items,
                         machine->huge_page_kb.count);
         xml_attribute(writer, "transparenthugepages", known(machine->transparent_huge_pages));

@@ -30,6 +30,20 @@ static enum meaning meaning_of(const struct sampled_event *event)
         return MEANS_UNLISTED;
 }
 
+bool event_is_named(const struct sampled_event *event, const char *name)
+{
+        size_t size = strlen(event->name);
+
+        if (!name)
+                return false;
+        if (strncasecmp(name, event->name, size) == 0 &&
+            (!name[size] ||
+             (name[size] == ':' && names_compare(name + size + 1, event->domain) == 0)))
+                return true;
+        return meaning_of(event) != MEANS_UNLISTED &&
+               meaning_of(event) == meaning_of(&(struct sampled_event){.name = name});
+}
+
 bool event_is_cycles(const struct sampled_event *event)
 {
         return meaning_of(event) == MEANS_CYCLES;

@@ -25,6 +25,7 @@ const struct label_kind label_kinds[LABEL_COUNT] = {
         [LABEL_PROCESS] = {"process"},
         [LABEL_RANK] = {"rank"},
         [LABEL_HOST] = {"host"},
+        [LABEL_PROGRAM] = {"program"},
         [LABEL_RUN] = {"run"},
         [LABEL_DOCUMENT] = {"document"},
         [LABEL_TASK] = {"task"},

@@ -158,11 +158,13 @@ static void write_root_attributes(const struct mapper *mapper, const char *versi
 }
 
 /* TAU takes one hwpcprofile a report, so each event has a report of its own. */
-static void write_reports(struct mapper *mapper, uint32_t index, bool is_multi)
+static void write_reports(struct mapper *mapper, uint32_t index, size_t event_count, bool is_multi)
 {
         const struct document *document = &mapper->profile->documents.items[index];
 
         vec_each(sampling, &document->samplings) {
+                if (sampling->event >= event_count)
+                        continue;
                 if (is_multi)
                         xml_open(mapper->writer, "hwpcprofilereport");
                 write_root_attributes(mapper, "0.1");
@@ -173,13 +175,13 @@ static void write_reports(struct mapper *mapper, uint32_t index, bool is_multi)
         }
 }
 
-bool profile_write_mapped(struct profile *profile, const mapped_line_table *lines, bool joined,
-                          FILE *stream, struct error *err)
+bool profile_write_mapped(struct profile *profile, const mapped_line_table *lines,
+                          size_t event_count, bool joined, FILE *stream, struct error *err)
 {
         struct mapper mapper = {profile, .lines = lines, .format_version = PSPROF_FORMAT_FIRST,
                                 .diagnostics = &profile->run_diagnostics};
         bool is_multi = joined || profile->documents.count > 1 ||
-                        profile->documents.items[0].samplings.count > 1;
+                        (event_count > 1 && profile->documents.items[0].samplings.count > 1);
 
         /* Mapping adds nothing, so whoever could read the documents can read the result. */
         vec_each(document, &profile->documents)
@@ -193,7 +195,7 @@ bool profile_write_mapped(struct profile *profile, const mapped_line_table *line
         if (is_multi)
                 write_root_attributes(&mapper, "0.4");
         for (uint32_t i = 0; i < profile->documents.count; i++)
-                write_reports(&mapper, i, is_multi);
+                write_reports(&mapper, i, event_count, is_multi);
         table_deinit(&mapper.threads);
         table_deinit(&mapper.functions);
         return xml_writer_finish(mapper.writer, err);

@@ -27,6 +27,7 @@ static void write_tasks(struct xml_writer *writer, const struct document *docume
                 xml_attributef(writer, "number", "%" PRIu64, task->number);
                 xml_attribute(writer, "name", task->name);
                 xml_attribute(writer, "program", task->program);
+                xml_attribute(writer, "command", task->command_line);
                 if (task->cpu_seconds > 0)
                         xml_attributef(writer, "cpu", "%.6f", task->cpu_seconds);
                 xml_attribute(writer, "affinity", task->affinity);

@@ -56,7 +56,8 @@ void listing_find_blocks(struct listing *listing)
         }
         for (uint32_t i = 0; i < count; i++) {
                 if (leads[i])
-                        *vec_push(&listing->blocks) = (struct block){.first = i, .loop = NO_INDEX};
+                        *vec_push(&listing->blocks) = (struct block){
+                                .first = i, .loop = NO_INDEX, .next = {NO_INDEX, NO_INDEX}};
                 listing->blocks.items[listing->blocks.count - 1].count++;
         }
 }
@@ -75,21 +76,21 @@ static void add_edge(struct graph *graph, uint32_t from, uint32_t to)
 static void add_edges(struct graph *graph, uint32_t index)
 {
         const struct listing *listing = graph->listing;
-        const struct block *block = &listing->blocks.items[index];
+        struct block *block = &listing->blocks.items[index];
         const struct instruction *last =
                 &listing->instructions.items[block->first + block->count - 1];
         uint32_t target = local_target(listing, last);
         uint32_t count = (uint32_t)listing->blocks.count;
 
         if (falls_through(last) && index + 1 < count)
-                add_edge(graph, index, index + 1);
+                add_edge(graph, index, block->next[0] = index + 1);
         if (last->flow == FLOW_INDIRECT_JUMP)
                 add_edge(graph, index, count);
         if (target != NO_INDEX) {
                 const struct block *to = bsearch(&target, listing->blocks.items, count, sizeof(*to),
                                                  compare_with_block);
 
-                add_edge(graph, index, (uint32_t)(to - listing->blocks.items));
+                add_edge(graph, index, block->next[1] = (uint32_t)(to - listing->blocks.items));
         }
 }
 
@@ -160,7 +161,9 @@ static void add_loop(struct graph *graph, uint32_t header)
         struct listing *listing = graph->listing;
         const struct node *top = &graph->nodes.items[header];
         uint32_t index = (uint32_t)listing->loops.count;
-        struct loop loop = {.first_block = NO_INDEX, .parent = top->loop};
+        struct loop loop = {.header = header < listing->blocks.count ? header : NO_INDEX,
+                            .first_block = NO_INDEX,
+                            .parent = top->loop};
         AUTO_VEC index_vec pending = {0};
 
         for (*vec_push(&pending) = header; pending.count > 0;) {

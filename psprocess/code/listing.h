@@ -8,6 +8,8 @@
 
 #define INSTRUCTION_BYTES_MAX 16
 
+enum instruction_set { INSTRUCTIONS_OTHER, INSTRUCTIONS_X86_64, INSTRUCTIONS_AARCH64 };
+
 enum flow { FLOW_NEXT, FLOW_CALL, FLOW_BRANCH, FLOW_JUMP, FLOW_INDIRECT_JUMP, FLOW_RETURN };
 
 struct instruction {
@@ -24,6 +26,7 @@ struct instruction {
         uint32_t line;
         /* Set by the views: */
         struct weight *weights;
+        struct weight *called; /* of all that a call runs; NULL if nothing was sampled there */
         bool hot;
 };
 
@@ -40,12 +43,14 @@ struct cycle_account {
 struct block {
         uint32_t first; /* instruction */
         uint32_t count;
-        uint32_t loop; /* the innermost that holds it, or NO_INDEX */
+        uint32_t loop;    /* the innermost that holds it, or NO_INDEX */
+        uint32_t next[2]; /* the blocks that it falls into and jumps to, or NO_INDEX */
         struct weight *weights;
 };
 
 /* A loop comes before those inside it. Blocks between its first and last may lie outside it. */
 struct loop {
+        uint32_t header; /* the block at which it is entered; NO_INDEX if by an indirect jump */
         uint32_t first_block;
         uint32_t last_block;
         uint32_t block_count;
@@ -95,6 +100,7 @@ struct listing {
         const struct weight *own; /* of its own machine code, known before decoding */
         const char *problem;      /* why there are no instructions, or NULL */
         struct weight *weights;
+        enum instruction_set instruction_set;
         VEC(struct instruction) instructions;
         VEC(struct block) blocks;
         VEC(struct loop) loops;
@@ -110,7 +116,12 @@ typedef VEC(struct listing) listing_vec;
 
 void listings_deinit(listing_vec *listings);
 
+/* By number. */
+int source_lines_compare(const void *left, const void *right);
+
 /* The instruction whose bytes hold the address, or NO_INDEX. */
 uint32_t listing_find_instruction(const struct listing *listing, uint64_t address);
+/* Whether the block lies in the loop, or in one inside it. NO_INDEX is the whole function. */
+bool listing_loop_holds(const struct listing *listing, uint32_t loop, uint32_t block);
 
 #endif

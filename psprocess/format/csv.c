@@ -144,6 +144,26 @@ static void put_figures(FILE *stream, const struct report *report, const struct 
                                            row->figures[i].number, table->columns.items[i].key);
 }
 
+/* A loop's title is its limit. */
+static void put_loop(FILE *stream, const struct report *report, const struct hot_loop *loop)
+{
+        struct row row = {loop->label,    report->profile->functions.items[loop->function].module,
+                          loop->function, loop->source.file,
+                          loop->line,     .self = loop->weights};
+        const char *count = figure_unit_words[FIGURE_COUNT];
+
+        put_rows(stream, report,
+                 &(struct breakdown){"loop", loop->limit.kind, NULL, report->totals, {&row, 1}});
+        put_figure(stream, "loop-count", loop->label, report->event_labels[0], count,
+                   loop->facts.vector_bits == VECTOR_SCALABLE ? NAN
+                                                              : (double)loop->facts.vector_bits,
+                   "vector_bits");
+        for (size_t trait = 0; trait < TRAIT_COUNT; trait++)
+                if (loop_trait_words[trait])
+                        put_figure(stream, "loop-count", loop->label, report->event_labels[0],
+                                   count, loop->facts.counts[trait], loop_trait_words[trait]);
+}
+
 static void put_profile(FILE *stream, const struct report *report)
 {
         fputs("table,name,event,unit,samples,amount,percent,inclusive_samples,inclusive_amount,"
@@ -167,6 +187,8 @@ static void put_profile(FILE *stream, const struct report *report)
                 put_efficiency(stream, report);
         vec_each(table, &report->figure_tables)
                 put_figures(stream, report, table);
+        for (size_t i = 0; i < report->loop_sections.count; i++)
+                put_loop(stream, report, &report->loops.found.items[i]);
 }
 
 static void put_change(FILE *stream, const struct report *report, uint32_t event, const char *table,
@@ -193,6 +215,9 @@ static void put_comparisons(FILE *stream, const struct report *report)
                         vec_each(change, &each->changes[kind])
                                 put_change(stream, report, each->event, summary_keyword(kind),
                                            change);
+                vec_each(table, &each->calls)
+                        vec_each(change, &table->changes)
+                                put_change(stream, report, each->event, table->title, change);
         }
 }
 
@@ -244,7 +269,7 @@ static bool write_csv(const struct report *report, FILE *stream, struct error *e
 
 const struct format csv_format = {
         .name = "csv",
-        .shows = SHOWS_GROUPS | SHOWS_BREAKDOWNS,
+        .shows = SHOWS_GROUPS | SHOWS_BREAKDOWNS | SHOWS_LOOPS,
         .takes_counts = true,
         .takes_comparison = true,
         .write = write_csv,

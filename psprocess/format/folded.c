@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "psprocess/format/format.h"
-#include "psprocess/symbols/function_name.h"
 #include "psprof/text.h"
 
 /* Stacks are matched by their names as printed. */
@@ -20,7 +19,6 @@ struct folded_stack {
 struct folding {
         struct names names;
         struct table stacks;
-        bool compares;
 };
 
 static void folding_deinit(struct folding *folding)
@@ -41,28 +39,21 @@ static const char *frame_name(struct folding *folding, const char *label)
         return names_intern(&folding->names, text_string(&name));
 }
 
-/* A label depends on which namesakes were sampled, so it may differ between two reports. */
-static const char *spelling(struct folding *folding, const struct report *report, uint32_t function)
+/* Gives each node's stack, and the caller frees that. */
+static uint32_t *add_tree(struct folding *folding, const struct report *report,
+                          const char *const *labels, enum side side, uint32_t event, bool amounts)
 {
-        const char *name = report->profile->functions.items[function].name;
-
-        return folding->compares ? function_source_name(&folding->names, name)
-                                 : report->function_labels[function];
-}
-
-static void add_tree(struct folding *folding, const struct report *report, enum side side,
-                     uint32_t event, bool amounts)
-{
+        const tree_vec *nodes = &report_shown_tree(report)->nodes;
         AUTO_FREE const char **names =
                 alloc_zeroed(report->profile->functions.count, sizeof(*names));
-        AUTO_FREE uint32_t *stack_of = alloc_zeroed(report->tree.nodes.count, sizeof(*stack_of));
+        uint32_t *stack_of = alloc_zeroed(nodes->count, sizeof(*stack_of));
 
-        for (size_t i = 0; i < report->tree.nodes.count; i++) {
-                const struct tree_node *node = &report->tree.nodes.items[i];
+        for (size_t i = 0; i < nodes->count; i++) {
+                const struct tree_node *node = &nodes->items[i];
                 const char **name = &names[node->function];
 
                 if (!*name)
-                        *name = frame_name(folding, spelling(folding, report, node->function));
+                        *name = frame_name(folding, labels[node->function]);
 
                 struct stack_key key = {
                         node->parent == NO_INDEX ? NO_INDEX : stack_of[node->parent], *name};
@@ -72,6 +63,7 @@ static void add_tree(struct folding *folding, const struct report *report, enum 
                         amounts ? node->self[event].amount : node->self[event].samples;
                 stack_of[i] = table_index_of(&folding->stacks, stack);
         }
+        return stack_of;
 }
 
 static void put_path(const struct folding *folding, size_t index, FILE *stream)
@@ -95,25 +87,56 @@ static double per_run(uint64_t amount, uint32_t runs)
         return round((double)amount / runs);
 }
 
-static bool write_folded(const struct report *report, FILE *stream, struct error *err)
-{
-        const struct comparison *comparison = report->comparisons.items;
-        GUARD(folding_deinit) struct folding folding = {.compares = comparison != NULL};
+struct group_stack {
+        uint32_t group;
+        uint32_t stack;
+        uint64_t value;
+};
 
-        (void)err;
-        folding.stacks = table_empty(sizeof(struct stack_key), sizeof(struct folded_stack));
-        if (comparison) {
-                add_tree(&folding, report, SIDE_CURRENT, comparison->event, true);
-                add_tree(&folding, report->base, SIDE_BASE, comparison->base_event, true);
-        } else {
-                add_tree(&folding, report, SIDE_CURRENT, 0, report->request->show_amounts);
+static int compare_group_stacks(const void *left, const void *right)
+{
+        const struct group_stack *a = left, *b = right;
+
+        return COMPARE(a->group, b->group) ?: COMPARE(a->stack, b->stack);
+}
+
+/* A group is the first frame of its stacks. */
+static void put_groups(struct folding *folding, const struct report *report,
+                       const uint32_t *stack_of, FILE *stream)
+{
+        TABLE(struct group_stack) lines = {
+                table_empty(offsetof(struct group_stack, value), sizeof(struct group_stack))};
+
+        result_each(row, report->group_stacks) {
+                uint32_t group =
+                        report->profile->label_sets.items[row->labels].values[report->split];
+                struct group_stack *line = table_insert(
+                        &lines.table, &(struct group_stack){group, stack_of[row->id]}, NULL);
+
+                line->value += report->request->show_amounts ? row->weights[0].amount
+                                                             : row->weights[0].samples;
         }
-        for (size_t i = 0; i < folding.stacks.count; i++) {
-                const struct folded_stack *stack = table_at(&folding.stacks, i);
+        vec_sort(&lines, compare_group_stacks);
+        vec_each(line, &lines) {
+                if (!line->value)
+                        continue;
+                fprintf(stream, "%s;",
+                        frame_name(folding, report_groups(report)->items[line->group].title));
+                put_path(folding, line->stack, stream);
+                fprintf(stream, "%" PRIu64 "\n", line->value);
+        }
+        table_deinit(&lines.table);
+}
+
+static void put_stacks(const struct folding *folding, const struct comparison *comparison,
+                       FILE *stream)
+{
+        for (size_t i = 0; i < folding->stacks.count; i++) {
+                const struct folded_stack *stack = table_at(&folding->stacks, i);
 
                 if (!stack->values[SIDE_BASE] && !stack->values[SIDE_CURRENT])
                         continue;
-                put_path(&folding, i, stream);
+                put_path(folding, i, stream);
                 if (comparison)
                         fprintf(stream, "%.0f %.0f\n",
                                 per_run(stack->values[SIDE_BASE], comparison->base_runs),
@@ -121,12 +144,35 @@ static bool write_folded(const struct report *report, FILE *stream, struct error
                 else
                         fprintf(stream, "%" PRIu64 "\n", stack->values[SIDE_CURRENT]);
         }
+}
+
+static bool write_folded(const struct report *report, FILE *stream, struct error *err)
+{
+        const struct comparison *comparison = report->comparisons.items;
+        GUARD(folding_deinit)
+        struct folding folding = {
+                .stacks = table_empty(sizeof(struct stack_key), sizeof(struct folded_stack))};
+        AUTO_FREE uint32_t *stack_of =
+                comparison ? add_tree(&folding, report, report->paired_names[SIDE_CURRENT],
+                                      SIDE_CURRENT, comparison->event, true)
+                           : add_tree(&folding, report, report->function_labels, SIDE_CURRENT, 0,
+                                      report->request->show_amounts);
+
+        (void)err;
+        if (comparison)
+                free(add_tree(&folding, report->base, report->paired_names[SIDE_BASE], SIDE_BASE,
+                              comparison->base_event, true));
+        if (report->group_stacks)
+                put_groups(&folding, report, stack_of, stream);
+        else
+                put_stacks(&folding, comparison, stream);
         return true;
 }
 
 const struct format folded_format = {
         .name = "folded",
-        .includes = {&whole_tree_view},
+        .includes = {&group_stacks_view},
+        .shows = SHOWS_GROUPS,
         .takes_comparison = true,
         .write = write_folded,
 };

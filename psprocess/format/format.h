@@ -8,8 +8,8 @@
 
 struct format {
         const char *name;
-        const struct view *includes[8]; /* the views that it prints unasked; then NULL */
-        unsigned shows;                 /* the report_parts that it has a place for */
+        const struct view *includes[10]; /* the views that it prints unasked; then NULL */
+        unsigned shows;                  /* the report_parts that it has a place for */
         bool takes_counts;
         bool takes_comparison;
         bool holds_notes; /* else they go to standard error */

@@ -4,7 +4,8 @@
 static bool write_xml(const struct report *report, FILE *stream, struct error *err)
 {
         return profile_write_mapped(report->profile, &report->mapped_lines,
-                                    report->request->combine, stream, err);
+                                    report_exported_events(report), report->request->combine,
+                                    stream, err);
 }
 
 const struct format xml_format = {

@@ -3,6 +3,9 @@
 
 #include "psprocess/query/query.h"
 
+/* Paths that share their callers share no nodes once they are inverted. */
+#define INVERTED_NODES_MAX 2000000
+
 struct branch {
         uint32_t parent;
         uint32_t function;
@@ -125,26 +128,72 @@ static void arrange(struct tree_draft *draft, uint32_t *node_of_branch, tree_vec
         }
 }
 
+/* The tree's node_of_stack holds branches until then. */
+static void finish(struct call_tree *tree, struct tree_draft *draft)
+{
+        const struct profile *profile = draft->profile;
+        size_t weight_count = draft->branches.count * profile->events.count;
+        AUTO_FREE uint32_t *node_of_branch = alloc_zeroed(draft->branches.count, sizeof(uint32_t));
+
+        draft->self = tree->weights = alloc_zeroed(2 * weight_count, sizeof(struct weight));
+        draft->inclusive = draft->self + weight_count;
+        weigh(draft, tree->node_of_stack);
+        arrange(draft, node_of_branch, &tree->nodes);
+        for (size_t stack = 0; stack < profile->stacks.count; stack++)
+                tree->node_of_stack[stack] = node_of_branch[tree->node_of_stack[stack]];
+        table_deinit(&draft->branches.table);
+}
+
 void call_tree_init(struct call_tree *tree, const struct profile *profile,
                     const uint32_t *representatives, const char *const *labels)
 {
-        struct tree_draft draft = {profile, labels};
+        struct tree_draft draft = {profile, labels, {table_of_keys(struct branch)}};
 
         *tree = (struct call_tree){.node_of_stack =
                                            alloc_zeroed(profile->stacks.count, sizeof(uint32_t))};
-        draft.branches.table = table_of_keys(struct branch);
         grow(&draft, representatives, tree->node_of_stack);
+        finish(tree, &draft);
+}
 
-        size_t weight_count = draft.branches.count * profile->events.count;
-        AUTO_FREE uint32_t *node_of_branch = alloc_zeroed(draft.branches.count, sizeof(uint32_t));
+/* A node with samples of its own, on its way to the root. */
+struct ascent {
+        uint32_t leaf;
+        uint32_t node;
+};
 
-        draft.self = tree->weights = alloc_zeroed(2 * weight_count, sizeof(struct weight));
-        draft.inclusive = draft.self + weight_count;
-        weigh(&draft, tree->node_of_stack);
-        arrange(&draft, node_of_branch, &tree->nodes);
-        for (size_t stack = 0; stack < profile->stacks.count; stack++)
-                tree->node_of_stack[stack] = node_of_branch[tree->node_of_stack[stack]];
-        table_deinit(&draft.branches.table);
+uint32_t call_tree_invert(struct call_tree *inverted, const struct call_tree *tree,
+                          const struct profile *profile, const char *const *labels)
+{
+        struct tree_draft draft = {profile, labels, {table_of_keys(struct branch)}};
+        AUTO_FREE uint32_t *branch_of_leaf = alloc_zeroed(tree->nodes.count, sizeof(uint32_t));
+        AUTO_VEC VEC(struct ascent) ascents = {0};
+        uint32_t levels = 0;
+
+        for (uint32_t i = 0; i < tree->nodes.count; i++)
+                if (!weights_are_empty(profile, tree->nodes.items[i].self))
+                        *vec_push(&ascents) = (struct ascent){i, i};
+        for (; ascents.count && draft.branches.count < INVERTED_NODES_MAX; levels++) {
+                size_t kept = 0;
+
+                vec_each(ascent, &ascents) {
+                        const struct tree_node *node = &tree->nodes.items[ascent->node];
+                        uint32_t *branch = &branch_of_leaf[ascent->leaf];
+
+                        *branch = table_intern(&draft.branches.table,
+                                               &(struct branch){levels ? *branch : NO_INDEX,
+                                                                node->function, node->inlined});
+                        if (node->parent != NO_INDEX)
+                                ascents.items[kept++] = (struct ascent){ascent->leaf, node->parent};
+                }
+                ascents.count = kept;
+        }
+        *inverted = (struct call_tree){
+                .node_of_stack = alloc_zeroed(profile->stacks.count, sizeof(uint32_t))};
+        vec_each(sample, &profile->samples)
+                inverted->node_of_stack[sample->stack] =
+                        branch_of_leaf[tree->node_of_stack[sample->stack]];
+        finish(inverted, &draft);
+        return ascents.count ? levels : 0;
 }
 
 void call_tree_deinit(struct call_tree *tree)

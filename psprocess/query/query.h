@@ -89,6 +89,10 @@ struct dispersion *query_dispersion(const struct profile *profile, struct query 
 /* representatives and labels give, for each function, the one that stands for it and its name. */
 void call_tree_init(struct call_tree *tree, const struct profile *profile,
                     const uint32_t *representatives, const char *const *labels);
+/* From the sampled functions to their callers. A node's self weight is that of the stacks that
+ * begin there. It gives the depth at which a tree was cut for its size, or 0. */
+uint32_t call_tree_invert(struct call_tree *inverted, const struct call_tree *tree,
+                          const struct profile *profile, const char *const *labels);
 void call_tree_deinit(struct call_tree *tree);
 
 void weights_add(const struct profile *profile, struct weight *sum, const struct weight *added);

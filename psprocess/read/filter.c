@@ -8,8 +8,8 @@
 #include "psprof/cli.h"
 #include "psprof/ranks.h"
 
-static const char *const key_names[] = {"rank",   "thread",   "process", "host",
-                                        "module", "activity", NULL};
+static const char *const key_names[] = {"rank",   "thread", "process",  "host", "program",
+                                        "module", "state",  "activity", NULL};
 
 bool filter_parse(const char *text, struct filter *filter, struct error *err)
 {
@@ -23,6 +23,15 @@ bool filter_parse(const char *text, struct filter *filter, struct error *err)
         if (key < 0)
                 return false;
         *filter = (struct filter){key, equals + 1};
+        if (key == FILTER_STATE) {
+                /* The second is how reports put it. */
+                int state = strcasecmp(filter->value, "waiting for a CPU") == 0
+                                    ? THREAD_RUNNABLE
+                                    : cli_choose(filter->value, thread_state_words, err);
+
+                filter->value = state < 0 ? NULL : thread_state_words[state];
+                return filter->value;
+        }
         return key != FILTER_RANK || ranks_parse(filter->value, &ranks, err);
 }
 
@@ -68,6 +77,15 @@ static bool matches_process(const char *value, const struct task *task, const ch
         return matches_word(value, pid, host) || matches_word(value, task->program, host);
 }
 
+/* The kernel cuts a program's name short. */
+static bool matches_program(const char *value, const char *program)
+{
+        enum { NAME_BYTES_MAX = 15 };
+
+        return program && (strlen(program) == NAME_BYTES_MAX ? text_starts_with(value, program)
+                                                             : strcmp(value, program) == 0);
+}
+
 static bool matches_thread(const char *value, const struct task *task, const char *host)
 {
         char tid[16];
@@ -92,6 +110,8 @@ static bool matches_task(const struct filter *filter, const struct document *doc
                 return is_stem(filter->value, document->host, ".");
         case FILTER_PROCESS:
                 return matches_process(filter->value, task, document->host);
+        case FILTER_PROGRAM:
+                return matches_program(filter->value, task->program);
         default:
                 return matches_thread(filter->value, task, document->host);
         }
@@ -106,7 +126,7 @@ bool selection_keeps_task(struct selection *selection, const struct document *do
         for (size_t i = 0; i < selection->options->filters.count; i++) {
                 const struct filter *filter = &selection->options->filters.items[i];
 
-                if (filter->key == FILTER_MODULE)
+                if (filter->key >= FILTER_MODULE)
                         continue;
                 used |= 1U << filter->key;
                 if (matches_task(filter, document, task)) {
@@ -117,7 +137,7 @@ bool selection_keeps_task(struct selection *selection, const struct document *do
         return satisfied == used;
 }
 
-bool selection_keeps_module(struct selection *selection, const char *path)
+static bool keeps_text(struct selection *selection, enum filter_key key, const char *text)
 {
         bool used = false;
         bool satisfied = false;
@@ -125,14 +145,24 @@ bool selection_keeps_module(struct selection *selection, const char *path)
         for (size_t i = 0; i < selection->options->filters.count; i++) {
                 const struct filter *filter = &selection->options->filters.items[i];
 
-                if (filter->key != FILTER_MODULE)
+                if (filter->key != key)
                         continue;
                 used = true;
-                if (strcmp(filter->value, path) == 0 ||
-                    is_stem(filter->value, text_base_name(path), "."))
+                if (strcmp(filter->value, text) == 0 ||
+                    is_stem(filter->value, text_base_name(text), "."))
                         satisfied = selection->matched[i] = true;
         }
         return satisfied || !used;
+}
+
+bool selection_keeps_module(struct selection *selection, const char *path)
+{
+        return keeps_text(selection, FILTER_MODULE, path);
+}
+
+bool selection_keeps_state(struct selection *selection, const char *state)
+{
+        return keeps_text(selection, FILTER_STATE, state ?: thread_state_words[THREAD_RUNNING]);
 }
 
 bool selection_check(const struct selection *selection, struct error *err)
@@ -145,6 +175,9 @@ bool selection_check(const struct selection *selection, struct error *err)
                         continue;
                 error_set(err, "--only %s=%s matches no %s in these documents", key, filter->value,
                           key);
+                if (filter->key == FILTER_STATE)
+                        return error_advise(err,
+                                            "only psrun --wall samples threads that do not run");
                 return filter->key == FILTER_MODULE
                                ? error_advise(err, "the Module Summary lists them")
                                : error_advise(err, "--by %s lists them", key);

@@ -13,10 +13,12 @@ struct selection {
 void selection_init(struct selection *selection, const struct read_options *options);
 void selection_deinit(struct selection *selection);
 
-/* By rank, host, process and thread. */
+/* By rank, host, program, process and thread. */
 bool selection_keeps_task(struct selection *selection, const struct document *document,
                           const struct task *task);
 bool selection_keeps_module(struct selection *selection, const char *path);
+/* NULL is a running thread's. */
+bool selection_keeps_state(struct selection *selection, const char *state);
 
 /* Fails if a filter matched nothing. */
 bool selection_check(const struct selection *selection, struct error *err);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "psprof/event.h"
+#include "psprof/sampled_event.h"
 
 /* Reports that agree in all of this are taken for copies. */
 struct fingerprint {
@@ -360,6 +361,20 @@ bool merge_report(struct merge *merge, const char *source, struct parsed_report 
         return merged;
 }
 
+static bool check_leader(const struct merge *merge, struct error *err)
+{
+        const struct profile *profile = merge->profile;
+        const char *wanted = merge->options->leading_event;
+        AUTO_VEC text_buffer list = {0};
+
+        if (!wanted || !profile->events.count || event_is_named(profile->events.items, wanted))
+                return true;
+        vec_each(event, &profile->events)
+                text_printf(&list, "%s%s", list.count ? ", " : "", event->name);
+        return error_set(err, "--event %s was not sampled; these documents have %s", wanted,
+                         text_string(&list));
+}
+
 bool merge_finish(struct merge *merge, struct error *err)
 {
         struct profile *profile = merge->profile;
@@ -372,5 +387,5 @@ bool merge_finish(struct merge *merge, struct error *err)
         merge_order(merge);
         merge_title_labels(profile);
         merge_diagnose(merge);
-        return true;
+        return check_leader(merge, err);
 }

@@ -17,6 +17,7 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
                 [LABEL_PROCESS] = {task->program, document->host, task->pid, .rank = -1},
                 [LABEL_RANK] = {.number = document->rank},
                 [LABEL_HOST] = {.host = document->host},
+                [LABEL_PROGRAM] = {task->program},
                 [LABEL_RUN] = {.number = document->run},
                 [LABEL_DOCUMENT] = {.number = merge->document},
         };
@@ -37,6 +38,13 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
                         thread->gone = task->gone;
                 if (document->rank < thread->rank)
                         thread->rank = document->rank;
+        }
+        if (merge->options->labels & LABEL_BIT(LABEL_PROCESS)) {
+                struct label_value *process =
+                        &profile->labels[LABEL_PROCESS].items[merged->labels.values[LABEL_PROCESS]];
+
+                if (names_compare(task->command_line, process->command_line) > 0)
+                        process->command_line = names_intern(&profile->names, task->command_line);
         }
         return merged->labels;
 }
@@ -84,6 +92,10 @@ static void title_value(struct names *names, enum label label, struct label_valu
         } else if (label == LABEL_HOST) {
                 value->title = value->host;
                 value->selector = names_printf(names, "host=%s", value->host);
+        } else if (label == LABEL_PROGRAM) {
+                value->title = value->text ?: "(no name)";
+                value->selector =
+                        value->text ? names_printf(names, "program=%s", value->text) : NULL;
         } else {
                 value->title = label == LABEL_RANK ? "no rank" : value->text;
         }

@@ -192,7 +192,8 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
                         const struct parsed_sample *samples, struct error *err)
 {
         const struct merged_module *module = &merge->report_modules.items[batch->location.module];
-        bool kept = merge->tasks.items[batch->task].kept && module->kept;
+        bool kept = selection_keeps_state(&merge->selection, batch->labels[LABEL_STATE]) &&
+                    merge->tasks.items[batch->task].kept && module->kept;
         struct sample key = {.event = merge->events.items[batch->event]};
         struct location location = batch->location;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "psprocess/read/merge.h"
+#include "psprof/sampled_event.h"
 
 /* Compares two items of an array that is not yet rearranged. */
 typedef int item_order(const struct merge *merge, const void *a, const void *b);
@@ -91,7 +92,9 @@ static int order_events(const struct merge *merge, const void *left, const void 
         const struct sampled_event *a = left;
         const struct sampled_event *b = right;
 
-        return COMPARE(merge->event_places.items[a - first], merge->event_places.items[b - first])
+        const char *leader = merge->options->leading_event;
+
+        return COMPARE(event_is_named(b, leader), event_is_named(a, leader)) ?: COMPARE(merge->event_places.items[a - first], merge->event_places.items[b - first])
                ?: COMPARE(measures_time(b), measures_time(a))
                ?: names_compare(a->name, b->name) ?: names_compare(b->domain, a->domain)
                ?: COMPARE(a->unit, b->unit);

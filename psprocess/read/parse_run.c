@@ -199,6 +199,7 @@ static bool open_task(struct parser *parser, const struct xml_tag *tag)
                 .name = attribute_string(parser, tag, "name"),
                 .program = attribute_string(parser, tag, "program"),
                 .gone = attribute_count(tag, "gone", 0),
+                .command_line = attribute_string(parser, tag, "command"),
         };
         return true;
 }

@@ -17,7 +17,9 @@ enum filter_key {
         FILTER_THREAD,
         FILTER_PROCESS,
         FILTER_HOST,
-        FILTER_MODULE,
+        FILTER_PROGRAM,
+        FILTER_MODULE, /* those before it are of tasks */
+        FILTER_STATE,
         FILTER_ACTIVITY, /* not for the reader, since it takes names */
 };
 
@@ -35,6 +37,7 @@ struct read_options {
          * the ranks of one job may be given file by file. */
         const string_vec *runs;
         VEC(struct filter) filters;
+        const char *leading_event; /* NAME or NAME:DOMAIN, or NULL */
 };
 
 /* Parses --only's KEY=VALUE. The filter points into text. */

@@ -4,43 +4,22 @@
 #include <bfd.h>
 #include <string.h>
 
+#include "psprocess/code/assembly.h"
 #include "psprof/text.h"
 
 #define BLANKS " \t"
 
-/* Whether the first word of text is in the list. A listed word that ends in * is a prefix. */
-static bool is_one_of(const char *text, const char *list)
-{
-        size_t size = strcspn(text, BLANKS);
-
-        while (*list) {
-                size_t listed = strcspn(list, " ");
-
-                if (list[listed - 1] == '*' ? strncmp(text, list, listed - 1) == 0
-                                            : size == listed && memcmp(text, list, size) == 0)
-                        return true;
-                list += listed + (list[listed] == ' ');
-        }
-        return false;
-}
-
-static const char *next_word(const char *text)
-{
-        text += strcspn(text, BLANKS);
-        return text + strspn(text, BLANKS);
-}
-
 static enum flow x86_flow(const char *mnemonic, const char *operands)
 {
-        if (is_one_of(mnemonic, "call* lcall*"))
+        if (assembly_is_one_of(mnemonic, "call* lcall*"))
                 return FLOW_CALL;
         /* A jump through one fixed slot is a tail call, and not a switch. */
-        if (is_one_of(mnemonic, "jmp* ljmp*"))
+        if (assembly_is_one_of(mnemonic, "jmp* ljmp*"))
                 return *operands != '*' || strstr(operands, "(%rip)") ? FLOW_JUMP
                                                                       : FLOW_INDIRECT_JUMP;
-        if (is_one_of(mnemonic, "j* loop* xbegin*"))
+        if (assembly_is_one_of(mnemonic, "j* loop* xbegin*"))
                 return FLOW_BRANCH;
-        if (is_one_of(mnemonic, "ret* lret* iret* sysret* ud2 hlt int3"))
+        if (assembly_is_one_of(mnemonic, "ret* lret* iret* sysret* ud2 hlt int3"))
                 return FLOW_RETURN;
         return FLOW_NEXT;
 }
@@ -62,19 +41,20 @@ static bool x86_has_memory_operand(const char *operands)
 
 static void x86_classify(const char *text, struct instruction *instruction)
 {
-        while (is_one_of(text, "lock rep repz repnz bnd notrack cs ds es fs gs ss data16 addr32 "
-                               "addr16 rex* xacquire xrelease {*"))
-                text = next_word(text);
-        const char *operands = next_word(text);
+        text = assembly_skip_prefixes(text);
+
+        const char *operands = assembly_next_word(text);
 
         instruction->flow = x86_flow(text, operands);
         if (instruction->flow == FLOW_NEXT || instruction->flow == FLOW_RETURN || *operands == '*')
                 instruction->target = 0;
-        instruction->is_padding = is_one_of(text, "nop* int3") || strstr(operands, "%eiz") ||
-                                  (is_one_of(text, "xchg") && strcmp(operands, "%ax,%ax") == 0);
+        instruction->is_padding =
+                assembly_is_one_of(text, "nop* int3") || strstr(operands, "%eiz") ||
+                (assembly_is_one_of(text, "xchg") && strcmp(operands, "%ax,%ax") == 0);
         instruction->accesses_memory =
-                is_one_of(text, "push* pop popq popl popw popf* leave* call* ret*") ||
-                (!is_one_of(text, "lea leaw leal leaq nop*") && x86_has_memory_operand(operands));
+                assembly_is_one_of(text, "push* pop popq popl popw popf* leave* call* ret*") ||
+                (!assembly_is_one_of(text, "lea leaw leal leaq nop*") &&
+                 x86_has_memory_operand(operands));
 }
 
 /* Entries have 16 bytes, or 8 where they are only the jump and a two-byte nop. */
@@ -115,21 +95,23 @@ static uint64_t aarch64_read_call(const unsigned char *code, uint64_t return_add
 
 static void aarch64_classify(const char *text, struct instruction *instruction)
 {
-        instruction->flow = is_one_of(text, "bl blr*")                      ? FLOW_CALL
-                            : is_one_of(text, "b")                          ? FLOW_JUMP
-                            : is_one_of(text, "b.* bc.* cbz cbnz tbz tbnz") ? FLOW_BRANCH
-                            : is_one_of(text, "br braa braaz brab brabz")   ? FLOW_INDIRECT_JUMP
-                            : is_one_of(text, "ret* eret* brk udf hlt")     ? FLOW_RETURN
-                                                                            : FLOW_NEXT;
-        if (instruction->flow == FLOW_NEXT || is_one_of(text, "blr* br* ret* eret*"))
+        instruction->flow = assembly_is_one_of(text, "bl blr*")                      ? FLOW_CALL
+                            : assembly_is_one_of(text, "b")                          ? FLOW_JUMP
+                            : assembly_is_one_of(text, "b.* bc.* cbz cbnz tbz tbnz") ? FLOW_BRANCH
+                            : assembly_is_one_of(text, "br braa braaz brab brabz")
+                                    ? FLOW_INDIRECT_JUMP
+                            : assembly_is_one_of(text, "ret* eret* brk udf hlt") ? FLOW_RETURN
+                                                                                 : FLOW_NEXT;
+        if (instruction->flow == FLOW_NEXT || assembly_is_one_of(text, "blr* br* ret* eret*"))
                 instruction->target = 0;
-        instruction->is_padding = is_one_of(text, "nop udf");
-        instruction->accesses_memory = is_one_of(text, "ld* st* cas* swp* prf* dc");
+        instruction->is_padding = assembly_is_one_of(text, "nop udf");
+        instruction->accesses_memory = assembly_is_one_of(text, "ld* st* cas* swp* prf* dc");
 }
 
-const struct arch arch_x86_64 = {x86_classify, x86_64_read_stub, x86_64_read_call};
+const struct arch arch_x86_64 = {x86_classify, x86_64_read_stub, x86_64_read_call,
+                                 INSTRUCTIONS_X86_64};
 const struct arch arch_i386 = {x86_classify};
-const struct arch arch_aarch64 = {aarch64_classify, NULL, aarch64_read_call};
+const struct arch arch_aarch64 = {aarch64_classify, NULL, aarch64_read_call, INSTRUCTIONS_AARCH64};
 
 const struct arch *arch_of(const struct binary *binary)
 {

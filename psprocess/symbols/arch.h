@@ -19,6 +19,7 @@ struct arch {
         /* Given the CALL_BYTES before a return address: where that call goes, or the address that
          * it goes through; 0 if it has neither. The same limits hold. */
         uint64_t (*read_call)(const unsigned char *code, uint64_t return_address);
+        enum instruction_set instruction_set;
 };
 
 extern const struct arch arch_x86_64;

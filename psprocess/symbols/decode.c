@@ -18,6 +18,7 @@ static void put_listing(struct worker_message *answer, const struct listing *lis
                         const struct places *places)
 {
         message_put_string(answer, listing->problem);
+        message_put(answer, listing->instruction_set);
         message_put(answer, listing->instructions.count);
         vec_each(instruction, &listing->instructions) {
                 const struct source_place *place = places_at(places, instruction->address);
@@ -41,6 +42,7 @@ static void take_listing(struct worker_message *answer, struct names *names,
                          struct listing *listing)
 {
         listing->problem = message_take_string(answer, names);
+        listing->instruction_set = (enum instruction_set)message_take(answer);
         for (uint64_t count = message_take(answer); count > 0; count--) {
                 struct instruction *instruction = vec_push(&listing->instructions);
 

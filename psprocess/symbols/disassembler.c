@@ -169,6 +169,7 @@ void disassemble(struct module_files *files, const struct function *function,
                                    "binary with -e FILE or --search-path DIR.";
                 return;
         }
+        listing->instruction_set = arch->instruction_set;
         start_disassembler(&info, &printer, code);
         for (uint64_t at = 0; at < function->size;) {
                 struct instruction *instruction = vec_push(&listing->instructions);

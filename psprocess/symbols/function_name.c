@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "psprof/text.h"
 
@@ -70,8 +71,12 @@ static const char *after_word(const char *start)
                 return end;
         if (text_starts_with(end, "()"))
                 return end + 2;
+        if (text_starts_with(end, "<=>") || text_starts_with(end, "<<="))
+                return end + 3;
+        if (text_starts_with(end, "<="))
+                return end + 2;
         if (*end == '<')
-                return end + strspn(end, "<=>");
+                return end + 1 + (end[1] == '<');
         return end + strcspn(end, "(<");
 }
 
@@ -108,4 +113,98 @@ const char *function_short_name(struct names *names, const char *name)
                 at = is_word ? after_arguments(end) : end;
         }
         return names_intern(names, kept.count ? text_string(&kept) : name);
+}
+
+const char *function_mpi_name(struct names *names, const char *name)
+{
+        const char *start = name + (*name && strchr("Ppo", *name));
+        const char *suffix = strstr(name, "_f08");
+
+        if (strncasecmp(start, "mpi_", 4) != 0 || !start[4] ||
+            (*name == 'o' && !text_ends_with(name, "_f")))
+                return name;
+
+        AUTO_FREE char *word = alloc_string(start + 4);
+        size_t size = suffix > start + 4 ? (size_t)(suffix - start - 4)
+                                         : strlen(word) - (*name == 'o' && word[1] ? 2 : 0);
+
+        while (size > 1 && word[size - 1] == '_')
+                size--;
+        for (size_t i = 0; i < size; i++)
+                word[i] = (char)(i ? tolower : toupper)((unsigned char)word[i]);
+        return names_printf(names, "MPI_%.*s", (int)size, word);
+}
+
+/* glibc's inner names: "__GI___libc_malloc", "__memcmp_avx2_movbe" and "__ieee754_pow_fma". */
+static const char *generic_name(struct names *names, const char *name)
+{
+        static const char *const prefixes[] = {"GI_", "libc_", "ieee754_"};
+        static const char *const variants[] = {"_sse",    "_ssse3",   "_avx",     "_evex",
+                                               "_erms",   "_fma",     "_generic", "_sve",
+                                               "_simd",   "_asimd",   "_a64fx",   "_thunderx",
+                                               "_falkor", "_kunpeng", "_emag",    "_mops"};
+        const char *end = name + strlen(name);
+
+        if (!text_starts_with(name, "__") || strstr(name, "::"))
+                return name;
+        name += strspn(name, "_");
+        for (size_t i = 0; i < ARRAY_COUNT(prefixes); i++) {
+                if (text_starts_with(name, prefixes[i]))
+                        name += strlen(prefixes[i]);
+                name += strspn(name, "_");
+        }
+        for (size_t i = 0; i < ARRAY_COUNT(variants); i++) {
+                const char *variant = strstr(name, variants[i]);
+
+                end = variant && variant < end ? variant : end;
+        }
+        return names_intern_bytes(names, name, (size_t)(end - name));
+}
+
+/* Rust's "<crab::Shape as crab::Area>::area" becomes "crab::Shape::area". */
+static const char *without_trait(struct names *names, const char *name)
+{
+        const char *rest = after_group(name);
+        const char *as = strstr(name, " as ");
+
+        if (*name != '<' || !text_starts_with(rest, "::"))
+                return name;
+        return names_printf(names, "%.*s%s", (int)((as && as < rest ? as : rest - 1) - name - 1),
+                            name + 1, rest);
+}
+
+const char *function_typed_name(struct names *names, const char *name)
+{
+        if (strstr(name, "+0x"))
+                return names_intern(names, name);
+
+        const char *typed = names_intern_bytes(names, name, strcspn(name, "@"));
+
+        typed = function_short_name(names, without_trait(names, typed));
+        typed = names_intern_bytes(names, typed, strcspn(typed, "."));
+        typed = generic_name(names, function_mpi_name(names, typed));
+
+        size_t size = strlen(typed);
+
+        while (size && typed[size - 1] == '_')
+                size--;
+        return size ? names_intern_bytes(names, typed, size) : names_intern(names, name);
+}
+
+const char *function_jit_name(struct names *names, const char *name)
+{
+        const char *mark = after_word(name);
+
+        if (text_starts_with(name, "py::"))
+                return names_intern_bytes(names, name + 4, strcspn(name + 4, ":"));
+        if (mark[0] == ':' && mark[1] != ':') {
+                mark += 1 + strspn(mark + 1, "*~^+-");
+                return names_intern_bytes(names, mark, strcspn(mark, " "));
+        }
+
+        const char *end = name + strcspn(name, "(");
+        const char *space = memrchr(name, ' ', (size_t)(end - name));
+
+        name = space ? space + 1 : name;
+        return names_intern_bytes(names, name, (size_t)(end - name));
 }

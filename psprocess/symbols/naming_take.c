@@ -82,8 +82,14 @@ static void take_place(struct taker *taker, struct location *location)
         uint64_t start = message_take(taker->answer);
         uint64_t size = message_take(taker->answer);
         struct function outermost = take_definition(taker);
+        const char *program = take_string(taker);
+        const char *producer = take_string(taker);
         struct frame frame = {.file = take_string(taker)};
 
+        /* gfortran's name for the program, and the stem of its regions'. */
+        if (outermost.name && text_starts_with(outermost.name, "MAIN__"))
+                outermost.program = program;
+        outermost.producer = producer;
         frame.line = (uint32_t)message_take(taker->answer);
         for (uint64_t depth = message_take(taker->answer); depth > 0; depth--) {
                 struct function inlined = take_definition(taker);

@@ -55,6 +55,8 @@ static void put_place(struct namer *namer, const struct source_place *place)
         message_put(answer, extent.start);
         message_put(answer, extent.size);
         put_definition(namer, extent.symbol ?: outermost ? outermost->symbol : NULL, outermost);
+        message_put_string(answer, outermost ? outermost->program : NULL);
+        message_put_string(answer, outermost ? outermost->producer : NULL);
         message_put_string(answer, place->file);
         message_put(answer, place->line);
         message_put(answer, depth);

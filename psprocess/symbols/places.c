@@ -16,6 +16,8 @@ struct place_finder {
         enum place_detail detail;
         struct table paths;
         Dwarf_Die unit; /* the one being read; of split DWARF, the skeleton */
+        const char *producer;
+        const char *program; /* the unit's, once its entry has been met */
 };
 
 struct path {
@@ -112,6 +114,8 @@ static uint32_t add_scope(struct place_finder *finder, Dwarf_Die *entry, uint32_
                 .symbol = names_intern(finder->search->names, symbol),
                 .file = file_of(finder, entry, DW_AT_decl_file),
                 .line = number_of(entry, DW_AT_decl_line),
+                .program = parent == NO_INDEX ? finder->program : NULL,
+                .producer = parent == NO_INDEX ? finder->producer : NULL,
                 .call_file = file_of(finder, entry, DW_AT_call_file),
                 .call_line = number_of(entry, DW_AT_call_line),
         };
@@ -156,6 +160,9 @@ static void walk_entries(struct place_finder *finder, Dwarf_Die *parent, uint32_
                 case DW_TAG_subprogram:
                         if (dwarf_hasattr(&entry, DW_AT_declaration))
                                 continue;
+                        if (dwarf_hasattr(&entry, DW_AT_main_subprogram))
+                                finder->program = names_intern(finder->search->names,
+                                                               string_of(&entry, DW_AT_name));
                         inner = enter_scope(finder, &entry, NO_INDEX);
                         break;
                 case DW_TAG_lexical_block:
@@ -213,6 +220,8 @@ static void read_unit(struct place_finder *finder, Dwarf_CU *unit, uint8_t type)
                         finder->search->errors->details[SYMBOLS_SPLIT_DWARF_MISSING] = "";
                 return;
         }
+        finder->producer = names_intern(finder->search->names, string_of(&entries, DW_AT_producer));
+        finder->program = NULL;
         walk_entries(finder, &entries, NO_INDEX, 0);
 }
 

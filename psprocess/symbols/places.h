@@ -13,6 +13,8 @@ struct scope {
         const char *symbol; /* the linkage name, or else the plain one */
         const char *file;   /* of its definition */
         uint32_t line;
+        const char *program; /* these two are its unit's, and only a function's own code has them */
+        const char *producer;
         const char *call_file;
         uint32_t call_line;
 };

@@ -1,8 +1,7 @@
-/* Labelling each sample with its activity and its use, and keeping only some activities. */
+/* Labelling each sample with its activity and its use. */
 #include "psprocess/transform/contexts.h"
 #include "psprocess/transform/roles.h"
 #include "psprocess/transform/transform.h"
-#include "psprof/text.h"
 
 /* Of a thread's time in the kernel: with so many yields, that time may be theirs. */
 #define YIELD_SHARE 0.02
@@ -156,50 +155,4 @@ void activities_assign(struct profile *profile, const struct activity_rules *rul
         label_samples(&labeller);
         free(labeller.threads);
         free(labeller.system_calls);
-}
-
-static void diagnose_selection(struct profile *profile, unsigned wanted, struct weight before)
-{
-        struct weight after = profile->events.items[0].total;
-        AUTO_VEC text_buffer flags = {0};
-
-        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-                if (wanted & (1U << activity))
-                        text_printf(&flags, "%s--only activity=%s", flags.count ? " " : "",
-                                    activity_words[activity]);
-        diagnose(profile, DIAG_LEFT_OUT, text_string(&flags),
-                 names_printf(&profile->names, "%" PRIu64 " of %" PRIu64 " samples (%.2f%%)",
-                              before.samples - after.samples, before.samples,
-                              before.amount ? 100 * (double)(before.amount - after.amount) /
-                                                      (double)before.amount
-                                            : 0));
-}
-
-bool activities_select(struct profile *profile, unsigned wanted, struct error *err)
-{
-        struct weight before = profile->events.items[0].total;
-        unsigned seen = 0;
-        size_t kept = 0;
-
-        vec_each(sample, &profile->samples) {
-                unsigned bit =
-                        1U << profile->label_sets.items[sample->labels].values[LABEL_ACTIVITY];
-                struct sampled_event *event = &profile->events.items[sample->event];
-
-                seen |= bit;
-                if (wanted & bit) {
-                        profile->samples.items[kept++] = *sample;
-                        continue;
-                }
-                weight_add(&event->left_out, sample->weight);
-                event->total.samples -= sample->weight.samples;
-                event->total.amount -= sample->weight.amount;
-        }
-        profile->samples.count = kept;
-        diagnose_selection(profile, wanted, before);
-        return seen & wanted ||
-               error_set(err,
-                         "--only activity=%s matches no sample in these documents; --activity "
-                         "lists their activities",
-                         activity_words[__builtin_ctz(wanted)]);
 }

@@ -6,8 +6,6 @@
  * executable or into the module that it was called from. */
 #include "psprocess/transform/contexts.h"
 
-#include <ctype.h>
-
 #include "psprocess/symbols/function_name.h"
 #include "psprof/text.h"
 
@@ -40,27 +38,6 @@ static const char *plain_name(struct names *names, const char *name)
         if (strchr(name, '.'))
                 name = function_source_name(names, name);
         return strchr(name, '(') ? function_short_name(names, name) : name;
-}
-
-/* The standard's spelling of PMPI_Send, mpi_send_, mpi_send_f08ts_ and ompi_send_f. */
-static const char *mpi_name(struct names *names, const char *name)
-{
-        const char *start = name + (strchr("Ppo", *name) != NULL);
-        const char *suffix = strstr(name, "_f08");
-
-        if (strncasecmp(start, "mpi_", 4) != 0 || !start[4] ||
-            (*name == 'o' && !text_ends_with(name, "_f")))
-                return name;
-
-        AUTO_FREE char *word = alloc_string(start + 4);
-        size_t size = suffix > start + 4 ? (size_t)(suffix - start - 4)
-                                         : strlen(word) - (*name == 'o' && word[1] ? 2 : 0);
-
-        while (size > 1 && word[size - 1] == '_')
-                size--;
-        for (size_t i = 0; i < size; i++)
-                word[i] = (char)(i ? tolower : toupper)((unsigned char)word[i]);
-        return names_printf(names, "MPI_%.*s", (int)size, word);
 }
 
 static struct code_class classify_name(const struct classifier *classifier, const char *name,
@@ -133,7 +110,7 @@ static void enter_call(struct classifier *classifier, struct stack_context *cont
         bool is_mpi = section == ACTIVITY_MPI || section == ACTIVITY_MPI_STARTUP ||
                       section == ACTIVITY_IO;
 
-        context->call = is_mpi ? mpi_name(names, class->name) : class->name;
+        context->call = is_mpi ? function_mpi_name(names, class->name) : class->name;
         context->activity = (uint8_t)section;
         context->is_final = class->section == section && section != ACTIVITY_OPENMP;
 }
@@ -249,6 +226,22 @@ static void classify_modules(struct classifier *classifier)
         }
 }
 
+/* A stripped executable's _start passes for own code, until the node below it shows otherwise. */
+static void find_entry(struct profile *profile, struct stack_context *context, uint32_t stack)
+{
+        uint32_t parent = profile->stacks.items[stack].parent;
+        const struct stack_context *above =
+                parent == NO_INDEX ? NULL : &profile->contexts.items[parent];
+        bool is_system = context->owner == NO_INDEX && !context->call && !context->in_kernel;
+
+        context->is_prologue = !context->cut && (!above || (above->is_prologue && is_system));
+        context->is_entry = above && above->is_prologue && above->owner == NO_INDEX &&
+                            !above->call && !above->in_kernel && !is_system && !context->in_kernel;
+        for (; context->is_entry && context->owner == stack && parent != NO_INDEX;
+             parent = profile->stacks.items[parent].parent)
+                profile->functions.items[stack_function(profile, parent)].starts_threads = true;
+}
+
 void contexts_extend(struct profile *profile, const struct activity_rules *rules)
 {
         struct classifier classifier = {profile, rules};
@@ -271,6 +264,7 @@ void contexts_extend(struct profile *profile, const struct activity_rules *rules
                         context.cut = (uint8_t)stack_location(profile, stack)->cut;
                 else
                         add_frame(&classifier, &context, stack);
+                find_entry(profile, &context, stack);
                 *vec_push(&profile->contexts) = context;
         }
         vec_deinit(&classifier.module_sections);

@@ -68,6 +68,8 @@ static bool fits(enum pattern_kind kind, unsigned section)
 {
         if (kind == RULE_FORK || kind == RULE_BODY)
                 return section == ACTIVITY_OPENMP;
+        if (kind == RULE_PATH)
+                return section == SECTION_SYSTEM;
         if (kind == RULE_WAIT)
                 return section == ACTIVITY_OPENMP || section == ACTIVITY_MPI;
         if (kind == RULE_SYSTEM_CALL && section == SECTION_SYSTEM)
@@ -79,7 +81,7 @@ static bool parse_patterns(struct activity_rules *rules, char *line, unsigned se
                            struct error *err)
 {
         static const char *const kinds[] = {"module", "function", "libc",    "fork", "body",
-                                            "wait",   "syscall",  "program", NULL};
+                                            "wait",   "syscall",  "program", "path", NULL};
         char *rest;
         int kind = cli_choose(strtok_r(line, BLANKS, &rest), kinds, err);
         const char *pattern = strtok_r(NULL, BLANKS, &rest);
@@ -95,7 +97,7 @@ static bool parse_patterns(struct activity_rules *rules, char *line, unsigned se
         if (!pattern)
                 return error_set(err, "the rule has no pattern; give one or more after its kind");
         for (; pattern; pattern = strtok_r(NULL, BLANKS, &rest)) {
-                if (kind != RULE_MODULE && kind != RULE_PROGRAM)
+                if (kind != RULE_MODULE && kind != RULE_PROGRAM && kind != RULE_PATH)
                         pattern += strspn(pattern, "_");
                 add_rule(rules, (struct activity_rule){pattern, 0, kind, section});
         }

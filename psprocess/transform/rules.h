@@ -23,6 +23,7 @@ enum pattern_kind {
         RULE_WAIT, /* a function or system call in which the run-time waits */
         RULE_SYSTEM_CALL,
         RULE_PROGRAM,
+        RULE_PATH, /* the path of a source or module that is not the user's */
         RULE_KIND_COUNT,
 };
 

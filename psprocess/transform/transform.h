@@ -19,6 +19,30 @@ void activities_assign(struct profile *profile, const struct activity_rules *rul
 /* Leaves out the samples of other activities than wanted, which has a bit for each. */
 bool activities_select(struct profile *profile, unsigned wanted, struct error *err);
 
+/* What a set of patterns matches. */
+struct code_match {
+        bool *functions;
+        bool *calls; /* by location: its callee matches, though a tail call may leave no frame */
+};
+
+/* Keeps the samples whose stacks have a match, or else those that have none. flags is for the note.
+ */
+void stacks_select(struct profile *profile, struct code_match match, bool keeps_matches,
+                   const char *flags);
+/* "12 of 48 samples (25.00%)", for a note. */
+const char *samples_describe_part(struct profile *profile, struct weight part, struct weight whole);
+
+/* Sets each frame's is_own: its file is in one of the folders or, with none, in no system folder.
+ */
+void own_code_mark(struct profile *profile, const struct activity_rules *rules,
+                   const string_vec *folders);
+
+/* These three take frames out, and give their samples to the callers. Contexts stay valid. */
+void functions_hide(struct profile *profile, const bool *functions, const char *flags);
+void own_code_keep(struct profile *profile);
+/* Before the other two. */
+void stacks_start_at_main(struct profile *profile);
+
 /* A step of activities_assign, which gives false if there was no worker's stack to join. */
 bool openmp_join(struct profile *profile);
 

@@ -134,7 +134,7 @@ static void add_serial_code(struct report *report, double seconds)
                 if (table->rows.count == (report->request->top ?: FIGURE_ROWS))
                         break;
                 figure_table_add_row(
-                        table, report->function_labels[code->function], code->function,
+                        table, report->short_labels[code->function], code->function,
                         (struct figure[]){{code->own * seconds},
                                           {code->idle * seconds},
                                           {code->idle / report->parallel.efficiency.capacity}});

@@ -19,15 +19,18 @@ static inline enum thread_role thread_role_of(const struct profile *profile, uin
 /* For a query's sets: those whose activity, or use, has its bit in values. The caller frees them.
  */
 bool *sets_with(const struct profile *profile, enum label label, unsigned values);
-/* Fills in the report's owners. */
+/* Fills in the report's own places and owners. */
 void owners_find(struct report *report);
 
-/* One ID for the calls on one line, or for each call where there are no lines: a location. */
-uint32_t site_of(const struct report *report, uint32_t stack);
-/* "solve:/src/solve.c:49", or "solve+0x4d". */
-const char *site_label(const struct report *report, uint32_t location);
+static inline const struct frame *own_frame(const struct report *report, uint32_t stack)
+{
+        return &report->profile->frames.items[report->own_places[stack].frame];
+}
+
+/* Of a stack's own place: "solve:/src/solve.c:49", or "solve+0x4d". */
+const char *site_label(const struct report *report, uint32_t stack);
 /* "at solve.c:49", or "in solve". */
-const char *site_brief(const struct report *report, uint32_t location);
+const char *site_brief(const struct report *report, uint32_t stack);
 /* A function's label, without its types if that is long. */
 const char *brief_name(const struct report *report, const char *label);
 

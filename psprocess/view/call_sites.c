@@ -108,8 +108,8 @@ static struct call_row describe(struct report *report, const struct activity_sum
                                                activity))};
 
         const struct stack_context *context = &profile->contexts.items[sum->id];
-        uint32_t site = site_of(report, context->owner);
-        const struct frame *place = innermost_frame(profile, &profile->locations.items[site]);
+        uint32_t site = sum->id;
+        const struct frame *place = own_frame(report, site);
         const char *call = context->call ?: activity;
         struct row row = row_of_function(report, report->owners[sum->id]);
 
@@ -145,7 +145,7 @@ void call_sites_find(struct report *report)
                 else
                         ids[stack] = id_of_key(&known,
                                                (uint64_t[]){(uintptr_t)context->call,
-                                                            site_of(report, context->owner)},
+                                                            report->own_places[stack].site},
                                                stack);
         }
         sum_by_activity(report, (struct query){BY_STACK, ids, .sets = sets}, &sums);

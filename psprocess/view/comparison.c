@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "psprocess/query/noise.h"
+#include "psprocess/view/comparer.h"
 #include "psprocess/view/fields.h"
 #include "psprocess/view/listings.h"
 #include "psprocess/view/machines.h"
 #include "psprocess/view/pairing.h"
 #include "psprocess/view/sections.h"
+#include "psprocess/view/short_labels.h"
 #include "psprof/sampled_event.h"
 
 /* The gate's chance of a false alarm: once for the total, once shared among the functions. */
@@ -17,61 +18,10 @@
 /* A function is of weight if it has this much of the current total. */
 #define GATE_MIN_PERCENT 2.0
 
-struct comparer {
-        struct report *report;
-        struct comparison *comparison;
-        const struct profile *profiles[SIDE_COUNT];
-        uint32_t events[SIDE_COUNT];
-        uint32_t runs[SIDE_COUNT];
-        double gate_level;
-};
-
-/* One row, as the tests see it. */
-struct trial {
-        struct observation base;
-        struct observation current;
-        double share;
-        struct change change;
-};
-
-typedef VEC(struct trial) trial_vec;
-
-static const struct sampled_event *event_of(const struct comparer *comparer, enum side side)
-{
-        return &comparer->profiles[side]->events.items[comparer->events[side]];
-}
-
-static struct dispersion *disperse(const struct comparer *comparer, enum side side,
-                                   struct query query, size_t id_count)
-{
-        return query_dispersion(comparer->profiles[side], query, id_count, comparer->events[side],
-                                LABEL_RUN);
-}
-
 /* Stripped code, or that of a binary which is gone. */
 static bool is_nameless(const char *label)
 {
         return strstr(label, "+0x") || strcmp(label, "??") == 0;
-}
-
-static struct trial try_row(const struct comparer *comparer, const char *label,
-                            const struct dispersion *base_row, const struct dispersion *row)
-{
-        struct observation base =
-                noise_observe(event_of(comparer, SIDE_BASE), base_row, comparer->runs[SIDE_BASE]);
-        struct observation current =
-                noise_observe(event_of(comparer, SIDE_CURRENT), row, comparer->runs[SIDE_CURRENT]);
-        double share = noise_share(&base, &current, event_of(comparer, SIDE_BASE)->total.amount,
-                                   event_of(comparer, SIDE_CURRENT)->total.amount);
-        struct change change = {
-                .label = label,
-                .function = NO_INDEX,
-                .base = base.amount / base.runs,
-                .current = current.amount / current.runs,
-                .real = noise_is_real(&base, &current, share),
-        };
-
-        return (struct trial){base, current, share, change};
 }
 
 static bool passes_limit(const struct comparer *comparer, const struct trial *trial)
@@ -79,14 +29,14 @@ static bool passes_limit(const struct comparer *comparer, const struct trial *tr
         double factor = 1 + comparer->report->request->gate_percent / 100;
 
         return noise_chance_of_growth(&trial->base, &trial->current, factor) <
-               trial->share * comparer->gate_level;
+               trial->share * GATE_LEVEL / (double)comparer->report->comparisons.count;
 }
 
 /* vanished is the amount of the base's nameless code that the current side lacks. Any of it may
  * be a function that seems new, or that is itself known only by an address. */
 static void gate(const struct comparer *comparer, struct trial trial, double vanished)
 {
-        double total = (double)event_of(comparer, SIDE_CURRENT)->total.amount;
+        double total = (double)comparer_event(comparer, SIDE_CURRENT)->total.amount;
 
         if (!comparer->report->request->has_gate ||
             percent_of(trial.current.amount, total) < GATE_MIN_PERCENT ||
@@ -104,39 +54,6 @@ static void gate(const struct comparer *comparer, struct trial trial, double van
                 diagnose(comparer->report->profile, DIAG_GATE_NAMELESS);
 }
 
-static int compare_changes(const void *left, const void *right)
-{
-        const struct change *a = left;
-        const struct change *b = right;
-
-        return COMPARE(fabs(b->current - b->base), fabs(a->current - a->base))
-               ?: COMPARE(b->current, a->current)
-               ?: strcmp(a->label, b->label);
-}
-
-static void limit_changes(const struct request *request, const struct change *total,
-                          change_vec *changes)
-{
-        struct change other = {.label = OTHER_LABEL, .function = NO_INDEX, .is_other = true};
-        size_t kept = 0;
-
-        vec_each(change, changes) {
-                double percent = fmax(percent_of(change->base, total->base),
-                                      percent_of(change->current, total->current));
-
-                if ((!request->top || kept < request->top) && percent >= request->min_percent) {
-                        changes->items[kept++] = *change;
-                } else {
-                        other.base += change->base;
-                        other.current += change->current;
-                }
-        }
-        if (kept == changes->count)
-                return;
-        changes->items[kept] = other;
-        changes->count = kept + 1;
-}
-
 /* For each row of functions, the current side's function, or the heaviest of its clones. */
 static uint32_t *functions_of_rows(const struct comparer *comparer, const struct pairing *pairing)
 {
@@ -152,7 +69,7 @@ static uint32_t *functions_of_rows(const struct comparer *comparer, const struct
                 uint32_t *best = &functions[pairing->row_of_location[SUMMARY_FUNCTION][SIDE_CURRENT]
                                                                     [sampled->id]];
 
-                amounts[function] += sampled->weights[comparer->events[SIDE_CURRENT]].amount;
+                amounts[function] += sampled->weights[comparer->comparison->event].amount;
                 if (amounts[function] && (*best == NO_INDEX || amounts[function] > amounts[*best] ||
                                           (amounts[function] == amounts[*best] &&
                                            strcmp(report->function_labels[function],
@@ -197,16 +114,16 @@ static void compare_rows(const struct comparer *comparer, const struct pairing *
                 kind == SUMMARY_FUNCTION ? functions_of_rows(comparer, pairing) : NULL;
 
         for (size_t side = 0; side < SIDE_COUNT; side++)
-                rows[side] =
-                        disperse(comparer, side,
-                                 (struct query){BY_LOCATION, pairing->row_of_location[kind][side]},
-                                 labels->count);
+                rows[side] = comparer_disperse(
+                        comparer, side,
+                        (struct query){BY_LOCATION, pairing->row_of_location[kind][side]},
+                        labels->count);
         for (size_t i = 0; i < labels->count; i++) {
                 if (!rows[SIDE_BASE][i].max && !rows[SIDE_CURRENT][i].max)
                         continue;
 
-                struct trial trial = try_row(comparer, *(const char **)table_at(labels, i),
-                                             &rows[SIDE_BASE][i], &rows[SIDE_CURRENT][i]);
+                struct trial trial = comparer_try(comparer, *(const char **)table_at(labels, i),
+                                                  &rows[SIDE_BASE][i], &rows[SIDE_CURRENT][i]);
 
                 if (functions)
                         trial.change.function = functions[i];
@@ -215,12 +132,12 @@ static void compare_rows(const struct comparer *comparer, const struct pairing *
         }
         for (size_t side = 0; side < SIDE_COUNT; side++)
                 free(rows[side]);
-        vec_sort(changes, compare_changes);
+        vec_sort(changes, changes_compare);
         if (kind == SUMMARY_FUNCTION) {
                 gate_functions(comparer, &trials);
                 pick_leading(comparer->comparison);
         }
-        limit_changes(comparer->report->request, &comparer->comparison->total, changes);
+        comparer_limit(comparer, changes);
 }
 
 static void compare_event(struct report *report, const struct pairing *pairing,
@@ -231,25 +148,18 @@ static void compare_event(struct report *report, const struct pairing *pairing,
         comparison->base_runs = events_count_runs(base, comparison->base_event);
         comparison->runs = events_count_runs(report->profile, comparison->event);
 
-        struct comparer comparer = {
-                .report = report,
-                .comparison = comparison,
-                .profiles = {base, report->profile},
-                .events = {comparison->base_event, comparison->event},
-                .runs = {comparison->base_runs, comparison->runs},
-                .gate_level = GATE_LEVEL / (double)report->comparisons.count,
-        };
+        struct comparer comparer = {report, comparison};
         AUTO_FREE struct dispersion *base_whole =
-                disperse(&comparer, SIDE_BASE, (struct query){0}, 1);
+                comparer_disperse(&comparer, SIDE_BASE, (struct query){0}, 1);
         AUTO_FREE struct dispersion *whole =
-                disperse(&comparer, SIDE_CURRENT, (struct query){0}, 1);
-        struct trial total = try_row(&comparer, "(total)", base_whole, whole);
+                comparer_disperse(&comparer, SIDE_CURRENT, (struct query){0}, 1);
+        struct trial total = comparer_try(&comparer, "(total)", base_whole, whole);
 
         comparison->total = total.change;
         gate(&comparer, total, 0);
         for (enum summary_kind kind = 0; kind < SUMMARY_COUNT; kind++)
                 compare_rows(&comparer, pairing, kind);
-        vec_sort(&comparison->regressions, compare_changes);
+        vec_sort(&comparison->regressions, changes_compare);
 }
 
 /* The base's event to compare with, one of the same name first; or NO_INDEX. */
@@ -346,6 +256,7 @@ static bool build(struct report *report, const char *argument, struct error *err
 
         GUARD(pairing_deinit) struct pairing pairing;
 
+        functions_pair_names(report);
         pairing_init(&pairing, base, report);
         vec_each(each, &report->comparisons)
                 compare_event(report, &pairing, each);

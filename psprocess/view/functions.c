@@ -1,13 +1,12 @@
-/* Telling functions of one name apart, and finding the one that a user names. */
+/* Telling functions of one name apart. */
 #include "psprocess/view/functions.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "psprocess/symbols/function_name.h"
+#include "psprocess/view/short_labels.h"
 #include "psprof/text.h"
 
-#define SUGGESTIONS 3
 #define BUILD_ID_DIGITS 8
 
 struct labelled {
@@ -192,7 +191,7 @@ void functions_label(struct report *report)
         AUTO_VEC labelled_vec functions = {0};
         AUTO_FREE bool *holds_address = alloc_zeroed(count, sizeof(*holds_address));
 
-        report->function_labels = alloc_zeroed(count, sizeof(*report->function_labels));
+        report->full_labels = alloc_zeroed(count, sizeof(*report->full_labels));
         report->representatives = alloc_zeroed(count, sizeof(*report->representatives));
         join_copies(report);
         vec_each(location, &profile->locations)
@@ -215,124 +214,14 @@ void functions_label(struct report *report)
 
                 if (added)
                         first->function = function->function;
-                report->function_labels[function->function] = function->label;
+                report->full_labels[function->function] = function->label;
                 report->representatives[function->function] = first->function;
         }
         for (size_t i = 0; i < count; i++) {
                 report->representatives[i] = report->representatives[report->representatives[i]];
-                report->function_labels[i] = report->function_labels[report->representatives[i]];
+                report->full_labels[i] = report->full_labels[report->representatives[i]];
         }
-}
-
-/* The length of name before its parameters or a compiler's suffix: "ns::f" of "ns::f(int) const".
- * The parameters are the last bracketed part, since scopes and operators have brackets too. */
-static size_t bare_length(const char *name)
-{
-        const char *close = strrchr(name, ')');
-        size_t depth = 0;
-
-        if (!close)
-                return strstr(name, "+0x") ? strlen(name) : strcspn(name, ".");
-        for (size_t i = (size_t)(close - name) + 1; i-- > 0;) {
-                depth += name[i] == ')';
-                if (name[i] == '(' && --depth == 0)
-                        return i;
-        }
-        return strlen(name);
-}
-
-enum closeness { MATCH_LABEL, MATCH_NAME, MATCH_BARE, MATCH_UNSCOPED, MATCH_SHORT, MATCH_NONE };
-
-/* Whether the first length bytes of name are wanted, after some scope or none. */
-static bool ends_with_name(const char *name, size_t length, const char *wanted)
-{
-        size_t start = length - strlen(wanted);
-
-        return strlen(wanted) <= length && text_starts_with(name + start, wanted) &&
-               (start == 0 || strchr(": ", name[start - 1]));
-}
-
-static enum closeness match(const struct report *report, uint32_t index, const char *wanted)
-{
-        const struct function *function = &report->profile->functions.items[index];
-        size_t bare = bare_length(function->name);
-
-        if (strcmp(report->function_labels[index], wanted) == 0)
-                return MATCH_LABEL;
-        if (strcmp(function->name, wanted) == 0 || names_compare(function->symbol, wanted) == 0)
-                return MATCH_NAME;
-        if (ends_with_name(function->name, bare, wanted))
-                return strlen(wanted) == bare ? MATCH_BARE : MATCH_UNSCOPED;
-
-        const char *brief = function_short_name(&report->profile->names, function->name);
-
-        return ends_with_name(brief, strlen(brief), wanted) ? MATCH_SHORT : MATCH_NONE;
-}
-
-struct near_name {
-        size_t distance;
-        const char *label;
-};
-
-static int compare_suggestions(const void *left, const void *right)
-{
-        const struct near_name *a = left;
-        const struct near_name *b = right;
-
-        return a->distance != b->distance ? COMPARE(a->distance, b->distance)
-                                          : strcmp(a->label, b->label);
-}
-
-static size_t distance_to(struct names *names, const char *name, const char *wanted)
-{
-        const char *brief = function_short_name(names, function_source_name(names, name));
-        const char *colon = strrchr(brief, ':');
-
-        if (strcasestr(brief, wanted))
-                return 1;
-        return text_distance(colon && !strchr(wanted, ':') ? colon + 1 : brief, wanted);
-}
-
-static bool suggest(const struct report *report, const char *wanted, struct error *err)
-{
-        struct profile *profile = report->profile;
-        AUTO_VEC VEC(struct near_name) suggestions = {0};
-        AUTO_VEC text_buffer list = {0};
-
-        for (uint32_t i = 0; i < profile->functions.count; i++)
-                if (report->representatives[i] == i &&
-                    profile->functions.items[i].module != NO_INDEX)
-                        *vec_push(&suggestions) = (struct near_name){
-                                distance_to(&profile->names, profile->functions.items[i].name,
-                                            wanted),
-                                report->function_labels[i]};
-        vec_sort(&suggestions, compare_suggestions);
-        for (size_t i = 0; i < suggestions.count && i < SUGGESTIONS; i++)
-                text_printf(&list, "%s%s", i ? ", " : "", suggestions.items[i].label);
-        error_set(err, "no sampled function is named %s", wanted);
-        return list.count && error_advise(err, "the nearest names are %s", text_string(&list));
-}
-
-bool functions_find(const struct report *report, const char *name, index_vec *found,
-                    struct error *err)
-{
-        AUTO_VEC labelled_vec matches = {0};
-        enum closeness best = MATCH_SHORT;
-
-        for (uint32_t i = 0; i < report->profile->functions.count; i++) {
-                enum closeness closeness = match(report, i, name);
-
-                if (closeness > best)
-                        continue;
-                if (closeness < best)
-                        matches.count = 0;
-                best = closeness;
-                *vec_push(&matches) =
-                        (struct labelled){report->function_labels[i], report->representatives[i]};
-        }
-        vec_sort(&matches, compare_labelled);
-        vec_each(each, &matches)
-                if (each == matches.items || each->function != each[-1].function)
-                        *vec_push(found) = each->function;
-        return matches.count || suggest(report, name, err);
+        functions_label_briefly(report, holds_address);
+        report->function_labels =
+                report->request->short_names ? report->short_labels : report->full_labels;
 }

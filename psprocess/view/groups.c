@@ -52,6 +52,15 @@ static void list_groups(struct report *report)
         }
         rows_limit(report, &list.rows, report->totals, report->request->top ?: GROUPS_LISTED,
                    false);
+        for (size_t i = 0; order.count > 1 && i < list.rows.count && !list.rows.items[i].is_other;
+             i++) {
+                const struct label_value *group = &report_groups(report)->items[order.items[i]];
+
+                if (!group->command_line || group->title != list.rows.items[i].label)
+                        continue;
+                list.closing.title = "Command Lines";
+                *vec_push(&list.closing.fields) = (struct field){group->title, group->command_line};
+        }
         *vec_push(&report->group_summaries) = list;
 }
 
@@ -118,6 +127,8 @@ static bool build(struct report *report, const char *argument, struct error *err
         bool are_peers = report->split == LABEL_RANK || report->split == LABEL_HOST;
 
         (void)err;
+        if (report->request->is_built[view_index(&group_stacks_view)])
+                return true;
         for (uint32_t event = 0; event < report->profile->events.count; event++)
                 balance_init(vec_push(&report->balances), report, event);
         if (!report->balances.items)
@@ -144,7 +155,7 @@ static bool build(struct report *report, const char *argument, struct error *err
 /* Stores the name of a label. */
 static bool set_key(void *field, const char *value, struct error *err)
 {
-        static const char *const keys[] = {"thread", "process", "rank", "host", NULL};
+        static const char *const keys[] = {"thread", "process", "rank", "host", "program", NULL};
         int chosen = cli_choose(value, keys, err);
 
         return chosen >= 0 && cli_set_string(field, keys[chosen], err);
@@ -152,7 +163,7 @@ static bool set_key(void *field, const char *value, struct error *err)
 
 const struct view groups_view = {
         .flag = {0, "by", "KEY", set_key,
-                 .help = "split by thread, process, rank or host, and show the imbalance"},
+                 .help = "split by thread, process, rank, host or program, and show the imbalance"},
         .shows = SHOWS_GROUPS,
         .needs = NEEDS_TEAMS,
         .build = build,

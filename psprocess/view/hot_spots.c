@@ -13,21 +13,13 @@ static struct row describe_function(struct report *report, const struct result_r
         return row_of_function(report, found->id);
 }
 
-static const struct frame *line_of(const struct report *report, uint32_t stack)
-{
-        const struct profile *profile = report->profile;
-        uint32_t owner = profile->contexts.items[stack].owner;
-
-        return innermost_frame(profile, stack_location(profile, owner == NO_INDEX ? stack : owner));
-}
-
 /* Of the function's stacks, by their line or else by their call: the first stack of the heaviest.
  */
 static uint32_t find_heaviest(const struct report *report, uint32_t function, const bool *sets,
                               bool by_line, uint64_t *amount)
 {
         const struct profile *profile = report->profile;
-        const struct stack_context *contexts = profile->contexts.items;
+        const struct own_place *places = report->own_places;
         AUTO_FREE uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
         GUARD(table_deinit) struct table known = id_table(2 * sizeof(uint64_t));
         uint32_t best = NO_INDEX;
@@ -37,14 +29,14 @@ static uint32_t find_heaviest(const struct report *report, uint32_t function, co
                 if (report->owners[stack] != function)
                         continue;
 
-                const struct frame *place = line_of(report, stack);
+                const struct frame *place = own_frame(report, stack);
 
                 if (by_line && place->line && place->file)
                         ids[stack] = id_of_key(
                                 &known, (uint64_t[]){(uintptr_t)place->file, place->line}, stack);
-                else if (!by_line && contexts[stack].call && contexts[stack].owner != NO_INDEX)
+                else if (!by_line && places[stack].callee)
                         ids[stack] = id_of_key(
-                                &known, (uint64_t[]){(uintptr_t)contexts[stack].call, 0}, stack);
+                                &known, (uint64_t[]){(uintptr_t)places[stack].callee, 0}, stack);
         }
 
         GUARD(result_deinit)
@@ -55,11 +47,11 @@ static uint32_t find_heaviest(const struct report *report, uint32_t function, co
                 int order = COMPARE(row->weights[0].amount, *amount);
 
                 if (!order && best != NO_INDEX)
-                        order = by_line ? COMPARE(line_of(report, best)->line,
-                                                  line_of(report, row->id)->line)
-                                                  ?: strcmp(line_of(report, best)->file,
-                                                            line_of(report, row->id)->file)
-                                        : strcmp(contexts[best].call, contexts[row->id].call);
+                        order = by_line ? COMPARE(own_frame(report, best)->line,
+                                                  own_frame(report, row->id)->line)
+                                                  ?: strcmp(own_frame(report, best)->file,
+                                                            own_frame(report, row->id)->file)
+                                        : strcmp(places[best].callee, places[row->id].callee);
                 if (order > 0) {
                         best = row->id;
                         *amount = row->weights[0].amount;
@@ -71,7 +63,7 @@ static uint32_t find_heaviest(const struct report *report, uint32_t function, co
 static struct hot_spot describe_spot(struct report *report, const struct row *row, const bool *sets)
 {
         struct profile *profile = report->profile;
-        struct hot_spot spot = {row->function, brief_name(report, row->label),
+        struct hot_spot spot = {row->function, report->short_labels[row->function],
                                 .weight = row->self[0]};
         uint64_t amount;
         uint32_t stack = find_heaviest(report, row->function, sets, true, &amount);
@@ -79,15 +71,15 @@ static struct hot_spot describe_spot(struct report *report, const struct row *ro
         spot.has_lines = stack != NO_INDEX;
         if (spot.has_lines)
                 spot.place = names_printf(&profile->names, "%s:%" PRIu32,
-                                          text_base_name(line_of(report, stack)->file),
-                                          line_of(report, stack)->line);
+                                          text_base_name(own_frame(report, stack)->file),
+                                          own_frame(report, stack)->line);
         else if (row->module != NO_INDEX && !strstr(row->label, "+0x"))
                 spot.place = text_base_name(profile->modules.items[row->module].path);
         stack = find_heaviest(report, row->function, sets, false, &amount);
         if (stack != NO_INDEX && (double)amount >= CALL_SHARE * (double)spot.weight.amount)
                 spot.remark = names_printf(&profile->names, "%.0f%% of it in %s",
                                            percent_of((double)amount, (double)spot.weight.amount),
-                                           profile->contexts.items[stack].call);
+                                           report->own_places[stack].callee);
         return spot;
 }
 

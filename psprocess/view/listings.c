@@ -4,9 +4,12 @@
 #include <stdlib.h>
 
 #include "psprocess/code/blocks.h"
-#include "psprocess/view/functions.h"
+#include "psprocess/view/function_search.h"
+#include "psprocess/view/line_costs.h"
 
 #define HOT_PERCENT 10
+/* With NEEDS_HOT_CODE, beside the hottest. */
+#define CALLER_LISTINGS 20
 
 struct candidate {
         const struct report *report;
@@ -39,9 +42,10 @@ bool listing_holds_location(const struct profile *profile, uint32_t function,
 }
 
 /* Adds up to count functions that are not listed yet, by the samples in their own code: the named
- * ones, or with NULL any that have such samples. */
+ * ones, or with NULL any that have such samples. With callers, it takes the user's own functions,
+ * by all that they call. */
 static void add_heaviest(struct report *report, listing_vec *listings, const bool *named,
-                         size_t count)
+                         bool callers, size_t count)
 {
         const struct profile *profile = report->profile;
         AUTO_FREE bool *listed = alloc_zeroed(profile->functions.count, sizeof(*listed));
@@ -51,19 +55,27 @@ static void add_heaviest(struct report *report, listing_vec *listings, const boo
         vec_each(listing, listings)
                 listed[listing->function] = true;
         vec_each(location, &profile->locations)
-                *vec_push(&holders) = outermost_frame(profile, location)->function;
+                *vec_push(&holders) = !callers || outermost_frame(profile, location)->is_own
+                                              ? outermost_frame(profile, location)->function
+                                              : NO_INDEX;
 
         const struct result *own = report_query(report, (struct query){BY_LOCATION, holders.items});
+        const struct result *ranked =
+                callers ? report_query(report, (struct query){BY_LOCATION, holders.items,
+                                                              .inclusive = true})
+                        : own;
 
         for (uint32_t i = 0; i < profile->functions.count; i++)
-                if (!listed[i] && (named ? named[report->representatives[i]]
-                                         : profile->functions.items[i].size && result_find(own, i)))
+                if (!listed[i] &&
+                    (named ? named[report->representatives[i]]
+                           : profile->functions.items[i].size && result_find(ranked, i)))
                         *vec_push(&candidates) =
-                                (struct candidate){report, i, report_weights_of(report, own, i)};
+                                (struct candidate){report, i, report_weights_of(report, ranked, i)};
         vec_sort(&candidates, compare_candidates);
         for (size_t i = 0; i < candidates.count && i < count; i++)
-                *vec_push(listings) =
-                        (struct listing){candidates.items[i].function, candidates.items[i].weights};
+                *vec_push(listings) = (struct listing){
+                        candidates.items[i].function,
+                        report_weights_of(report, own, candidates.items[i].function)};
 }
 
 static bool select_named(struct report *report, const char *name, struct error *err)
@@ -75,13 +87,13 @@ static bool select_named(struct report *report, const char *name, struct error *
                 return false;
         vec_each(function, &found)
                 named[*function] = true;
-        add_heaviest(report, &report->listings, named, SIZE_MAX);
+        add_heaviest(report, &report->listings, named, false, SIZE_MAX);
         return true;
 }
 
 void listings_select_hottest(struct report *report, listing_vec *listings, size_t count)
 {
-        add_heaviest(report, listings, NULL, count);
+        add_heaviest(report, listings, NULL, false, count);
 }
 
 struct heat heat_of(const struct report *report, const struct weight *rows, size_t count)
@@ -164,6 +176,43 @@ static void define_by_first_line(struct function *function, const struct listing
         function->line = listing->instructions.items[0].line;
 }
 
+static void weigh_calls(struct report *report)
+{
+        const struct profile *profile = report->profile;
+        AUTO_FREE struct listing **listed = alloc_zeroed(profile->functions.count, sizeof(void *));
+        AUTO_VEC index_vec functions = {0};
+        AUTO_VEC index_vec callers = {0};
+
+        vec_each(listing, &report->listings) {
+                listed[listing->function] = listing;
+                *vec_push(&functions) = report->representatives[listing->function];
+        }
+        line_costs_measure(report, &functions);
+        vec_each(stack, &profile->stacks)
+                *vec_push(&callers) = stack->parent == NO_INDEX
+                                              ? NO_INDEX
+                                              : profile->stacks.items[stack->parent].location;
+
+        GUARD(result_deinit)
+        struct result calls =
+                query_run(profile, (struct query){BY_STACK, callers.items, .inclusive = true});
+
+        result_each(row, &calls) {
+                const struct location *call = &profile->locations.items[row->id];
+                struct listing *listing = listed[outermost_frame(profile, call)->function];
+                uint32_t index =
+                        listing ? listing_find_instruction(listing, call->address) : NO_INDEX;
+
+                if (index == NO_INDEX)
+                        continue;
+
+                struct instruction *instruction = &listing->instructions.items[index];
+
+                instruction->called = instruction->called ?: report_new_weights(report, 1);
+                weights_add(profile, instruction->called, row->weights);
+        }
+}
+
 bool listings_prepare(struct report *report, struct error *err)
 {
         const struct request *request = report->request;
@@ -174,9 +223,13 @@ bool listings_prepare(struct report *report, struct error *err)
 
         if (!found && !report->base)
                 return report->is_base;
-        if (request->needs & NEEDS_HOT_CODE && !report->is_base)
+        if (request->needs & NEEDS_HOT_CODE && !report->is_base) {
                 listings_select_hottest(report, &report->listings, HOTTEST_LISTINGS);
+                add_heaviest(report, &report->listings, NULL, true, CALLER_LISTINGS);
+        }
         listings_decode(report, &report->listings);
+        if (!report->is_base)
+                weigh_calls(report);
         vec_each(listing, &report->listings)
                 define_by_first_line(&report->profile->functions.items[listing->function], listing);
         /* In a comparison it is enough that one side has the function. */

@@ -45,7 +45,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         (void)argument, (void)err;
         lines->table = table_empty(offsetof(struct mapped_line, kind), sizeof(struct mapped_line));
         result_each(found, &result)
-                for (uint32_t event = 0; event < report->profile->events.count; event++)
+                for (uint32_t event = 0; event < report_exported_events(report); event++)
                         if (found->weights[event].samples)
                                 add_line(report, found, event, &lines->table);
         table_drop_index(&lines->table);

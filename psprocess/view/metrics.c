@@ -10,7 +10,7 @@
 
 static const struct operator_rule {
         const char *name;
-        enum operation operation;
+        enum metric_operation operation;
         size_t min_operands;
         size_t max_operands;
         const char *wanted;

@@ -4,10 +4,10 @@
 
 #include "psprof/names.h"
 
-enum operation { OP_NUMBER, OP_VARIABLE, OP_PLUS, OP_MINUS, OP_TIMES, OP_DIVIDE, OP_ABS };
+enum metric_operation { OP_NUMBER, OP_VARIABLE, OP_PLUS, OP_MINUS, OP_TIMES, OP_DIVIDE, OP_ABS };
 
 struct step {
-        enum operation operation;
+        enum metric_operation operation;
         size_t operand_count;
         double number;
         const char *variable;

@@ -239,6 +239,17 @@ static void hint_at_lines(const struct evidence *evidence, struct overview *over
                             text_base_name(evidence->profile->modules.items[index].path));
 }
 
+/* Of a loop that is most of the spot. */
+static const char *remark_on_loop(const struct evidence *evidence, const struct hot_spot *spot)
+{
+        vec_each(loop, &evidence->report->loops.found)
+                if (loop->limit.kind && names_compare(loop->place, spot->place) == 0 &&
+                    evidence_exceeds(evidence, loop->weights[0], LIMITED_LOOP_SHARE) &&
+                    2 * loop->weights[0].amount >= spot->weight.amount)
+                        return loop->limit.brief;
+        return NULL;
+}
+
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         struct overview *overview = &report->overview;
@@ -254,8 +265,10 @@ static bool build(struct report *report, const char *argument, struct error *err
         add_activities(&evidence, overview);
         overview->efficiency = describe_efficiency(&evidence);
         hot_spots_find(report, &overview->hottest, HOT_SPOTS);
-        vec_each(spot, &overview->hottest)
+        vec_each(spot, &overview->hottest) {
                 spot->share = evidence_share(&evidence, spot->weight);
+                spot->remark = spot->remark ?: remark_on_loop(&evidence, spot);
+        }
         while (overview->hottest.count > 1 &&
                overview->hottest.items[overview->hottest.count - 1].share < HOT_SHARE)
                 overview->hottest.count--;

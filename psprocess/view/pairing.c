@@ -78,7 +78,8 @@ static void name_location(struct pairer *pairer, enum side side, const struct lo
         const char *path = profile->modules.items[location->module].path;
         const char *module = lasting_module_name(pairer, side, path);
         const char *file = innermost_frame(profile, location)->file;
-        const char *name = function_source_name(pairer->names, function->name);
+        const char *name = pairer->reports[SIDE_CURRENT]
+                                   ->paired_names[side][function - profile->functions.items];
         struct names *names = pairer->names;
 
         file = file ? file : "??";

@@ -26,7 +26,10 @@ void balance_deinit(struct balance *balance)
 
 void report_deinit(struct report *report)
 {
-        free(report->function_labels);
+        free(report->full_labels);
+        free(report->short_labels);
+        free(report->paired_names[SIDE_BASE]);
+        free(report->paired_names[SIDE_CURRENT]);
         free(report->representatives);
         free(report->module_labels);
         free(report->event_labels);
@@ -43,6 +46,7 @@ void report_deinit(struct report *report)
         vec_deinit(&report->inclusive);
         breakdowns_deinit(&report->breakdowns);
         figure_tables_deinit(&report->figure_tables);
+        free(report->own_places);
         free(report->owners);
         vec_deinit(&report->call_sites);
         vec_deinit(&report->parallel.teams);
@@ -54,6 +58,7 @@ void report_deinit(struct report *report)
         vec_deinit(&report->overview.hottest);
         vec_deinit(&report->overview.hints);
         call_tree_deinit(&report->tree);
+        call_tree_deinit(&report->inverted_tree);
         vec_deinit(&report->pruned_tree);
         vec_each(balance, &report->balances)
                 balance_deinit(balance);
@@ -62,11 +67,25 @@ void report_deinit(struct report *report)
         vec_each(comparison, &report->comparisons) {
                 for (size_t kind = 0; kind < SUMMARY_COUNT; kind++)
                         vec_deinit(&comparison->changes[kind]);
+                vec_each(table, &comparison->calls)
+                        vec_deinit(&table->changes);
+                vec_deinit(&comparison->calls);
                 vec_deinit(&comparison->leading);
                 vec_deinit(&comparison->regressions);
                 vec_deinit(&comparison->machine_differences);
         }
         vec_deinit(&report->comparisons);
+        vec_each(costs, &report->function_costs) {
+                vec_deinit(&costs->lines);
+                vec_deinit(&costs->sites);
+        }
+        vec_deinit(&report->function_costs);
+        vec_each(loop, &report->loops.found)
+                vec_deinit(&loop->source.lines);
+        vec_deinit(&report->loops.found);
+        vec_each(section, &report->loop_sections)
+                vec_deinit(&section->fields);
+        vec_deinit(&report->loop_sections);
         listings_deinit(&report->listings);
         if (report->counts) {
                 vec_deinit(&report->counts->events);
@@ -118,6 +137,20 @@ const struct call_tree *report_tree(struct report *report)
                 call_tree_init(&report->tree, report->profile, report->representatives,
                                report->function_labels);
         return &report->tree;
+}
+
+const struct function_costs *report_costs_shown_with(const struct report *report,
+                                                     const struct listing *listing)
+{
+        uint32_t function = report->representatives[listing->function];
+
+        for (const struct listing *other = report->listings.items; other < listing; other++)
+                if (report->representatives[other->function] == function)
+                        return NULL;
+        vec_each(costs, &report->function_costs)
+                if (costs->function == function)
+                        return costs;
+        return NULL;
 }
 
 bool ratio_value(const struct ratio *ratio, const struct weight *weights, double *value)

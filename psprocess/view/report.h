@@ -6,6 +6,7 @@
 #include "psprocess/query/query.h"
 #include "psprocess/view/counts.h"
 #include "psprocess/view/figures.h"
+#include "psprocess/view/hot_loop.h"
 #include "psprocess/view/numbering.h"
 #include "psprocess/view/parallel.h"
 #include "psprocess/view/view.h"
@@ -108,9 +109,17 @@ struct change {
         double current;
         bool real; /* beyond sampling noise */
         bool is_other;
+        uint32_t depth; /* in a tree */
 };
 
 typedef VEC(struct change) change_vec;
+
+/* The changes of a call tree, or of a function's callers or callees. Amounts are inclusive. */
+struct call_changes {
+        const char *kind; /* a fixed word for scripts: "tree", "callers" */
+        const char *title;
+        change_vec changes;
+};
 
 struct comparison {
         uint32_t event; /* in the current profile */
@@ -121,7 +130,8 @@ struct comparison {
         change_vec changes[SUMMARY_COUNT]; /* the largest first */
         change_vec leading;                /* the functions that really grew and fell most */
         change_vec regressions;            /* what tripped --fail-above */
-        string_vec machine_differences;    /* in the first comparison only */
+        VEC(struct call_changes) calls;
+        string_vec machine_differences; /* in the first comparison only */
 };
 
 /* How a function of the call trees changed beyond noise: -1, 0 or 1. */
@@ -176,6 +186,15 @@ struct overview {
         const char *notes_command;
 };
 
+/* Where a stack last was in the user's sources. Without such a frame: in any code that no
+ * run-time's rule claims, or else at its leaf. */
+struct own_place {
+        uint32_t node;
+        uint32_t frame;     /* among the profile's */
+        uint32_t site;      /* one ID for the calls on a line, or for each call without lines */
+        const char *callee; /* what has the sample, if not the frame's own code; or NULL */
+};
+
 /* What each run-time was called for, and from where. */
 struct call_row {
         struct row row;
@@ -190,6 +209,24 @@ struct call_cost {
         const struct weight *weights;
 };
 
+/* What one line of a function costs with all that it inlines and calls; or one of its calls. */
+struct line_cost {
+        const char *file;
+        uint32_t line;
+        uint32_t callee; /* a representative, or NO_INDEX for the line itself */
+        bool is_inlined;
+        const struct weight *self; /* NULL for a call */
+        const struct weight *inclusive;
+};
+
+struct function_costs {
+        uint32_t function; /* a representative */
+        VEC(struct line_cost)
+        lines;         /* in their order, each followed by its calls, heaviest first */
+        row_vec sites; /* where it is called from, outside its own recursion */
+        bool has_calls;
+};
+
 struct report {
         struct profile *profile;
         const struct request *request;
@@ -199,7 +236,12 @@ struct report {
         const struct report *base;       /* if it is compared with one */
 
         /* What all views of samples go by: */
-        const char **function_labels; /* one for each function; representatives' are unique */
+        const char **full_labels; /* one for each function; representatives' are unique */
+        const char **short_labels;
+        const char **function_labels; /* one of those two, as the request says */
+        /* In a comparison, the names by which each side's functions pair. A label depends on which
+         * namesakes were sampled, so it may differ between the sides. */
+        const char **paired_names[SIDE_COUNT];
         /* For each function, the one that stands for it in rows and trees: itself, or the first of
          * the copies of one definition in one module. */
         uint32_t *representatives;
@@ -213,8 +255,8 @@ struct report {
         struct weight *unknown; /* of the samples without a name */
         VEC(struct ratio) ratios;
         /* With NEEDS_TEAMS: */
-        uint32_t *owners; /* for each stack, the representative of its innermost own function, or
-                           * else of its leaf's */
+        struct own_place *own_places;     /* one for each stack */
+        uint32_t *owners;                 /* the representatives of their functions */
         const struct result *by_activity; /* IDs are activities */
         VEC(struct call_row) call_sites;  /* heaviest first */
         struct parallel parallel;
@@ -229,12 +271,18 @@ struct report {
         figure_table_vec figure_tables;
         struct overview overview;
         struct call_tree tree; /* whole; without stacks, a root for each function */
-        tree_vec pruned_tree;  /* after --top and -t; a function of NO_INDEX is the hidden ones */
+        struct call_tree inverted_tree;
+        const struct result *group_stacks; /* the shown tree's nodes, by group */
+        tree_vec pruned_tree; /* after --top and -t; a function of NO_INDEX is the hidden ones */
         VEC(struct balance) balances;       /* the first event's, and with --by the others' */
         breakdown_vec group_summaries;      /* the table of the groups, then each one's own */
         VEC(struct comparison) comparisons; /* of each event that both sides have */
         VEC(struct frame_change) frame_changes;
         listing_vec listings;
+        VEC(struct function_costs) function_costs;
+        struct hot_loops loops;
+        VEC(struct section)
+        loop_sections; /* one for each of the first loops: those that are listed */
         struct count_summary *counts;
         VEC(struct finding) findings; /* the weightiest first */
         mapped_line_table mapped_lines;
@@ -266,6 +314,22 @@ static inline const label_value_table *report_groups(const struct report *report
 {
         return &report->profile->labels[report->split];
 }
+
+/* How many events a format writes that has a part for each. */
+static inline size_t report_exported_events(const struct report *report)
+{
+        return report->request->event ? 1 : report->profile->events.count;
+}
+
+/* The one that --tree and folded stacks show, once a view has built it. */
+static inline const struct call_tree *report_shown_tree(const struct report *report)
+{
+        return report->inverted_tree.weights ? &report->inverted_tree : &report->tree;
+}
+
+/* Those of a listing's function, if it is the first listing to show them; else NULL. */
+const struct function_costs *report_costs_shown_with(const struct report *report,
+                                                     const struct listing *listing);
 
 /* 0 if whole is. */
 static inline double percent_of(double part, double whole)

@@ -17,6 +17,25 @@ struct row row_of_function(const struct report *report, uint32_t function)
         };
 }
 
+const char *frame_label(const struct report *report, const char *name, const struct location *call,
+                        const struct frame *frame)
+{
+        struct profile *profile = report->profile;
+        const struct function *holder =
+                &profile->functions.items[outermost_frame(profile, call)->function];
+
+        if (frame->line)
+                return names_printf(&profile->names, "%s:%s:%" PRIu32, name, frame->file ?: "??",
+                                    frame->line);
+        if (call->cut)
+                return name;
+        /* By its return address. */
+        if (holder->size && holder->symbol)
+                return names_printf(&profile->names, "%s+0x%" PRIx64, name,
+                                    call->address + 1 - holder->start);
+        return names_printf(&profile->names, "%s at 0x%" PRIx64, name, call->address + 1);
+}
+
 void rows_add(struct report *report, row_vec *rows, struct query query, row_describer *describe)
 {
         const struct result *result = report_query(report, query);

@@ -1,13 +1,11 @@
 /* --source: the lines that have its code or samples, with those around them. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "psprocess/code/source_text.h"
+#include "psprocess/view/line_costs.h"
 #include "psprocess/view/listings.h"
-#include "psprof/file.h"
-#include "psprof/number.h"
 
-#define SOURCE_BYTES_MAX ((size_t)256 << 20)
 #define CONTEXT_LINES 2
 #define GAP_LINES_MAX 12 /* a shorter gap is shown too */
 
@@ -17,11 +15,6 @@ struct line_mark {
         uint64_t line;
         size_t row; /* of its weights */
         int rank;   /* of its file: the function's own, any other, none */
-};
-
-struct source_text {
-        text_buffer contents;
-        string_vec lines;
 };
 
 static int compare_marks(const void *left, const void *right)
@@ -58,6 +51,10 @@ static struct weight *mark_lines(struct report *report, const struct listing *li
                 if (instruction->line && instruction->file == function->file)
                         add_mark(marks, function, instruction->file, instruction->line);
         }
+        vec_each(cost, &line_costs_of(report, listing->function)->lines)
+                if (cost->file && cost->line && cost->callee != NO_INDEX &&
+                    !listing->instructions.count)
+                        add_mark(marks, function, cost->file, cost->line);
         result_each(sampled, report->by_location) {
                 const struct location *location = &profile->locations.items[sampled->id];
                 const struct frame *frame = innermost_frame(profile, location);
@@ -75,69 +72,6 @@ static struct weight *mark_lines(struct report *report, const struct listing *li
         result_each(line, &lines)
                 weights_add(profile, &weights[line->id * profile->events.count], line->weights);
         return weights;
-}
-
-static bool is_regular(const char *path)
-{
-        struct stat status;
-
-        return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-/* The longest end of the path that lies under one of the folders; or else the path itself. */
-static char *find_source(const char *file, const string_vec *folders)
-{
-        for (const char *end = file; end; end = strchr(end, '/')) {
-                end += strspn(end, "/");
-                vec_each(folder, folders) {
-                        char *path = alloc_printf("%s/%s", *folder, end);
-
-                        /* A bare name could be any file's, so the original goes before it. */
-                        if (is_regular(path) && (strchr(end, '/') || !is_regular(file)))
-                                return path;
-                        free(path);
-                }
-        }
-        return alloc_string(file);
-}
-
-static int64_t modified_ns(const char *path)
-{
-        struct stat status;
-
-        if (!path || stat(path, &status) != 0)
-                return 0;
-        return (int64_t)((uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
-}
-
-/* Gives the excerpt's problem, or NULL. */
-static const char *read_source(struct profile *profile, const struct module *module,
-                               const char *file, const string_vec *folders,
-                               struct source_text *source)
-{
-        AUTO_FREE char *path = find_source(file, folders);
-        int64_t built_ns = module->modified_ns ?: modified_ns(module->binary);
-        struct error err;
-
-        if (!file_read(path, SOURCE_BYTES_MAX, &source->contents, &err))
-                return names_printf(&profile->names,
-                                    "The source was not found (%s). Give its folder with "
-                                    "--source-path DIR.",
-                                    err.message);
-        text_string(&source->contents);
-        char *end = source->contents.items + source->contents.count;
-
-        for (char *line = source->contents.items, *stop; line < end; line = stop + 1) {
-                stop = memchr(line, '\n', (size_t)(end - line)) ?: end;
-                *(stop > line && stop[-1] == '\r' ? stop - 1 : stop) = '\0';
-                *vec_push(&source->lines) = line;
-        }
-        if (built_ns && modified_ns(path) > built_ns)
-                return names_printf(&profile->names,
-                                    "%s is newer than the binary, so its lines may have moved. "
-                                    "Give the source that was built with --source-path DIR.",
-                                    path);
-        return NULL;
 }
 
 static struct source_line *add_line(struct report *report, struct source_excerpt *excerpt,
@@ -186,8 +120,9 @@ static void add_sources(struct report *report, struct listing *listing, const st
 
                 excerpt->file = sorted.items[i].file;
                 if (excerpt->file && module != NO_INDEX)
-                        excerpt->problem = read_source(profile, &profile->modules.items[module],
-                                                       excerpt->file, folders, &source);
+                        excerpt->problem =
+                                source_text_read(profile, &profile->modules.items[module],
+                                                 excerpt->file, folders, &source);
                 for (; i < sorted.count && sorted.items[i].file == excerpt->file; i++) {
                         const struct line_mark *mark = &sorted.items[i];
 
@@ -198,8 +133,7 @@ static void add_sources(struct report *report, struct listing *listing, const st
                         line->hot = line->weights[heat.event].amount >= heat.amount;
                 }
                 add_context(report, excerpt, &source, sorted.items[i - 1].line + CONTEXT_LINES + 1);
-                vec_deinit(&source.contents);
-                vec_deinit(&source.lines);
+                source_text_deinit(&source);
         }
 }
 
@@ -222,4 +156,4 @@ const struct view source_view = {
 };
 
 /* The same for the hottest functions, without a flag. */
-const struct view hot_code_view = {.needs = NEEDS_INLINE_CHAINS | NEEDS_HOT_CODE, .build = build};
+const struct view hot_code_view = {.needs = NEEDS_OWN_CODE | NEEDS_HOT_CODE, .build = build};

@@ -1,8 +1,6 @@
 /* Samples by module, file, function and line. */
 #include "psprocess/view/summaries.h"
 
-#include "psprocess/view/functions.h"
-
 /* A module's label is its path, and its build ID too where the path had several builds. Modules
  * that nothing tells apart share a row: this gives each one's first, and the caller frees that. */
 static uint32_t *label_modules(struct report *report)
@@ -147,7 +145,6 @@ static bool build(struct report *report, const char *argument, struct error *err
         for (size_t i = 0; i < profile->events.count; i++)
                 report->totals[i] = profile->events.items[i].total;
         events_label(report);
-        functions_label(report);
         assign_row_ids(report);
         report->by_location = report_query(report, (struct query){BY_LOCATION});
         report->unknown = report_new_weights(report, 1);

@@ -18,7 +18,8 @@ enum report_part {
         SHOWS_DISASSEMBLY = 1 << 4,
         SHOWS_STALLS = 1 << 5,
         SHOWS_OVERVIEW = 1 << 6,
-        SHOWS_ALL = (1 << 7) - 1,
+        SHOWS_LOOPS = 1 << 7,
+        SHOWS_ALL = (1 << 8) - 1,
 };
 
 enum view_need {
@@ -28,7 +29,8 @@ enum view_need {
         NEEDS_WORKERS = 1 << 2,
         NEEDS_HOT_CODE = 1 << 3,   /* listings of the hottest functions */
         NEEDS_ACTIVITIES = 1 << 4, /* those labels; a comparison goes without */
-        NEEDS_TEAMS = 1 << 5,      /* the same, and the report's analysis of them */
+        NEEDS_TEAMS = 1 << 5,      /* the same, own code, and the report's analysis of them */
+        NEEDS_OWN_CODE = 1 << 6,   /* inline chains, whose frames say if they are the user's */
 };
 
 enum view_subject { OF_SAMPLES, OF_COUNTS, OF_ANY_DOCUMENT };
@@ -54,7 +56,8 @@ extern const struct view *const views[];
 /* Those that the command line or a format refers to. */
 extern const struct view groups_view, stalls_view, comparison_view, whole_tree_view, balance_view,
         hot_code_view, findings_view, frame_changes_view, numbers_view, mapped_lines_view,
-        stack_list_view, call_graph_view, activity_view, overview_view, scaling_view;
+        stack_list_view, call_graph_view, activity_view, overview_view, scaling_view, tree_view,
+        inverted_view, group_stacks_view, callers_view, loops_view;
 
 /* What the user asked to see. Its strings point into argv. */
 struct request {
@@ -71,6 +74,12 @@ struct request {
         bool brief;
         bool show_amounts;
         bool innermost; /* --inline */
+        bool short_names;
+        bool starts_at_main; /* stacks lose the system's frames above it */
+        string_vec focus, ignore, hide;
+        bool own_code;
+        string_vec own_folders; /* none: all but the system's */
+        const char *event;      /* --event */
         bool skid;
         bool combine;        /* -c */
         bool weak;           /* --weak */
@@ -89,6 +98,12 @@ struct request {
 
 /* The view's row; for NULL, the number of rows. */
 size_t view_index(const struct view *view);
+
+static inline bool request_filters_code(const struct request *request)
+{
+        return request->focus.count || request->ignore.count || request->hide.count ||
+               request->own_code;
+}
 
 /* Whether a view takes the place of the four summaries in text. */
 static inline bool request_has_view(const struct request *request)

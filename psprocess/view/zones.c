@@ -28,6 +28,14 @@ static double amount_in(const struct result *result, uint32_t id)
         return weights ? (double)weights[0].amount : 0;
 }
 
+/* A region's body has machine code of its own, whatever is inlined there. */
+static uint32_t holder_of(const struct report *report, uint32_t stack)
+{
+        return report->representatives[outermost_frame(report->profile,
+                                                       stack_location(report->profile, stack))
+                                               ->function];
+}
+
 /* For each location that opens a region, its body plus one, or 0. Tasks are bodies too, so where
  * there are several the choice goes by name. The caller frees the result. */
 static uint32_t *find_bodies(const struct report *report)
@@ -43,9 +51,9 @@ static uint32_t *find_bodies(const struct report *report)
 
                 uint32_t *body = &bodies[profile->stacks.items[context->region].location];
 
-                if (!*body || strcmp(report->function_labels[report->owners[stack]],
-                                     report->function_labels[*body - 1]) < 0)
-                        *body = report->owners[stack] + 1;
+                if (!*body || strcmp(report->short_labels[holder_of(report, stack)],
+                                     report->short_labels[*body - 1]) < 0)
+                        *body = holder_of(report, stack) + 1;
         }
         return bodies;
 }
@@ -59,13 +67,12 @@ static uint32_t add_region(struct zones *zones, struct report *report, struct ta
         struct names *names = &report->profile->names;
         bool has_opener = !profile->contexts.items[node].is_worker;
         uint32_t body = has_opener ? bodies[profile->stacks.items[node].location]
-                                   : report->owners[node] + 1;
-        uint32_t site = has_opener ? site_of(report, node) : NO_INDEX;
+                                   : holder_of(report, node) + 1;
+        uint32_t site = has_opener ? report->own_places[node].site : NO_INDEX;
         uint32_t zone = id_of_key(known, (uint32_t[]){has_opener && body ? 0 : site, body},
                                   (uint32_t)report->parallel.regions.count);
-        const char *name = body ? report->function_labels[body - 1] : "(a region)";
-        struct parallel_region region = {name, brief_name(report, name),
-                                         body ? body - 1 : report->owners[node]};
+        const char *name = body ? report->short_labels[body - 1] : "(a region)";
+        struct parallel_region region = {name, name, body ? body - 1 : report->owners[node]};
 
         if (has_opener) {
                 region.label = names_printf(names, "%s from %s", name, site_label(report, site));

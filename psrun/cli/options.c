@@ -162,6 +162,8 @@ static const struct cli_option option_table[] = {
         {0, "ranks", "LIST", set_ranks, AT(ranks),
          "only these ranks, such as 0-3,64; the others just run the command"},
         {0, "pid", "P[,P]", add_pids, AT(pids), "running processes"},
+        {0, "children", NULL, cli_set_flag, AT(children),
+         "with --pid, also the descendants that are already running", .since = 1},
         {0, "name", "N[,N]", add_words, AT(names), "all processes with these names, now and later"},
         {0, "all", NULL, cli_set_flag, AT(all), "the whole machine"},
 

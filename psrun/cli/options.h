@@ -30,6 +30,7 @@ struct options {
         id_vec pids;
         struct word_list names;
         struct rank_list ranks;
+        bool children;
         bool all;
         bool off; /* PS_HWPC=off */
 

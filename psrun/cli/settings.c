@@ -125,6 +125,8 @@ static bool check_conflicts(const struct options *options, struct error *err)
                 {options->wall && event_count, "--wall samples by the wall clock, and takes no -e"},
                 {options->wall && options->all,
                  "--wall cannot watch the whole machine; name processes with --pid or --name"},
+                {options->children && !options->pids.count,
+                 "--children needs --pid; a command's children are always measured"},
                 {options->stack_bytes && !options->stacks, "--stack-bytes needs -g"},
                 {options->report && options->format == FORMAT_TEXT,
                  "--report needs the XML document; leave out -F text"},

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "psprof/table.h"
+
 #define INITIAL_PID_NAMESPACE_INODE 0xEFFFFFFCU
 
 static int compare_ids(const void *a, const void *b)
@@ -38,6 +40,36 @@ void process_list_threads(int32_t pid, id_vec *ids)
         ids->count = 0;
         proc_list_threads(pid, ids, ERROR_IGNORED);
         vec_sort(ids, compare_ids);
+}
+
+struct parentage {
+        int32_t parent;
+        int32_t pid;
+};
+
+void process_list_descendants(const id_vec *ancestors, id_vec *ids)
+{
+        AUTO_VEC VEC(struct parentage) others = {0};
+        TABLE(int32_t) found = {table_of_keys(int32_t)};
+        struct task_stat status;
+
+        process_list(ids);
+        vec_each(pid, ids)
+                if (*pid != getpid() && task_stat_read(*pid, 0, &status))
+                        *vec_push(&others) = (struct parentage){status.parent, *pid};
+        ids->count = 0;
+        vec_each(pid, ancestors)
+                table_intern(&found.table, pid);
+        for (size_t known = 0; known < found.count;) {
+                known = found.count;
+                vec_each(other, &others)
+                        if (table_find(&found.table, &other->parent) &&
+                            !table_find(&found.table, &other->pid)) {
+                                table_intern(&found.table, &other->pid);
+                                *vec_push(ids) = other->pid;
+                        }
+        }
+        table_deinit(&found.table);
 }
 
 bool id_is_listed(const id_vec *ids, int32_t id)

@@ -7,6 +7,8 @@
 /* These replace the contents of ids, in ascending order. psrun itself is among the processes. */
 void process_list(id_vec *ids);
 void process_list_threads(int32_t pid, id_vec *ids);
+/* Parents come before their children. psrun, and all under it, is left out. */
+void process_list_descendants(const id_vec *ancestors, id_vec *ids);
 bool id_is_listed(const id_vec *ids, int32_t id);
 
 /* Whether /proc numbers processes as we do, and each of the target's pids is a live process. */

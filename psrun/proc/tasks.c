@@ -105,6 +105,13 @@ bool proc_read_strings(int32_t pid, const char *name, text_buffer *text, string_
         return true;
 }
 
+void proc_read_arguments(int32_t pid, text_buffer *text, string_vec *words)
+{
+        proc_read_strings(pid, "cmdline", text, words, ERROR_IGNORED);
+        while (words->count && !*words->items[words->count - 1])
+                words->count--;
+}
+
 char *proc_executable(int32_t pid)
 {
         AUTO_FREE char *link = alloc_printf("/proc/%d/exe", pid);

@@ -21,6 +21,8 @@ bool proc_read_file(int32_t pid, const char *name, text_buffer *text, struct err
 /* Appends the strings of cmdline or environ, which point into text. */
 bool proc_read_strings(int32_t pid, const char *name, text_buffer *text, string_vec *strings,
                        struct error *err);
+/* Those of cmdline, without the empty ones that a rewritten title leaves at its end; or none. */
+void proc_read_arguments(int32_t pid, text_buffer *text, string_vec *words);
 /* The file that the process runs, or NULL. The caller frees it. */
 char *proc_executable(int32_t pid);
 /* These ids are as /proc numbers them, whatever proc_is_ours says. */

@@ -18,7 +18,7 @@ static void begin_interval(struct recorder *recorder)
         profile_init(&recorder->profile);
         recorder->counts = table_empty(sizeof(struct count_key), sizeof(struct scoped_count));
         vec_extend(&recorder->totals, recorder->measurement->events.count);
-        recorder->sample_count = 0;
+        recorder->sample_count = recorder->command_bytes = 0;
 }
 
 static void forget_interval(struct recorder *recorder)
@@ -97,8 +97,10 @@ static void take(struct sink *sink, const struct record *record)
         case RECORD_SAMPLE:
                 thread = record->sample.repeats ? tasks_find_thread(tasks, pid, tid)
                                                 : tasks_thread(tasks, pid, tid);
-                if (thread)
-                        recorder_add_sample(recorder, thread, &record->sample);
+                if (!thread)
+                        break;
+                recorder_add_sample(recorder, thread, &record->sample);
+                recorder_seek_command(recorder, thread);
                 break;
         case RECORD_MAPPING:
                 mapping = record->mapping;

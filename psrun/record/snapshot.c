@@ -37,7 +37,8 @@ static void add_tasks(const struct recorder *recorder, struct document_scope sco
                                 thread->process->program,
                                 thread->affinity,
                                 (double)(thread->cpu_ns - thread->earlier_cpu_ns) / NS_PER_SECOND,
-                                thread->gone};
+                                thread->gone,
+                                thread->number ? NULL : thread->process->command_line};
         }
 }
 

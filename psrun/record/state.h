@@ -29,11 +29,14 @@ struct recorder {
         struct table counts;
         VEC(struct event_totals) totals; /* by event */
         uint64_t sample_count;
+        size_t command_bytes;
 };
 
 /* Takes a RECORD_SAMPLE of that thread. */
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                          const struct sample_record *sample);
+/* After a sample: reads the command line of the thread's process, if that is due. */
+void recorder_seek_command(struct recorder *recorder, const struct thread *thread);
 /* Waits for the binaries that are being kept, and tells of those that could not be. */
 void recorder_finish_keeping(struct recorder *recorder);
 

@@ -49,10 +49,21 @@ static void measure(struct session *session, int signal_fd)
         progress_clear();
 }
 
+/* Leaves words empty, or ended by NULL. Several targets have no one command line. */
+static void read_command_line(const struct options *options, text_buffer *text, string_vec *words)
+{
+        if (options->pids.count == 1 && !options->names.words.count)
+                proc_read_arguments(options->pids.items[0], text, words);
+        if (words->count)
+                vec_push(words);
+}
+
 bool attach_run(const struct options *options, char *const *arguments, struct error *err)
 {
         int32_t pid = options->pids.count ? options->pids.items[0] : getpid();
         AUTO_FREE char *executable = options->pids.count ? proc_executable(pid) : NULL;
+        AUTO_VEC text_buffer command_line = {0};
+        AUTO_VEC string_vec words = {0};
         GUARD(session_deinit) struct session session = {0};
         AUTO_CLOSE int signal_fd = open_signals(options, err);
         struct session_subject subject = {
@@ -61,6 +72,9 @@ bool attach_run(const struct options *options, char *const *arguments, struct er
                 .arguments = arguments,
         };
 
+        read_command_line(options, &command_line, &words);
+        if (words.count)
+                subject.arguments = (char *const *)words.items;
         if (signal_fd < 0 || !session_init(&session, options, &subject, err) ||
             !session_start(&session, pid, err))
                 return false;

@@ -258,6 +258,7 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
                 .stacks = options->stacks,
                 .stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES,
                 .keep_binaries = !options->no_keep_binaries,
+                .command_lines = !options->all,
                 .sample_limit = options->max_samples,
         };
         if (!(options->count ? start_counting : start_sampling)(plan, request, err))

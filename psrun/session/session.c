@@ -35,6 +35,7 @@ static const char *default_prefix(const struct options *options,
 static void describe_target(struct target *target, const struct options *options)
 {
         target->per_thread = options->per_thread || options->per_process;
+        target->has_descendants = options->children;
         vec_each(pid, &options->pids)
                 *vec_push(&target->pids) = *pid;
         vec_each(name, &options->names.words)

@@ -26,11 +26,31 @@ static void search(struct finder *finder)
                 began_ns + MIN(SEARCH_COST_FACTOR * (clock_now_ns() - began_ns), NS_PER_SECOND);
 }
 
+static void attach_descendants(struct finder *finder, const id_vec *pids)
+{
+        struct error err;
+
+        vec_each(pid, pids)
+                if (!finder->attach(finder->context, *pid, false, &err) && err.code != ENOENT &&
+                    err.code != ESRCH)
+                        sink_diagnose(finder->sink, 0, DIAG_CHILD_NOT_MEASURED, *pid, err.message);
+}
+
+/* A child that starts after the attaching inherits its events, so the list is made before. */
 bool finder_start(struct finder *finder, struct error *err)
 {
+        AUTO_VEC id_vec descendants = {0};
+
+        if (finder->target->has_descendants)
+                process_list_descendants(&finder->target->pids, &descendants);
         vec_each(pid, &finder->target->pids)
                 if (!finder->attach(finder->context, *pid, false, err))
                         return error_wrap(err, "cannot attach to process %d", *pid);
+        attach_descendants(finder, &descendants);
+        if (finder->target->has_descendants && finder->knows_heirs) {
+                process_list_descendants(&finder->target->pids, &descendants);
+                attach_descendants(finder, &descendants);
+        }
         if (finder->target->names.count)
                 search(finder);
         return true;

@@ -12,6 +12,7 @@ struct finder {
         void *context;
         struct wording refusal;  /* for a named process that cannot be attached to */
         struct wording lateness; /* of finding new ones by searching */
+        bool knows_heirs; /* attach also passes over a process that has inherited the events */
         uint64_t next_search_ns;
 };
 

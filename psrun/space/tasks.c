@@ -65,6 +65,7 @@ static void destroy_thread(struct thread *thread)
         vec_deinit(&process->mappings);
         vec_deinit(&process->live_threads);
         free(process->program);
+        free(process->command_line);
         free(process);
 }
 
@@ -237,6 +238,8 @@ void tasks_exec(struct tasks *tasks, int32_t pid, const char *name)
                 thread_end(process->live_threads.items[process->live_threads.items[0] == thread]);
         drop_mappings(process);
         replace_string(&process->program, NULL);
+        replace_string(&process->command_line, NULL);
+        process->command_is_sought = false;
         thread_set_name(thread, name ? text_base_name(name) : NULL);
 }
 

@@ -10,6 +10,8 @@ struct process {
         int32_t pid;
         int32_t parent_pid; /* 0 unless its start was seen */
         char *program;
+        char *command_line;      /* quoted as for a shell; NULL until it has been read */
+        bool command_is_sought;  /* since its last exec */
         uint64_t born_epoch_ns;  /* it is no older than this */
         uint64_t refreshed_ns;   /* when reading its mappings from /proc last did not help */
         range_vec mappings;      /* of images; the owner of anonymous code is NULL */

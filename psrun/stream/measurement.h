@@ -12,6 +12,7 @@ struct target {
         const char *executable; /* TARGET_COMMAND: the file that will run */
         id_vec pids;            /* TARGET_PROCESSES */
         string_vec names;       /* TARGET_PROCESSES */
+        bool has_descendants;   /* of the pids, that run already */
         bool per_thread;        /* counts are wanted for each thread */
         int32_t region_pid;     /* TARGET_REGION: one thread alone, or with zeroes psrun's own */
         int32_t region_tid;
@@ -32,6 +33,7 @@ struct measurement {
         bool stacks;
         uint64_t stack_bytes; /* what class perf copies */
         bool keep_binaries;
+        bool command_lines; /* of the processes that have samples */
         /* The recorder takes no more samples than this, over all events, between resets; or 0. */
         uint64_t sample_limit;
 };

@@ -57,17 +57,17 @@ export function button(label, act, className = 'button') {
 }
 
 /**
- * Buttons of which one is pressed, at first the first.
+ * Buttons of which one is pressed.
  * @param {string} title @param {string[]} labels @param {(choice: number) => void} choose
  */
-export function switcher(title, labels, choose) {
+export function switcher(title, labels, choose, first = 0) {
   const buttons = labels.map((label, choice) => button(label, () => {
     press(choice);
     choose(choice);
   }, ''));
   const press = (/** @type {number} */ choice) =>
     buttons.forEach((each, place) => each.setAttribute('aria-pressed', String(place === choice)));
-  press(0);
+  press(first);
   return make('div', {class: 'switcher', role: 'group', 'aria-label': title}, buttons);
 }
 

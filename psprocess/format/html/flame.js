@@ -3,6 +3,7 @@ import {formatGrowth, formatPercent, fraction, report} from './report.js';
 import {button, card, functionLink, make, MODULE_HUES, moduleHue, moduleTag, printable, searchBox,
   setContents, switcher} from './elements.js';
 import {Forest} from './forest.js';
+import {StackShape} from './shape.js';
 
 const FLAME_ROW_HEIGHT = 22;
 const FLAME_MIN_WIDTH = 1;
@@ -25,13 +26,15 @@ export class FlameGraph {
   /** @param {Selected} selection */
   constructor(selection) {
     this.selection = selection;
-    this.forest = new Forest(selection);
+    this.shape = new StackShape(() => this.rebuild());
+    this.forest = new Forest(selection, this.shape);
+    this.isInverted = Boolean(report.inverted_tree);
     this.comparison = selection.comparison;
     this.verdicts = new Map((report.frame_changes || [])
       .filter(({event}) => event === selection.event).map((change) => [change.name, change]));
     /** @type {'amount' | 'base'} What the widths show. */
     this.measure = 'amount';
-    this.root = this.forest.root();
+    this.root = this.forest.root(this.isInverted);
     this.zoomed = this.root;
     this.selected = this.root;
     /** @type {?boolean[]} For each label, whether the search matches it. */
@@ -41,7 +44,8 @@ export class FlameGraph {
     this.canvas = make('canvas');
     this.sheet = make('div', '', this.canvas);
     this.viewport = make('div', {class: 'flame', tabindex: '0', role: 'application',
-      'aria-label': 'Flame graph. Arrows move, Enter zooms, Escape resets, C opens the code.'},
+      'aria-label': 'Flame graph. Arrows move, Enter zooms, Escape resets, F focuses, ' +
+        'H hides, C opens the code.'},
     this.sheet);
     this.found = make('span', {class: 'found', role: 'status'});
     this.detail = make('div', {class: 'flame-detail', role: 'status'});
@@ -51,9 +55,21 @@ export class FlameGraph {
     });
     this.listen();
     this.element = card(this.comparison ? 'Differential flame graph' : 'Flame graph', this.tools(),
-      this.viewport, this.detail, make('footer', '', this.legend(),
-        make('span', 'keys', 'Click or Enter zooms · arrows move · Esc resets · C opens code')));
+      this.viewport, this.detail, this.shape.element, make('footer', '', this.legend(),
+        make('span', 'keys',
+          'Click or Enter zooms · arrows move · Esc resets · F focuses · H hides · C opens code')));
     this.zoom(this.root);
+  }
+
+  rebuild() {
+    this.forest = new Forest(this.selection, this.shape);
+    this.root = this.forest.root(this.isInverted);
+    this.search(this.wanted);
+    this.zoom(this.root);
+    // The button that was pressed may be gone, or disabled.
+    if (!this.shape.element.querySelector(':focus:enabled')) {
+      this.viewport.focus({preventScroll: true});
+    }
   }
 
   tools() {
@@ -66,9 +82,10 @@ export class FlameGraph {
         this.zoom(this.root);
       }),
       report.has_stacks && switcher('Direction', ['Top down', 'Inverted'], (choice) => {
-        this.root = this.forest.root(choice === 1);
+        this.isInverted = choice === 1;
+        this.root = this.forest.root(this.isInverted);
         this.zoom(this.root);
-      }),
+      }, Number(this.isInverted)),
       searchBox('Find a function', (matches) =>
         this.search(matches && this.forest.labels.map(matches))),
     ];
@@ -123,13 +140,15 @@ export class FlameGraph {
       ArrowRight: () => select(row[place + 1]),
       Enter: () => this.zoom(selected),
       Escape: () => this.zoom(this.root),
+      f: () => this.shape.focus(),
+      h: () => this.shape.hide(),
       c: () => {
         if (report.functions[selected.name]) {
           location.hash = `code/${selected.name}`;
         }
       },
     };
-    const action = actions[event.key === 'C' ? 'c' : event.key];
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       action();
@@ -149,6 +168,7 @@ export class FlameGraph {
     const {viewport} = this;
     const top = frame.depth * FLAME_ROW_HEIGHT;
     this.selected = frame;
+    this.shape.select(this.forest.keys[frame.name], this.forest.routines[frame.name]);
     viewport.scrollTop = Math.min(top,
       Math.max(viewport.scrollTop, top + FLAME_ROW_HEIGHT - viewport.clientHeight));
     this.describe(frame);

@@ -4,9 +4,9 @@ import {fraction, report} from './report.js';
 export class Forest {
   /**
    * Node 0 is a root above both trees. Amounts in a comparison are for one run.
-   * @param {Selected} selection
+   * @param {Selected} selection @param {Shape} [shape]
    */
-  constructor({event, comparison}) {
+  constructor({event, comparison}, shape) {
     const base = comparison && report.base;
     /** The first of the base's nodes. */
     this.baseStart = 1 + report.tree.parent.length;
@@ -24,6 +24,9 @@ export class Forest {
     if (comparison && base) {
       this.add(base.tree, this.baseStart, report.functions.length, comparison.base_event,
         comparison.base_runs);
+    }
+    if (shape) {
+      this.reshape(shape);
     }
     this.total = this.self.slice();
     this.firstChild = new Int32Array(count);
@@ -47,6 +50,44 @@ export class Forest {
       this.inlined[start + place] = tree.inlined[place];
       this.self[start + place] = tree.amount[event][place] / runs;
     });
+  }
+
+  /**
+   * The node that takes over a node's samples and callees: itself, or one on its way to the root.
+   * @param {number} node Its parent is settled. @param {Shape} shape
+   */
+  heir(node, {hidden, collapses}) {
+    const parent = this.parent[node];
+    const key = this.keys[this.name[node]];
+    const [routine, caller] = [node, parent].map((each) => this.routines[this.name[each]]);
+    if (hidden.has(key) || (parent === 0 && routine.starts_threads) || (collapses.libraries &&
+        caller && caller.library && routine.library && caller.module === routine.module)) {
+      return parent;
+    }
+    for (let above = parent; collapses.recursion && above; above = this.parent[above]) {
+      if (this.keys[this.name[above]] === key) {
+        return above;
+      }
+    }
+    return node;
+  }
+
+  /**
+   * A node that is taken out keeps its place, with no amount.
+   * @param {Shape} shape
+   */
+  reshape(shape) {
+    const heirs = new Int32Array(this.name.length);
+    const isKept = new Uint8Array(this.name.length).fill(Number(shape.focused.size === 0));
+    for (let node = 1; node < heirs.length; node++) {
+      const isFocus = shape.focused.has(this.keys[this.name[node]]);
+      isKept[node] = Number(isKept[this.parent[node]] || isFocus);
+      this.parent[node] = heirs[this.parent[node]];
+      heirs[node] = !isKept[node] ? 0 : isFocus && !this.parent[node] ? node : this.heir(node, shape);
+      const amount = isKept[node] * this.self[node];
+      this.self[node] = 0;
+      this.self[heirs[node] || node] += amount;
+    }
   }
 
   /** @param {number} name @param {?Frame} parent @returns {Frame} */

@@ -1,5 +1,6 @@
 // The view of one function: its figures, its code, its callers and its callees.
-import {formatCount, formatGrowth, formatMany, formatPercent, fraction, report} from './report.js';
+import {baseName, formatCount, formatGrowth, formatMany, formatPercent, fraction, report}
+  from './report.js';
 import {card, functionLink, make, menu, moduleTag, tile} from './elements.js';
 import {numberColumn, shareColumn, SortedTable, tableCard} from './table.js';
 import {Forest} from './forest.js';
@@ -32,6 +33,38 @@ function neighbourCards(selection, place) {
       {title: 'Function', kind: 'wide', key: labelOf,
         cell: (row) => functionLink(row.place, labelOf(row))},
     ], rows, 8).element));
+  return cards.some(Boolean) && make('div', 'panes', cards);
+}
+
+/**
+ * Where a function is called from, and what each of its lines inlines and calls.
+ * @param {Selected} selection @param {Listing} listing
+ */
+function callCards({amountOf, shareOf}, {call_sites: sites = [], line_costs: costs = []}) {
+  const inclusive = (/** @type {LineCost} */ cost) => amountOf({amount: cost.inclusive_amount});
+  const calls = costs.filter((cost) => cost.function !== undefined && inclusive(cost) > 0)
+    .sort((a, b) => inclusive(b) - inclusive(a));
+  const placeOf = (/** @type {{file?: ?string, line?: number}} */ {file, line}) =>
+    line ? `${baseName(file || '')}:${line}` : '';
+  const nameOf = (/** @type {{function?: number}} */ row) => {
+    const routine = report.functions[Number(row.function)];
+    return routine.short_name || routine.label;
+  };
+  const cards = [
+    sites.length > 0 && card('Call sites', [], new SortedTable([
+      shareColumn('Of the total', (row) => shareOf(amountOf(row)), 'cool'),
+      {title: 'Line', kind: 'text', key: placeOf, cell: placeOf},
+      {title: 'Caller', kind: 'wide', key: nameOf,
+        cell: (row) => functionLink(row.function, row.line ? nameOf(row) : row.label)},
+    ], sites, 8).element),
+    calls.length > 0 && card('Calls by line', [], new SortedTable([
+      shareColumn('Of the total', (cost) => shareOf(inclusive(cost)), 'cool'),
+      {title: 'Line', kind: 'text', key: placeOf, cell: placeOf},
+      {title: 'Callee', kind: 'wide', key: nameOf, cell: (cost) => [
+        functionLink(cost.function, nameOf(cost)), ' ',
+        cost.inlined && make('span', 'badge', 'inlined')]},
+    ], calls, 8).element),
+  ];
   return cards.some(Boolean) && make('div', 'panes', cards);
 }
 
@@ -103,6 +136,7 @@ export function functionView(selection) {
     functionTiles(selection, place),
     listing && listing.stalls && stallsCard(listing, listing.stalls),
     ...listing ? [new ListingPanes(selection, listing).element] : withoutListing(selection, place),
+    listing && callCards(selection, listing),
     neighbourCards(selection, place),
   ];
 }

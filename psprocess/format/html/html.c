@@ -11,6 +11,7 @@ EMBED(html_selection_js, "psprocess/format/html/selection.js");
 EMBED(html_elements_js, "psprocess/format/html/elements.js");
 EMBED(html_table_js, "psprocess/format/html/table.js");
 EMBED(html_forest_js, "psprocess/format/html/forest.js");
+EMBED(html_shape_js, "psprocess/format/html/shape.js");
 EMBED(html_flame_js, "psprocess/format/html/flame.js");
 EMBED(html_summaries_js, "psprocess/format/html/summaries.js");
 EMBED(html_activity_js, "psprocess/format/html/activity.js");
@@ -18,6 +19,7 @@ EMBED(html_scaling_js, "psprocess/format/html/scaling.js");
 EMBED(html_overview_js, "psprocess/format/html/overview.js");
 EMBED(html_listing_js, "psprocess/format/html/listing.js");
 EMBED(html_function_js, "psprocess/format/html/function.js");
+EMBED(html_loops_js, "psprocess/format/html/loops.js");
 EMBED(html_balance_js, "psprocess/format/html/balance.js");
 EMBED(html_counts_js, "psprocess/format/html/counts.js");
 EMBED(html_main_js, "psprocess/format/html/main.js");
@@ -56,10 +58,11 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 {
         /* Each comes after those that it imports, and main.js starts the page. */
         const char *const scripts[] = {
-                html_report_js,  html_selection_js, html_elements_js,  html_table_js,
-                html_forest_js,  html_flame_js,     html_summaries_js, html_activity_js,
-                html_scaling_js, html_overview_js,  html_listing_js,   html_function_js,
-                html_balance_js, html_counts_js,    html_main_js,
+                html_report_js,   html_selection_js, html_elements_js, html_table_js,
+                html_forest_js,   html_shape_js,     html_flame_js,    html_summaries_js,
+                html_activity_js, html_scaling_js,   html_overview_js, html_listing_js,
+                html_function_js, html_loops_js,     html_balance_js,  html_counts_js,
+                html_main_js,
         };
 
         fprintf(stream, "%s%s%s%s", page_head, html_page_css, html_views_css, page_body);
@@ -75,7 +78,7 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 const struct format html_format = {
         .name = "html",
         .includes = {&whole_tree_view, &balance_view, &hot_code_view, &frame_changes_view,
-                     &activity_view, &overview_view, &numbers_view},
+                     &activity_view, &loops_view, &overview_view, &numbers_view},
         .shows = SHOWS_ALL,
         .takes_counts = true,
         .takes_comparison = true,

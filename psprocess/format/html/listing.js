@@ -9,20 +9,20 @@ const LISTING_SHORT = 80;
 
 /**
  * A table's rows, with each long stretch that has no samples folded into a button.
- * @param {Selected} selection @param {Weights[]} items @param {string} noun
+ * @param {boolean[]} items Whether each has samples. @param {string} noun
  * @param {(place: number) => HTMLElement[]} rowsOf
  */
-function foldedRows(selection, items, noun, rowsOf) {
+function foldedRows(items, noun, rowsOf) {
   const near = items.map(() => items.length <= LISTING_SHORT);
   items.forEach((item, place) => {
-    if (selection.amountOf(item) > 0) {
+    if (item) {
       near.fill(true, Math.max(0, place - LISTING_CONTEXT), place + LISTING_CONTEXT + 1);
     }
   });
   const rowsIn = (/** @type {number} */ start, /** @type {number} */ end) =>
     make('tbody', '', items.slice(start, end).flatMap((_, offset) => rowsOf(start + offset)));
   const fold = (/** @type {number} */ start, /** @type {number} */ end) => {
-    const folded = make('tbody', '', make('tr', 'fold', make('td', {colspan: '5'},
+    const folded = make('tbody', '', make('tr', 'fold', make('td', {colspan: '6'},
       button(`${formatMany(end - start, noun)} without samples`, () => {
         const rows = rowsIn(start, end);
         folded.replaceWith(rows);
@@ -60,6 +60,11 @@ export class ListingPanes {
     this.selection = selection;
     this.listing = listing;
     this.file = report.functions[listing.function].file;
+    const costs = listing.line_costs || [];
+    /** With all that they inline and call; empty if the function does neither. */
+    this.lineCosts = new Map(!costs.some((cost) => cost.function !== undefined) ? [] :
+      costs.filter((cost) => cost.function === undefined).map((cost) =>
+        [`${cost.file}:${cost.line}`, selection.amountOf({amount: cost.inclusive_amount})]));
     const hasLines = listing.sources.some(({file}) => file);
     this.element = make('div', 'panes',
       hasLines && this.pane('Source', listing.sources.flatMap((source) => this.source(source))),
@@ -73,7 +78,10 @@ export class ListingPanes {
 
   /** @param {string} title @param {HTMLElement[]} contents @param {Content} [remark] */
   pane(title, contents, remark) {
-    return card(title, [make('span', 'faint', 'samples, and share of the function')],
+    const columns = this.lineCosts.size > 0 ?
+      'samples, share of the function, and with calls share of the total' :
+      'samples, and share of the function';
+    return card(title, [make('span', 'faint', columns)],
       remark && make('p', 'remark faint', remark),
       contents.length > 0 &&
         make('div', {class: 'pane', tabindex: '0', role: 'group', 'aria-label': title},
@@ -88,22 +96,28 @@ export class ListingPanes {
   /**
    * @param {Weights & {hot?: boolean}} item
    * @param {?string} file @param {number | undefined} line @param {HTMLElement[]} cells
+   * @param {number} inclusive The amount with all that it calls.
    */
-  row(item, file, line, cells) {
+  row(item, file, line, cells, inclusive) {
     const share = this.share(item);
+    const ofTotal = this.selection.shareOf(inclusive);
+    const text = (/** @type {number} */ part) =>
+      part > 0 && (part < 0.001 ? '<0.1%' : formatPercent(part, 1));
     const place = line ? `${file}:${line}` : '';
     /** @type {HTMLElement} */
     const row = make('tr', item.hot ? 'hot' : '',
       make('td', 'number', share > 0 && formatCount(this.selection.samplesOf(item))),
-      make('td', 'number heat', share > 0 && (share < 0.001 ? '<0.1%' : formatPercent(share, 1))),
+      make('td', 'number heat', text(share)),
+      make('td', 'number with-calls', text(ofTotal)),
       make('td', 'number faint', Boolean(line) && button(String(line), () => this.mark(place, row),
         file === this.file || !this.file ? '' : 'inlined')),
       cells);
     row.dataset.place = place;
     row.title = printable(place);
-    if (share > 0) {
-      row.dataset.share = String(share);
+    if (share > 0 || ofTotal > 0) {
+      row.dataset.share = String(ofTotal || this.selection.shareOf(this.selection.amountOf(item)));
       row.style.setProperty('--heat', String(Math.sqrt(share)));
+      row.style.setProperty('--calls', String(Math.sqrt(ofTotal)));
     }
     return row;
   }
@@ -125,11 +139,13 @@ export class ListingPanes {
 
   /** @param {Source} source */
   source({file, problem, lines}) {
-    const heading = make('tbody', '', make('tr', 'part', make('th', {colspan: '4'},
+    const heading = make('tbody', '', make('tr', 'part', make('th', {colspan: '5'},
       file || 'No line information', problem && make('div', 'faint', problem))));
-    return [heading, ...foldedRows(this.selection, lines, 'line', (place) => {
+    const costs = lines.map(({number}) => this.lineCosts.get(`${file}:${number}`) || 0);
+    const sampled = lines.map((line, place) => this.selection.amountOf(line) + costs[place] > 0);
+    return [heading, ...foldedRows(sampled, 'line', (place) => {
       const line = lines[place];
-      const row = this.row(line, file, line.number, [make('td', 'code', line.text)]);
+      const row = this.row(line, file, line.number, [make('td', 'code', line.text)], costs[place]);
       row.classList.toggle('opens', place > 0 && lines[place - 1].number + 1 < line.number);
       return [row];
     })];
@@ -147,14 +163,17 @@ export class ListingPanes {
   instructions() {
     const {instructions, blocks, loops} = this.listing;
     const blockOf = blocks.flatMap((block) => Array(block.count).fill(block));
-    return foldedRows(this.selection, instructions, 'instruction', (place) => {
+    const {amountOf} = this.selection;
+    const called = instructions.map((instruction) => amountOf(instruction.called || {}));
+    const sampled = instructions.map((each, place) => amountOf(each) + called[place] > 0);
+    return foldedRows(sampled, 'instruction', (place) => {
       const instruction = instructions[place];
       /** @type {Block | undefined} */
       const block = blockOf[place];
       const code = make('td', 'code', this.text(instruction),
         instruction.flow === 'indirect-jump' && make('span', 'badge', 'targets unknown'));
       const row = this.row(instruction, instruction.file || this.file, instruction.line,
-        [make('td', 'faint', instruction.address), code]);
+        [make('td', 'faint', instruction.address), code], called[place]);
       if (!block) {
         return [row];
       }
@@ -171,7 +190,7 @@ export class ListingPanes {
     return make('tr', 'loop',
       make('td', 'number', formatCount(this.selection.samplesOf(loop))),
       make('td', 'number', formatPercent(this.share(loop), 1)),
-      make('td', {colspan: '3'},
+      make('td', {colspan: '4'},
         loop.depth > 1 ? `in this loop, ${loop.depth} deep` : 'in this loop'));
   }
 }

@@ -6,6 +6,7 @@ import {tablesView} from './summaries.js';
 import {overviewView, runView} from './overview.js';
 import {functionView} from './function.js';
 import {activityView} from './activity.js';
+import {loopsView} from './loops.js';
 import {balanceView} from './balance.js';
 import {countsView} from './counts.js';
 
@@ -24,6 +25,9 @@ function availableViews() {
   }
   if (report.overview && report.overview.activities.length > 0) {
     views.push({id: 'activity', title: 'Activity', show: activityView});
+  }
+  if (!counts && report.hot_loops.length > 0) {
+    views.push({id: 'loops', title: 'Loops', show: loopsView});
   }
   if (hasBalance()) {
     views.push({id: 'balance', title: 'Balance', show: balanceView});

@@ -5,7 +5,7 @@ import {card, listCard, make, stretch, tile} from './elements.js';
 import {FlameGraph} from './flame.js';
 import {fieldsCard, hottestCard, isOfActivities, splitCard} from './activity.js';
 import {scalingCards, scalingTable} from './scaling.js';
-import {breakdownCard, changesCard, changeTone, summaryCard} from './summaries.js';
+import {breakdownCard, callChangesCard, changesCard, changeTone, summaryCard} from './summaries.js';
 
 /** The longest of the documents' run times, and where they ran. */
 export function runTiles() {
@@ -32,6 +32,7 @@ function profileTiles(selection) {
     tile('Samples', formatCount(event.samples), `${formatCount(event.lost_samples)} lost`),
     ...runTiles(),
     balance && balance.event === selection.event && balance.whole.mean > 0 &&
+      balance.by !== 'program' &&
       tile(`Busiest ${balance.by}`, `${(balance.whole.max / balance.whole.mean).toFixed(2)}×`,
         `the mean of ${formatCount(balance.groups.filter((group) => !group.helper).length)}`),
   ];
@@ -51,9 +52,11 @@ function comparisonTiles(selection, {total, runs, base_runs: baseRuns}) {
 /** @param {Finding} finding */
 function findingItem({kind, headline, detail, function: place, command}) {
   const tone = kind === 'growth' ? 'worse' : kind === 'fall' ? 'better' : '';
-  const [view, text] = command && command.includes(' --activity ') ?
-    ['#activity', 'See the activities'] : kind === 'imbalance' && hasBalance() ?
-      ['#balance', 'See the balance'] : [place !== null && `#code/${place}`, 'See the code'];
+  const asks = (/** @type {string} */ flag) => Boolean(command && command.includes(` ${flag} `));
+  const [view, text] = asks('--activity') ? ['#activity', 'See the activities'] :
+    asks('--loops') && report.hot_loops.length > 0 ? ['#loops', 'See the loops'] :
+      kind === 'imbalance' && hasBalance() ? ['#balance', 'See the balance'] :
+        [place !== null && `#code/${place}`, 'See the code'];
   return make('li', tone, make('h3', '', headline),
     make('p', '', detail, ' ', view && make('a', {href: view}, text)));
 }
@@ -111,7 +114,9 @@ export function overviewView(selection) {
     new FlameGraph(selection).element,
     comparison ? changesCard(selection, comparison, 'function', 12) :
       summaryCard(selection, 'function', 12),
-    ...breakdowns.filter((each) => each !== states).map((each) => breakdownCard(selection, each)),
+    ...(comparison ? comparison.calls : []).map((table) => callChangesCard(selection, table)),
+    ...breakdowns.filter((each) => each !== states).flatMap((each) =>
+      [breakdownCard(selection, each), each.section && fieldsCard(each.section)]),
     listCard('Differences between the machines', report.machine_differences || []),
     listCard('To see more', overview ? overview.hints : []),
     notes,

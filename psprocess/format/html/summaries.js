@@ -98,14 +98,14 @@ export function changeTone(change) {
   return !change.real ? 'quiet' : change.new > change.base ? 'worse' : 'better';
 }
 
-/** @param {Selected} selection @param {Comparison} comparison @param {string} kind */
-export function changesCard(selection, comparison, kind, firstRows = TABLE_PAGE_ROWS) {
-  const changes = comparison.changes[kind];
-  const title = String(SUMMARY_TITLES.get(kind));
+/**
+ * @param {Selected} selection @param {Change[]} changes @param {string} title
+ * @returns {Column<Change>[]}
+ */
+function changeColumns(selection, changes, title) {
   const difference = (/** @type {Change} */ change) => change.new - change.base;
   const reach = 2 * largest(changes.map((change) => Math.abs(difference(change))));
-  /** @type {Column<Change>[]} */
-  const columns = [
+  return [
     {title: 'Change', kind: 'number share changed', key: difference, cell: (change) => {
       const end = 0.5 + fraction(difference(change), reach);
       return [
@@ -120,9 +120,21 @@ export function changesCard(selection, comparison, kind, firstRows = TABLE_PAGE_
       cell: (change) => !change.other &&
         make('span', `badge ${changeTone(change)}`, change.real ? 'real' : 'noise')},
     {title, kind: 'wide', key: (change) => change.label,
-      cell: (change) => functionLink(change.function, change.label)},
+      cell: (change) => [make('span', 'faint', '· '.repeat(change.depth || 0)),
+        functionLink(change.function, change.label)]},
   ];
-  return tableCard(`Changes by ${kind}`, columns, changes, firstRows);
+}
+
+/** @param {Selected} selection @param {Comparison} comparison @param {string} kind */
+export function changesCard(selection, comparison, kind, firstRows = TABLE_PAGE_ROWS) {
+  const changes = comparison.changes[kind];
+  return tableCard(`Changes by ${kind}`,
+    changeColumns(selection, changes, String(SUMMARY_TITLES.get(kind))), changes, firstRows);
+}
+
+/** @param {Selected} selection @param {CallChanges} table */
+export function callChangesCard(selection, {title, rows}) {
+  return tableCard(title, changeColumns(selection, rows, 'Function'), rows, 20);
 }
 
 /** @param {Selected} selection Its argument is a kind of summary. */

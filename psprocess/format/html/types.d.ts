@@ -17,7 +17,8 @@ type SampledEvent = {label: string, unit: string, wall_clock: boolean, samples: 
   amount: number, lost_samples: number};
 type Ratio = {label: string, numerator: number, denominator: number, scale: number};
 type Routine = {label: string, name: string, source_name?: string, short_name?: string,
-  module: number | null, file: string | null, line: number};
+  module: number | null, file: string | null, line: number, library?: boolean,
+  starts_threads?: boolean};
 type Tree = {parent: (number | null)[], function: number[], inlined: number[], amount: number[][]};
 type Finding = {kind: string, headline: string, detail: string, function: number | null,
   command: string | null};
@@ -27,12 +28,15 @@ type Group = {label: string, selector: string | null, samples: number, work: num
 type Balance = {event: number, by: string, work: string, groups: Group[], whole: Spread,
   functions: Spread[]};
 type Change = {label: string, base: number, new: number, real: boolean, function?: number,
-  other?: boolean};
+  other?: boolean, depth?: number};
+type CallChanges = {title: string, rows: Change[]};
 type Comparison = {event: number, base_event: number, runs: number, base_runs: number,
-  total: Change, changes: Record<string, Change[]>};
+  total: Change, changes: Record<string, Change[]>, calls: CallChanges[]};
 type FrameChange = {event: number, name: string, self: number, inclusive: number};
 type Instruction = Weights & {address: string, text: string, flow?: string, target?: string,
-  file?: string, line?: number, hot?: boolean};
+  file?: string, line?: number, hot?: boolean, called?: Weights};
+type LineCost = {file: string | null, line: number, inclusive_amount: number[], function?: number,
+  inlined?: boolean};
 type SourceLine = Weights & {number: number, text: string | null, hot?: boolean};
 type Source = {file: string | null, problem: string | null, lines: SourceLine[]};
 type Block = Weights & {first: number, count: number, loop: number | null};
@@ -41,7 +45,10 @@ type Account = {cycles: number, instructions: number, executing: number, misses:
 type Stalls = {issue_width: number, kinds: {label: string, cost_cycles: number}[], whole: Account,
   blocks: Account[]};
 type Listing = Weights & {function: number, problem: string | null, instructions: Instruction[],
-  blocks: Block[], loops: Loop[], sources: Source[], stalls?: Stalls};
+  blocks: Block[], loops: Loop[], sources: Source[], stalls?: Stalls, line_costs?: LineCost[],
+  call_sites?: Row[]};
+type HotLoop = Weights & {label: string, function: number, width: string,
+  limit: {clause: string} | null, section: Section, source: Source};
 type Statistic = {name: string, description: string | null, documents: number, min: number,
   mean: number, max: number, deviation: number, total?: number, min_counted_share?: number | null};
 type Section = {title: string | null, fields: {label: string, value: string | null}[]};
@@ -56,10 +63,12 @@ type ProfileReport = {
   ratios: Ratio[], modules: {path: string | null}[], functions: Routine[],
   summaries: Record<string, Row[]>, breakdowns: Breakdown[], tree: Tree, balances: Balance[],
   listings: Listing[], comparisons?: Comparison[], machine_differences?: string[],
-  base?: ProfileReport, overview?: Overview, figures: FigureTable[],
+  base?: ProfileReport, overview?: Overview, figures: FigureTable[], hot_loops: HotLoop[],
+  inverted_tree?: Tree,
 };
 
 type Selected = import('./selection.js').ReportSelection;
+type Shape = import('./shape.js').StackShape;
 type Content = Node | string | false | null | undefined;
 type View = {id: string, title: string, show: (selection: Selected) => Content[]};
 /** It sorts by key, and strings are searched too. kind is its cells' class. */

@@ -51,6 +51,8 @@ static void write_change(const struct json_report *out, const char *key,
         json_bool(json, "real", change->real);
         if (change->function != NO_INDEX)
                 json_report_function(out, change->function);
+        if (change->depth)
+                json_unsigned(json, "depth", change->depth);
         if (change->is_other)
                 json_bool(json, "other", true);
         json_close_object(json);
@@ -78,6 +80,11 @@ static void write_comparison(const struct json_report *out, const struct compari
                 write_changes(out, summary_keyword(kind), &comparison->changes[kind]);
         json_close_object(json);
         write_changes(out, "regressions", &comparison->regressions);
+        json_objects(json, "calls", table, &comparison->calls) {
+                json_string(json, "kind", table->kind);
+                json_string(json, "title", table->title);
+                write_changes(out, "rows", &table->changes);
+        }
         json_close_object(json);
 }
 
@@ -112,6 +119,7 @@ static void write_members(struct json_writer *json, const struct report *report)
         json_report_tree(&out);
         json_report_balances(&out);
         json_report_listings(&out);
+        json_report_loops(&out);
         write_comparisons(&out);
 }
 

@@ -46,6 +46,11 @@ static void write_instruction(const struct json_report *out, const struct instru
         if (instruction->line)
                 json_unsigned(out->json, "line", instruction->line);
         write_heat(out, instruction->weights, instruction->hot);
+        if (instruction->called) {
+                json_open_object(out->json, "called");
+                json_report_weights(out, instruction->called);
+                json_close_object(out->json);
+        }
         json_close_object(out->json);
 }
 
@@ -68,9 +73,10 @@ static void write_blocks_and_loops(const struct json_report *out, const struct l
         }
 }
 
-static void write_source(const struct json_report *out, const struct source_excerpt *source)
+void json_report_source(const struct json_report *out, const char *key,
+                        const struct source_excerpt *source)
 {
-        json_open_object(out->json, NULL);
+        json_open_object(out->json, key);
         json_string(out->json, "file", source->file);
         json_string(out->json, "problem", source->problem);
         json_objects(out->json, "lines", line, &source->lines) {
@@ -79,6 +85,22 @@ static void write_source(const struct json_report *out, const struct source_exce
                 write_heat(out, line->weights, line->hot);
         }
         json_close_object(out->json);
+}
+
+static void write_costs(const struct json_report *out, const struct function_costs *costs)
+{
+        json_objects(out->json, "line_costs", cost, &costs->lines) {
+                json_string(out->json, "file", cost->file);
+                json_unsigned(out->json, "line", cost->line);
+                json_report_inclusive(out, cost->inclusive);
+                if (cost->self) {
+                        json_report_weights(out, cost->self);
+                        continue;
+                }
+                json_report_function(out, cost->callee);
+                json_bool(out->json, "inlined", cost->is_inlined);
+        }
+        json_report_rows(out, "call_sites", &costs->sites);
 }
 
 static void write_account(struct json_writer *json, const char *key, const struct stalls *stalls,
@@ -130,6 +152,7 @@ static void write_pairs(const struct json_report *out, const struct listing *lis
 static void write_listing(const struct json_report *out, const struct listing *listing)
 {
         const struct report *report = out->report;
+        const struct function_costs *costs = report_costs_shown_with(report, listing);
         const char *file =
                 report->profile->functions.items[report->representatives[listing->function]].file;
 
@@ -143,7 +166,9 @@ static void write_listing(const struct json_report *out, const struct listing *l
         write_blocks_and_loops(out, listing);
         json_array(out->json, "sources")
                 vec_each(source, &listing->sources)
-                        write_source(out, source);
+                        json_report_source(out, NULL, source);
+        if (costs)
+                write_costs(out, costs);
         if (listing->stalls)
                 write_stalls(out->json, listing->stalls);
         if (listing->pairs.count > 0)

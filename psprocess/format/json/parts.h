@@ -20,11 +20,17 @@ void json_report_figures(const struct json_report *out);
 void json_report_tree(const struct json_report *out);
 void json_report_balances(const struct json_report *out);
 void json_report_listings(const struct json_report *out);
+void json_report_loops(const struct json_report *out);
 
 void json_report_section(struct json_writer *json, const char *key, const struct section *section);
 
 /* The members "samples" and "amount", each with a number for each event. */
 void json_report_weights(const struct json_report *out, const struct weight *weights);
+/* The same as "inclusive_samples" and "inclusive_amount". */
+void json_report_inclusive(const struct json_report *out, const struct weight *weights);
+void json_report_source(const struct json_report *out, const char *key,
+                        const struct source_excerpt *source);
+void json_report_rows(const struct json_report *out, const char *key, const row_vec *rows);
 
 /* NO_INDEX is null. */
 static inline void json_report_index(const struct json_report *out, const char *key, uint32_t index)

@@ -21,6 +21,11 @@ void json_report_weights(const struct json_report *out, const struct weight *wei
         write_weights(out, "samples", "amount", weights);
 }
 
+void json_report_inclusive(const struct json_report *out, const struct weight *weights)
+{
+        write_weights(out, "inclusive_samples", "inclusive_amount", weights);
+}
+
 static void write_events(const struct json_report *out)
 {
         const struct profile *profile = out->report->profile;
@@ -101,6 +106,10 @@ static void write_functions(const struct json_report *out)
                                   number_of(&out->report->numbers.modules, function->module));
                 json_string(out->json, "file", function->file);
                 json_unsigned(out->json, "line", function->line);
+                if (function->is_library)
+                        json_bool(out->json, "library", true);
+                if (function->starts_threads)
+                        json_bool(out->json, "starts_threads", true);
                 json_close_object(out->json);
         }
         json_close_array(out->json);
@@ -119,7 +128,7 @@ static void write_row(const struct json_report *out, const struct row *row, bool
         json_string(out->json, "label", row->label);
         json_report_weights(out, row->self);
         if (row->inclusive)
-                write_weights(out, "inclusive_samples", "inclusive_amount", row->inclusive);
+                json_report_inclusive(out, row->inclusive);
         if (row->module != NO_INDEX)
                 json_unsigned(out->json, "module",
                               number_of(&out->report->numbers.modules, row->module));
@@ -139,7 +148,7 @@ static void write_row(const struct json_report *out, const struct row *row, bool
         json_close_object(out->json);
 }
 
-static void write_rows(const struct json_report *out, const char *key, const row_vec *rows)
+void json_report_rows(const struct json_report *out, const char *key, const row_vec *rows)
 {
         json_array(out->json, key)
                 vec_each(row, rows)
@@ -172,8 +181,8 @@ void json_report_tables(const struct json_report *out)
         write_functions(out);
         json_open_object(out->json, "summaries");
         for (int kind = 0; kind < SUMMARY_COUNT; kind++)
-                write_rows(out, summary_keyword(kind), &report->summaries[kind]);
-        write_rows(out, "inclusive", &report->inclusive);
+                json_report_rows(out, summary_keyword(kind), &report->summaries[kind]);
+        json_report_rows(out, "inclusive", &report->inclusive);
         json_close_object(out->json);
         json_open_array(out->json, "breakdowns");
         vec_each(breakdown, &report->breakdowns)
@@ -183,12 +192,13 @@ void json_report_tables(const struct json_report *out)
         json_close_array(out->json);
 }
 
-static void write_tree_weights(const struct json_report *out, const char *key, bool amounts)
+static void write_tree_weights(const struct json_report *out, const tree_vec *tree, const char *key,
+                               bool amounts)
 {
         json_open_array(out->json, key);
         for (size_t event = 0; event < out->report->profile->events.count; event++) {
                 json_array(out->json, NULL)
-                        vec_each(node, &out->report->tree.nodes)
+                        vec_each(node, tree)
                                 json_unsigned(out->json, NULL,
                                               amounts ? node->self[event].amount
                                                       : node->self[event].samples);
@@ -197,13 +207,12 @@ static void write_tree_weights(const struct json_report *out, const char *key, b
 }
 
 /* By column, a line each: an object for each node would take four times the bytes. */
-void json_report_tree(const struct json_report *out)
+static void write_tree(const struct json_report *out, const char *key, const tree_vec *tree)
 {
-        const tree_vec *tree = &out->report->tree.nodes;
         struct json_writer *json = out->json;
         unsigned indented_depth = json->indented_depth;
 
-        json_open_object(json, "tree");
+        json_open_object(json, key);
         json->indented_depth = json->depth;
         json_array(json, "parent")
                 vec_each(node, tree)
@@ -215,10 +224,17 @@ void json_report_tree(const struct json_report *out)
         json_array(json, "inlined")
                 vec_each(node, tree)
                         json_unsigned(json, NULL, node->inlined);
-        write_tree_weights(out, "samples", false);
-        write_tree_weights(out, "amount", true);
+        write_tree_weights(out, tree, "samples", false);
+        write_tree_weights(out, tree, "amount", true);
         json_close_object(json);
         json->indented_depth = indented_depth;
+}
+
+void json_report_tree(const struct json_report *out)
+{
+        write_tree(out, "tree", &out->report->tree.nodes);
+        if (out->report->inverted_tree.weights)
+                write_tree(out, "inverted_tree", &out->report->inverted_tree.nodes);
 }
 
 static void write_spread(const struct json_report *out, const char *key,

@@ -121,6 +121,9 @@ static void put_balance(const struct report *report, const struct balance *balan
 
 void text_write_balance(const struct report *report, FILE *stream)
 {
+        /* Programs do different jobs, which no balance would even out. */
+        if (report->split == LABEL_PROGRAM)
+                return;
         vec_each(each, &report->balances)
                 put_balance(report, each, stream);
 }

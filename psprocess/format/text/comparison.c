@@ -30,11 +30,13 @@ static void put_change(const struct change_table *table, const struct change *ch
         struct cell size = layout_amount(table->event, fabs(growth));
         const char *verdict = change->is_other ? "" : change->real ? "real" : "noise";
 
-        layout_line(table->stream, "%*s %*s %*c%s %9s  %-7s  %s", table->width,
-                    layout_amount(table->event, change->base).text, table->width,
-                    layout_amount(table->event, change->current).text,
-                    table->width - (int)strlen(size.text), growth < 0 ? '-' : '+', size.text,
-                    relative_change(change).text, verdict, change->label);
+        fprintf(table->stream, "%*s %*s %*c%s %9s  %-7s  ", table->width,
+                layout_amount(table->event, change->base).text, table->width,
+                layout_amount(table->event, change->current).text,
+                table->width - (int)strlen(size.text), growth < 0 ? '-' : '+', size.text,
+                relative_change(change).text, verdict);
+        layout_indent(table->stream, change->depth);
+        layout_line(table->stream, "%s", change->label);
 }
 
 static void put_titles(const struct change_table *table, const char *title, const char *column)
@@ -66,6 +68,11 @@ static void put_event(const struct report *report, const struct comparison *comp
 
                 put_titles(&table, title, summary_name(kind));
                 vec_each(change, &comparison->changes[kind])
+                        put_change(&table, change);
+        }
+        vec_each(calls, &comparison->calls) {
+                put_titles(&table, calls->title, "Function");
+                vec_each(change, &calls->changes)
                         put_change(&table, change);
         }
 }

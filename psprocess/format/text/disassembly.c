@@ -126,6 +126,9 @@ static void put_listing(const struct report *report, const struct listing *listi
         for (uint32_t i = 0; i < listing->blocks.count; i++)
                 put_block(&sheet, i);
         columns_deinit(&sheet.columns);
+        text_write_call_costs(report, listing, stream);
+        if (!(report->request->shows & SHOWS_SOURCE))
+                text_write_line_costs(report, listing, stream);
 }
 
 void text_write_disassembly(const struct report *report, FILE *stream)

@@ -9,8 +9,12 @@
 #include "psprof/text.h"
 
 #define RULE_WIDTH 80
+#define LABEL_WIDTH 29
+#define VALUE_WIDTH 69
 #define MIN_VALUE_WIDTH 8
 #define SHARE_WIDTH 9
+/* Deeper nodes state their depth instead, or a deep stack would fill the page with spaces. */
+#define INDENTED_DEPTH_MAX 48
 
 void layout_spaces(FILE *stream, int count)
 {
@@ -18,6 +22,14 @@ void layout_spaces(FILE *stream, int count)
 
         for (int step = sizeof(spaces) - 1; count > 0; count -= step)
                 fwrite_unlocked(spaces, 1, (size_t)(count < step ? count : step), stream);
+}
+
+void layout_indent(FILE *stream, uint32_t depth)
+{
+        if (depth <= INDENTED_DEPTH_MAX)
+                layout_spaces(stream, 2 * (int)depth);
+        else
+                fprintf(stream, "%*s[%" PRIu32 "] ", 2 * INDENTED_DEPTH_MAX, "", depth);
 }
 
 void layout_rule(FILE *stream, char mark)
@@ -57,10 +69,25 @@ void layout_field(FILE *stream, const char *label, const char *format, ...)
         text_buffer line = {0};
 
         text_append_printable(&line, label);
-        fprintf(stream, "%-29s: ", text_string(&line));
+        fprintf(stream, "%-*s: ", LABEL_WIDTH, text_string(&line));
         line.count = 0;
         text_printf_rest(&line, format);
         put_line(stream, &line);
+}
+
+void layout_wrapped_field(FILE *stream, const char *label, const char *value)
+{
+        for (; *value; label = NULL) {
+                const char *space =
+                        strlen(value) > VALUE_WIDTH ? memrchr(value, ' ', VALUE_WIDTH + 1) : NULL;
+                int size = (int)(space ? (size_t)(space - value) : strlen(value));
+
+                if (label)
+                        layout_field(stream, label, "%.*s", size, value);
+                else
+                        layout_line(stream, "%*s  %.*s", LABEL_WIDTH, "", size, value);
+                value += size + (space != NULL);
+        }
 }
 
 void layout_fields(FILE *stream, const struct section *section)
@@ -236,4 +263,21 @@ void columns_put(const struct columns *columns, const struct weight *weights)
 {
         columns_put_first(columns, weights);
         columns_put_further(columns, weights);
+}
+
+void columns_put_inclusive_titles(const struct columns *columns)
+{
+        columns_put_first_titles(columns, columns_value_title(columns), "Incl %");
+        putc(' ', columns->stream);
+        columns_put_first_titles(columns, "Self", "Self %");
+        columns_put_further_titles(columns);
+}
+
+void columns_put_inclusive(const struct columns *columns, const struct weight *inclusive,
+                           const struct weight *self)
+{
+        columns_put_first(columns, inclusive);
+        putc(' ', columns->stream);
+        columns_put_first(columns, self);
+        columns_put_further(columns, inclusive);
 }

@@ -7,6 +7,8 @@
 #include "psprocess/view/report.h"
 
 void layout_spaces(FILE *stream, int count);
+/* What goes before a label at that depth of a tree. */
+void layout_indent(FILE *stream, uint32_t depth);
 /* 80 times the mark, and a newline. */
 void layout_rule(FILE *stream, char mark);
 /* A blank line, the title, and a rule: of '=' for a section, of '-' for a table. */
@@ -14,6 +16,8 @@ PRINTF_LIKE(3) void layout_heading(FILE *stream, char mark, const char *format, 
 #define layout_section(stream, ...) layout_heading(stream, '=', __VA_ARGS__)
 #define layout_table(stream, ...) layout_heading(stream, '-', __VA_ARGS__)
 PRINTF_LIKE(3) void layout_field(FILE *stream, const char *label, const char *format, ...);
+/* A long value goes on under itself. */
+void layout_wrapped_field(FILE *stream, const char *label, const char *value);
 void layout_fields(FILE *stream, const struct section *section);
 /* The text and a newline. */
 PRINTF_LIKE(2) void layout_line(FILE *stream, const char *format, ...);
@@ -52,7 +56,13 @@ void columns_deinit(struct columns *columns);
 void columns_put_titles(const struct columns *columns, const char *share_title);
 void columns_put(const struct columns *columns, const struct weight *weights);
 
-/* The same in two halves, for a table with columns of its own after the first event's. */
+/* The first event's inclusive and self weights. Further events' columns, and ratios, are inclusive.
+ */
+void columns_put_inclusive_titles(const struct columns *columns);
+void columns_put_inclusive(const struct columns *columns, const struct weight *inclusive,
+                           const struct weight *self);
+
+/* The plain columns in two halves, for a table with columns of its own after the first event's. */
 void columns_put_first_titles(const struct columns *columns, const char *value_title,
                               const char *share_title);
 void columns_put_first(const struct columns *columns, const struct weight *weights);

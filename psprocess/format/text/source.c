@@ -7,7 +7,7 @@
 
 #define TAB_WIDTH 8
 
-static void put_line(const struct columns *columns, const struct source_line *line)
+void text_put_source_line(const struct source_line *line, FILE *stream)
 {
         AUTO_VEC text_buffer text = {0};
 
@@ -18,9 +18,7 @@ static void put_line(const struct columns *columns, const struct source_line *li
         }
         if (line->number == 0)
                 text_printf(&text, "(code with no line)");
-        fputs(HOT_MARK(line->hot), columns->stream);
-        columns_put(columns, line->weights);
-        layout_line(columns->stream, "%6" PRIu32 "%s%s", line->number, text.count ? "  " : "",
+        layout_line(stream, "%6" PRIu32 "%s%s", line->number, text.count ? "  " : "",
                     text_string(&text));
 }
 
@@ -41,7 +39,9 @@ static void put_excerpt(const struct columns *columns, const struct source_excer
                         columns_put(columns, NULL);
                         fputs("   ...\n", stream);
                 }
-                put_line(columns, line);
+                fputs(HOT_MARK(line->hot), stream);
+                columns_put(columns, line->weights);
+                text_put_source_line(line, stream);
         }
 }
 
@@ -61,8 +61,12 @@ static void put_listing(const struct report *report, const struct listing *listi
         columns.whole = whole;
         columns.blank_zeroes = true;
         text_put_listing_heading(report, &shown, "Source of", stream);
-        vec_each(excerpt, &listing->sources)
+        /* The function's own file comes first, and the headers after it can fill pages. */
+        vec_each(excerpt, &listing->sources) {
                 put_excerpt(&columns, excerpt);
+                if (excerpt == listing->sources.items)
+                        text_write_line_costs(report, listing, stream);
+        }
 }
 
 void text_write_source(const struct report *report, FILE *stream)

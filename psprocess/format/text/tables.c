@@ -1,13 +1,9 @@
 /* The summaries, the breakdowns and the call tree, as text. */
-#include <inttypes.h>
 #include <sys/param.h>
 
 #include "psprocess/format/text/layout.h"
 #include "psprocess/format/text/views.h"
 #include "psprof/text.h"
-
-/* Deeper nodes state their depth instead, or a deep stack would fill the page with spaces. */
-#define INDENTED_DEPTH_MAX 48
 
 static void put_label(const char *label, FILE *stream)
 {
@@ -94,25 +90,11 @@ static void put_table(const struct report *report, const struct breakdown *table
         }
 }
 
-/* Tables with stacks open with the first event's inclusive and self weights. The columns of
- * further events, and the ratios, are inclusive. */
 static void put_inclusive_titles(const struct columns *columns, const char *title)
 {
         layout_table(columns->stream, "%s", title);
-        columns_put_first_titles(columns, columns_value_title(columns), "Incl %");
-        putc(' ', columns->stream);
-        columns_put_first_titles(columns, "Self", "Self %");
-        columns_put_further_titles(columns);
+        columns_put_inclusive_titles(columns);
         fputs("Function\n\n", columns->stream);
-}
-
-static void put_inclusive_weights(const struct columns *columns, const struct weight *inclusive,
-                                  const struct weight *self)
-{
-        columns_put_first(columns, inclusive);
-        putc(' ', columns->stream);
-        columns_put_first(columns, self);
-        columns_put_further(columns, inclusive);
 }
 
 void text_write_summaries(const struct report *report, FILE *stream)
@@ -130,7 +112,7 @@ void text_write_summaries(const struct report *report, FILE *stream)
         if (report->inclusive.count)
                 put_inclusive_titles(&columns, "Inclusive Summary");
         vec_each(row, &report->inclusive) {
-                put_inclusive_weights(&columns, row->inclusive, row->self);
+                columns_put_inclusive(&columns, row->inclusive, row->self);
                 put_label(row->label, stream);
         }
 }
@@ -152,17 +134,23 @@ void text_write_breakdown(const struct report *report, const struct breakdown *b
 
 void text_write_tree(const struct report *report, FILE *stream)
 {
+        bool is_inverted = report_shown_tree(report) != &report->tree;
         GUARD(columns_deinit) struct columns columns;
 
         columns_init(&columns, report, stream);
-        put_inclusive_titles(&columns, "Call Tree");
+        if (is_inverted) {
+                layout_table(stream, "Inverted Call Tree");
+                columns_put_titles(&columns, "Share %");
+                fputs("Function, and under it its callers\n\n", stream);
+        } else {
+                put_inclusive_titles(&columns, "Call Tree");
+        }
         vec_each(node, &report->pruned_tree) {
-                put_inclusive_weights(&columns, node->inclusive, node->self);
-                if (node->depth <= INDENTED_DEPTH_MAX)
-                        layout_spaces(stream, 2 * (int)node->depth);
+                if (is_inverted)
+                        columns_put(&columns, node->inclusive);
                 else
-                        fprintf(stream, "%*s[%" PRIu32 "] ", 2 * INDENTED_DEPTH_MAX, "",
-                                node->depth);
+                        columns_put_inclusive(&columns, node->inclusive, node->self);
+                layout_indent(stream, node->depth);
                 text_put_printable(stream, node->function == NO_INDEX
                                                    ? OTHER_LABEL
                                                    : report->function_labels[node->function]);

@@ -19,6 +19,8 @@ static void put_views(const struct report *report, FILE *stream)
                 text_write_breakdown(report, breakdown, stream);
         if (request_has_view(request))
                 text_write_figures(report, stream);
+        if (request->shows & SHOWS_LOOPS)
+                text_write_loops(report, stream);
         if (request->shows & SHOWS_TREE)
                 text_write_tree(report, stream);
         if (request->shows & SHOWS_SOURCE)
@@ -49,7 +51,7 @@ static bool write_text(const struct report *report, FILE *stream, struct error *
         if (report->counts) {
                 text_write_counts(report, stream);
         } else if (report->comparisons.items) {
-                text_write_comparison(report, report->request->shows & SHOWS_DISASSEMBLY, stream);
+                text_write_comparison(report, request_has_view(report->request), stream);
                 if (report->request->shows & SHOWS_DISASSEMBLY)
                         text_write_disassembly_pairs(report, stream);
         } else {

@@ -4,8 +4,6 @@
 #include <math.h>
 
 #include "psprocess/query/noise.h"
-#include "psprocess/symbols/function_name.h"
-#include "psprocess/view/attribution.h"
 #include "psprof/number.h"
 #include "psprof/text.h"
 
@@ -89,7 +87,7 @@ const char *evidence_amount(const struct evidence *evidence, double amount)
 
 const char *evidence_name(const struct evidence *evidence, uint32_t function)
 {
-        return brief_name(evidence->report, evidence->report->function_labels[function]);
+        return evidence->report->short_labels[function];
 }
 
 const char *evidence_command(const struct evidence *evidence, const char *flags)
@@ -111,9 +109,7 @@ const char *evidence_command_for(const struct evidence *evidence, const char *fl
         AUTO_VEC text_buffer flags = {0};
 
         text_printf(&flags, "-b %s ", flag);
-        text_append_shell_word(
-                &flags, function_short_name(&evidence->profile->names,
-                                            evidence->profile->functions.items[function].name));
+        text_append_shell_word(&flags, evidence_name(evidence, function));
         return evidence_command(evidence, text_string(&flags));
 }
 

@@ -15,6 +15,9 @@ struct evidence {
         double explained_mpi, explained_openmp;
 };
 
+/* Below this, the overview says nothing of a loop. */
+#define LIMITED_LOOP_SHARE 0.03
+
 #define SAY(evidence, ...) names_printf(&(evidence)->profile->names, __VA_ARGS__)
 
 void evidence_init(struct evidence *evidence, struct report *report);
@@ -41,6 +44,8 @@ void find_uneven_ranks(struct evidence *evidence);
 void find_uneven_threads(struct evidence *evidence);
 /* After those two. It tells whether threads are mostly off the CPU. */
 bool find_costly_activities(const struct evidence *evidence);
+void find_limited_loops(const struct evidence *evidence);
+/* After that one. */
 void find_hot_code(const struct evidence *evidence);
 /* For a comparison. */
 void find_changes(const struct evidence *evidence);

@@ -4,8 +4,11 @@
 
 #define FINDINGS_MAX 6
 
-static bool is_hot_code(const struct finding *finding)
+/* The hot code follows all else, and then comes what a flag might gain there. */
+static int tier_of(const struct finding *finding)
 {
+        if (strcmp(finding->kind, "narrow") == 0)
+                return 2;
         return strcmp(finding->kind, "loop") == 0 || strcmp(finding->kind, "function") == 0 ||
                strcmp(finding->kind, "flat") == 0;
 }
@@ -15,8 +18,8 @@ static int compare_findings(const void *left, const void *right)
 {
         const struct finding *a = left, *b = right;
 
-        return COMPARE(b->saving_seconds, a->saving_seconds) ?: COMPARE(is_hot_code(a), is_hot_code(b)) ?: COMPARE(b->value, a->value)
-               ?: strcmp(a->kind, b->kind);
+        return COMPARE(b->saving_seconds, a->saving_seconds) ?: COMPARE(tier_of(a), tier_of(b)) ?: COMPARE(b->value, a->value)
+               ?: strcmp(a->kind, b->kind) ?: strcmp(a->detail, b->detail);
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
@@ -33,8 +36,10 @@ static bool build(struct report *report, const char *argument, struct error *err
                 return true;
         find_uneven_ranks(&evidence);
         find_uneven_threads(&evidence);
-        if (!find_costly_activities(&evidence))
+        if (!find_costly_activities(&evidence)) {
+                find_limited_loops(&evidence);
                 find_hot_code(&evidence);
+        }
         vec_sort(&report->findings, compare_findings);
         if (report->findings.count > FINDINGS_MAX)
                 report->findings.count = FINDINGS_MAX;

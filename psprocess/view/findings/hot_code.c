@@ -12,15 +12,6 @@
 #define HOT_FUNCTION_SHARE 0.25
 #define FLAT_SHARE 0.10
 
-static bool loop_holds(const struct listing *listing, const struct loop *loop,
-                       const struct block *block)
-{
-        for (uint32_t i = block->loop; i != NO_INDEX; i = listing->loops.items[i].parent)
-                if (&listing->loops.items[i] == loop)
-                        return true;
-        return false;
-}
-
 static const char *describe_loop(const struct evidence *evidence, const struct listing *listing,
                                  const struct loop *loop)
 {
@@ -29,7 +20,8 @@ static const char *describe_loop(const struct evidence *evidence, const struct l
                 &instructions[listing->blocks.items[loop->first_block].first];
 
         vec_each(block, &listing->blocks) {
-                if (!loop_holds(listing, loop, block))
+                if (!listing_loop_holds(listing, (uint32_t)(loop - listing->loops.items),
+                                        (uint32_t)(block - listing->blocks.items)))
                         continue;
                 for (uint32_t i = block->first; i < block->first + block->count; i++)
                         if (instructions[i].weights[0].amount > hottest->weights[0].amount)
@@ -44,6 +36,15 @@ static const char *describe_loop(const struct evidence *evidence, const struct l
                         evidence->profile->modules
                                 .items[evidence->profile->functions.items[listing->function].module]
                                 .path));
+}
+
+static bool has_loop_finding(const struct report *report, uint32_t function)
+{
+        vec_each(finding, &report->findings)
+                if (strcmp(finding->kind, "loop") == 0 &&
+                    report->representatives[finding->function] == report->representatives[function])
+                        return true;
+        return false;
 }
 
 /* A run-time's loop is hot because it waits. */
@@ -77,8 +78,8 @@ static bool find_hot_loop(const struct evidence *evidence, const listing_vec *li
                                 best = loop;
                         }
                 }
-        if (!best)
-                return false;
+        if (!best || has_loop_finding(evidence->report, holder->function))
+                return best;
 
         struct finding *finding = evidence_add_share(
                 evidence, "loop",
@@ -99,7 +100,7 @@ static void find_hot_function(const struct evidence *evidence, const struct hot_
                 finding = evidence_add_share(
                         evidence, "function", SAY(evidence, "%s has", top->name), top->weight,
                         top->remark ? SAY(evidence,
-                                          "That is its own code and its calls of system libraries, "
+                                          "That is its own code and the libraries that it uses, "
                                           "with %s.",
                                           top->remark)
                                     : "That is its own code, without the program's other functions "
@@ -147,6 +148,7 @@ void find_hot_code(const struct evidence *evidence)
         if (find_hot_loop(evidence, has_listings ? &report->listings : &listings, &computing))
                 return;
         hot_spots_find(report, &spots, 1);
-        if (spots.count && spots.items[0].function != UNKNOWN_FUNCTION)
+        if (spots.count && spots.items[0].function != UNKNOWN_FUNCTION &&
+            !has_loop_finding(report, spots.items[0].function))
                 find_hot_function(evidence, &spots.items[0]);
 }

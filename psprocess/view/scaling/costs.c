@@ -80,7 +80,8 @@ static const char *name_path(const struct scaler *scaler, uint32_t stack, enum a
         if (activity != ACTIVITY_COMPUTE || profile->contexts.items[stack].owner == NO_INDEX)
                 *vec_push(&steps) = name_function(scaler, stack, activity, function);
         for (uint32_t node = profile->contexts.items[stack].owner; node != NO_INDEX;) {
-                uint32_t parent = profile->stacks.items[node].parent;
+                uint32_t parent =
+                        profile->stacks.items[scaler->report->own_places[node].node].parent;
 
                 *vec_push(&steps) = name_of(scaler, scaler->report->owners[node]);
                 node = parent == NO_INDEX ? NO_INDEX : profile->contexts.items[parent].owner;

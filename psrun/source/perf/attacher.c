@@ -136,7 +136,7 @@ static void adopt_all(struct attacher *attacher)
 
 static bool adopt_found(void *attacher, int32_t pid, bool by_name, struct error *err)
 {
-        return (by_name && is_followed(attacher, pid)) || adopt(attacher, pid, by_name, err);
+        return is_followed(attacher, pid) || adopt(attacher, pid, by_name, err);
 }
 
 bool attacher_start(struct attacher *attacher, struct error *err)
@@ -157,7 +157,8 @@ bool attacher_start(struct attacher *attacher, struct error *err)
                                            adopt_found,
                                            attacher,
                                            {DIAG_NAMED_NOT_MEASURED},
-                                           {DIAG_NAME_SEARCH}};
+                                           {DIAG_NAME_SEARCH},
+                                           .knows_heirs = true};
         return finder_start(&attacher->finder, err);
 }
 

@@ -41,6 +41,8 @@ TEST(short_names_lack_types)
                  "f::{lambda(int)#1}::operator()"},
                 {"std::ostream& std::operator<< <char>(std::ostream&)", "std::operator<<"},
                 {"bool operator><int>(int, int)", "operator>"},
+                {"auto std::operator<=><char, X<char> >(A const&, A const&)", "std::operator<=>"},
+                {"bool operator<=<int>(int, int)", "operator<="},
                 {"A::operator<(A const&)", "A::operator<"},
                 {"operator new[](unsigned long)", "operator new[]"},
                 {"name[abi:cxx11](int) [clone .cold]", "name"},
@@ -59,11 +61,46 @@ TEST(short_names_lack_types)
         check(function_short_name, cases, ARRAY_COUNT(cases));
 }
 
+TEST(typed_names_are_those_of_the_source_or_the_manual)
+{
+        static const char *const cases[][2] = {
+                {"dgemm_", "dgemm"},
+                {"__memcmp_avx2_movbe", "memcmp"},
+                {"__GI___libc_malloc", "malloc"},
+                {"__ieee754_pow_fma", "pow"},
+                {"memcpy@plt", "memcpy"},
+                {"PMPI_Allreduce", "MPI_Allreduce"},
+                {"mpi_allreduce_f08ts_", "MPI_Allreduce"},
+                {"<crab::Circle as crab::Shape>::area", "crab::Circle::area"},
+                {"relax.constprop.0", "relax"},
+                {"libz.so.1+0x4920"},
+                {"_"},
+                {""},
+        };
+
+        check(function_typed_name, cases, ARRAY_COUNT(cases));
+}
+
+TEST(jit_names_lack_their_marks_and_places)
+{
+        static const char *const cases[][2] = {
+                {"JS:*fib /srv/a.js:1:2", "fib"},
+                {"LazyCompile:~fib /srv/a.js:1", "fib"},
+                {"py::fib:/srv/a.py", "fib"},
+                {"int Main.fib(int)", "Main.fib"},
+                {"plain"},
+        };
+
+        check(function_jit_name, cases, ARRAY_COUNT(cases));
+}
+
 int main(void)
 {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(source_names_lack_the_suffixes_of_clones),
                 cmocka_unit_test(short_names_lack_types),
+                cmocka_unit_test(typed_names_are_those_of_the_source_or_the_manual),
+                cmocka_unit_test(jit_names_lack_their_marks_and_places),
         };
 
         return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,86 @@
+/* Leaving samples out: by their activity, or by the functions on their stacks. */
+#include "psprocess/transform/transform.h"
+#include "psprof/text.h"
+
+const char *samples_describe_part(struct profile *profile, struct weight part, struct weight whole)
+{
+        return names_printf(&profile->names, "%" PRIu64 " of %" PRIu64 " samples (%.2f%%)",
+                            part.samples, whole.samples,
+                            whole.amount ? 100 * (double)part.amount / (double)whole.amount : 0);
+}
+
+typedef bool sample_test(const struct profile *profile, const struct sample *sample,
+                         const void *context);
+
+static void keep_samples(struct profile *profile, sample_test *is_kept, const void *context,
+                         const char *flags)
+{
+        struct weight before = profile->events.items[0].total, gone = {0};
+        size_t kept = 0;
+
+        table_drop_index(&profile->samples.table);
+        vec_each(sample, &profile->samples) {
+                struct sampled_event *event = &profile->events.items[sample->event];
+
+                if (is_kept(profile, sample, context)) {
+                        profile->samples.items[kept++] = *sample;
+                        continue;
+                }
+                if (sample->event == 0)
+                        weight_add(&gone, sample->weight);
+                weight_add(&event->left_out, sample->weight);
+                event->total.samples -= sample->weight.samples;
+                event->total.amount -= sample->weight.amount;
+        }
+        profile->samples.count = kept;
+        diagnose(profile, DIAG_LEFT_OUT, flags, samples_describe_part(profile, gone, before));
+}
+
+static bool has_activity(const struct profile *profile, const struct sample *sample,
+                         const void *wanted)
+{
+        return *(const unsigned *)wanted &
+               1U << profile->label_sets.items[sample->labels].values[LABEL_ACTIVITY];
+}
+
+bool activities_select(struct profile *profile, unsigned wanted, struct error *err)
+{
+        AUTO_VEC text_buffer flags = {0};
+
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+                if (wanted & (1U << activity))
+                        text_printf(&flags, "%s--only activity=%s", flags.count ? " " : "",
+                                    activity_words[activity]);
+        keep_samples(profile, has_activity, &wanted, text_string(&flags));
+        return profile->samples.count ||
+               error_set(err,
+                         "--only activity=%s matches no sample in these documents; --activity "
+                         "lists their activities",
+                         activity_words[__builtin_ctz(wanted)]);
+}
+
+static bool has_kept_stack(const struct profile *profile, const struct sample *sample,
+                           const void *kept)
+{
+        (void)profile;
+        return ((const bool *)kept)[sample->stack];
+}
+
+void stacks_select(struct profile *profile, struct code_match match, bool keeps_matches,
+                   const char *flags)
+{
+        AUTO_FREE bool *kept = alloc_zeroed(profile->stacks.count, sizeof(*kept));
+
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
+                const struct location *location = stack_location(profile, stack);
+                uint32_t parent = profile->stacks.items[stack].parent;
+                bool matches =
+                        parent != NO_INDEX && (kept[parent] == keeps_matches ||
+                                               match.calls[profile->stacks.items[parent].location]);
+
+                for (uint32_t i = 0; i < location->frame_count; i++)
+                        matches |= match.functions[innermost_frame(profile, location)[i].function];
+                kept[stack] = matches == keeps_matches;
+        }
+        keep_samples(profile, has_kept_stack, kept, flags);
+}
