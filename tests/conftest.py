@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "kernels")
 import harness  # noqa: E402
 
 # What would make a test look like a rank of a job, or change a command's defaults.

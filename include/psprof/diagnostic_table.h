@@ -179,6 +179,7 @@
 #define DIAG_FOCUS_WITHOUT_STACKS "focus-without-stacks", "Without stacks, --focus and --ignore " \
         "see only the sampled function and what is inlined there. Record with psrun -g."
 #define DIAG_HIDDEN "hidden", "%s gave %s to their callers."
+#define DIAG_NOT_OWN "not-own", "--own-code moved %s from other code to your lines."
 #define DIAG_HIDDEN_ALONE "hidden-alone", "%s keep a hidden function, since they have no other " \
         "frame.%s"
 #define DIAG_NO_OWN_FRAME "no-own-frame", "%s have no frame in your sources, and stay in other " \

@@ -222,6 +222,8 @@ static void find_formula(const struct arm_instruction *parsed, struct operation 
         struct linear_sum *sum = &result.sum;
         bool fits = true;
 
+        if (parsed->count == 2 && IS("cmp") && add_term(sum, 0, &operands[1], 1))
+                operation->comparison = result;
         if (parsed->count == 2 && IS("mov sxtw neg")) {
                 fits = add_term(sum, 0, &operands[1], IS("neg") ? -1 : 1);
         } else if (parsed->count == 3 && IS("add adds sub subs addvl mul smull umull")) {
@@ -284,6 +286,8 @@ void operation_read_aarch64(const struct instruction *instruction, struct operat
 
         if (operation->kind == OPERATION_CALL)
                 operation->writes = CALL_CLOBBERS;
+        operation->edge_if_equal = assembly_is_one_of(instruction->text, "b.ne") +
+                                   2 * assembly_is_one_of(instruction->text, "b.eq");
         if (instruction->flow != FLOW_NEXT)
                 return;
         parse(&parsed, instruction->text, operation);

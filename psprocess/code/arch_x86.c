@@ -222,6 +222,9 @@ static void find_formula(const struct x86_instruction *parsed, struct operation 
         struct linear_sum *sum = &result.sum;
         bool is_pair = parsed->count == 2;
 
+        if (is_pair && IS("cmp"))
+                operation->comparison = (struct formula){
+                        target, false, {{source->number, REGISTER_NONE}, {1, 1}, source->value}};
         if (is_zeroing(parsed)) {
                 *sum = LINEAR_NOTHING;
         } else if (is_pair && IS("lea leaq leal")) {
@@ -260,6 +263,8 @@ void operation_read_x86(const struct instruction *instruction, struct operation 
 
         if (operation->kind == OPERATION_CALL)
                 operation->writes = CALL_CLOBBERS;
+        operation->edge_if_equal = assembly_is_one_of(instruction->text, "jne") +
+                                   2 * assembly_is_one_of(instruction->text, "je");
         if (instruction->flow != FLOW_NEXT)
                 return;
         parse(&parsed, instruction, operation);

@@ -130,6 +130,7 @@ static unsigned traits_of(const struct loop_survey *survey, uint32_t index)
                        << TRAIT_SCALAR_FLOAT |
                (operation->kind != OPERATION_MOVE && operation->vector_bits) << TRAIT_VECTOR |
                operation->is_division << TRAIT_DIVISION | operation->is_root << TRAIT_ROOT |
+               (operation->is_division || operation->is_root) << TRAIT_DIVIDER |
                operation->is_atomic << TRAIT_ATOMIC | operation->is_gather << TRAIT_GATHER |
                (accesses_memory(operation) ? access_traits(survey, index) : 0);
 }
@@ -146,6 +147,8 @@ static void count_traits(const struct loop_survey *survey, struct loop_facts *fa
 
                 for (size_t trait = 0; trait < TRAIT_COUNT; trait++) {
                         facts->counts[trait] += traits >> trait & 1;
+                        facts->bytes[trait] +=
+                                traits >> trait & accesses_memory(operation) ? operation->bytes : 0;
                         if (!((traits | before) & TRAIT_BIT(trait)))
                                 continue;
                         facts->sample_shares[trait] +=
@@ -192,8 +195,8 @@ struct loop_facts loop_facts_find(const struct routine_code *code, uint32_t loop
         struct loop_strides strides = strides_find(&body);
         AUTO_FREE struct stride *outer_strides = find_outer_strides(code, loop);
         struct loop_survey survey = {&body, {0}, strides.accesses, outer_strides};
-        struct loop_facts facts = {.counts_in_memory =
-                                           strides.counts_in_memory && !strides.counts_in_register,
+        struct loop_facts facts = {.counts_on_stack =
+                                           strides.counts_on_stack && !strides.counts_in_register,
                                    .chain = chain_find(&body)};
 
         vec_each(block, &code->listing->blocks)

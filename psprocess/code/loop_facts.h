@@ -16,6 +16,7 @@ enum loop_trait {
         TRAIT_VECTOR, /* it computes on vectors, or streams them from or to memory */
         TRAIT_DIVISION,
         TRAIT_ROOT,
+        TRAIT_DIVIDER, /* either of those */
         TRAIT_ATOMIC,
         TRAIT_GATHER,
         TRAIT_LOAD,
@@ -40,6 +41,7 @@ extern const char *const loop_trait_words[TRAIT_COUNT];
 
 struct loop_facts {
         uint32_t counts[TRAIT_COUNT];
+        uint32_t bytes[TRAIT_COUNT]; /* that they load or store */
         /* Of the first event: the loop's samples that fell on such an instruction or just after it,
          * where an interrupt lands; and the part of its instructions that those places are. */
         double sample_shares[TRAIT_COUNT];
@@ -47,7 +49,7 @@ struct loop_facts {
         uint16_t vector_bits; /* the widest, or 0 for a scalar loop */
         bool is_baseline;     /* its floating-point and vector code is all SSE, or all Neon */
         bool has_sampled_call;
-        bool counts_in_memory; /* and in no register, as unoptimised code does */
+        bool counts_on_stack; /* and in no register, as unoptimised code does */
         int64_t longest_stride;
         struct dependency_chain chain;
 };

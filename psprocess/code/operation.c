@@ -5,7 +5,7 @@ struct operation operation_of(enum instruction_set set, const struct instruction
 {
         const struct formula none = {REGISTER_NONE, false, LINEAR_NOTHING};
         struct operation operation = {OPERATION_NOTHING, .address = LINEAR_NOTHING, .result = none,
-                                      .step = none};
+                                      .comparison = none, .step = none};
 
         if (instruction->is_padding)
                 return operation;

@@ -69,7 +69,9 @@ struct operation {
         uint16_t bytes;
         struct linear_sum address;
         struct formula result;
-        struct formula step; /* of a base register, after the access */
+        struct formula comparison; /* its target is compared with its sum */
+        uint8_t edge_if_equal; /* of a branch on equality: 1 plus the place in its block's next */
+        struct formula step;   /* of a base register, after the access */
 };
 
 /* Any text gives some operation. */

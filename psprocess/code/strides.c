@@ -126,8 +126,7 @@ static void interpret(struct interpreter *interpreter, uint32_t index)
                 {operation->kind == OPERATION_CALL ? STRIDE_UNKNOWN : STRIDE_CONSTANT},
                 .origin = NO_INDEX};
 
-        interpreter->accesses[index] =
-                operation->is_gather ? (struct stride){STRIDE_INDIRECT} : address;
+        interpreter->accesses[index] = address;
         if (cell != NO_INDEX)
                 loaded = cells[cell];
         if (operation->loads)
@@ -200,6 +199,30 @@ static void forget_inner_loop(struct interpreter *interpreter, uint32_t inner)
         }
 }
 
+/* A loop that ends when its pointer equals a limit leaves the pointer there, and compilers go on
+ * from it. Whichever of the two is unknown takes the other's value. */
+static void apply_equality(struct interpreter *interpreter, const struct block *block, size_t edge)
+{
+        const struct operation *last =
+                &interpreter->body->code->operations[block->first + block->count - 1];
+        struct abstract_value *cells = interpreter->cells;
+
+        if (block->count < 2 || last->edge_if_equal != edge + 1 ||
+            last[-1].comparison.target >= REGISTER_COUNT)
+                return;
+
+        const struct formula *comparison = &last[-1].comparison;
+        struct abstract_value other = evaluate(interpreter, comparison, unknown_value);
+        unsigned number = comparison->sum.registers[0];
+
+        if (cells[comparison->target].origin == NO_INDEX &&
+            cells[comparison->target].stride.kind == STRIDE_UNKNOWN)
+                cells[comparison->target] = other;
+        else if (number < REGISTER_COUNT && comparison->sum.factors[0] == 1 &&
+                 other.origin == NO_INDEX && other.stride.kind == STRIDE_UNKNOWN)
+                cells[number] = cells[comparison->target];
+}
+
 /* It takes over first, the values at the header, and gives those at the end of the iteration. */
 static struct abstract_value *run_pass(struct interpreter *interpreter,
                                        struct abstract_value *first)
@@ -227,6 +250,8 @@ static struct abstract_value *run_pass(struct interpreter *interpreter,
                         for (uint32_t left = block->loop; !listing_loop_holds(listing, left, next);
                              left = listing->loops.items[left].parent)
                                 forget_inner_loop(interpreter, left);
+                        if (turn >= 2)
+                                apply_equality(interpreter, block, turn % 2);
                         if (body->places[next] == 0 || body->places[next] > place)
                                 flow_into(interpreter,
                                           body->places[next] ? &states[body->places[next]] : &last);
@@ -279,9 +304,14 @@ struct loop_strides strides_find(const struct loop_body *body)
                 free(last);
                 last = run_pass(&interpreter, first);
         }
-        for (uint32_t i = 0; i < body->cell_count; i++)
-                if (is_induction(last, i) && !stride_is_zero(last[i].offset))
-                        *(i < REGISTER_COUNT ? &strides.counts_in_register
-                                             : &strides.counts_in_memory) = true;
+        for (uint32_t i = 0; i < body->cell_count; i++) {
+                if (!is_induction(last, i) || stride_is_zero(last[i].offset))
+                        continue;
+                if (i < REGISTER_COUNT)
+                        strides.counts_in_register = true;
+                else if (register_bit(body->memory[i - REGISTER_COUNT].address.registers[0]) &
+                         body->code->stack_registers)
+                        strides.counts_on_stack = true;
+        }
         return strides;
 }

@@ -26,7 +26,7 @@ struct loop_strides {
         struct stride
                 *accesses; /* one for each of the listing's instructions; the caller frees it */
         bool counts_in_register; /* some register changes by a fixed step, */
-        bool counts_in_memory;   /* or some cell of memory does */
+        bool counts_on_stack;    /* or some cell of the stack does */
 };
 
 /* An access inside an inner loop is taken at that loop's first iteration. */

@@ -56,6 +56,9 @@ static struct code_class classify_name(const struct classifier *classifier, cons
                 rules, is_body ? 0 : FUNCTION_RULES | (may_be_libc ? RULE_BIT(RULE_LIBC) : 0),
                 bare);
 
+        /* The rules know no underscores, and only _start is the system's. */
+        if (strcmp(plain, "start") == 0 && rule && rule->section == SECTION_SYSTEM)
+                rule = NULL;
         return (struct code_class){plain,
                                    rule ? rule->section : SECTION_NONE,
                                    may_be_libc || rule ? activity_rules_waits(rules, bare) : 0,

@@ -102,7 +102,7 @@ void own_code_keep(struct profile *profile)
 
         struct hiding_effect effect = hide_frames(profile, hidden.items, true);
 
-        diagnose(profile, DIAG_HIDDEN, "--own-code", part_of_all(profile, effect.moved));
+        diagnose(profile, DIAG_NOT_OWN, part_of_all(profile, effect.moved));
         if (effect.stranded.samples)
                 diagnose(profile, DIAG_NO_OWN_FRAME, part_of_all(profile, effect.stranded),
                          profile->has_stacks ? "" : CLAUSE_RECORD_STACKS);

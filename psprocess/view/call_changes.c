@@ -126,13 +126,13 @@ static int compare_weights(const void *left, const void *right, void *context)
 }
 
 /* The shown children of a node, or of the root above all, and the sum of the others. */
-struct family {
+struct siblings {
         index_vec shown;
         struct change other;
 };
 
-static void gather_families(const struct comparer *comparer, const common_tree *tree,
-                            const change_vec *changes, struct family *families)
+static void gather_children(const struct comparer *comparer, const common_tree *tree,
+                            const change_vec *changes, struct siblings *children)
 {
         uint64_t top = comparer->report->request->top ?: UINT64_MAX;
         AUTO_VEC index_vec order = {0};
@@ -143,19 +143,19 @@ static void gather_families(const struct comparer *comparer, const common_tree *
         vec_sort_with(&order, compare_weights, changes->items);
         vec_each(node, &order) {
                 const struct change *change = &changes->items[*node];
-                struct family *family = &families[(uint32_t)(tree->items[*node].parent + 1)];
+                struct siblings *siblings = &children[(uint32_t)(tree->items[*node].parent + 1)];
 
                 if (top && comparer_shows(comparer, change)) {
-                        *vec_push(&family->shown) = *node;
+                        *vec_push(&siblings->shown) = *node;
                         top--;
                         continue;
                 }
-                family->other = (struct change){OTHER_LABEL,
-                                                NO_INDEX,
-                                                family->other.base + change->base,
-                                                family->other.current + change->current,
-                                                .is_other = true,
-                                                .depth = change->depth};
+                siblings->other = (struct change){OTHER_LABEL,
+                                                  NO_INDEX,
+                                                  siblings->other.base + change->base,
+                                                  siblings->other.current + change->current,
+                                                  .is_other = true,
+                                                  .depth = change->depth};
         }
 }
 
@@ -163,30 +163,30 @@ static void gather_families(const struct comparer *comparer, const common_tree *
 static void list_tree(const struct comparer *comparer, const common_tree *tree,
                       const change_vec *changes, change_vec *listed)
 {
-        AUTO_FREE struct family *families = alloc_zeroed(tree->count + 1, sizeof(*families));
+        AUTO_FREE struct siblings *children = alloc_zeroed(tree->count + 1, sizeof(*children));
         struct visit {
-                const struct family *family;
+                const struct siblings *siblings;
                 size_t next;
         };
         AUTO_VEC VEC(struct visit) path = {0};
 
-        gather_families(comparer, tree, changes, families);
-        for (vec_push(&path)->family = families; path.count;) {
+        gather_children(comparer, tree, changes, children);
+        for (vec_push(&path)->siblings = children; path.count;) {
                 struct visit *visit = &path.items[path.count - 1];
 
-                if (visit->next < visit->family->shown.count) {
-                        uint32_t node = visit->family->shown.items[visit->next++];
+                if (visit->next < visit->siblings->shown.count) {
+                        uint32_t node = visit->siblings->shown.items[visit->next++];
 
                         *vec_push(listed) = changes->items[node];
-                        *vec_push(&path) = (struct visit){&families[node + 1]};
+                        *vec_push(&path) = (struct visit){&children[node + 1]};
                         continue;
                 }
-                if (visit->family->other.is_other)
-                        *vec_push(listed) = visit->family->other;
+                if (visit->siblings->other.is_other)
+                        *vec_push(listed) = visit->siblings->other;
                 path.count--;
         }
         for (size_t i = 0; i <= tree->count; i++)
-                vec_deinit(&families[i].shown);
+                vec_deinit(&children[i].shown);
 }
 
 static void compare_trees(const struct comparer *comparer, const struct common_functions *common)

@@ -59,7 +59,8 @@ static bool is_typed_as(const char *typed, const char *wanted)
 static const char *typed_name(struct profile *profile, const struct function *function)
 {
         if (function->module != NO_INDEX &&
-            profile->modules.items[function->module].kind == MODULE_JIT)
+            profile->modules.items[function->module].kind == MODULE_JIT &&
+            strpbrk(function->name, ":.( "))
                 return function_jit_name(&profile->names, function->name);
         return function_typed_name(&profile->names, function->program ?: function->name);
 }

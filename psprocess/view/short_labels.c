@@ -32,14 +32,15 @@ static const char *without_version(struct names *names, const char *name)
         return name;
 }
 
-/* A compiler's copy or part keeps its suffix. */
+/* A compiler's copy or part keeps its suffix, and a JIT's name without parameters all. */
 static const char *shorten(struct names *names, const struct profile *profile,
                            const struct function *function, const char *name)
 {
         const char *clone = strstr(name, " [clone ");
 
         if (function->module != NO_INDEX &&
-            profile->modules.items[function->module].kind == MODULE_JIT)
+            profile->modules.items[function->module].kind == MODULE_JIT &&
+            !text_ends_with(name, ")") && !text_ends_with(name, ") const"))
                 return names_intern(names, name);
         if (function->program && text_starts_with(name, "MAIN__"))
                 return names_printf(names, "%s%s", function->program, name + strlen("MAIN__"));

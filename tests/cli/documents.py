@@ -103,7 +103,8 @@ class Document:
                  host="node1", pid=None, thread=0, arguments=("./solver",), executable=None,
                  annotation=None, start=1772529340, wall=2.0, user=None, system=0.0,
                  target="command", ending="exited", status=0, remarks=(), usage=None,
-                 counts=None, multiplexed=False, brand="Example CPU", mhz=2000, cpus=8):
+                 counts=None, multiplexed=False, brand="Example CPU", mhz=2000, cpus=8,
+                 vector_bits=None):
         vars(self).update({name: value for name, value in locals().items() if name != "self"})
         self.pid = 4711 + (rank or 0) if pid is None else pid
         self.tasks, self.images, self.sites, self.calls = {}, {}, {}, {}
@@ -153,7 +154,8 @@ class Document:
                                 element("revision", 1),
                                 element("clockspeed", self.mhz, units="MHz"),
                                 element("cacheinfo", [element("levels", 2), *caches])]),
-            element("memoryinfo", "16000.00", units="MB"), element("syspagesize", 4, units="KB")])
+            element("memoryinfo", "16000.00", units="MB"), element("syspagesize", 4, units="KB"),
+            element("ps:topology", vectorbits=self.vector_bits) if self.vector_bits else ""])
 
     def run_xml(self):
         remarks = [(remark, None) if isinstance(remark, str) else remark for remark in self.remarks]

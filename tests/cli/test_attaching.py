@@ -89,6 +89,31 @@ def test_a_later_child_is_followed():
     assert report("p.xml").functions["touch"] == 700
 
 
+@pytest.mark.parametrize("mode", [FAULTS, ("--count", "-e", "page-faults")])
+@pytest.mark.parametrize("children", [False, True])
+def test_a_servers_workers(mode, children):
+    """The worker is a grandchild, and runs before psrun does."""
+    server = start("sh", "-c", 'echo $$; (sh -c "echo; read line; exec $0 700"; true); true',
+                   build("touch_pages.c"), stdin=-1)
+    pid = paused(server)
+    server.stdout.readline()
+    psrun = start("psrun", "--pid", pid, *["--children"] * children, "-o", "p.xml", *mode)
+    wait_until(lambda: Path("p.xml").exists() or psrun.poll() is not None)
+    finish(server, input="\n")
+    finish(psrun)
+    if "--count" in mode:
+        assert Recorded("p.xml").counts["page-faults"] // 700 == children
+    else:
+        assert report("p.xml").functions.get("touch", 0) == 700 * children
+
+
+def test_the_target_has_its_own_command_line():
+    program = start(build("steps.c"), "pause", "work=50", "two words", stdin=-1)
+    attach_and_release(program)
+    assert report("p.xml").fields["Command"] == f"{build('steps.c')} pause work=50 'two words'"
+    assert "needs --pid" in run("psrun", "--children", "true", status=125).stderr
+
+
 @pytest.mark.parametrize("mode", [(), ("--count",)])
 def test_what_is_not_a_process_is_refused(mode):
     program = start(build("relay_threads.c"), 1, 0, 1, stdin=-1)

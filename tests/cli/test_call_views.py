@@ -76,8 +76,8 @@ def test_functions_are_found_as_users_name_them():
     write({"main grid::relax(int)": 5, "main grid::relax(double)": 3, "main step.cold": 1})
     for name, count in [("relax", 2), ("grid::relax", 2), ("grid::relax(int)", 1), ("step", 1)]:
         assert report("--callers", name, "a.xml").text.count("\nCallers of ") == count
-    assert "nearest names are grid::relax(" in run("psprocess", "--callers", "relux", "a.xml",
-                                                   status=1).stderr
+    assert run("psprocess", "--callers", "relux", "a.xml", status=1).stderr.endswith(
+        "the nearest name is grid::relax\n")
 
 
 @pytest.mark.parametrize("seed", range(3))

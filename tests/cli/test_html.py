@@ -7,8 +7,9 @@ import pytest
 from browser import Browser
 from documents import CYCLES, INSTRUCTIONS, WALL, Count, Document, Image, flat
 from examples import SELF, STACKS, looping, namesakes, stacked, stalling, waiting
-from harness import build, line_of
-from parallel import job
+from harness import build, line_of, run
+from kernels import Kernels
+from parallel import job, write
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
@@ -283,3 +284,57 @@ def test_scaling_is_a_chart(page):
     assert page.texts(".plot circle") == ["1 rank: 1.00", "2 ranks: 1.67", "4 ranks: 2.50",
                                           "1 rank: 1.00", "2 ranks: 0.83", "4 ranks: 0.63"]
     assert column(page.rows("Functions That Grow (seconds of all threads)"), "Growth") == ["3.00 s"]
+
+
+def test_the_flame_graph_focuses_hides_and_collapses(page):
+    page.open(stacked("a.xml"))
+    page.click("Collapse recursion")
+    assert page.point_at_frame(0.1, 3) == ("60.00%", "relax")
+    page.point_at_frame(0.5, 2, click=True)
+    page.click("Hide")
+    assert page.point_at_frame(0.1, 2) == ("60.00%", "relax")
+    page.click("Without solve ×")
+    assert page.point_at_frame(0.7, 3, click=True) == ("15.00%", "copy")
+    page.press("f")
+    assert page.point_at_frame(0.99, 1) == ("25.00%", "copy")
+    page.click("Only copy ×")
+    assert page.point_at_frame(0.99, 1) == ("100.00%", "main")
+    page.open("--inverted", "a.xml")
+    assert page.point_at_frame(0.1, 1) == ("60.00%", "relax")
+
+
+def test_the_flame_graph_starts_at_main_and_collapses_libraries(page):
+    page.open(write("a.xml", [{"PMPI_Barrier progress": 10}]))
+    assert [page.point_at_frame(0.5, depth)[1] for depth in (1, 3)] == ["main", "progress"]
+    page.click("Collapse libraries")
+    page.click("Inverted")
+    assert page.point_at_frame(0.5, 1)[1] == "PMPI_Barrier"
+
+
+def test_the_code_has_calls_and_call_sites(page):
+    run("psrun", "-g", "-o", "a.xml", build("own_code.cc", "-O2"))
+    page.open("a.xml")
+    page.click("shop::count_words")
+    first, second, hot = (f"own_code.cc:{line_of('own_code.cc', marker)}"
+                          for marker in ("first call", "second call", "in the map"))
+    assert column(page.rows("Call sites"), "Line") == [first, second]
+    assert page.rows("Calls by line")[0]["Line"] == hot
+    assert max(float(text.strip("<%")) for text in page.texts("[aria-label=Source] .with-calls")
+               if text) > 50
+    page.click("main")
+    assert page.rows("Calls by line")[0]["Line"] == first
+
+
+def test_a_finding_leads_to_the_loops(page):
+    page.open(Kernels("gcc", "-O1").document(["columns"]))
+    assert "wrong order" in page.texts(".findings p")[0]
+    page.click("See the loops")
+    assert page.rows("Loops")[0]["It most likely"] == "walks memory in the wrong order"
+    assert "3 long (8192 bytes)" in page.texts(".fields td")
+    assert "a[i][j] = " in page.texts(".hot .code")[0]
+
+
+def test_callers_in_a_comparison(page):
+    page.open("--diff", "--callers", "copy", stacked("base.xml"),
+              stacked("new.xml", {**STACKS, "main report copy": 900}, job="2"))
+    assert page.rows("Callers of copy")[0]["Change"] == "+800.0 ms"

@@ -103,7 +103,7 @@ def test_the_bytes_are_objdumps(flags):
 
 def test_a_misspelt_function_gets_the_nearest_names():
     document = document_of(flow(), "stride", {ADD: 1})
-    assert "nearest names are stride" in run("psprocess", "--disasm", "strife", document,
+    assert "nearest name is stride" in run("psprocess", "--disasm", "strife", document,
                                              status=1).stderr
 
 

@@ -213,3 +213,17 @@ def test_a_background_child_does_not_hold_psrun_up(sampler):
     result = report("a.xml")
     assert result.functions["work"] >= 15
     assert "Background processes (steps)" in result.notes
+
+
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_childrens_command_lines_tell_which_was_slow(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
+    steps = build("steps.c")
+    run("psrun", "--class", sampler, "-o", "a.xml", "sh", "-c",
+        '"$0" work=400 sleep=600 "a b.c" & "$0" work=100 sleep=900 "$1" z.c; wait', steps,
+        "x" * 100_000, unprivileged=unprivileged)
+    lines = re.findall(r"^steps .*?: (.*)", report("--by", "process", "a.xml").section(
+        "Command Lines"), re.M)
+    assert lines[0] == f"{steps} work=400 sleep=600 'a b.c'"
+    assert re.fullmatch(r".* work=100 sleep=900 x+ \.\.\. x+ z\.c", lines[1])
+    assert len(lines[1]) < 4200

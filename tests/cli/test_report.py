@@ -399,8 +399,9 @@ def test_validate_names_every_bad_file():
     "", "--nonsense a.xml", "--top 0 a.xml", "-t 101 a.xml", "-t x a.xml", "--units feet a.xml",
     "--by core a.xml", "--format pdf a.xml", "-x --format json a.xml", "--only rank a.xml", "- -",
     "--diff a.xml", "--diff a.xml a.xml a.xml", "--fail-above 5 a.xml", "--diff -x a.xml a.xml",
-    "--diff --tree a.xml a.xml", "--diff --format pprof a.xml a.xml", "--validate -o x a.xml",
-    "--extract -c a.xml", "-c --tree a.xml", "--format folded --by rank a.xml",
+    "--diff --loops a.xml a.xml", "--diff --format pprof a.xml a.xml", "--validate -o x a.xml",
+    "--extract -c a.xml", "-c --tree a.xml", "--format callgrind --by rank a.xml",
+    "--inverted a.xml", "--format folded --loops a.xml", "--only state=idle a.xml",
     "--source f --disasm g a.xml", "--format csv --tree a.xml", "--format csv --disasm f a.xml"])
 def test_wrong_usage(arguments):
     flat("a.xml", SAMPLES)

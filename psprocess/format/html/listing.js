@@ -61,8 +61,9 @@ export class ListingPanes {
     this.listing = listing;
     this.file = report.functions[listing.function].file;
     const costs = listing.line_costs || [];
-    /** With all that they inline and call; empty if the function does neither. */
-    this.lineCosts = new Map(!costs.some((cost) => cost.function !== undefined) ? [] :
+    this.hasCalls = costs.some((cost) => cost.function !== undefined);
+    /** With all that they inline and call. */
+    this.lineCosts = new Map(!this.hasCalls ? [] :
       costs.filter((cost) => cost.function === undefined).map((cost) =>
         [`${cost.file}:${cost.line}`, selection.amountOf({amount: cost.inclusive_amount})]));
     const hasLines = listing.sources.some(({file}) => file);
@@ -78,7 +79,7 @@ export class ListingPanes {
 
   /** @param {string} title @param {HTMLElement[]} contents @param {Content} [remark] */
   pane(title, contents, remark) {
-    const columns = this.lineCosts.size > 0 ?
+    const columns = this.hasCalls ?
       'samples, share of the function, and with calls share of the total' :
       'samples, and share of the function';
     return card(title, [make('span', 'faint', columns)],
@@ -108,7 +109,7 @@ export class ListingPanes {
     const row = make('tr', item.hot ? 'hot' : '',
       make('td', 'number', share > 0 && formatCount(this.selection.samplesOf(item))),
       make('td', 'number heat', text(share)),
-      make('td', 'number with-calls', text(ofTotal)),
+      this.hasCalls && make('td', 'number with-calls', text(ofTotal)),
       make('td', 'number faint', Boolean(line) && button(String(line), () => this.mark(place, row),
         file === this.file || !this.file ? '' : 'inlined')),
       cells);

@@ -1,7 +1,6 @@
 /* What a listing's lines and calls cost with all that they run, as text. */
 #include <inttypes.h>
 
-#include "psprocess/code/assembly.h"
 #include "psprocess/format/text/layout.h"
 #include "psprocess/format/text/listing.h"
 #include "psprocess/symbols/function_name.h"
@@ -63,8 +62,9 @@ void text_write_line_costs(const struct report *report, const struct listing *li
 static char *shorten_call(const struct instruction *instruction)
 {
         GUARD(names_deinit) struct names names = {0};
-        const char *target = assembly_next_word(instruction->text);
+        const char *target = instruction->text + strcspn(instruction->text, " ");
 
+        target += strspn(target, " ");
         if (instruction->flow != FLOW_CALL || !instruction->target)
                 return alloc_string(instruction->text);
         return alloc_printf("%.*s%s", (int)(target - instruction->text), instruction->text,

@@ -113,10 +113,9 @@ static void add_limited_loop(const struct evidence *evidence, const struct hot_l
 {
         struct finding *finding = evidence_add_share(
                 evidence, "loop", SAY(evidence, "One loop in %s has", loop->name), loop->weights[0],
-                SAY(evidence, "It is at %s. %s %s", loop->place, loop->limit.evidence,
-                    loop->limit.advice));
+                SAY(evidence, "It %s, at %s. %s %s", loop->limit.clause, loop->place,
+                    loop->limit.evidence, loop->limit.advice));
 
-        finding->headline = SAY(evidence, "%s It %s.", finding->headline, loop->limit.clause);
         finding->function = loop->function;
         finding->command = evidence_command(evidence, "-b --loops");
 }

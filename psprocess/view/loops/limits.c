@@ -14,6 +14,7 @@
 #define DOMINANT_SHARE 0.75
 /* Of the instructions, that use the stack. */
 #define STACK_SHARE 0.25
+#define UNOPTIMISED_STACK_SHARE 0.10
 #define SPILLS_MIN 8
 /* What a typical core starts in a cycle. */
 #define INSTRUCTIONS_A_CYCLE 4.0
@@ -107,7 +108,7 @@ static struct loop_limit test_strides(struct report *report, const struct hot_lo
                                     : "they step through memory by a run-time amount";
 
         if (share_of(loop, TRAIT_CROSSES) >= BLAMED_SHARE &&
-            facts->counts[TRAIT_CROSSES] > facts->counts[TRAIT_FOLLOWS])
+            facts->bytes[TRAIT_CROSSES] > facts->bytes[TRAIT_FOLLOWS])
                 return (struct loop_limit){
                         "order", "walks memory in the wrong order", "a loop in the wrong order",
                         blame(report, loop, TRAIT_CROSSES,
@@ -132,21 +133,18 @@ static struct loop_limit test_divisions(struct report *report, const struct hot_
 {
         const struct loop_facts *facts = &loop->facts;
         uint32_t divisions = facts->counts[TRAIT_DIVISION], roots = facts->counts[TRAIT_ROOT];
-        double share = fmin(1, share_of(loop, TRAIT_DIVISION) + share_of(loop, TRAIT_ROOT));
         const char *what = !roots      ? "divisions"
                            : divisions ? "divisions and square roots"
                                        : "square roots";
         bool is_scalar = !facts->vector_bits && facts->counts[TRAIT_FLOAT];
 
-        if (!stands_out(loop, TRAIT_DIVISION) && !stands_out(loop, TRAIT_ROOT))
+        if (!stands_out(loop, TRAIT_DIVIDER))
                 return (struct loop_limit){0};
         return (struct loop_limit){
                 "division", WORD("%swaits for %s", is_scalar ? "is scalar, and " : "", what),
                 WORD("a %sloop of %s", is_scalar ? "scalar " : "", divisions ? "divisions" : what),
-                WORD("%.0f%% of its samples fall on or just after %" PRIu32 " of its %" PRIu32
-                     " instructions: %s%s%s.",
-                     100 * share, divisions + roots, facts->counts[TRAIT_ANY],
-                     is_scalar ? "scalar " : "", what, is_scalar ? on_this_cpu(report) : ""),
+                blame(report, loop, TRAIT_DIVIDER,
+                      is_scalar ? WORD("scalar %s%s", what, on_this_cpu(report)) : what),
                 !facts->counts[TRAIT_FLOAT] ? "Divide by a constant, or keep a running remainder."
                 : is_scalar ? "Have the compiler vectorise it, or do fewer: one reciprocal can "
                               "serve several divisions."
@@ -160,12 +158,20 @@ static struct loop_limit test_indirection(struct report *report, const struct ho
         return (struct loop_limit){
                 "indirect", "waits for memory that it reaches indirectly",
                 "a loop of indirect accesses",
-                blame(report, loop, TRAIT_INDIRECT,
-                      loop->facts.counts[TRAIT_GATHER]
-                              ? "gathers, and any others whose addresses come from loads"
-                              : "those whose addresses come from other loads"),
+                blame(report, loop, TRAIT_INDIRECT, "those whose addresses come from other loads"),
                 "Keep what is used together side by side, or visit it in the order of its "
                 "addresses."};
+}
+
+static struct loop_limit test_gathers(struct report *report, const struct hot_loop *loop)
+{
+        if (!stands_out(loop, TRAIT_GATHER))
+                return (struct loop_limit){0};
+        return (struct loop_limit){
+                "gather", "waits for gathers or scatters", "a loop of gathers",
+                blame(report, loop, TRAIT_GATHER,
+                      "those that take each element of a vector from its own address"),
+                "Arrange the data, or the loops, so that successive iterations use neighbours."};
 }
 
 static struct loop_limit test_updates(struct report *report, const struct hot_loop *loop)
@@ -239,9 +245,9 @@ static struct loop_limit test_scalar(struct report *report, const struct hot_loo
 void hot_loop_diagnose(struct report *report, struct hot_loop *loop)
 {
         /* The first that holds is taken, so the more specific come first. */
-        static limit_test *const tests[] = {test_atomics,   test_calls,       test_strides,
-                                            test_divisions, test_indirection, test_updates,
-                                            test_chain,     test_spills,      test_scalar};
+        static limit_test *const tests[] = {
+                test_atomics, test_calls,   test_strides, test_divisions, test_indirection,
+                test_gathers, test_updates, test_chain,   test_spills,    test_scalar};
         const struct loop_facts *facts = &loop->facts;
         const struct profile *profile = report->profile;
         unsigned cpu_bits = report->loops.cpu_vector_bits;
@@ -251,9 +257,11 @@ void hot_loop_diagnose(struct report *report, struct hot_loop *loop)
         loop->width = width_of(report, loop);
         loop->build = producer_read(&report->profile->names,
                                     profile->functions.items[loop->function].producer);
-        loop->is_unoptimised = facts->counts_in_memory &&
-                               loop->build.optimisation != OPTIMISATION_ON &&
-                               facts->counts[TRAIT_SPILL] >= STACK_SHARE * facts->counts[TRAIT_ANY];
+        loop->is_unoptimised = facts->counts_on_stack &&
+                               (loop->build.optimisation == OPTIMISATION_OFF ||
+                                (!loop->build.optimisation &&
+                                 facts->counts[TRAIT_SPILL] >=
+                                         UNOPTIMISED_STACK_SHARE * facts->counts[TRAIT_ANY]));
         /* Arm's cores with 256-bit SVE have twice as many Neon units. */
         loop->is_for_narrower_cpu = facts->is_baseline && cpu_bits >= (is_arm ? 512 : 256);
         loop->limit = test_optimisation(report, loop);

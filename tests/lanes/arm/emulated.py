@@ -2,6 +2,7 @@
 kernel's real driver takes its overflow interrupts. With -icount, each instruction takes one cycle
 and one nanosecond, so the answers are known."""
 import base64
+import gzip
 import os
 import re
 import shutil
@@ -87,6 +88,13 @@ class Machine:
         """Copies a text file from the machine's current folder into the test's."""
         Path(name).write_text(self.run(f"cat {name}").stdout)
         return name
+
+    def put(self, path):
+        """Copies a file from the test's folder into the machine's, in lines that a terminal takes."""
+        text = base64.b64encode(gzip.compress(Path(path).read_bytes())).decode()
+        for start in range(0, len(text), 3000):
+            self.run(f"echo {text[start:start + 3000]} {'>>' if start else '>'} /tmp/put")
+        self.run(f"base64 -d /tmp/put | gunzip > {Path(path).name}")
 
     def stop(self):
         self.qemu.kill()

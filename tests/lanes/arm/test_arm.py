@@ -1,4 +1,5 @@
 """psprof on a kernel's real PMU driver, as an ordinary user. Nothing here skips."""
+import json
 import re
 from collections import Counter
 
@@ -6,6 +7,8 @@ import pytest
 
 from emulated import HERE, Machine
 from harness import PROGRAMS, Report, prefix, scratch, validate
+from kernels import (ALL_LOOPS, C_KERNELS, Kernels, assert_c_limits, assert_widths_as_reported,
+                     limits_of, loops_of)
 from recorded import PS, Recorded
 
 HARDWARE_CLASSES = ["PAPI", "perf"]
@@ -161,3 +164,19 @@ def test_a_thread_costs_little_address_space(machine):
 def test_psinv_finds_the_counters(machine):
     assert re.search(r"^PAPI_TOT_CYC +PAPI perf", machine.run("psinv -p").stdout, re.M)
     assert "Neoverse" in machine.run("psinv").stdout
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O1", "-O2", "-O3", "-O3 -march=armv8.2-a+sve"])
+def test_loops(machine, flags):
+    kernels = Kernels("aarch64-linux-gnu-gcc", "-mno-outline-atomics", *flags.split())
+    kernels.image.path = "/work/kernels"
+    machine.put(kernels.path)
+    machine.put(kernels.document(C_KERNELS))
+    data = json.loads(machine.run(f"psprocess {' '.join(ALL_LOOPS)} a.xml").stdout)
+    assert_widths_as_reported(kernels, data, ["rows", "polynomial", "divide", "decay", "chase"])
+    if flags == "-O0":
+        assert limits_of(data, "rows") == {"unoptimised"}
+        assert loops_of(data, "columns")[0]["longest_stride"] == 8192
+        return
+    assert_c_limits(kernels, data)
+    assert ("SVE" in [loop["width"] for loop in loops_of(data, "polynomial")]) == ("sve" in flags)

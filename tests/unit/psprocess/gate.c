@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "psprocess/view/report.h"
+#include "psprocess/view/functions.h"
 #include "tests/unit/unit.h"
 
 #define FUNCTIONS 40
@@ -77,6 +77,7 @@ static void simulate(struct profile *profile, struct report *report, const struc
                 sample_run(profile, side, run);
         report_init(report, profile, &request);
         report->split = LABEL_RUN;
+        functions_label(report);
         assert_true(views[0]->build(report, NULL, &(struct error){0}));
 }
 
