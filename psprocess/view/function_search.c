@@ -56,6 +56,17 @@ static bool is_typed_as(const char *typed, const char *wanted)
                (start == 0 || strchr(":.", typed[start - 1]));
 }
 
+/* Rust's "<Circle as Shape>::area" is Shape::area too. */
+static bool is_trait_method(struct names *names, const char *name, const char *wanted)
+{
+        const char *trait = *name == '<' ? strstr(name, " as ") : NULL;
+
+        return trait &&
+               is_typed_as(function_typed_name(names,
+                                               names_printf(names, "<%s", trait + strlen(" as "))),
+                           wanted);
+}
+
 static const char *typed_name(struct profile *profile, const struct function *function)
 {
         if (function->module != NO_INDEX &&
@@ -87,7 +98,8 @@ static enum closeness match(const struct report *report, uint32_t index, const c
         const char *typed = typed_name(report->profile, function);
 
         /* glibc's memcpy and memmove are one piece of code. */
-        if (is_typed_as(typed, wanted) || strcmp(report->short_labels[index], wanted) == 0 ||
+        if (is_typed_as(typed, wanted) || is_trait_method(&report->profile->names, name, wanted) ||
+            strcmp(report->short_labels[index], wanted) == 0 ||
             (strcmp(wanted, "memcpy") == 0 && text_starts_with(name, "__memmove_")))
                 return MATCH_TYPED;
         return strpbrk(wanted, "*?[") && function->module != NO_INDEX &&

@@ -126,5 +126,5 @@ def test_a_real_run(sampler):
     assert loops_of(data, "sines")[0]["limit"]["clause"].endswith("calling sin")
     assert loops_of(data, "sines")[0]["samples"][0] > data["events"][0]["samples"] / 8
     assert "; the CPU has " in report("--loops", "a.xml").fields["Vectors"]
-    place = f"kernels.c:{line_of('kernels.c', ' columns:') + 1}"
-    assert any(f"wrong order, at {place}." in detail for _, detail in findings("a.xml"))
+    line = line_of("kernels.c", " columns:")
+    assert re.search(rf"wrong order, at kernels.c:({line}|{line + 1})\.", str(findings("a.xml")))

@@ -103,3 +103,10 @@ def test_new_trees_start_at_main(recorded):
     assert all(re.search(r";main \d+$", stack) for stack in stacks if "shop::" in stack)
     tree = report("--diff", "--tree", recorded[0], recorded[0]).text
     assert re.search(r"noise    main\n.*noise      shop::count_words\n", tree)
+
+
+def test_a_fortran_program_goes_by_its_name():
+    run("psrun", "-g", "-o", "a.xml", build("openmp_sum.f90", "-O0", "-fopenmp"))
+    name = re.search(r"^program (\w+)", (PROGRAMS / "openmp_sum.f90").read_text(), re.M)[1]
+    assert "\nCallers of MAIN__" in report("--callers", name, "a.xml").text
+    assert next(iter(report("--short-names", "a.xml").functions)).startswith(name)

@@ -20,6 +20,8 @@
 #define INSTRUCTIONS_A_CYCLE 4.0
 #define LOADS_OR_FLOATS_A_CYCLE 2.0
 #define CHAIN_CYCLES_MIN 3
+/* So many could start while a store makes its way to the next load. */
+#define FORWARDING_INSTRUCTIONS 16
 #define CHAIN_EXCESS 2
 
 typedef struct loop_limit limit_test(struct report *report, const struct hot_loop *loop);
@@ -178,7 +180,7 @@ static struct loop_limit test_updates(struct report *report, const struct hot_lo
 {
         if (!stands_out(loop, TRAIT_FIXED_UPDATE) &&
             (share_of(loop, TRAIT_FIXED_UPDATE) < BLAMED_SHARE ||
-             loop->facts.chain.cycles < CHAIN_CYCLES_MIN))
+             loop->facts.counts[TRAIT_ANY] > FORWARDING_INSTRUCTIONS))
                 return (struct loop_limit){0};
         return (struct loop_limit){"update", "updates the same place in memory again and again",
                                    "a loop that updates one address",
