@@ -181,7 +181,7 @@ bool profile_write_mapped(struct profile *profile, const mapped_line_table *line
         struct mapper mapper = {profile, .lines = lines, .format_version = PSPROF_FORMAT_FIRST,
                                 .diagnostics = &profile->run_diagnostics};
         bool is_multi = joined || profile->documents.count > 1 ||
-                        (event_count > 1 && profile->documents.items[0].samplings.count > 1);
+                        (profile->documents.items[0].samplings.count > 1 && event_count > 1);
 
         /* Mapping adds nothing, so whoever could read the documents can read the result. */
         vec_each(document, &profile->documents)

@@ -14,12 +14,12 @@
 
 struct arm_operand {
         uint8_t number; /* a register's, REGISTER_MEMORY, or else REGISTER_NONE */
-        uint64_t bits;  /* of all the registers of a list */
         uint16_t bytes;
         uint16_t vector_bits;
         bool is_constant;
         uint64_t value; /* a constant, or the factor by which a register is shifted; 0 if to the
                            right */
+        uint64_t bits;  /* of all the registers of a list */
 };
 
 struct arm_instruction {
@@ -37,10 +37,10 @@ static struct arm_operand read_register(const char *text)
         char *end;
 
         if (strcmp(text, "xzr") == 0 || strcmp(text, "wzr") == 0)
-                return (struct arm_operand){REGISTER_NONE, 0, *text == 'x' ? 8 : 4, 0, true};
+                return (struct arm_operand){REGISTER_NONE, *text == 'x' ? 8 : 4, 0, true};
         if (strcmp(text, "sp") == 0)
-                return (struct arm_operand){REGISTER_STACK, register_bit(REGISTER_STACK), 8,
-                                            .value = 1};
+                return (struct arm_operand){REGISTER_STACK, 8, .value = 1,
+                                            .bits = register_bit(REGISTER_STACK)};
         if (!*text || !strchr("xwbhsdqvz", *text) || !isdigit((unsigned char)text[1]))
                 return operand;
         operand.number = strtoul(text + 1, &end, 10) % 32 +

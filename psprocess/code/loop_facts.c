@@ -148,7 +148,9 @@ static void count_traits(const struct loop_survey *survey, struct loop_facts *fa
                 for (size_t trait = 0; trait < TRAIT_COUNT; trait++) {
                         facts->counts[trait] += traits >> trait & 1;
                         facts->bytes[trait] +=
-                                traits >> trait & accesses_memory(operation) ? operation->bytes : 0;
+                                traits & TRAIT_BIT(trait) && accesses_memory(operation)
+                                        ? operation->bytes
+                                        : 0;
                         if (!((traits | before) & TRAIT_BIT(trait)))
                                 continue;
                         facts->sample_shares[trait] +=

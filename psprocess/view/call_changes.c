@@ -174,7 +174,7 @@ static void list_tree(const struct comparer *comparer, const common_tree *tree,
         for (vec_push(&path)->siblings = children; path.count;) {
                 struct visit *visit = &path.items[path.count - 1];
 
-                if (visit->next < visit->siblings->shown.count) {
+                if (changes->items && visit->next < visit->siblings->shown.count) {
                         uint32_t node = visit->siblings->shown.items[visit->next++];
 
                         *vec_push(listed) = changes->items[node];

@@ -79,15 +79,15 @@ static uint32_t add_stack(struct cost_tree *tree, uint32_t stack, const uint32_t
         const struct location *location = stack_location(profile, stack);
         uint32_t parent = profile->stacks.items[stack].parent;
         const struct location *call = parent == NO_INDEX ? NULL : stack_location(profile, parent);
-        const struct frame *caller = call ? innermost_frame(profile, call) : NULL;
-        uint32_t step = call ? step_of_stack[parent] : 0;
+        const struct frame *caller = parent == NO_INDEX ? NULL : innermost_frame(profile, call);
+        uint32_t step = parent != NO_INDEX ? step_of_stack[parent] : 0;
 
         for (uint32_t i = location->frame_count; i-- > 0;) {
                 const struct frame *frame = innermost_frame(profile, location) + i;
                 uint32_t function = tree->report->representatives[frame->function];
                 uint32_t subject = tree->subjects[function];
 
-                if (call)
+                if (parent != NO_INDEX || i + 1 < location->frame_count)
                         step = add_call(tree, step, call, caller, function,
                                         i + 1 < location->frame_count ? ITEM_INLINED_CALL
                                                                       : ITEM_CALL);

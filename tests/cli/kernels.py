@@ -25,7 +25,8 @@ class Kernels:
         self.image = Image.binary(self.path)
         objdump = compiler.replace("gcc", "objdump") if "-" in compiler else "objdump"
         self.code = [Instruction(int(address, 16), text) for address, text in re.findall(
-            r"^ +(\w+):\t([^<\n]*)", run(objdump, "-d", "--no-show-raw-insn", self.path).stdout, re.M)]
+            r"^ +(\w+):\t([^<\n]*)", run(objdump, "-d", "--no-show-raw-insn", self.path).stdout,
+            re.M)]
 
     def line(self, name):
         return next(number for number, text in enumerate(self.source.read_text().splitlines(), 1)

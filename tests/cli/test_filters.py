@@ -160,7 +160,8 @@ def test_short_names_stay_distinct():
         "f": 4, "g(int)": 3, "g(double)": 2, "h #1": 1, "h #2": 1}
     assert report("--focus", "h #2", "a.xml").functions == {f"h({long}int)": 1}
     rows = as_json("--short-names", "--diff", "a.xml", "a.xml")["comparisons"][0]["changes"]
-    assert {row["label"] for row in rows["function"]} == {"f", "g(int)", "g(double)", "h #1", "h #2"}
+    assert {row["label"] for row in rows["function"]} == {
+        "f", "g(int)", "g(double)", "h #1", "h #2"}
 
 
 def test_trees_and_callers_are_compared():
@@ -177,7 +178,8 @@ def test_trees_and_callers_are_compared():
         (2, "relax", 500, 500, False), (2, "(other)", 100, 100, False),
         (1, "report", 100, 0, True), (2, "(other)", 100, 0, False)]]
     assert rows("--callers", "copy") == [
-        [(0, "solve", 150, 650, True), (0, "report", 100, 0, True)], [(0, "(self)", 250, 650, True)]]
+        [(0, "solve", 150, 650, True), (0, "report", 100, 0, True)],
+        [(0, "(self)", 250, 650, True)]]
     assert rows("--callers", "report")[0] == [(0, "main", 100, 0, True)]
     assert rows("--tree", "--inverted", "--focus", "copy")[0][:2] == [
         (0, "copy", 250, 650, True), (1, "solve", 150, 650, True)]

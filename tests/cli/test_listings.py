@@ -104,7 +104,7 @@ def test_the_bytes_are_objdumps(flags):
 def test_a_misspelt_function_gets_the_nearest_names():
     document = document_of(flow(), "stride", {ADD: 1})
     assert "nearest name is stride" in run("psprocess", "--disasm", "strife", document,
-                                             status=1).stderr
+                                           status=1).stderr
 
 
 def test_code_that_cannot_be_listed_says_why():

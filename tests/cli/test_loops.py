@@ -122,7 +122,8 @@ def test_a_real_run(sampler):
     run("psrun", "-g", "--class", sampler, "-o", "a.xml", build("kernels.c", "-O2", "-lm"),
         *names, *names)
     data = as_json("--loops", "a.xml")
-    assert [limits_of(data, name) for name in names] == [{None}, {"order"}, {"dependency"}, {"call"}]
+    assert [limits_of(data, name) for name in names] == [
+        {None}, {"order"}, {"dependency"}, {"call"}]
     assert loops_of(data, "sines")[0]["limit"]["clause"].endswith("calling sin")
     assert loops_of(data, "sines")[0]["samples"][0] > data["events"][0]["samples"] / 8
     assert "; the CPU has " in report("--loops", "a.xml").fields["Vectors"]

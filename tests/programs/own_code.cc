@@ -6,7 +6,8 @@
 
 #include "burn.h"
 
-namespace shop {
+namespace shop
+{
 __attribute__((noinline)) size_t count_words(int ms)
 {
         std::map<std::string, int> seen;

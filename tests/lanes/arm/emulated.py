@@ -90,7 +90,7 @@ class Machine:
         return name
 
     def put(self, path):
-        """Copies a file from the test's folder into the machine's, in lines that a terminal takes."""
+        """Copies a file into the machine's current folder, in lines that a terminal takes."""
         text = base64.b64encode(gzip.compress(Path(path).read_bytes())).decode()
         for start in range(0, len(text), 3000):
             self.run(f"echo {text[start:start + 3000]} {'>>' if start else '>'} /tmp/put")

@@ -7,7 +7,10 @@ from collections import Counter
 
 
 def text(old, new):
-    """The balance is of useful work. Where all the work is useful, it says nothing of that."""
+    """The balance is of useful work. Where all the work is useful, it says nothing of that.
+    Tables of call sites, and of what lines and calls cost, were added."""
+    new = re.sub(rb"\n(Call Sites|Inclusive Lines|Calls) of [^\n]*\n-{80}\n"
+                 rb"[^\n]+\n\n([^\n]+\n)*", b"", new)
     if not re.search(rb"^(Of|Helper Threads) +: ", new, re.M):
         return old, new
     labels = [re.findall(rb"^(\S.{28}): ", each, re.M) for each in (old, new)]
@@ -18,7 +21,7 @@ def text(old, new):
 
 
 def csv(old, new):
-    return old, re.sub(rb'^"load",.*\n', b"", new, flags=re.M)
+    return old, re.sub(rb'^"(load|caller-site)",.*\n', b"", new, flags=re.M)
 
 
 def only_members_of(old, new):
@@ -45,9 +48,12 @@ def data(old, new):
     for before, after in zip(old.get("balances", []), new.get("balances", [])):
         if after["work"] != "all":
             del before["whole"], before["functions"]
-    if is_page and "breakdowns" in new:
-        new["breakdowns"] = [table for table in new["breakdowns"]
-                             if table["kind"] not in ("activity", "call-site")]
+    added = ["caller-site"] + ["activity", "call-site"] * is_page
+    if "breakdowns" in new:
+        new["breakdowns"] = [table for table in new["breakdowns"] if table["kind"] not in added]
+    if is_page and "listings" in new:
+        # Those of callers follow.
+        del new["listings"][len(old["listings"]):]
     return old, only_members_of(old, new)
 
 

@@ -96,6 +96,10 @@ def compare(name, arguments):
     """Tells whether there was a report."""
     *old_end, old = printed(RELEASED, name, arguments)
     *new_end, new = printed(prefix(), name, arguments)
+    if name == "folded" and "--by" in arguments:
+        return False  # It was refused.
+    for end in (old_end, new_end):
+        end[1] = re.sub(rb"(no sampled function is named \S+);.*", rb"\1", end[1])
     assert new_end == old_end, arguments
     is_report = bool(new)
     if Path.cwd().name.startswith("counts"):
