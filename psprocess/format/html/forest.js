@@ -83,7 +83,8 @@ export class Forest {
       const isFocus = shape.focused.has(this.keys[this.name[node]]);
       isKept[node] = Number(isKept[this.parent[node]] || isFocus);
       this.parent[node] = heirs[this.parent[node]];
-      heirs[node] = !isKept[node] ? 0 : isFocus && !this.parent[node] ? node : this.heir(node, shape);
+      heirs[node] = !isKept[node] ? 0 :
+        isFocus && !this.parent[node] ? node : this.heir(node, shape);
       const amount = isKept[node] * this.self[node];
       this.self[node] = 0;
       this.self[heirs[node] || node] += amount;

@@ -14,8 +14,9 @@ function loopCard({amountOf, shareOf}, loop) {
       make('tr', '', make('th', {scope: 'row'}, label), make('td', '', value)))),
     make('div', 'scroller',
       source.problem && make('p', 'remark faint', source.problem),
-      make('table', 'listing', source.lines.map(({number, text, hot}) => make('tr', hot ? 'hot' : '',
-        make('td', 'number faint', String(number)), make('td', 'code', text)))))));
+      make('table', 'listing', source.lines.map(({number, text, hot}) =>
+        make('tr', hot ? 'hot' : '', make('td', 'number faint', String(number)),
+          make('td', 'code', text)))))));
 }
 
 /** @param {Selected} selection */
