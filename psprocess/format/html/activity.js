@@ -1,6 +1,6 @@
 // Where the time went by activity: the overview's split, and the view of call sites and regions.
 import {formatCount, formatPercent, formatSeconds, report} from './report.js';
-import {bar, card, functionLink, make, stretch} from './elements.js';
+import {bar, card, functionLink, link, make, stretch} from './elements.js';
 import {tableCard} from './table.js';
 import {breakdownCard} from './summaries.js';
 
@@ -30,7 +30,7 @@ export function splitCard({activities, parallel, whole}) {
       make('td', 'module', make('i', `swatch ${activityTone(name)}`), name),
       make('td', 'faint', remark)))),
     parallel && make('footer', '', make('span', '', `Parallel ${parallel}`),
-      make('a', {href: '#activity'}, 'See the call sites')));
+      link('activity', 'See the call sites')));
 }
 
 /** @param {Overview} overview */

@@ -3,6 +3,7 @@ import {formatCount, formatGrowth, formatMany, formatPercent, fraction, largest,
   from './report.js';
 import {card, functionLink, make, makeSvg, rangeBar, setContents, stretch, tile}
   from './elements.js';
+import {ReportSelection} from './selection.js';
 import {numberColumn, tableCard} from './table.js';
 
 /** Up to this many groups get a labelled bar each; more become the columns of a chart. */
@@ -110,7 +111,7 @@ function groupsCard(selection) {
 
 /** @param {Selected} chosen */
 export function balanceView(chosen) {
-  const selection = chosen.withEvent(chosen.balance.event);
+  const selection = new ReportSelection(chosen.balance.event);
   const {event, balance: {by, whole}, formatAmount} = selection;
   const {groups, heaviest} = workers(selection.balance);
   return [

@@ -1,5 +1,6 @@
 // The pieces that views are made of. Text only ever enters the page as text nodes.
 import {formatPercent, fraction, moduleName, report} from './report.js';
+import {address} from './address.js';
 
 /**
  * Spells out control characters and changes of writing direction.
@@ -86,17 +87,45 @@ export function menu(title, options, chosen, choose) {
 }
 
 /**
- * @param {string} title
- * @param {(matches: ?(text: string) => boolean) => void} search Gets null when the box is empty.
+ * What the search with this key in the address matches, or null if it is empty.
+ * @param {string} key
  */
-export function searchBox(title, search) {
+export function searchMatcher(key) {
+  const wanted = address.get(key).trim().toLowerCase();
+  return wanted ? (/** @type {string} */ text) => text.toLowerCase().includes(wanted) : null;
+}
+
+/** @param {string} title @param {string} key In the address. @param {() => void} changed */
+export function searchBox(title, key, changed) {
   const box = make('input', {type: 'search', placeholder: title, 'aria-label': title,
     spellcheck: 'false'});
+  box.value = address.get(key);
   box.addEventListener('input', () => {
-    const wanted = box.value.trim().toLowerCase();
-    search(wanted ? (text) => text.toLowerCase().includes(wanted) : null);
+    // Back undoes a whole search, and not its last letter.
+    address[address.get(key) && box.value ? 'amend' : 'record']({[key]: box.value});
+    changed();
   });
   return box;
+}
+
+/**
+ * A link within the report. It keeps the user's choices.
+ * @param {string} target As in "code/12?line=40". @param {Content} text
+ */
+export function link(target, text, className = '') {
+  const element = make('a', className, text);
+  element.href = address.href(target);
+  element.dataset.target = target;
+  return element;
+}
+
+/**
+ * Runs act once the element is in the page and has a size.
+ * @param {HTMLElement} element @param {() => void} act
+ */
+export function whenShown(element, act) {
+  element.dataset.awaitsSize = '';
+  element.addEventListener('shown', act);
 }
 
 /** @param {Content} title @param {Content[]} tools @param {...(Content | Content[])} contents */
@@ -161,8 +190,8 @@ export function moduleTag(module, text = moduleName(module)) {
  * @param {?number | undefined} place @param {string} text
  */
 export function functionLink(place, text) {
-  return typeof place === 'number' ?
-    make('a', {class: 'name', href: `#code/${place}`}, text) : make('span', 'name', text);
+  return typeof place === 'number' ? link(`code/${place}`, text, 'name') :
+    make('span', 'name', text);
 }
 
 /** @param {string} title @param {string[]} lines */

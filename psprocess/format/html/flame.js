@@ -1,8 +1,9 @@
 // The flame graph. It grows downwards, and its canvas holds only the rows that are in view.
 import {formatGrowth, formatPercent, fraction, report} from './report.js';
+import {address} from './address.js';
 import {button, card, functionLink, make, MODULE_HUES, moduleHue, moduleTag, printable, searchBox,
-  setContents, switcher} from './elements.js';
-import {Forest} from './forest.js';
+  searchMatcher, setContents, switcher, whenShown} from './elements.js';
+import {Forest, frameNames} from './forest.js';
 import {StackShape} from './shape.js';
 
 const FLAME_ROW_HEIGHT = 22;
@@ -22,19 +23,18 @@ function jitter(text) {
   return hash / 504 - 1;
 }
 
+/** In the address, "zoom" and "frame" are the paths to the zoomed and the selected frame. */
 export class FlameGraph {
   /** @param {Selected} selection */
   constructor(selection) {
     this.selection = selection;
-    this.shape = new StackShape(() => this.rebuild());
-    this.forest = new Forest(selection, this.shape);
-    this.isInverted = Boolean(report.inverted_tree);
+    this.shape = new StackShape(frameNames(selection.comparison), () => this.reshape());
+    this.forest = new Forest(selection, this.shape.current);
     this.comparison = selection.comparison;
     this.verdicts = new Map((report.frame_changes || [])
       .filter(({event}) => event === selection.event).map((change) => [change.name, change]));
-    /** @type {'amount' | 'base'} What the widths show. */
-    this.measure = 'amount';
-    this.root = this.forest.root(this.isInverted);
+    this.showsBase = false;
+    this.root = Forest.frame(-1, null);
     this.zoomed = this.root;
     this.selected = this.root;
     /** @type {?boolean[]} For each label, whether the search matches it. */
@@ -58,14 +58,43 @@ export class FlameGraph {
       this.viewport, this.detail, this.shape.element, make('footer', '', this.legend(),
         make('span', 'keys',
           'Click or Enter zooms · arrows move · Esc resets · F focuses · H hides · C opens code')));
-    this.zoom(this.root);
+    whenShown(this.element, () => this.load());
   }
 
-  rebuild() {
-    this.forest = new Forest(this.selection, this.shape);
+  get isInverted() {
+    const direction = address.get('direction');
+    return direction ? direction === 'inverted' : Boolean(report.inverted_tree);
+  }
+
+  /** What the widths show. */
+  get measure() {
+    return this.comparison && this.showsBase ? 'base' : 'amount';
+  }
+
+  /** Shows the frames that the address names. */
+  load() {
+    this.showsBase = address.get('widths') === 'base';
     this.root = this.forest.root(this.isInverted);
-    this.search(this.wanted);
-    this.zoom(this.root);
+    this.zoomed = this.forest.follow(this.root, address.indexes('zoom'));
+    while (this.zoomed.parent && this.zoomed[this.measure] === 0) {
+      this.zoomed = this.zoomed.parent;
+    }
+    this.reset.hidden = this.zoomed === this.root;
+    this.layOut();
+    this.search();
+    this.highlight(address.get('frame') ?
+      this.forest.follow(this.root, address.indexes('frame')) : this.zoomed);
+  }
+
+  /** @param {Choices} changes */
+  choose(changes) {
+    address.record({...changes, frame: null});
+    this.load();
+  }
+
+  reshape() {
+    this.forest = new Forest(this.selection, this.shape.current);
+    this.load();
     // The button that was pressed may be gone, or disabled.
     if (!this.shape.element.querySelector(':focus:enabled')) {
       this.viewport.focus({preventScroll: true});
@@ -76,18 +105,13 @@ export class FlameGraph {
     return [
       this.found,
       this.reset,
-      this.comparison && switcher('Widths', ['New widths', 'Base widths'], (choice) => {
-        this.measure = choice ? 'base' : 'amount';
-        this.search(this.wanted);
-        this.zoom(this.root);
-      }),
-      report.has_stacks && switcher('Direction', ['Top down', 'Inverted'], (choice) => {
-        this.isInverted = choice === 1;
-        this.root = this.forest.root(this.isInverted);
-        this.zoom(this.root);
-      }, Number(this.isInverted)),
-      searchBox('Find a function', (matches) =>
-        this.search(matches && this.forest.labels.map(matches))),
+      this.comparison && switcher('Widths', ['New widths', 'Base widths'],
+        (choice) => this.choose({widths: choice ? 'base' : null}),
+        Number(address.get('widths') === 'base')),
+      report.has_stacks && switcher('Direction', ['Top down', 'Inverted'],
+        (choice) => this.choose({direction: choice ? 'inverted' : 'top-down', zoom: null}),
+        Number(this.isInverted)),
+      searchBox('Find a function', 'search', () => this.search()),
     ];
   }
 
@@ -102,7 +126,6 @@ export class FlameGraph {
   listen() {
     const {viewport, canvas} = this;
     new ResizeObserver(() => requestAnimationFrame(() => this.layOut())).observe(viewport);
-    addEventListener('themechange', () => this.draw());
     viewport.addEventListener('scroll', () => this.draw());
     viewport.addEventListener('keydown', (event) => this.press(event));
     canvas.addEventListener('mouseleave', () => this.describe(this.selected));
@@ -144,7 +167,7 @@ export class FlameGraph {
       h: () => this.shape.hide(),
       c: () => {
         if (report.functions[selected.name]) {
-          location.hash = `code/${selected.name}`;
+          address.navigate(`code/${selected.name}`);
         }
       },
     };
@@ -157,26 +180,31 @@ export class FlameGraph {
 
   /** @param {Frame} frame */
   zoom(frame) {
-    this.zoomed = frame;
-    this.reset.hidden = frame === this.root;
-    this.layOut();
-    this.select(frame);
+    this.choose({zoom: Forest.path(frame)});
   }
 
   /** @param {Frame} frame */
   select(frame) {
+    const path = frame.parent ? Forest.path(frame) : 'all';
+    address.amend({frame: frame === this.zoomed ? null : path});
+    this.highlight(frame);
+  }
+
+  /** @param {Frame} frame */
+  highlight(frame) {
     const {viewport} = this;
     const top = frame.depth * FLAME_ROW_HEIGHT;
     this.selected = frame;
-    this.shape.select(this.forest.keys[frame.name], this.forest.routines[frame.name]);
+    this.shape.select(frame.name);
     viewport.scrollTop = Math.min(top,
       Math.max(viewport.scrollTop, top + FLAME_ROW_HEIGHT - viewport.clientHeight));
     this.describe(frame);
     this.draw();
   }
 
-  /** @param {?boolean[]} wanted */
-  search(wanted) {
+  search() {
+    const matches = searchMatcher('search');
+    const wanted = matches && this.forest.labels.map(matches);
     const amount = wanted && this.forest.amountUnder(wanted, this.measure === 'base');
     this.wanted = wanted;
     this.found.textContent = amount === null ? '' :

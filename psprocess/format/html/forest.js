@@ -1,6 +1,20 @@
 // One event's call tree, with the base's beside it in a comparison, as a flame graph's frames.
 import {fraction, report} from './report.js';
 
+/**
+ * The functions that frames stand for. They begin with report.functions, so that a name below
+ * their count is also a function.
+ * @param {Comparison | undefined} comparison
+ */
+export function frameNames(comparison) {
+  const base = comparison && report.base;
+  const routines = base ? [...report.functions, ...base.functions] : report.functions;
+  const labels = routines.map(({label}) => label);
+  /** What frames merge by. Labels depend on the namesakes sampled, so may differ in the base. */
+  const keys = base ? routines.map((each) => each.source_name || each.name) : labels;
+  return {routines, labels, keys};
+}
+
 export class Forest {
   /**
    * Node 0 is a root above both trees. Amounts in a comparison are for one run.
@@ -11,11 +25,10 @@ export class Forest {
     /** The first of the base's nodes. */
     this.baseStart = 1 + report.tree.parent.length;
     const count = this.baseStart + (base ? base.tree.parent.length : 0);
-    /** Begins with report.functions, so that a name below their count is also a function. */
-    this.routines = base ? [...report.functions, ...base.functions] : report.functions;
-    this.labels = this.routines.map(({label}) => label);
-    /** What frames merge by. Labels depend on the namesakes sampled, so may differ in the base. */
-    this.keys = base ? this.routines.map((each) => each.source_name || each.name) : this.labels;
+    const {routines, labels, keys} = frameNames(comparison);
+    this.routines = routines;
+    this.labels = labels;
+    this.keys = keys;
     this.parent = new Int32Array(count);
     this.name = new Int32Array(count).fill(-1);
     this.inlined = new Uint8Array(count);
@@ -152,6 +165,31 @@ export class Forest {
         }
       }));
     return frame.children;
+  }
+
+  /**
+   * The frame that these names lead to from the root, or the last one on the way that exists.
+   * @param {Frame} root @param {number[]} path
+   */
+  follow(root, path) {
+    let frame = root;
+    for (const name of path) {
+      const child = this.children(frame).find((each) => this.keys[each.name] === this.keys[name]);
+      if (!child) {
+        break;
+      }
+      frame = child;
+    }
+    return frame;
+  }
+
+  /** @param {Frame} frame */
+  static path(frame) {
+    const names = [];
+    for (let each = frame; each.parent; each = each.parent) {
+      names.push(each.name);
+    }
+    return names.reverse();
   }
 
   /**

@@ -1,6 +1,7 @@
 // The view of one function: its figures, its code, its callers and its callees.
 import {baseName, formatCount, formatGrowth, formatMany, formatPercent, fraction, report}
   from './report.js';
+import {address} from './address.js';
 import {card, functionLink, make, menu, moduleTag, tile} from './elements.js';
 import {numberColumn, shareColumn, SortedTable, tableCard} from './table.js';
 import {Forest} from './forest.js';
@@ -28,7 +29,7 @@ function functionTiles({event, comparison, amountOf, samplesOf, shareOf, formatA
 function neighbourCards(selection, place) {
   const labelOf = (/** @type {{place: number}} */ row) => report.functions[row.place].label;
   const cards = new Forest(selection).neighbours(place).map((rows, side) => rows.length > 0 &&
-    card(side ? 'Calls' : 'Called by', [], new SortedTable([
+    card(side ? 'Calls' : 'Called by', [], new SortedTable(side ? 'Calls' : 'Called by', [
       shareColumn('Of the total', (row) => row.share, 'cool'),
       {title: 'Function', kind: 'wide', key: labelOf,
         cell: (row) => functionLink(row.place, labelOf(row))},
@@ -51,13 +52,13 @@ function callCards({amountOf, shareOf}, {call_sites: sites = [], line_costs: cos
     return routine.short_name || routine.label;
   };
   const cards = [
-    sites.length > 0 && card('Call sites', [], new SortedTable([
+    sites.length > 0 && card('Call sites', [], new SortedTable('Call sites', [
       shareColumn('Of the total', (row) => shareOf(amountOf(row)), 'cool'),
       {title: 'Line', kind: 'text', key: placeOf, cell: placeOf},
       {title: 'Caller', kind: 'wide', key: nameOf,
         cell: (row) => functionLink(row.function, row.line ? nameOf(row) : row.label)},
     ], sites, 8).element),
-    calls.length > 0 && card('Calls by line', [], new SortedTable([
+    calls.length > 0 && card('Calls by line', [], new SortedTable('Calls by line', [
       shareColumn('Of the total', (cost) => shareOf(inclusive(cost)), 'cool'),
       {title: 'Line', kind: 'text', key: placeOf, cell: placeOf},
       {title: 'Callee', kind: 'wide', key: nameOf, cell: (cost) => [
@@ -76,9 +77,9 @@ function stallsCard({blocks, instructions}, stalls) {
   const rows = [{...stalls.whole, name: 'the whole function', runs: 0},
     ...stalls.blocks.map((account, place) => {
       const {first, count} = blocks[place];
-      const {address, line} = instructions[first];
+      const {address: start, line} = instructions[first];
       return {...account, runs: account.instructions / count,
-        name: `${address}, ${formatMany(count, 'instruction')}${line ? `, line ${line}` : ''}`};
+        name: `${start}, ${formatMany(count, 'instruction')}${line ? `, line ${line}` : ''}`};
     }).filter((row) => row.cycles > 0 || row.runs > 0)];
   // Rounded as they are shown, so that the rest makes a row add up to exactly 100%.
   const shares = (/** @type {Account} */ row) => {
@@ -100,7 +101,7 @@ function stallsCard({blocks, instructions}, stalls) {
   const costs = [`${stalls.issue_width} instructions a cycle`,
     ...stalls.kinds.map((kind) => `${kind.cost_cycles} cycles for each ${kind.label} miss`)];
   return card('Stalls', [make('span', 'faint', `estimates, assuming ${costs.join(', ')}`)],
-    new SortedTable(columns, rows, 12).element);
+    new SortedTable('Stalls', columns, rows, 12).element);
 }
 
 /**
@@ -116,9 +117,9 @@ function withoutListing(selection, place) {
   ];
 }
 
-/** @param {Selected} selection Its argument is a place in report.functions. */
+/** @param {Selected} selection The address's argument is a place in report.functions. */
 export function functionView(selection) {
-  const wanted = selection.argument;
+  const wanted = address.argument;
   const first = report.listings.length > 0 ? report.listings[0].function : report.tree.function[0];
   const place = /^\d+$/.test(wanted) && report.functions[Number(wanted)] ? Number(wanted) : first;
   const routine = report.functions[place];
@@ -130,9 +131,8 @@ export function functionView(selection) {
         make('p', 'faint legend', moduleTag(routine.module),
           routine.file && make('span', '', routine.file, routine.line > 0 && `:${routine.line}`))),
       others.length > 1 && menu('Function',
-        others.map((each) => [each, report.functions[each].label.slice(0, 120)]), place, (each) => {
-          location.hash = `code/${each}`;
-        })),
+        others.map((each) => [each, report.functions[each].label.slice(0, 120)]), place,
+        (each) => address.navigate(`code/${each}`))),
     functionTiles(selection, place),
     listing && listing.stalls && stallsCard(listing, listing.stalls),
     ...listing ? [new ListingPanes(selection, listing).element] : withoutListing(selection, place),

@@ -7,6 +7,8 @@
 EMBED(html_page_css, "psprocess/format/html/page.css");
 EMBED(html_views_css, "psprocess/format/html/views.css");
 EMBED(html_report_js, "psprocess/format/html/report.js");
+EMBED(html_address_js, "psprocess/format/html/address.js");
+EMBED(html_position_js, "psprocess/format/html/position.js");
 EMBED(html_selection_js, "psprocess/format/html/selection.js");
 EMBED(html_elements_js, "psprocess/format/html/elements.js");
 EMBED(html_table_js, "psprocess/format/html/table.js");
@@ -58,11 +60,11 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 {
         /* Each comes after those that it imports, and main.js starts the page. */
         const char *const scripts[] = {
-                html_report_js,   html_selection_js, html_elements_js, html_table_js,
-                html_forest_js,   html_shape_js,     html_flame_js,    html_summaries_js,
-                html_activity_js, html_scaling_js,   html_overview_js, html_listing_js,
-                html_function_js, html_loops_js,     html_balance_js,  html_counts_js,
-                html_main_js,
+                html_report_js,   html_address_js,   html_position_js, html_selection_js,
+                html_elements_js, html_table_js,     html_forest_js,   html_shape_js,
+                html_flame_js,    html_summaries_js, html_activity_js, html_scaling_js,
+                html_overview_js, html_listing_js,   html_function_js, html_loops_js,
+                html_balance_js,  html_counts_js,    html_main_js,
         };
 
         fprintf(stream, "%s%s%s%s", page_head, html_page_css, html_views_css, page_body);

@@ -1,6 +1,6 @@
 // A function's source and instructions, side by side, with their samples.
 import {formatCount, formatMany, formatPercent, fraction, report} from './report.js';
-import {button, card, make, printable} from './elements.js';
+import {button, card, make, printable, whenShown} from './elements.js';
 
 /** Rows with no samples that are shown around one that has some. */
 const LISTING_CONTEXT = 4;
@@ -71,7 +71,7 @@ export class ListingPanes {
       hasLines && this.pane('Source', listing.sources.flatMap((source) => this.source(source))),
       this.pane('Instructions', this.instructions(),
         listing.problem || !hasLines && 'No source is shown: the binary has no line information.'));
-    requestAnimationFrame(() => this.element.querySelectorAll('.pane').forEach((pane) => {
+    whenShown(this.element, () => this.element.querySelectorAll('.pane').forEach((pane) => {
       const rows = [...pane.querySelectorAll('tr')].filter((row) => row.dataset.share);
       reveal(rows.sort((a, b) => Number(b.dataset.share) - Number(a.dataset.share))[0]);
     }));

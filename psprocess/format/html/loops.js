@@ -1,6 +1,6 @@
 // The hot loops: a table of them, and what each one's code shows.
 import {formatCount, formatPercent, report} from './report.js';
-import {card, functionLink, make} from './elements.js';
+import {card, functionLink, link, make} from './elements.js';
 import {numberColumn, shareColumn, SortedTable} from './table.js';
 
 /** @param {Selected} selection @param {HotLoop} loop */
@@ -8,7 +8,7 @@ function loopCard({amountOf, shareOf}, loop) {
   const {section, source} = loop;
   return card(section.title, [
     make('strong', '', formatPercent(shareOf(amountOf(loop)), 1)),
-    make('a', {href: `#code/${loop.function}`}, 'See the code')],
+    link(`code/${loop.function}`, 'See the code')],
   make('div', 'panes',
     make('table', 'fields', section.fields.map(({label, value}) =>
       make('tr', '', make('th', {scope: 'row'}, label), make('td', '', value)))),
@@ -32,6 +32,6 @@ export function loopsView(selection) {
     {title: 'Loop', kind: 'wide', key: (loop) => loop.label,
       cell: (loop) => functionLink(loop.function, loop.label)},
   ];
-  return [card('Loops', [], new SortedTable(columns, report.hot_loops).element),
+  return [card('Loops', [], new SortedTable('Loops', columns, report.hot_loops).element),
     ...report.hot_loops.map((loop) => loopCard(selection, loop))];
 }

@@ -1,7 +1,9 @@
-// The page: its heading, its theme, and the view that the address names, as in "#code/12".
+// The page: its heading, its theme, and the view that the address names.
 import {baseName, formatMany, hasBalance, report} from './report.js';
+import {address} from './address.js';
+import {currentPosition, restorePosition} from './position.js';
 import {ReportSelection} from './selection.js';
-import {button, make, menu, printable, setContents} from './elements.js';
+import {button, link, make, menu, printable, setContents} from './elements.js';
 import {tablesView} from './summaries.js';
 import {overviewView, runView} from './overview.js';
 import {functionView} from './function.js';
@@ -35,24 +37,41 @@ function availableViews() {
   return [...views, {id: 'run', title: 'Run and machine', show: runView}];
 }
 
+/** The events that the user can choose between. */
+function availableEvents() {
+  return report.comparisons ? report.comparisons.map(({event}) => event) :
+    [...(report.events || []).keys()];
+}
+
+function chosenEvent() {
+  const events = availableEvents();
+  return events.find((event) => event === address.number('event')) || events[0] || 0;
+}
+
 class Page {
   constructor() {
     this.views = availableViews();
-    this.selection = new ReportSelection(report.comparisons ? report.comparisons[0].event : 0);
-    /** @type {Map<string, HTMLElement>} Kept so that going back finds a view as it was left. */
-    this.shown = new Map();
-    this.tabs = this.views.map(({id, title}) => make('a', {href: `#${id}`}, title));
+    /** The view and its argument, as they are shown. */
+    this.route = '';
+    this.tabs = this.views.map(({id, title}) => link(id, title));
     this.main = make('main', {tabindex: '-1'});
-    this.themeButton = button('', () =>
-      this.setTheme(document.documentElement.dataset.theme !== 'dark'));
+    this.darkness = matchMedia('(prefers-color-scheme: dark)');
+    this.themeButton = button('', () => address.navigate({theme: this.isDark ? 'light' : 'dark'}));
+    this.eventMenu = availableEvents().length > 1 &&
+      menu('Event', availableEvents().map((event) => [event, report.events[event].label]),
+        chosenEvent(), (event) => address.navigate({event}));
     document.body.append(this.heading(), this.main, make('footer', 'faint', report.generator));
 
-    const darkness = matchMedia('(prefers-color-scheme: dark)');
-    darkness.addEventListener('change', () => this.setTheme(darkness.matches));
-    addEventListener('hashchange', () => this.navigate());
+    this.darkness.addEventListener('change', () => this.show(null));
+    addEventListener('click', (event) => this.followLink(event));
     addEventListener('keydown', (event) => this.press(event));
-    this.setTheme(darkness.matches);
-    this.show();
+    address.start({position: currentPosition, show: (position) => this.show(position),
+      recorded: () => this.updateLinks()});
+  }
+
+  get isDark() {
+    const theme = address.get('theme');
+    return theme ? theme === 'dark' : this.darkness.matches;
   }
 
   heading() {
@@ -72,57 +91,74 @@ class Page {
         make('nav', {'aria-label': 'Views'}, this.tabs),
         report.notes.length > 0 &&
           button(formatMany(report.notes.length, 'note'), () => this.showNotes(), 'badge caution'),
-        this.eventMenu(), this.themeButton)));
+        this.eventMenu, this.themeButton)));
   }
 
-  eventMenu() {
-    const events = report.comparisons ? report.comparisons.map(({event}) => event) :
-      [...(report.events || []).keys()];
-    return events.length > 1 &&
-      menu('Event', events.map((event) => [event, report.events[event].label]),
-        this.selection.event, (event) => {
-          this.selection = this.selection.withEvent(event);
-          this.shown.clear();
-          this.show();
-        });
-  }
-
-  /** @param {boolean} dark */
-  setTheme(dark) {
-    document.documentElement.dataset.theme = dark ? 'dark' : 'light';
-    this.themeButton.textContent = dark ? 'Light' : 'Dark';
-    dispatchEvent(new Event('themechange'));
-  }
-
-  show() {
-    const [id, argument = ''] = location.hash.slice(1).split('/');
-    const view = this.views.find((each) => each.id === id) || this.views[0];
-    const key = `${view.id}/${argument}`;
-    this.selection = new ReportSelection(this.selection.event, view.id, argument);
-    const element = this.shown.get(key) || make('div', 'view', view.show(this.selection));
-    this.shown.set(key, element);
-    this.tabs.forEach((tab, place) =>
-      tab.setAttribute('aria-current', String(this.views[place] === view)));
-    if (!element.isConnected) {
-      setContents(this.main, [element]);
-      scrollTo(0, 0);
+  showTheme() {
+    const theme = this.isDark ? 'dark' : 'light';
+    if (document.documentElement.dataset.theme !== theme) {
+      document.documentElement.dataset.theme = theme;
+      this.themeButton.textContent = this.isDark ? 'Light' : 'Dark';
+      dispatchEvent(new Event('themechange'));
     }
   }
 
-  /** A link or menu that led here is gone with its view, so the keyboard needs a new place. */
-  navigate() {
-    const from = document.activeElement;
-    this.show();
-    if (from && !from.isConnected) {
+  /** @param {?Position} position Where the user left this address, if they have been here. */
+  show(position) {
+    const view = this.views.find(({id}) => id === address.view) || this.views[0];
+    const route = `${view.id}/${address.argument}`;
+    const kept = position || route === this.route && currentPosition();
+    const focused = document.activeElement;
+    const selection = new ReportSelection(chosenEvent());
+    this.route = route;
+    this.showTheme();
+    this.tabs.forEach((tab, place) =>
+      tab.setAttribute('aria-current', String(this.views[place] === view)));
+    if (this.eventMenu) {
+      this.eventMenu.value = String(selection.event);
+    }
+    setContents(this.main, [make('div', 'view', view.show(selection))]);
+    this.main.querySelectorAll('[data-awaits-size]')
+      .forEach((element) => element.dispatchEvent(new Event('shown')));
+    this.updateLinks();
+    if (kept) {
+      restorePosition(kept);
+    } else {
+      scrollTo(0, 0);
+      this.replaceFocus(focused);
+    }
+  }
+
+  /**
+   * A link or menu that led here is gone with its view, so the keyboard needs a new place.
+   * @param {?Element} focused
+   */
+  replaceFocus(focused) {
+    if (focused && !focused.isConnected) {
       const twin = this.main.querySelector(
-        from instanceof HTMLSelectElement ? 'select' : 'nav [aria-current=true]');
+        focused instanceof HTMLSelectElement ? 'select' : 'nav [aria-current=true]');
       (twin instanceof HTMLElement ? twin : this.main).focus({preventScroll: true});
     }
   }
 
+  /** So that a link that is copied, or opened in another tab, has the present choices too. */
+  updateLinks() {
+    for (const anchor of document.querySelectorAll('a')) {
+      anchor.href = address.href(anchor.dataset.target || '');
+    }
+  }
+
+  /** @param {MouseEvent} event */
+  followLink(event) {
+    const anchor = event.target instanceof Element && event.target.closest('a');
+    if (anchor && !event.ctrlKey && !event.metaKey && !event.shiftKey && !event.altKey) {
+      event.preventDefault();
+      address.navigate(anchor.dataset.target || '');
+    }
+  }
+
   showNotes() {
-    location.hash = 'overview';
-    this.show();
+    address.navigate('overview');
     const notes = this.main.querySelector('.view > :last-child');
     if (notes instanceof HTMLElement) {
       notes.tabIndex = -1;
@@ -145,7 +181,7 @@ class Page {
       event.preventDefault();
       search.focus();
     } else if (view) {
-      location.hash = view.id;
+      address.navigate(view.id);
     }
   }
 }

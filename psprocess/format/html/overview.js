@@ -1,7 +1,7 @@
 // The first view, with the findings and the main figures, and the view of how the run was made.
 import {formatCount, formatGrowth, formatMany, formatPercent, formatSeconds, fraction, hasBalance,
   largest, report} from './report.js';
-import {card, listCard, make, stretch, tile} from './elements.js';
+import {card, link, listCard, make, stretch, tile} from './elements.js';
 import {FlameGraph} from './flame.js';
 import {fieldsCard, hottestCard, isOfActivities, splitCard} from './activity.js';
 import {scalingCards, scalingTable} from './scaling.js';
@@ -53,12 +53,12 @@ function comparisonTiles(selection, {total, runs, base_runs: baseRuns}) {
 function findingItem({kind, headline, detail, function: place, command}) {
   const tone = kind === 'growth' ? 'worse' : kind === 'fall' ? 'better' : '';
   const asks = (/** @type {string} */ flag) => Boolean(command && command.includes(` ${flag} `));
-  const [view, text] = asks('--activity') ? ['#activity', 'See the activities'] :
-    asks('--loops') && report.hot_loops.length > 0 ? ['#loops', 'See the loops'] :
-      kind === 'imbalance' && hasBalance() ? ['#balance', 'See the balance'] :
-        [place !== null && `#code/${place}`, 'See the code'];
+  const [view, text] = asks('--activity') ? ['activity', 'See the activities'] :
+    asks('--loops') && report.hot_loops.length > 0 ? ['loops', 'See the loops'] :
+      kind === 'imbalance' && hasBalance() ? ['balance', 'See the balance'] :
+        [place !== null && `code/${place}`, 'See the code'];
   return make('li', tone, make('h3', '', headline),
-    make('p', '', detail, ' ', view && make('a', {href: view}, text)));
+    make('p', '', detail, ' ', view && link(view, text)));
 }
 
 /**

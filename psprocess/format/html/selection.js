@@ -1,12 +1,10 @@
-// The selection: all that the user has chosen. A view is a function of the report and of this.
+// The chosen event, and how to read its amounts. A view is a function of this and of the address.
 import {formatCount, formatSeconds, fraction, report} from './report.js';
 
 export class ReportSelection {
-  /** @param {number} event @param {string} view @param {string} argument As in "#view/argument". */
-  constructor(event, view = '', argument = '') {
+  /** @param {number} event */
+  constructor(event) {
     this.event = event;
-    this.view = view;
-    this.argument = argument;
     this.comparison = (report.comparisons || []).find((each) => each.event === event);
     const {unit = '', wall_clock: isWall = false, amount = 0} = (report.events || [])[event] || {};
     this.total = amount;
@@ -19,11 +17,6 @@ export class ReportSelection {
     this.shareOf = (/** @type {number} */ part) => fraction(part, amount);
     this.formatAmount = (/** @type {number} */ part) =>
       unit === 'nanoseconds' ? formatSeconds(part / 1e9) : formatCount(part);
-  }
-
-  /** @param {number} event */
-  withEvent(event) {
-    return new ReportSelection(event, this.view, this.argument);
   }
 
   /** Without --by, only the first event has a balance. */

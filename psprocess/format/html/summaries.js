@@ -1,7 +1,8 @@
 // The tables by function, line, file and module, and their changes in a comparison.
 import {formatCount, formatGrowth, formatPercent, formatReal, formatSigned, fraction, largest,
   moduleName, report} from './report.js';
-import {functionLink, make, moduleTag, stretch} from './elements.js';
+import {address} from './address.js';
+import {functionLink, link, make, moduleTag, stretch} from './elements.js';
 import {numberColumn, shareColumn, TABLE_PAGE_ROWS, tableCard} from './table.js';
 
 const SUMMARY_TITLES = new Map([
@@ -137,12 +138,15 @@ export function callChangesCard(selection, {title, rows}) {
   return tableCard(title, changeColumns(selection, rows, 'Function'), rows, 20);
 }
 
-/** @param {Selected} selection Its argument is a kind of summary. */
+/** @param {Selected} selection The address's argument is a kind of summary. */
 export function tablesView(selection) {
-  const {argument, comparison} = selection;
-  const kind = SUMMARY_TITLES.has(argument) ? argument : 'function';
-  const links = [...SUMMARY_TITLES].map(([each, title]) =>
-    make('a', {href: `#tables/${each}`, 'aria-current': String(each === kind)}, `${title}s`));
+  const {comparison} = selection;
+  const kind = SUMMARY_TITLES.has(address.argument) ? address.argument : 'function';
+  const links = [...SUMMARY_TITLES].map(([each, title]) => {
+    const element = link(`tables/${each}`, `${title}s`);
+    element.setAttribute('aria-current', String(each === kind));
+    return element;
+  });
   return [
     make('nav', {class: 'switcher', 'aria-label': 'Tables'}, links),
     comparison ? changesCard(selection, comparison, kind) : summaryCard(selection, kind),

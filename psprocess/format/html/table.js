@@ -1,19 +1,33 @@
 // A table that sorts and searches, and puts only a page of its rows into the document.
 import {formatCount, formatMany, formatPercent} from './report.js';
-import {bar, button, card, make, searchBox, setContents} from './elements.js';
+import {address} from './address.js';
+import {bar, button, card, make, searchBox, searchMatcher, setContents} from './elements.js';
 
 export const TABLE_PAGE_ROWS = 100;
 
-/** @template T */
+/**
+ * A title as a word of the address.
+ * @param {string} title
+ */
+function addressWord(title) {
+  return title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-').replace(/^-|-$/g, '');
+}
+
+/**
+ * Its order, search and length are in the address, as in "tables.lines.sort=-samples".
+ * @template T
+ */
 export class SortedTable {
-  /** @param {Column<T>[]} columns @param {T[]} rows In the order in which they are first shown. */
-  constructor(columns, rows, firstRows = TABLE_PAGE_ROWS) {
+  /**
+   * @param {string} title Sets it apart from the view's other tables.
+   * @param {Column<T>[]} columns @param {T[]} rows In the order in which they are first shown.
+   */
+  constructor(title, columns, rows, firstRows = TABLE_PAGE_ROWS) {
+    const prefix = `${address.view}.${addressWord(title)}`;
+    this.keys = {sort: `${prefix}.sort`, search: `${prefix}.search`, rows: `${prefix}.rows`};
     this.columns = columns;
     this.rows = rows;
     this.firstRows = firstRows;
-    this.limit = firstRows;
-    /** @type {?(text: string) => boolean} */
-    this.matches = null;
     /** @type {T[]} */
     this.sorted = rows;
     this.headings = columns.map((column, place) =>
@@ -22,7 +36,7 @@ export class SortedTable {
     this.body = make('tbody');
     this.count = make('span', {role: 'status'});
     this.more = button('Show more', () => {
-      this.limit += TABLE_PAGE_ROWS;
+      address.amend({[this.keys.rows]: this.limit + TABLE_PAGE_ROWS});
       this.fill();
     });
     this.footer = make('footer', '', this.count, this.more);
@@ -30,7 +44,11 @@ export class SortedTable {
       make('div', 'scroller',
         make('table', 'data', make('thead', '', make('tr', '', this.headings)), this.body)),
       this.footer);
-    this.fill();
+    this.sort();
+  }
+
+  get limit() {
+    return address.number(this.keys.rows) || this.firstRows;
   }
 
   /**
@@ -38,28 +56,42 @@ export class SortedTable {
    * @param {number} place
    */
   sortBy(place) {
-    const {key} = this.columns[place];
+    const {key, title} = this.columns[place];
     const was = this.headings[place].getAttribute('aria-sort');
     const ascending = was ? was === 'descending' :
       this.rows.length > 0 && typeof key(this.rows[0]) === 'string';
+    address.record({[this.keys.sort]: (ascending ? '' : '-') + addressWord(title)});
+    this.sort();
+  }
+
+  sort() {
+    const order = address.get(this.keys.sort);
+    const ascending = !order.startsWith('-');
+    const place = this.columns.findIndex(({title}) =>
+      order && addressWord(title) === order.slice(ascending ? 0 : 1));
     this.headings.forEach((heading) => heading.removeAttribute('aria-sort'));
-    this.headings[place].setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
-    this.sorted = this.rows.map((row) => ({row, value: key(row)}))
-      .sort((a, b) => a.value === b.value ? 0 : a.value > b.value === ascending ? 1 : -1)
-      .map(({row}) => row);
+    if (place >= 0) {
+      const {key} = this.columns[place];
+      this.headings[place].setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
+      this.sorted = this.rows.map((row) => ({row, value: key(row)}))
+        .sort((a, b) => a.value === b.value ? 0 : a.value > b.value === ascending ? 1 : -1)
+        .map(({row}) => row);
+    }
     this.fill();
   }
 
   searchBox() {
-    return searchBox('Search', (matches) => {
-      this.matches = matches;
-      this.limit = this.firstRows;
+    return searchBox('Search', this.keys.search, () => {
+      if (address.get(this.keys.rows)) {
+        address.amend({[this.keys.rows]: null});
+      }
       this.fill();
     });
   }
 
   fill() {
-    const {columns, matches} = this;
+    const {columns} = this;
+    const matches = searchMatcher(this.keys.search);
     const found = !matches ? this.sorted : this.sorted.filter((row) => columns.some(({key}) => {
       const value = key(row);
       return typeof value === 'string' && matches(value);
@@ -99,6 +131,7 @@ export function shareColumn(title, key, tone = '') {
  * @param {string} title @param {Column<T>[]} columns @param {T[]} rows
  */
 export function tableCard(title, columns, rows, firstRows = TABLE_PAGE_ROWS) {
-  const table = new SortedTable(columns, rows, firstRows);
-  return card(title, [rows.length > 1 && table.searchBox()], table.element);
+  const table = new SortedTable(title, columns, rows, firstRows);
+  return card(title,
+    [(rows.length > 1 || address.get(table.keys.search)) && table.searchBox()], table.element);
 }

@@ -68,7 +68,16 @@ type ProfileReport = {
 };
 
 type Selected = import('./selection.js').ReportSelection;
-type Shape = import('./shape.js').StackShape;
+type FrameNames = ReturnType<typeof import('./forest.js').frameNames>;
+/** The sets hold the keys of frames. */
+type Shape = {focused: Set<string>, hidden: Set<string>,
+  collapses: {recursion: boolean, libraries: boolean}};
+/** Null, an empty text and an empty list take a key out of the address. */
+type Choices = Record<string, string | number | number[] | null>;
+type Position = {page: number, parts: number[][], focus: number[]};
+/** The page, as its address sees it. show gets a position when the user has been there before. */
+type Visitor = {position: () => Position | null, show: (position: Position | null) => void,
+  recorded: () => void};
 type Content = Node | string | false | null | undefined;
 type View = {id: string, title: string, show: (selection: Selected) => Content[]};
 /** It sorts by key, and strings are searched too. kind is its cells' class. */
