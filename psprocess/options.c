@@ -1,6 +1,7 @@
 /* The table of options, and the rules for combining them. */
 #include "psprocess/options.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "psprocess/transform/rules.h"
@@ -85,6 +86,47 @@ static bool add_own_code(void *field, const char *value, struct error *err)
         return !value || cli_add_string(&request->own_folders, value, err);
 }
 
+static bool parse_time(const char *value, uint64_t *time_us, struct error *err)
+{
+        double seconds;
+
+        if (!number_parse_real(value, &seconds, err))
+                return error_advise(err, "give seconds from the run's start, such as 1.5");
+        *time_us = (uint64_t)fmin(round(seconds * US_PER_SECOND), TIMELINE_US_MAX);
+        return true;
+}
+
+/* "S", or "BASE,NEW". */
+static bool parse_times(struct request *request, const char *value, uint64_t *base_us,
+                        uint64_t *current_us, struct error *err)
+{
+        const char *comma = strchr(value, ',');
+        AUTO_FREE char *first = alloc_printf("%.*s", (int)strcspn(value, ","), value);
+
+        request->has_range = true;
+        request->has_two_ranges |= comma != NULL;
+        return parse_time(first, base_us, err) &&
+               parse_time(comma ? comma + 1 : value, current_us, err);
+}
+
+static bool set_from(void *field, const char *value, struct error *err)
+{
+        struct time_range *ranges = ((struct request *)field)->ranges;
+
+        return parse_times(field, value, &ranges[SIDE_BASE].from_us, &ranges[SIDE_CURRENT].from_us,
+                           err);
+}
+
+static bool set_to(void *field, const char *value, struct error *err)
+{
+        struct time_range *ranges = ((struct request *)field)->ranges;
+
+        if (!parse_times(field, value, &ranges[SIDE_BASE].to_us, &ranges[SIDE_CURRENT].to_us, err))
+                return false;
+        return (ranges[SIDE_BASE].to_us && ranges[SIDE_CURRENT].to_us) ||
+               error_set(err, "a range that ends at 0 is empty");
+}
+
 #define AT(member) offsetof(struct report_options, member)
 
 static const struct cli_option before_views[] = {
@@ -104,9 +146,13 @@ static const struct cli_option before_views[] = {
         {'m', "metrics", "FILE", cli_add_string, AT(request.metric_files),
          "add these derived metrics to a counting report"},
 
-        {.help = "Filters, which may be repeated"},
+        {.help = "Filters; all but --from and --to may be repeated"},
         {0, "only", "KEY=VALUE", add_filter, 0,
          "keep one rank, thread, process, program, host, module, activity or state"},
+        {0, "from", "S", set_from, AT(request),
+         "keep what follows S seconds into the run; with --diff, BASE,NEW gives each side its own",
+         .since = 1},
+        {0, "to", "S", set_to, AT(request), "keep what comes before that", .since = 1},
         {0, "focus", "FUNC", cli_add_string, AT(request.focus),
          "keep the stacks that hold this function", .since = 1},
         {0, "ignore", "FUNC", cli_add_string, AT(request.ignore),
@@ -198,6 +244,8 @@ static const struct cli description = {
                 "  psprocess --tree -t 1 solver.*.xml        the call tree, after psrun -g\n"
                 "  psprocess --own-code solver.*.xml         the same by your own lines\n"
                 "  psprocess --loops solver.*.xml            what limits the hot loops\n"
+                "  psprocess --timeline solver.*.xml         the run over time\n"
+                "  psprocess --from 2 --to 5 solver.*.xml    a part of it\n"
                 "  psprocess --by rank results/              the balance of an MPI job\n"
                 "  psprocess --scaling np1/ np4/ np16/       what grows with the job\n"
                 "  psprocess --diff old/ new/ --fail-above 5\n"
@@ -248,6 +296,7 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
                 {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},
                 {"--", "skid", request->skid, SHAPES_REPORT},
+                {"--", "from or --to", request->has_range, SHAPES_REPORT},
                 {"--", "focus", request->focus.count, SHAPES_REPORT},
                 {"--", "ignore", request->ignore.count, SHAPES_REPORT},
                 {"--", "hide", request->hide.count, SHAPES_REPORT},
@@ -302,13 +351,20 @@ static void choose_labels(struct report_options *options)
         struct request *request = &options->request;
 
         if (options->diff)
-                request->needs &= ~(NEEDS_ACTIVITIES | NEEDS_TEAMS);
+                request->needs &= ~(NEEDS_ACTIVITIES | NEEDS_TEAMS | NEEDS_TIMES);
         if (request->needs & NEEDS_TEAMS)
                 request->needs |= NEEDS_ACTIVITIES | NEEDS_OWN_CODE;
         if (request->activities)
                 request->needs |= NEEDS_ACTIVITIES;
         if (request->needs & NEEDS_ACTIVITIES)
                 options->reading.labels |= ACTIVITY_LABELS;
+        if (request->has_range)
+                request->needs |= REFUSES_TIMELESS;
+        if (request->needs & (NEEDS_ALL_TIMES | REFUSES_TIMELESS))
+                request->needs |= NEEDS_TIMES;
+        options->reading.times = request->has_range || request->needs & NEEDS_ALL_TIMES ? TIMES_ALL
+                                 : request->needs & NEEDS_TIMES ? TIMES_THINNED
+                                                                : TIMES_FOR_JOINING;
         if (request->split)
                 options->reading.labels |= LABEL_BIT(request->split);
         options->reading.leading_event = request->event;
@@ -374,6 +430,13 @@ static bool check_operands(const struct report_options *options, struct error *e
                 return error_set(err, "--stall-costs needs --stalls FUNC");
         if (options->request.weak && !options->request.arguments[view_index(&scaling_view)])
                 return error_set(err, "--weak needs --scaling RUN RUN...");
+        if (options->request.has_two_ranges && !options->diff)
+                return error_set(err, "--from and --to take two times only with --diff; write a "
+                                      "fraction with a point");
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+                if (options->request.ranges[side].to_us &&
+                    options->request.ranges[side].to_us <= options->request.ranges[side].from_us)
+                        return error_set(err, "--to must be later than --from");
         if (options->request.has_gate && !options->diff)
                 return error_set(err, "--fail-above needs a comparison; add --diff BASE NEW");
         if (options->diff && options->operands.count != 2)

@@ -22,6 +22,17 @@ static inline uint64_t clock_now_ns(void)
         return clock_read_ns(CLOCK_MONOTONIC);
 }
 
+/* One moment by two clocks. */
+struct instant {
+        uint64_t monotonic_ns;
+        uint64_t epoch_ns;
+};
+
+static inline struct instant instant_now(void)
+{
+        return (struct instant){clock_now_ns(), clock_read_ns(CLOCK_REALTIME)};
+}
+
 static inline uint64_t timeval_ns(struct timeval time)
 {
         return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;

@@ -174,6 +174,17 @@
 #define DIAG_FILE_REPEATED "file-repeated", "%s%s given more than once, and counted once."
 #define DIAG_LEFT_OUT "left-out", "%s left out %s."
 
+/* psprocess: time. */
+#define DIAG_CLOCKS_DIFFER "clocks-differ", "By their own clocks, the ranks on %s began and " \
+        "ended about %.1f s after those on %s. Ranks line up by the wall clock, so if the " \
+        "hosts' clocks disagree, their times are off by that much; --only host=NAME shows one."
+#define DIAG_RANGE "range", "%s kept %s, and the report is of that part of the run alone."
+#define DIAG_RANGE_ESTIMATED "range-estimated", "These figures are estimates: %" PRIu64 " " \
+        "timed samples of %s stand for the range's %" PRIu64 ". A share is within %.1f points, " \
+        "19 times in 20. psrun --timeline-samples keeps more."
+#define DIAG_TIMES_THINNED "times-thinned", "Figures over time are estimates, from about one " \
+        "sample in %" PRIu64 "%s. The whole run's totals are exact."
+
 /* psprocess: filters by code. */
 #define DIAG_NO_MATCH "no-match", "For %s, %s."
 #define DIAG_FOCUS_WITHOUT_STACKS "focus-without-stacks", "Without stacks, --focus and --ignore " \
@@ -234,8 +245,8 @@
 #define DIAG_HEAVIEST_GROUPS "heaviest-groups", "Only the heaviest of the %zu have tables of " \
         "their own here; --only %s=VALUE shows any one in full."
 #define DIAG_WORKERS_SHARED "workers-shared", "%" PRIu64 " samples of OpenMP workers (%.2f%%) " \
-        "are in regions with several callers. They are shared among those as the opening " \
-        "thread's samples are, so these callers' inclusive costs are estimates."
+        "are in regions with several callers, and their times don't tell which. They are shared " \
+        "as the opening thread's samples are, so these callers' inclusive costs are estimates."
 #define DIAG_WORKERS_UNJOINED "workers-unjoined", "%" PRIu64 " samples of OpenMP workers " \
         "(%.2f%%) lack the callers of their region, as the thread that opened it has no whole " \
         "stack there. Run longer, and keep that thread if you give --only."

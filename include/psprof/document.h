@@ -2,21 +2,10 @@
 #ifndef PSPROF_DOCUMENT_H
 #define PSPROF_DOCUMENT_H
 
-#include "psprof/vec.h"
+#include "psprof/timeline.h"
 
 /* Strings belong to the profile, hold raw bytes, and are NULL where unknown. An array named _words
  * has the documents' word for each value of its enumeration, and ends with NULL. */
-
-struct weight {
-        uint64_t samples;
-        uint64_t amount; /* in the event's unit: what shares and orders are computed from */
-};
-
-static inline void weight_add(struct weight *sum, struct weight added)
-{
-        sum->samples += added.samples;
-        sum->amount += added.amount;
-}
 
 enum unit { UNIT_EVENTS, UNIT_CPU_NS, UNIT_WALL_NS, UNIT_BYTES };
 extern const char *const unit_words[];
@@ -46,6 +35,7 @@ struct sampled_event {
         uint64_t interrupts;    /* fewer than the samples when a timer overran */
         uint64_t lost;
         double cpu_seconds;
+        double thinning; /* in a range of time: the samples for each that kept its time; else 0 */
 };
 
 static inline bool event_is_time(const struct sampled_event *event)
@@ -140,12 +130,16 @@ struct document {
         struct resources resources;
         VEC(struct task) tasks;         /* dropped in merging */
         VEC(struct sampling) samplings; /* by event */
+        struct timeline timeline;
         /* A counting document's: */
         VEC(struct counted_event) counts;
         const char *count_class;
         const char *count_domain;
         bool multiplexed;
 };
+
+/* Thins its timed samples to so many, or to a few, the same way every time. */
+void document_thin(struct document *document, size_t count);
 
 /* The documents of one job. */
 struct run {

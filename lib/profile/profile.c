@@ -22,6 +22,7 @@ void profile_deinit(struct profile *profile)
                 vec_deinit(&document->tasks);
                 vec_deinit(&document->samplings);
                 vec_deinit(&document->counts);
+                timeline_deinit(&document->timeline);
         }
         vec_each(machine, &profile->machines)
                 machine_deinit(machine);
@@ -44,6 +45,16 @@ void profile_deinit(struct profile *profile)
         vec_deinit(&profile->frames);
         vec_deinit(&profile->contexts);
         names_deinit(&profile->names);
+}
+
+void document_thin(struct document *document, size_t count)
+{
+        const size_t few = 16;
+        GUARD(thinner_deinit) struct thinner thinner;
+
+        thinner_init(&thinner, &document->timeline,
+                     (uint64_t)document->pid << 32 ^ document->start_microseconds);
+        thinner_fit(&thinner, count > few ? count : few);
 }
 
 uint32_t profile_add_stack(struct profile *profile, uint32_t parent, uint32_t location)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/profile/write_run.h"
+#include "lib/profile/write_timeline.h"
 #include "psprof/text.h"
 #include "psprof/version.h"
 
@@ -189,8 +190,10 @@ static void open_series(struct xml_writer *writer, const struct sampled_event *e
         xml_close(writer);
 }
 
+/* Appends the indexes of the samples to written. */
 static void write_series(struct xml_writer *writer, const struct profile *profile,
-                         const struct sampling *sampling, const uint32_t *call_numbers)
+                         const struct sampling *sampling, const uint32_t *call_numbers,
+                         index_vec *written)
 {
         AUTO_VEC VEC(struct sample_element) elements = {0};
         uint64_t total = 0;
@@ -215,6 +218,7 @@ static void write_series(struct xml_writer *writer, const struct profile *profil
                 open_sample(writer, profile, element,
                             shared_levels(i ? element - 1 : NULL, element));
                 write_weight(writer, element->sample->weight, sampling->period);
+                *vec_push(written) = (uint32_t)(element->sample - profile->samples.items);
                 for (int level = 2; level > kept_open; level--)
                         xml_close(writer);
         }
@@ -224,6 +228,7 @@ static void write_series(struct xml_writer *writer, const struct profile *profil
 static void write_samples(struct xml_writer *writer, const struct profile *profile)
 {
         AUTO_VEC index_vec calls = {0};
+        AUTO_VEC index_vec written = {0};
         AUTO_FREE uint32_t *call_numbers = number_calls(profile, &calls);
 
         xml_open(writer, "ps:images");
@@ -233,7 +238,9 @@ static void write_samples(struct xml_writer *writer, const struct profile *profi
         if (profile->has_stacks)
                 write_stacks(writer, profile, &calls, call_numbers);
         vec_each(sampling, &profile->documents.items[0].samplings)
-                write_series(writer, profile, sampling, call_numbers);
+                write_series(writer, profile, sampling, call_numbers, &written);
+        if (profile->documents.items[0].timeline.stride)
+                write_timeline(writer, &profile->documents.items[0].timeline, &written);
 }
 
 static void write_counts(struct xml_writer *writer, const struct document *document)

@@ -51,10 +51,11 @@ double noise_quantum(const struct sampled_event *event)
         double samples = (double)event->total.samples + (double)event->left_out.samples;
         double quantum = event->max_period ? (double)event->max_period : 1;
 
-        /* The samples that one late timer signal stands for all fall in one place. */
+        /* The samples that one late timer signal stands for all fall in one place, as do those that
+         * one timed sample stands for. */
         if (event->interrupts && samples > (double)event->interrupts)
-                quantum *= samples / (double)event->interrupts;
-        return quantum;
+                return quantum * fmax(event->thinning, samples / (double)event->interrupts);
+        return quantum * fmax(event->thinning, 1);
 }
 
 struct observation noise_observe(const struct sampled_event *event, const struct dispersion *row,

@@ -42,6 +42,7 @@ void merge_deinit(struct merge *merge)
         vec_deinit(&merge->tasks);
         vec_deinit(&merge->report_modules);
         vec_deinit(&merge->events);
+        vec_deinit(&merge->elements);
         stack_copier_deinit(&merge->callers);
         selection_deinit(&merge->selection);
 }
@@ -94,8 +95,12 @@ static uint32_t merge_run(struct merge *merge, const struct document *document,
 
         if (added)
                 vec_push(&merge->profile->runs)->job = job;
-        if (added || document->start_epoch < facts->start_epoch)
+        if (added ||
+            (COMPARE(document->start_epoch, facts->start_epoch)
+                     ?: COMPARE(document->start_microseconds, facts->start_microseconds)) < 0) {
                 facts->start_epoch = document->start_epoch;
+                facts->start_microseconds = document->start_microseconds;
+        }
         if (document->rank >= 0)
                 ranks_add(&facts->ranks, document->rank, document->rank);
 
@@ -152,6 +157,7 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
         memset(&report->document->counts, 0, sizeof(document->counts));
         memset(&document->tasks, 0, sizeof(document->tasks));
         memset(&document->samplings, 0, sizeof(document->samplings));
+        memset(&document->timeline, 0, sizeof(document->timeline));
         for (size_t i = 0; i < ARRAY_COUNT(strings); i++)
                 *strings[i] = intern(merge, *strings[i]);
         vec_each(word, &document->arguments)
@@ -230,6 +236,9 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
         }
         merge->tasks.items[WHOLE_TASK].kept &= kept;
         merge->document = kept ? (uint32_t)profile->documents.count : NO_INDEX;
+        merge->elements.count = 0;
+        merge->keeps_times = kept && (merge->options->times != TIMES_FOR_JOINING ||
+                                      (report->profile.has_stacks && document->tasks.count > 2));
         if (!kept)
                 return true;
 
@@ -354,7 +363,7 @@ bool merge_report(struct merge *merge, const char *source, struct parsed_report 
         while (merge->events.count < report->profile.events.count)
                 if (!merge_event(merge, (uint32_t)merge->events.count, err))
                         return false;
-        bool merged = merge_samples(merge, err);
+        bool merged = merge_samples(merge, err) && (!is_last || merge_timeline(merge, report, err));
 
         if (is_last)
                 merge->report = NULL;
@@ -385,6 +394,7 @@ bool merge_finish(struct merge *merge, struct error *err)
                 return error_set(err, "nothing in these documents matches every --only at once");
         profile->has_stacks = merge->reports_with_stacks;
         merge_order(merge);
+        merge_align_timelines(merge);
         merge_title_labels(profile);
         merge_diagnose(merge);
         return check_leader(merge, err);

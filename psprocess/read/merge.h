@@ -11,6 +11,7 @@ struct run_facts {
         const char *job;
         rank_set ranks;
         int64_t start_epoch;
+        uint32_t start_microseconds;
         bool has_documents; /* that --only keeps */
 };
 
@@ -45,7 +46,11 @@ struct merge {
         VEC(struct merged_module) report_modules;
         index_vec events;
         struct stack_copier callers;
+        bool keeps_times;
+        timed_sample_vec elements; /* if so, what each of its samples became; no times are set */
 
+        size_t file_count;
+        struct weight timed_totals[READ_SAMPLED_EVENTS_MAX];
         size_t report_count;
         const char *first_source;
         size_t reports_with_stacks;
@@ -68,6 +73,11 @@ bool merge_finish(struct merge *merge, struct error *err);
 /* Adds the batches of the report in hand to the samples. */
 bool merge_samples(struct merge *merge, struct error *err);
 void merge_samples_init(struct merge *merge);
+
+/* After the report's last samples. */
+bool merge_timeline(struct merge *merge, struct parsed_report *report, struct error *err);
+/* Once the profile is in order: puts each run's documents on one axis. */
+void merge_align_timelines(struct merge *merge);
 
 /* The labels of one of the current document's tasks. Their values are in the profile from now on,
  * with or without samples. */

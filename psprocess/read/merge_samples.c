@@ -200,6 +200,9 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
         if (!add_to_total(&merge->profile->events.items[key.event], kept, samples,
                           batch->sample_count, err))
                 return false;
+        for (size_t i = 0; merge->keeps_times && i < batch->sample_count; i++)
+                *vec_push(&merge->elements) = (struct timed_sample){
+                        0, 0, NO_INDEX, key.event, batch->task, samples[i].weight};
         if (!kept)
                 return true;
         key.labels = merge_labels(merge, batch);
@@ -211,7 +214,13 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
                 location.given_line = samples[i].line;
                 if (caller != NO_INDEX)
                         caller = stack_copier_copy(&merge->callers, caller);
-                weight_add(&find_sample(merge, &location, caller, key)->weight, samples[i].weight);
+
+                struct sample *sum = find_sample(merge, &location, caller, key);
+
+                weight_add(&sum->weight, samples[i].weight);
+                if (merge->keeps_times)
+                        merge->elements.items[merge->elements.count - batch->sample_count + i]
+                                .sample = (uint32_t)(sum - merge->profile->samples.items);
         }
         return true;
 }

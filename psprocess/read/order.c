@@ -176,6 +176,8 @@ void merge_order(struct merge *merge)
                 document->run = runs[document->run];
                 vec_each(sampling, &document->samplings)
                         sampling->event = events[sampling->event];
+                vec_each(timed, &document->timeline.samples)
+                        timed->event = events[timed->event];
                 vec_sort(&document->samplings, compare_samplings);
         }
         AUTO_FREE uint32_t *documents = REARRANGE(merge, &profile->documents, order_documents);

@@ -10,7 +10,7 @@ static void forget_report(struct parser *parser)
         vec_deinit(&parser->report.batches);
         vec_deinit(&parser->report.samples);
         vec_deinit(&parser->depths);
-        parser->listed_images = 0;
+        parser->listed_images = parser->sample_elements = parser->moment_us = 0;
 }
 
 static void begin_report(struct parser *parser)
@@ -76,8 +76,8 @@ static const struct element_reader report_elements[] = {
 
 static const struct element_reader *find_reader(const char *name)
 {
-        static const struct element_reader *const tables[] = {sample_elements, code_elements,
-                                                              run_elements, report_elements};
+        static const struct element_reader *const tables[] = {
+                sample_elements, code_elements, run_elements, timeline_elements, report_elements};
         static const struct element_reader ignored;
         bool is_ours = name[0] == 'p' && name[1] == 's';
 

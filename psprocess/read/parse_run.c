@@ -1,5 +1,6 @@
 /* Parsing what a report says of its run: who ran what, where, and in which threads. */
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -117,11 +118,13 @@ static bool read_ranks(struct parser *parser, const struct xml_tag *tag)
 static bool open_run(struct parser *parser, const struct xml_tag *tag)
 {
         struct document *document = parser->report.document;
-        double start = attribute_real(tag, "start", 0);
+        double start = fmin(attribute_real(tag, "start", 0), START_EPOCH_MAX);
 
         parser->report.profile.runs.items[0].job = attribute_string(parser, tag, "job");
         document->executable = attribute_string(parser, tag, "executable");
         document->start_epoch = start < START_EPOCH_MAX ? (int64_t)start : 0;
+        document->start_microseconds =
+                (uint32_t)fmin(round(fmod(start, 1) * US_PER_SECOND), US_PER_SECOND - 1);
         document->target = attribute_choice(parser, tag, "target", run_target_words, 0);
         document->ending = attribute_choice(parser, tag, "ending", ending_words, 0);
         document->status = (int)attribute_count(tag, "status", 0);

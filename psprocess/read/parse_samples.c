@@ -8,7 +8,6 @@
 
 /* The sink gets samples in parts of this many, so that memory follows the distinct addresses. */
 #define PART_SAMPLES 16384
-#define NS_PER_MICROSECOND 1000
 
 static const char *const no_yes[] = {"no", "yes", NULL};
 static const char *const native_preset[] = {"native", "preset", NULL};
@@ -121,7 +120,7 @@ static bool open_sampled_event(struct parser *parser, const struct xml_tag *tag)
         parser->period_scale = 1;
         if (!xml_tag_attribute(tag, "ps:unit") && text_starts_with(name, "ITIMER_")) {
                 event->unit = strcmp(name, "ITIMER_REAL") == 0 ? UNIT_WALL_NS : UNIT_CPU_NS;
-                parser->period_scale = NS_PER_MICROSECOND;
+                parser->period_scale = NS_PER_US;
         }
         current_sampling(parser)->lost = attribute_count(tag, "ps:lost", 0);
         current_sampling(parser)->interrupts = attribute_count(tag, "ps:interrupts", UINT64_MAX);
@@ -278,6 +277,7 @@ static bool close_sample(struct parser *parser, const char *text)
         parser->batch_started = true;
         report->batches.items[report->batches.count - 1].sample_count++;
         *vec_push(&report->samples) = parser->sample;
+        parser->sample_elements++;
         return report->samples.count < PART_SAMPLES || parser_flush(parser, false);
 }
 

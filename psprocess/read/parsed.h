@@ -25,7 +25,8 @@ struct parsed_batch {
 #define WHOLE_TASK 0
 
 /* The profile is numbered as the file is, and its indexes have been checked. Its locations and
- * stacks are the callers'. Its samples stay outside, since they are not kept. */
+ * stacks are the callers'. Its samples stay outside, since they are not kept. Timed samples refer
+ * to them by their place among all the report's, and have no amount, event or task yet. */
 struct parsed_report {
         struct profile profile;    /* an event's total has only the stated number of samples */
         struct document *document; /* the profile's only one */

@@ -29,6 +29,9 @@ struct parser {
         struct parsed_batch batch; /* what the next sample belongs to */
         bool batch_started;
         struct parsed_sample sample; /* the next one */
+        uint64_t sample_elements;    /* so far, without those of count 0 */
+        uint64_t moment_us;          /* of the latest timed sample */
+        uint32_t series_pid;
 };
 
 /* The schema has passed a tag before open sees it, and an element's text before close does.
@@ -43,6 +46,7 @@ struct element_reader {
 
 extern const struct element_reader run_elements[];
 extern const struct element_reader code_elements[];
+extern const struct element_reader timeline_elements[];
 extern const struct element_reader sample_elements[]; /* begins with sample */
 
 /* Gives the samples so far to the sink. */

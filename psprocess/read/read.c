@@ -130,6 +130,7 @@ bool read_documents(const string_vec *files, const struct read_options *options,
                 diagnose(profile, DIAG_FILE_REPEATED, files_name(repeated),
                          files->count - reading.files.count > 1 ? " and others were" : " was");
         merge_init(&reading.merge, options, profile);
+        reading.merge.file_count = reading.files.count;
         read_on_every_core(&reading);
         bool done = !reading.failed && merge_finish(&reading.merge, err);
         merge_deinit(&reading.merge);

@@ -29,6 +29,15 @@ struct filter {
         const char *value;
 };
 
+/* The most timed samples that a profile keeps, unless it needs them all. */
+#define READ_TIMED_SAMPLES 600000
+
+enum kept_times {
+        TIMES_FOR_JOINING, /* of documents with stacks and several threads, thinned to that */
+        TIMES_THINNED,     /* of all documents */
+        TIMES_ALL,
+};
+
 struct read_options {
         /* LABEL_BITs. Other labels are dropped, so that memory follows the distinct stacks. */
         unsigned labels;
@@ -37,6 +46,7 @@ struct read_options {
          * the ranks of one job may be given file by file. */
         const string_vec *runs;
         VEC(struct filter) filters;
+        enum kept_times times;
         const char *leading_event; /* NAME or NAME:DOMAIN, or NULL */
 };
 

@@ -35,6 +35,10 @@ static void convert_to_time(struct profile *profile, uint32_t index)
                         scale(&sample->weight.amount, cycle_ns);
                         event->total.amount += sample->weight.amount;
                 }
+        vec_each(document, &profile->documents)
+                vec_each(timed, &document->timeline.samples)
+                        if (timed->event == index)
+                                scale(&timed->weight.amount, cycle_ns);
         diagnose(profile, DIAG_CYCLES_AS_TIME, event->name, 1 / cycle_ns);
 }
 

@@ -3,15 +3,20 @@
  * A worker's stack ends in the run-time, below the region's body. The thread that opened the region
  * runs the same body under its full stack, and the part of that stack above the body is an anchor.
  * A worker's sample goes under the anchors of the openers that shared the longest path of functions
- * with it, from the body inward. Where there are several, it is shared in proportion to their
- * samples on that path. */
+ * with it, from the body inward. Where there are several, a timed sample goes under the one that
+ * its process was seen in nearest in time, and the other samples are shared in proportion to the
+ * openers' samples on that path. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "psprocess/transform/contexts.h"
+#include "psprocess/transform/sightings.h"
 #include "psprocess/transform/transform.h"
 #include "psprof/text.h"
 
 #define NOTED_PERCENT 1.0
+/* An anchor is certain if every other was seen further away by this, and by half. */
+#define MARGIN_US 1000
 
 /* A node of the tree of functions that begins at each body. */
 struct body_path {
@@ -32,6 +37,7 @@ struct join {
         TABLE(struct body_path) paths;
         TABLE(struct anchor_weight) anchors; /* once weighed: by path, event and content */
         uint64_t *hashes;                    /* by stack; they don't follow the order of reading */
+        uint32_t *anchor_of;                 /* by stack: of an opener's in a body, else NO_INDEX */
         VEC(struct sample) moved;
         uint64_t shared, unjoined; /* samples of the first event */
 };
@@ -153,14 +159,14 @@ static void weigh_anchors(struct join *join)
         const struct profile *profile = join->profile;
         AUTO_FREE double *samples = count_inclusively(profile);
         AUTO_FREE uint32_t *paths = alloc_zeroed(profile->stacks.count, sizeof(*paths));
-        AUTO_FREE uint32_t *anchors = alloc_zeroed(profile->stacks.count, sizeof(*anchors));
+        uint32_t *anchors = join->anchor_of = alloc_zeroed(profile->stacks.count, sizeof(*anchors));
         AUTO_FREE bool *has_body = alloc_zeroed(profile->locations.count, sizeof(*has_body));
 
         for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
                 const struct stack_context *context = context_of(join, stack);
                 uint32_t parent = profile->stacks.items[stack].parent;
 
-                paths[stack] = NO_INDEX;
+                paths[stack] = anchors[stack] = NO_INDEX;
                 if (!context->is_whole || context->is_worker || context->region == NO_INDEX ||
                     (!context->is_body && paths[parent] == NO_INDEX))
                         continue;
@@ -207,13 +213,19 @@ static struct anchor_range anchors_of(const struct join *join, uint32_t path, ui
         return range;
 }
 
-/* nodes are a worker's, from its leaf to its body. */
-static struct anchor_range find_anchors(const struct join *join, const index_vec *nodes,
-                                        uint32_t event)
+/* Fills nodes with those of a worker's sample, from its leaf to its body. */
+static struct anchor_range find_anchors(const struct join *join, const struct sample *sample,
+                                        index_vec *nodes)
 {
+        const struct stack *stacks = join->profile->stacks.items;
+        uint32_t above = stacks[context_of(join, sample->stack)->region].parent;
+        uint32_t event = (uint32_t)sample->event;
         struct anchor_range best = {0};
         uint32_t path = NO_INDEX;
 
+        nodes->count = 0;
+        for (uint32_t at = sample->stack; at != above; at = stacks[at].parent)
+                *vec_push(nodes) = at;
         for (size_t i = nodes->count; i-- > 0;) {
                 const void *known = table_find(
                         &join->paths.table,
@@ -299,15 +311,8 @@ static void move_samples(struct join *join)
         vec_each(sample, &join->moved) {
                 if (sample == join->moved.items || sample->stack != sample[-1].stack ||
                     sample->event != sample[-1].event) {
-                        uint32_t above =
-                                profile->stacks.items[context_of(join, sample->stack)->region]
-                                        .parent;
-
-                        nodes.count = start = 0;
-                        for (uint32_t at = sample->stack; at != above;
-                             at = profile->stacks.items[at].parent)
-                                *vec_push(&nodes) = at;
-                        anchors = find_anchors(join, &nodes, (uint32_t)sample->event);
+                        start = 0;
+                        anchors = find_anchors(join, sample, &nodes);
                 }
                 if (anchors.count)
                         deal_out(join, *sample, start, &nodes, anchors);
@@ -320,25 +325,96 @@ static void move_samples(struct join *join)
         }
 }
 
-static void take_loose_samples(struct join *join)
+/* Without a sighting, by lot. False unless the choice is certain. */
+static bool choose_anchor(struct anchor_range anchors, const sighting_vec *sightings,
+                          struct opener_sighting *wanted)
+{
+        uint64_t nearest = UINT64_MAX, second = UINT64_MAX;
+        double lot = ldexp((double)(uint32_t)hash_bytes(&wanted->time_us, sizeof(uint64_t)), -32) *
+                     anchors.samples;
+        struct opener_sighting probe = *wanted;
+
+        for (size_t i = 0; i < anchors.count; i++) {
+                probe.anchor = anchors.first[i].anchor;
+
+                uint64_t distance = sightings_distance(sightings, probe);
+
+                if (distance < nearest || (nearest == UINT64_MAX && lot >= 0))
+                        wanted->anchor = probe.anchor;
+                second = MIN(second, MAX(nearest, distance));
+                nearest = MIN(nearest, distance);
+                lot -= anchors.first[i].samples;
+        }
+        return anchors.count == 1 ||
+               (nearest != UINT64_MAX && second > nearest + nearest / 2 + MARGIN_US);
+}
+
+/* It takes along the samples that are known to be its own: only one, if it stands for others. */
+static void move_timed_sample(struct join *join, const struct timeline *timeline,
+                              const sighting_vec *sightings, struct timed_sample *timed)
 {
         struct profile *profile = join->profile;
-        size_t kept = 0;
+        struct sample *source = &profile->samples.items[timed->sample], moved = *source;
+        struct opener_sighting wanted = sighting_of(timeline, timed);
+        AUTO_VEC index_vec nodes = {0};
+        struct anchor_range anchors = find_anchors(join, source, &nodes);
 
-        table_drop_index(&profile->samples.table);
-        vec_each(sample, &profile->samples) {
-                if (is_loose(join, sample->stack))
-                        *vec_push(&join->moved) = *sample;
-                else
-                        profile->samples.items[kept++] = *sample;
+        if (!anchors.count || !source->weight.samples) {
+                timed->sample =
+                        table_index_of(&profile->samples.table, profile_add_sample(profile, moved));
+                return;
         }
-        profile->samples.count = kept;
+        moved.weight = weight_of_samples(
+                source->weight,
+                timeline->stride > 1 ? 1 : MIN(timed->weight.samples, source->weight.samples));
+        source->weight.samples -= moved.weight.samples;
+        source->weight.amount -= moved.weight.amount;
+        if (!choose_anchor(anchors, sightings, &wanted) && moved.event == 0)
+                join->shared += moved.weight.samples;
+        moved.stack = graft(profile, wanted.anchor, &nodes);
+
+        struct sample *target = profile_add_sample(profile, moved);
+
+        weight_add(&target->weight, moved.weight);
+        timed->sample = table_index_of(&profile->samples.table, target);
+}
+
+static void move_timed_samples(struct join *join, struct timeline *timeline)
+{
+        const struct profile *profile = join->profile;
+        AUTO_VEC sighting_vec sightings = {0};
+
+        vec_each(timed, &timeline->samples) {
+                struct opener_sighting sighting = sighting_of(timeline, timed);
+
+                sighting.anchor = join->anchor_of[profile->samples.items[timed->sample].stack];
+                if (sighting.anchor != NO_INDEX)
+                        *vec_push(&sightings) = sighting;
+        }
+        sightings_sort(&sightings);
+        vec_each(timed, &timeline->samples)
+                if (is_loose(join, profile->samples.items[timed->sample].stack))
+                        move_timed_sample(join, timeline, &sightings, timed);
+}
+
+/* They stay in the table with no weight, which those without an anchor get back. */
+static void take_loose_samples(struct join *join, size_t count)
+{
+        for (size_t i = 0; i < count; i++) {
+                struct sample *sample = &join->profile->samples.items[i];
+
+                if (!is_loose(join, sample->stack) || !sample->weight.samples)
+                        continue;
+                *vec_push(&join->moved) = *sample;
+                sample->weight = (struct weight){0};
+        }
 }
 
 bool openmp_join(struct profile *profile)
 {
         struct join join = {profile};
         double all = (double)profile->events.items[0].total.samples;
+        size_t sample_count = profile->samples.count;
         bool has_loose = false;
 
         for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
@@ -350,8 +426,11 @@ bool openmp_join(struct profile *profile)
                 table_empty(offsetof(struct anchor_weight, samples), sizeof(struct anchor_weight));
         hash_stacks(&join);
         weigh_anchors(&join);
-        take_loose_samples(&join);
+        vec_each(document, &profile->documents)
+                move_timed_samples(&join, &document->timeline);
+        take_loose_samples(&join, sample_count);
         move_samples(&join);
+        samples_drop_empty(profile);
         if (join.shared && 100 * (double)join.shared >= NOTED_PERCENT * all)
                 diagnose(profile, DIAG_WORKERS_SHARED, join.shared,
                          100 * (double)join.shared / all);
@@ -361,6 +440,7 @@ bool openmp_join(struct profile *profile)
         table_deinit(&join.paths.table);
         table_deinit(&join.anchors.table);
         free(join.hashes);
+        free(join.anchor_of);
         vec_deinit(&join.moved);
         return true;
 }

@@ -9,6 +9,31 @@ const char *samples_describe_part(struct profile *profile, struct weight part, s
                             whole.amount ? 100 * (double)part.amount / (double)whole.amount : 0);
 }
 
+void samples_drop_empty(struct profile *profile)
+{
+        AUTO_FREE uint32_t *indexes = alloc_zeroed(profile->samples.count, sizeof(*indexes));
+        uint32_t kept = 0;
+
+        table_drop_index(&profile->samples.table);
+        vec_each(sample, &profile->samples) {
+                indexes[sample - profile->samples.items] = sample->weight.samples ? kept : NO_INDEX;
+                if (sample->weight.samples)
+                        profile->samples.items[kept++] = *sample;
+        }
+        profile->samples.count = kept;
+        vec_each(document, &profile->documents) {
+                timed_sample_vec *samples = &document->timeline.samples;
+
+                kept = 0;
+                vec_each(timed, samples) {
+                        timed->sample = indexes[timed->sample];
+                        if (timed->sample != NO_INDEX)
+                                samples->items[kept++] = *timed;
+                }
+                samples->count = kept;
+        }
+}
+
 typedef bool sample_test(const struct profile *profile, const struct sample *sample,
                          const void *context);
 
@@ -16,23 +41,20 @@ static void keep_samples(struct profile *profile, sample_test *is_kept, const vo
                          const char *flags)
 {
         struct weight before = profile->events.items[0].total, gone = {0};
-        size_t kept = 0;
 
-        table_drop_index(&profile->samples.table);
         vec_each(sample, &profile->samples) {
                 struct sampled_event *event = &profile->events.items[sample->event];
 
-                if (is_kept(profile, sample, context)) {
-                        profile->samples.items[kept++] = *sample;
+                if (is_kept(profile, sample, context))
                         continue;
-                }
                 if (sample->event == 0)
                         weight_add(&gone, sample->weight);
                 weight_add(&event->left_out, sample->weight);
                 event->total.samples -= sample->weight.samples;
                 event->total.amount -= sample->weight.amount;
+                sample->weight = (struct weight){0};
         }
-        profile->samples.count = kept;
+        samples_drop_empty(profile);
         diagnose(profile, DIAG_LEFT_OUT, flags, samples_describe_part(profile, gone, before));
 }
 

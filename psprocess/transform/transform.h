@@ -19,6 +19,12 @@ void activities_assign(struct profile *profile, const struct activity_rules *rul
 /* Leaves out the samples of other activities than wanted, which has a bit for each. */
 bool activities_select(struct profile *profile, unsigned wanted, struct error *err);
 
+/* Leaves only what the timed samples put in [from_us, to_us) of each run, and cuts the documents'
+ * times to that. Every document must have a timeline. flags is for the note. */
+void range_select(struct profile *profile, uint64_t from_us, uint64_t to_us, const char *flags);
+/* Removes the samples of no weight, with their timed samples. */
+void samples_drop_empty(struct profile *profile);
+
 /* What a set of patterns matches. */
 struct code_match {
         bool *functions;

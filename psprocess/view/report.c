@@ -35,6 +35,9 @@ void report_deinit(struct report *report)
         free(report->event_labels);
         vec_deinit(&report->symbol_errors);
         vec_deinit(&report->ratios);
+        vec_deinit(&report->axis.slices);
+        vec_deinit(&report->axis.phases);
+        vec_deinit(&report->axis.spikes);
         vec_deinit(&report->header.fields);
         vec_each(section, &report->sections)
                 vec_deinit(&section->fields);

@@ -9,6 +9,7 @@
 #include "psprocess/view/hot_loop.h"
 #include "psprocess/view/numbering.h"
 #include "psprocess/view/parallel.h"
+#include "psprocess/view/timeline.h"
 #include "psprocess/view/view.h"
 #include "psprof/profile_write.h"
 
@@ -254,6 +255,7 @@ struct report {
         struct weight *totals;
         struct weight *unknown; /* of the samples without a name */
         VEC(struct ratio) ratios;
+        struct time_axis axis; /* with NEEDS_TIMES */
         /* With NEEDS_TEAMS: */
         struct own_place *own_places;     /* one for each stack */
         uint32_t *owners;                 /* the representatives of their functions */

@@ -19,7 +19,8 @@ enum report_part {
         SHOWS_STALLS = 1 << 5,
         SHOWS_OVERVIEW = 1 << 6,
         SHOWS_LOOPS = 1 << 7,
-        SHOWS_ALL = (1 << 8) - 1,
+        SHOWS_TIMELINE = 1 << 8,
+        SHOWS_ALL = (1 << 9) - 1,
 };
 
 enum view_need {
@@ -31,6 +32,15 @@ enum view_need {
         NEEDS_ACTIVITIES = 1 << 4, /* those labels; a comparison goes without */
         NEEDS_TEAMS = 1 << 5,      /* the same, own code, and the report's analysis of them */
         NEEDS_OWN_CODE = 1 << 6,   /* inline chains, whose frames say if they are the user's */
+        NEEDS_TIMES = 1 << 7, /* the timelines that the documents have, thinned if they are many */
+        NEEDS_ALL_TIMES = 1 << 8,  /* not thinned further */
+        REFUSES_TIMELESS = 1 << 9, /* every document must have one */
+};
+
+/* --from and --to. */
+struct time_range {
+        uint64_t from_us;
+        uint64_t to_us; /* 0: the run's end */
 };
 
 enum view_subject { OF_SAMPLES, OF_COUNTS, OF_ANY_DOCUMENT };
@@ -57,7 +67,8 @@ extern const struct view *const views[];
 extern const struct view groups_view, stalls_view, comparison_view, whole_tree_view, balance_view,
         hot_code_view, findings_view, frame_changes_view, numbers_view, mapped_lines_view,
         stack_list_view, call_graph_view, activity_view, overview_view, scaling_view, tree_view,
-        inverted_view, group_stacks_view, callers_view, loops_view;
+        inverted_view, group_stacks_view, callers_view, loops_view, timed_samples_view, phases_view,
+        timeline_view, timed_stacks_view;
 
 /* What the user asked to see. Its strings point into argv. */
 struct request {
@@ -80,6 +91,9 @@ struct request {
         bool own_code;
         string_vec own_folders; /* none: all but the system's */
         const char *event;      /* --event */
+        bool has_range;
+        bool has_two_ranges;
+        struct time_range ranges[2]; /* of a comparison's base, and of the report itself */
         bool skid;
         bool combine;        /* -c */
         bool weak;           /* --weak */

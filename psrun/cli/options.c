@@ -10,6 +10,7 @@
 #include "psrun/target/signals.h"
 
 #define RATE_MAX_HZ 100000
+#define TIMELINE_SAMPLES_MAX 50000000
 /* A sample's whole record must fit a 16-bit size. */
 #define STACK_BYTES_MAX 65528
 
@@ -132,6 +133,17 @@ static bool set_poll_interval(void *field, const char *value, struct error *err)
         return cli_set_seconds(field, value ? value : "1", err);
 }
 
+static bool set_budget(void *field, const char *value, struct error *err)
+{
+        uint64_t count;
+
+        if (!number_parse_count(value, &count, err))
+                return false;
+        *(int64_t *)field = (int64_t)count;
+        return count <= TIMELINE_SAMPLES_MAX ||
+               error_set(err, "a timeline holds at most %d samples", TIMELINE_SAMPLES_MAX);
+}
+
 #define AT(field) offsetof(struct options, field)
 
 static const struct cli_option option_table[] = {
@@ -189,6 +201,10 @@ static const struct cli_option option_table[] = {
         {0, "md5", NULL, cli_set_flag, AT(md5), "record the executable's checksum"},
         {0, "no-keep-binaries", NULL, cli_set_flag, AT(no_keep_binaries),
          "keep no copy of the binaries that you could rebuild"},
+        {0, "timeline-samples", "N", set_budget, AT(timeline_samples),
+         "keep the times of at most N samples, or with 0 of none (default: 32768 for each busy "
+         "thread, and fewer in large jobs)",
+         .since = 1},
         {0, "report", NULL, cli_set_flag, AT(report),
          "at the end, also print the overview on standard error", .since = 1},
         {'q', "quiet", NULL, cli_set_flag, AT(quiet), "no closing line"},
@@ -218,8 +234,10 @@ static const struct cli psrun_cli = {
 
 void options_init(struct options *options)
 {
-        *options =
-                (struct options){.class = NOT_CHOSEN, .domain = NOT_CHOSEN, .format = NOT_CHOSEN};
+        *options = (struct options){.class = NOT_CHOSEN,
+                                    .domain = NOT_CHOSEN,
+                                    .format = NOT_CHOSEN,
+                                    .timeline_samples = NOT_CHOSEN};
         sigemptyset(&options->write_signals);
 }
 

@@ -59,7 +59,8 @@ struct options {
 
         const char *output;
         const char *annotation;
-        int format; /* an enum document_format, or NOT_CHOSEN */
+        int format;               /* an enum document_format, or NOT_CHOSEN */
+        int64_t timeline_samples; /* or NOT_CHOSEN */
         bool per_process;
         bool per_thread;
         bool md5;

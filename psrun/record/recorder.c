@@ -19,6 +19,9 @@ static void begin_interval(struct recorder *recorder)
         recorder->counts = table_empty(sizeof(struct count_key), sizeof(struct scoped_count));
         vec_extend(&recorder->totals, recorder->measurement->events.count);
         recorder->sample_count = recorder->command_bytes = 0;
+        timing_init(&recorder->timing, recorder->measurement);
+        recorder->usage.gap_us = USAGE_GAP_MIN_NS / NS_PER_US;
+        recorder->usage.first_us = 0;
 }
 
 static void forget_interval(struct recorder *recorder)
@@ -28,6 +31,8 @@ static void forget_interval(struct recorder *recorder)
         vec_deinit(&recorder->last_path);
         table_deinit(&recorder->counts);
         vec_deinit(&recorder->totals);
+        timing_deinit(&recorder->timing);
+        vec_deinit(&recorder->usage.spans);
 }
 
 void recorder_destroy(struct recorder *recorder)
@@ -61,6 +66,18 @@ void recorder_finish_keeping(struct recorder *recorder)
 
         if (!keeper_finish(&recorder->keeper, &err))
                 sink_diagnose(&recorder->sink, 0, DIAG_BINARY_NOT_KEPT, err.message);
+}
+
+void recorder_begin_usage(struct recorder *recorder, bool has_run)
+{
+        usage_begin(&recorder->usage, &recorder->tasks, has_run);
+}
+
+uint64_t recorder_poll_usage(struct recorder *recorder, int32_t unreaped)
+{
+        usage_poll(&recorder->usage, &recorder->tasks, unreaped);
+        usage_fit(&recorder->usage, timing_usage_spans(&recorder->timing));
+        return recorder->usage.gap_us * NS_PER_US;
 }
 
 static void add_loss(struct recorder *recorder, const struct record *record)
@@ -99,7 +116,7 @@ static void take(struct sink *sink, const struct record *record)
                                                 : tasks_thread(tasks, pid, tid);
                 if (!thread)
                         break;
-                recorder_add_sample(recorder, thread, &record->sample);
+                recorder_add_sample(recorder, thread, record);
                 recorder_seek_command(recorder, thread);
                 break;
         case RECORD_MAPPING:

@@ -2,6 +2,7 @@
 #ifndef PSRUN_RECORD_RECORDER_H
 #define PSRUN_RECORD_RECORDER_H
 
+#include "psprof/number.h"
 #include "psrun/stream/measurement.h"
 #include "psrun/stream/record.h"
 
@@ -54,6 +55,13 @@ struct thread_summary {
 /* The threads of this interval, in the order of their starts. */
 size_t recorder_thread_count(const struct recorder *recorder);
 struct thread_summary recorder_thread(const struct recorder *recorder, size_t index);
+
+/* Starts the series of memory, CPU use and I/O. With has_run, what was used so far is left out. */
+void recorder_begin_usage(struct recorder *recorder, bool has_run);
+/* Adds to them from /proc, and gives the least gap until the next poll. unreaped is a child to read
+ * even if it has ended, or 0. */
+uint64_t recorder_poll_usage(struct recorder *recorder, int32_t unreaped);
+#define USAGE_GAP_MIN_NS (25 * NS_PER_MS)
 
 /* Whether threads are still copying binaries. */
 bool recorder_is_keeping(struct recorder *recorder);

@@ -68,8 +68,8 @@ static struct document *add_document(struct profile *profile, const struct run_d
         *document = run->document;
         document->collector = "psrun " PSPROF_VERSION;
         document->date = names_intern(&profile->names, date);
-        document->start_epoch = (int64_t)(run->start_epoch_ns / NS_PER_SECOND);
-        document->start_microseconds = (uint32_t)(run->start_epoch_ns % NS_PER_SECOND / 1000);
+        document->start_epoch = (int64_t)(run->start.epoch_ns / NS_PER_SECOND);
+        document->start_microseconds = (uint32_t)(run->start.epoch_ns % NS_PER_SECOND / 1000);
         vec_unshare(&document->arguments);
         *vec_push(&profile->runs) = run->run;
         machine_copy(vec_push(&profile->machines), run->machine);
@@ -129,8 +129,9 @@ static void add_event(const struct recorder *recorder, uint32_t index, uint64_t 
         };
 }
 
+/* copies gets each of the recorder's samples' index in the profile, or NO_INDEX. */
 static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
-                        struct profile *profile)
+                        struct profile *profile, index_vec *copies)
 {
         const struct profile *recorded = &recorder->profile;
         AUTO_FREE uint64_t *totals = alloc_zeroed(recorder->totals.count, sizeof(*totals));
@@ -157,15 +158,34 @@ static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
         vec_each(sample, &recorded->samples) {
                 struct sample copy = {.labels = label_sets[sample->labels], .event = sample->event};
 
+                *vec_push(copies) = NO_INDEX;
                 if (copy.labels == NO_INDEX)
                         continue;
                 copy.stack = stack_copier_copy(&copier, sample->stack);
-                weight_add(&profile_add_sample(profile, copy)->weight, sample->weight);
+
+                struct sample *sum = profile_add_sample(profile, copy);
+
+                weight_add(&sum->weight, sample->weight);
+                copies->items[copies->count - 1] = table_index_of(&profile->samples.table, sum);
                 totals[sample->event] += sample->weight.samples;
         }
         module_maker_finish(&maker);
         for (uint32_t event = 0; event < recorder->totals.count; event++)
                 add_event(recorder, event, totals[event], profile);
+}
+
+static void add_timeline(const struct recorder *recorder, const struct run_description *run,
+                         struct document_scope scope, const index_vec *copies,
+                         struct profile *profile)
+{
+        struct timeline *timeline = &profile->documents.items[0].timeline;
+        uint64_t start_us = run->start.monotonic_ns / NS_PER_US;
+        const struct thread *thread = tasks_find_thread(&recorder->tasks, scope.pid, scope.tid);
+
+        /* A process's series go with its first thread. */
+        if (!scope.tid || (thread && thread->number == 0))
+                usage_copy(&recorder->usage, scope.pid, start_us, &timeline->usage);
+        timing_copy(&recorder->timing, copies, start_us, timeline);
 }
 
 void recorder_snapshot(struct recorder *recorder, const struct run_description *run,
@@ -195,7 +215,11 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
                 diagnostics_add(&profile->run_diagnostics, &profile->names, diagnostic);
         }
         if (profile->is_counting)
-                add_counts(recorder, scope, document);
-        else
-                add_samples(recorder, task_numbers, profile);
+                return add_counts(recorder, scope, document);
+
+        AUTO_VEC index_vec copies = {0};
+
+        add_samples(recorder, task_numbers, profile, &copies);
+        if (recorder->measurement->timeline_samples)
+                add_timeline(recorder, run, scope, &copies, profile);
 }

@@ -2,6 +2,7 @@
 #ifndef PSRUN_RECORD_SNAPSHOT_H
 #define PSRUN_RECORD_SNAPSHOT_H
 
+#include "psprof/clock.h"
 #include "psrun/record/recorder.h"
 
 /* All that a document says beside the measurements. It owns nothing. */
@@ -9,7 +10,7 @@ struct run_description {
         struct document document; /* but for its command, its dates, and what the recorder knows */
         struct run run;
         const struct machine *machine;
-        uint64_t start_epoch_ns;
+        struct instant start;
 };
 
 void run_set_times(struct run_description *run, uint64_t wall_ns, uint64_t user_ns,

@@ -3,6 +3,8 @@
 #define PSRUN_RECORD_STATE_H
 
 #include "psrun/record/recorder.h"
+#include "psrun/record/timing.h"
+#include "psrun/record/usage.h"
 #include "psrun/space/keep.h"
 #include "psrun/space/tasks.h"
 
@@ -30,11 +32,13 @@ struct recorder {
         VEC(struct event_totals) totals; /* by event */
         uint64_t sample_count;
         size_t command_bytes;
+        struct timing timing;
+        struct usage_log usage;
 };
 
 /* Takes a RECORD_SAMPLE of that thread. */
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
-                         const struct sample_record *sample);
+                         const struct record *record);
 /* After a sample: reads the command line of the thread's process, if that is due. */
 void recorder_seek_command(struct recorder *recorder, const struct thread *thread);
 /* Waits for the binaries that are being kept, and tells of those that could not be. */

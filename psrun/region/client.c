@@ -11,8 +11,6 @@
 #include "psrun/output/document_file.h"
 #include "psrun/source/count/reading.h"
 
-#define NS_PER_US 1000
-
 /* A timer's signals would need the agent, which a running program cannot take in. */
 static bool replace_timers(struct options *options, struct error *err)
 {
@@ -63,10 +61,11 @@ static bool read_command(struct client *client, struct error *err)
 static bool start_plan(struct client *client, struct plan *plan, const struct target *target,
                        struct error *err)
 {
-        return plan_start(
-                plan,
-                &(struct plan_request){&client->options, target, NULL, &client->session.machine},
-                err);
+        return plan_start(plan,
+                          &(struct plan_request){&client->options, target, NULL,
+                                                 &client->session.machine,
+                                                 .rank_count = client->session.job.rank_count},
+                          err);
 }
 
 static void region_destroy(struct region *region)
@@ -168,7 +167,7 @@ static bool open_region(struct client *client, int32_t tid, descriptor_vec *swit
         close_region(client, tid);
         region->target =
                 (struct target){TARGET_REGION, .region_pid = client->pid, .region_tid = tid};
-        region->start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
+        region->start = instant_now();
         if (!start_plan(client, &region->plan, &region->target, err)) {
                 region_destroy(region);
                 return false;
@@ -216,7 +215,7 @@ static bool write_region(struct client *client, struct region *region,
         const struct document_request document = {
                 recorder, &run, {client->pid, request->tid}, FORMAT_XML};
 
-        run.start_epoch_ns = region->start_epoch_ns;
+        run.start = region->start;
         run.document.pid = client->pid;
         run.document.ending = ENDING_DETACHED;
         run_set_times(&run, request->times.wall_ns, request->times.user_ns,
@@ -260,7 +259,7 @@ static int operate(struct client *client, const struct region_request *request,
         } else if (operation == REGION_READ) {
                 read_region(&(*region)->plan, reply->values);
         } else if (operation == REGION_RESET) {
-                (*region)->start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
+                (*region)->start = instant_now();
                 plan_reset(&(*region)->plan);
         } else if (operation != REGION_CLOSE && !write_region(client, *region, request, err)) {
                 return PS_ERROR_WRITE;

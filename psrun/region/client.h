@@ -9,7 +9,7 @@
 struct region {
         struct target target;
         struct plan plan;
-        uint64_t start_epoch_ns;
+        struct instant start;
 };
 
 struct client {

@@ -36,10 +36,9 @@ void interval_poll_threads(struct session *session, bool attaching)
 
 void interval_open(struct session *session, struct cpu_time cpu)
 {
-        session->interval_start_ns = clock_now_ns();
+        session->run.start = instant_now();
         session->interval_start_cpu = cpu;
         session->was_paused = session->paused;
-        session->run.start_epoch_ns = clock_read_ns(CLOCK_REALTIME);
 }
 
 static uint64_t uncharged_ns(const struct session *session, struct cpu_time cpu)
@@ -56,7 +55,7 @@ struct cpu_time interval_describe(struct session *session, struct cpu_time cpu, 
         bool in_kernel = session->plan.measurement.domain == DOMAIN_KERNEL;
 
         *(in_kernel ? &used.system_ns : &used.user_ns) += uncharged_ns(session, cpu);
-        run_set_times(&session->run, clock_now_ns() - session->interval_start_ns, used.user_ns,
+        run_set_times(&session->run, clock_now_ns() - session->run.start.monotonic_ns, used.user_ns,
                       used.system_ns);
         session->run.document.ending = ending;
         session->run.document.resources = session->resources.usage;

@@ -260,6 +260,8 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
                 .keep_binaries = !options->no_keep_binaries,
                 .command_lines = !options->all,
                 .sample_limit = options->max_samples,
+                .timeline_samples = options->count ? 0 : options->timeline_samples,
+                .rank_count = request->rank_count,
         };
         if (!(options->count ? start_counting : start_sampling)(plan, request, err))
                 return false;

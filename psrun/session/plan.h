@@ -14,6 +14,7 @@ struct plan_request {
         const struct executable *executable; /* NULL unless a command is launched */
         const struct machine *machine;
         int32_t child; /* as a source's start takes it */
+        int32_t rank_count;
 };
 
 /* A measurement under way. The recorder and the sources point into it, so it cannot be moved. */

@@ -103,6 +103,7 @@ bool session_start(struct session *session, int32_t pid, struct error *err)
                 .executable = session->executable,
                 .machine = &session->machine,
                 .child = session->target.kind == TARGET_COMMAND ? pid : 0,
+                .rank_count = session->job.rank_count,
         };
 
         session->run.document.pid = session->pid = pid;
@@ -152,6 +153,9 @@ void session_request_checkpoint(struct session *session)
 void session_stop(struct session *session)
 {
         interval_poll_threads(session, false);
+        if (session->due_ns[TIMER_USAGE] != UINT64_MAX)
+                recorder_poll_usage(session->plan.recorder,
+                                    session->target.kind == TARGET_COMMAND ? session->pid : 0);
         vec_each(source, &session->plan.sources.list)
                 (*source)->type->finish(*source);
 }

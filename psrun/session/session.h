@@ -12,6 +12,7 @@ enum session_timer {
         TIMER_BEGIN,
         TIMER_THREAD_POLL,
         TIMER_RESOURCES,
+        TIMER_USAGE,
         TIMER_END,
         TIMER_INTERVAL,
         TIMER_CHECKPOINT,
@@ -37,7 +38,6 @@ struct session {
 
         uint64_t due_ns[TIMER_COUNT]; /* UINT64_MAX for never */
         uint64_t start_ns;
-        uint64_t interval_start_ns;
         struct cpu_time interval_start_cpu;
         uint64_t earlier_samples; /* of the intervals that are closed */
         uint64_t earlier_lost;

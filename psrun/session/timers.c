@@ -18,6 +18,7 @@
 #define THREAD_POLL_GAP_MIN_NS (40 * NS_PER_MS)
 #define THREAD_POLL_GAP_MAX_NS (2 * NS_PER_SECOND)
 #define THREAD_POLL_COST_FACTOR 500
+#define USAGE_POLL_COST_FACTOR 300
 
 /* Each timer gives the time at which it is next due. */
 
@@ -34,6 +35,10 @@ static uint64_t begin(struct session *session, uint64_t now_ns)
         interval_open(session, has_run ? interval_cpu_so_far(session) : (struct cpu_time){0});
         session->due_ns[TIMER_THREAD_POLL] = now_ns + THREAD_POLL_GAP_MIN_NS;
         session->due_ns[TIMER_CHECKPOINT] = now_ns + FIRST_CHECKPOINT_NS;
+        if (session->plan.measurement.timeline_samples && session->target.kind != TARGET_MACHINE) {
+                recorder_begin_usage(session->plan.recorder, has_run);
+                session->due_ns[TIMER_USAGE] = now_ns + USAGE_GAP_MIN_NS;
+        }
         if (options->resource_ns)
                 session->due_ns[TIMER_RESOURCES] = now_ns + THREAD_POLL_GAP_MIN_NS;
         if (options->duration_ns)
@@ -61,6 +66,16 @@ static uint64_t poll_resources(struct session *session, uint64_t now_ns)
         return now_ns + session->options->resource_ns;
 }
 
+static uint64_t poll_usage(struct session *session, uint64_t now_ns)
+{
+        uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        uint64_t gap_ns = recorder_poll_usage(session->plan.recorder, 0);
+        uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
+
+        return now_ns +
+               MAX(gap_ns, MIN(cost_ns * USAGE_POLL_COST_FACTOR, (now_ns - session->start_ns) / 2));
+}
+
 static uint64_t end(struct session *session, uint64_t now_ns)
 {
         (void)now_ns;
@@ -74,10 +89,12 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
         uint64_t late_ns = now_ns - session->due_ns[TIMER_INTERVAL];
         struct event_totals totals = interval_run_totals(session);
         struct cpu_time cpu = interval_cpu_so_far(session);
-        uint64_t boundary_ns = clock_now_ns();
+        struct instant boundary = instant_now();
         struct error err = {0};
 
         interval_poll_threads(session, false);
+        if (session->due_ns[TIMER_USAGE] != NEVER)
+                session->due_ns[TIMER_USAGE] = poll_usage(session, now_ns);
         /* An interval that cannot be written runs on into the next, so that nothing is lost. */
         if (interval_close(session, cpu, ENDING_DETACHED, &err)) {
                 session->earlier_samples = totals.samples;
@@ -87,8 +104,7 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
                                 session->options->max_samples - totals.samples;
                 plan_reset(&session->plan);
                 interval_open(session, cpu);
-                session->run.start_epoch_ns -= session->interval_start_ns - boundary_ns;
-                session->interval_start_ns = boundary_ns;
+                session->run.start = boundary;
                 session->due_ns[TIMER_CHECKPOINT] = now_ns + CHECKPOINT_GAP_MIN_NS;
                 session->write_failed = false;
         } else if (!session->write_failed) {
@@ -111,6 +127,7 @@ static uint64_t (*const timers[TIMER_COUNT])(struct session *, uint64_t now_ns) 
         [TIMER_BEGIN] = begin,
         [TIMER_THREAD_POLL] = poll_threads,
         [TIMER_RESOURCES] = poll_resources,
+        [TIMER_USAGE] = poll_usage,
         [TIMER_END] = end,
         [TIMER_INTERVAL] = next_interval,
         [TIMER_CHECKPOINT] = checkpoint,

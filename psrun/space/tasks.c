@@ -303,7 +303,7 @@ void tasks_prune(struct tasks *tasks)
                         destroy_thread(thread);
                         continue;
                 }
-                thread->samples = 0;
+                thread->samples = thread->running_samples = 0;
                 thread->recorded = (struct thread_indexes){0};
                 thread->earlier_cpu_ns = thread->cpu_ns;
                 thread->active = false;

@@ -3,6 +3,7 @@
 #define PSRUN_SPACE_TASKS_H
 
 #include "psprof/table.h"
+#include "psrun/proc/thread_state.h"
 #include "psrun/space/image.h"
 #include "psrun/space/ranges.h"
 
@@ -19,6 +20,11 @@ struct process {
         VEC(struct thread *) live_threads;
         uint32_t next_number;
         size_t thread_count; /* ended ones too */
+        struct usage_reading {
+                uint64_t time_us; /* 0 before the first */
+                uint64_t cpu_ms;
+                uint64_t resident_kb;
+        } usage; /* the latest */
 };
 
 struct thread {
@@ -30,9 +36,11 @@ struct thread {
         char *name;
         char *affinity;
         uint64_t samples;
+        uint64_t running_samples;
         uint64_t cpu_ns;
-        uint64_t earlier_cpu_ns;   /* the part that belongs to earlier intervals */
-        uint64_t unplaced_samples; /* runnable ones from before its first sample with a place */
+        uint64_t earlier_cpu_ns;    /* the part that belongs to earlier intervals */
+        uint64_t unplaced_samples;  /* runnable ones from before its first sample with a place */
+        struct transfers transfers; /* at its process's latest usage reading */
         /* Indexes into the recorder's profile, plus one, or 0: */
         struct thread_indexes {
                 uint32_t labels;                   /* its set with no other label */

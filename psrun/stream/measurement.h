@@ -36,6 +36,8 @@ struct measurement {
         bool command_lines; /* of the processes that have samples */
         /* The recorder takes no more samples than this, over all events, between resets; or 0. */
         uint64_t sample_limit;
+        int64_t timeline_samples; /* the budget; 0 for no timeline, and -1 for the usual one */
+        int32_t rank_count;       /* of the job, or 0 */
 };
 
 /* The index of the first event of that kind, or the number of events. */
