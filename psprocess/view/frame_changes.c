@@ -1,76 +1,180 @@
-/* The verdicts behind a differential flame graph: which functions of the two call trees changed
- * beyond noise, by the test of the tables. They pair by name, as the graph's frames do. */
-#include "psprocess/query/noise.h"
-#include "psprocess/symbols/function_name.h"
-#include "psprocess/view/report.h"
+/* The keys and the verdicts behind a differential flame graph. Both are those of the table of
+ * functions, so that the two cannot disagree. */
+#include "psprocess/view/frame_changes.h"
 
-/* For each node of the report's tree, its function's place among names. The caller frees it. */
-static uint32_t *name_nodes(const struct report *report, struct names *pool, struct table *names)
+#include <stdlib.h>
+
+#include "psprocess/view/comparer.h"
+#include "psprof/text.h"
+
+/* The functions that bear one name. */
+struct namesakes {
+        const char *name;
+        const char *qualified[SIDE_COUNT]; /* of the last that was met */
+        bool are_several;                  /* on one side */
+};
+
+struct qualified_row {
+        const char *qualified;
+        uint32_t row;
+};
+
+static const struct report *side_of(const struct report *report, enum side side)
 {
-        const struct profile *profile = report->profile;
-        AUTO_FREE uint32_t *of_function = alloc_zeroed(profile->functions.count, sizeof(uint32_t));
-        uint32_t *ids = alloc_zeroed(report->tree.nodes.count, sizeof(*ids));
-
-        for (size_t i = 0; i < profile->functions.count; i++) {
-                const char *name = function_source_name(pool, profile->functions.items[i].name);
-
-                of_function[i] = table_intern(names, &(const char *){names_intern(pool, name)});
-        }
-        for (size_t i = 0; i < report->tree.nodes.count; i++)
-                ids[i] = of_function[report->tree.nodes.items[i].function];
-        return ids;
+        return side == SIDE_BASE ? report->base : report;
 }
 
-/* For each name, -1 if it fell, 1 if it grew, or 0. The caller frees the result. */
-static int *judge(const struct report *report, const struct comparison *comparison,
-                  uint32_t *const ids[SIDE_COUNT], size_t count, bool inclusive)
+/* "name (file, module)" for each function of a side. The caller frees the array. */
+static const char **qualify(const struct pairing *pairing, const struct report *report,
+                            enum side side)
 {
-        const struct report *base = report->base;
-        const struct sampled_event *old_event =
-                &base->profile->events.items[comparison->base_event];
-        const struct sampled_event *event = &report->profile->events.items[comparison->event];
-        AUTO_FREE struct dispersion *old_rows = query_dispersion(
-                base->profile, (struct query){BY_TREE_NODE, ids[SIDE_BASE], &base->tree, inclusive},
-                count, comparison->base_event, LABEL_RUN);
-        AUTO_FREE struct dispersion *rows = query_dispersion(
-                report->profile,
-                (struct query){BY_TREE_NODE, ids[SIDE_CURRENT], &report->tree, inclusive}, count,
-                comparison->event, LABEL_RUN);
-        int *verdicts = alloc_zeroed(count, sizeof(*verdicts));
+        const struct profile *profile = side_of(report, side)->profile;
+        AUTO_FREE const char **paths = alloc_zeroed(profile->modules.count, sizeof(*paths));
+        const char **names = alloc_zeroed(profile->functions.count, sizeof(*names));
 
-        for (size_t i = 0; i < count; i++) {
-                struct observation old =
-                        noise_observe(old_event, &old_rows[i], comparison->base_runs);
-                struct observation new = noise_observe(event, &rows[i], comparison->runs);
+        for (size_t i = 0; i < profile->modules.count; i++)
+                paths[i] = profile->modules.items[i].path;
+        /* The table's label outlasts a new name for the executable, or a library's new version. */
+        result_each(sampled, side_of(report, side)->by_location)
+                paths[profile->locations.items[sampled->id].module] = *(const char **)table_at(
+                        &pairing->labels[SUMMARY_MODULE],
+                        pairing->row_of_location[SUMMARY_MODULE][side][sampled->id]);
+        for (size_t i = 0; i < profile->functions.count; i++) {
+                const struct function *function =
+                        &profile->functions.items[side_of(report, side)->representatives[i]];
 
-                if (noise_is_real(
-                            &old, &new,
-                            noise_share(&old, &new, old_event->total.amount, event->total.amount)))
-                        verdicts[i] = COMPARE(new.amount / new.runs, old.amount / old.runs);
+                names[i] = report->paired_names[side][i];
+                if (function->module != NO_INDEX)
+                        names[i] =
+                                names_printf(&report->profile->names, "%s (%s%s%s)", names[i],
+                                             function->file ? text_base_name(function->file) : "",
+                                             function->file ? ", " : "",
+                                             text_base_name(paths[function->module]));
+        }
+        return names;
+}
+
+/* Notes a side's namesakes, and the rows of its sampled functions. */
+static void survey(struct frame_keys *keys, const struct report *report, enum side side,
+                   const char *const *qualified, struct table *namesakes, struct table *rows)
+{
+        const struct report *own = side_of(report, side);
+
+        keys->of_function[side] = alloc_zeroed(own->profile->functions.count, sizeof(uint32_t));
+        for (size_t i = 0; i < own->profile->functions.count; i++) {
+                struct namesakes *met =
+                        table_insert(namesakes, &report->paired_names[side][i], NULL);
+
+                met->are_several |= met->qualified[side] && met->qualified[side] != qualified[i];
+                met->qualified[side] = qualified[i];
+                keys->of_function[side][i] = NO_INDEX;
+        }
+        result_each(sampled, own->by_location) {
+                uint32_t function = own->row_ids[SUMMARY_FUNCTION][sampled->id];
+                struct qualified_row *row = table_insert(rows, &qualified[function], NULL);
+
+                row->row = keys->pairing.row_of_location[SUMMARY_FUNCTION][side][sampled->id];
+                keys->of_function[side][function] = row->row;
+        }
+}
+
+void frame_keys_init(struct frame_keys *keys, const struct report *report)
+{
+        GUARD(table_deinit)
+        struct table namesakes = table_empty(sizeof(char *), sizeof(struct namesakes));
+        GUARD(table_deinit)
+        struct table rows = table_empty(sizeof(char *), sizeof(struct qualified_row));
+        const char **qualified[SIDE_COUNT];
+
+        *keys = (struct frame_keys){.names = {table_of_keys(char *)}};
+        pairing_init(&keys->pairing, report->base, report);
+        for (size_t i = 0; i < keys->pairing.labels[SUMMARY_FUNCTION].count; i++)
+                table_intern(&keys->names.table,
+                             table_at(&keys->pairing.labels[SUMMARY_FUNCTION], i));
+        for (enum side side = 0; side < SIDE_COUNT; side++) {
+                qualified[side] = qualify(&keys->pairing, report, side);
+                survey(keys, report, side, qualified[side], &namesakes, &rows);
+        }
+        for (enum side side = 0; side < SIDE_COUNT; side++) {
+                for (size_t i = 0; i < side_of(report, side)->profile->functions.count; i++) {
+                        const struct qualified_row *row = table_find(&rows, &qualified[side][i]);
+                        const struct namesakes *met =
+                                table_find(&namesakes, &report->paired_names[side][i]);
+
+                        if (keys->of_function[side][i] != NO_INDEX)
+                                continue;
+                        keys->of_function[side][i] =
+                                row ? row->row
+                                    : table_intern(&keys->names.table, met->are_several
+                                                                               ? &qualified[side][i]
+                                                                               : &met->name);
+                }
+                free(qualified[side]);
+        }
+}
+
+void frame_keys_deinit(struct frame_keys *keys)
+{
+        pairing_deinit(&keys->pairing);
+        table_deinit(&keys->names.table);
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+                free(keys->of_function[side]);
+}
+
+static struct dispersion *disperse(const struct comparer *comparer, const struct frame_keys *keys,
+                                   enum side side, bool inclusive)
+{
+        const struct call_tree *tree = &side_of(comparer->report, side)->tree;
+        AUTO_VEC index_vec ids = {0};
+        struct query query = {BY_LOCATION, keys->pairing.row_of_location[SUMMARY_FUNCTION][side]};
+
+        if (inclusive) {
+                vec_each(node, &tree->nodes)
+                        *vec_push(&ids) = keys->of_function[side][node->function];
+                query = (struct query){BY_TREE_NODE, ids.items, tree, true};
+        }
+        return comparer_disperse(comparer, side, query, keys->names.count);
+}
+
+/* For each key, -1 if it fell, 1 if it grew, or 0. The caller frees the result. */
+static int *judge(const struct comparer *comparer, const struct frame_keys *keys, bool inclusive)
+{
+        AUTO_FREE struct dispersion *base = disperse(comparer, keys, SIDE_BASE, inclusive);
+        AUTO_FREE struct dispersion *current = disperse(comparer, keys, SIDE_CURRENT, inclusive);
+        int *verdicts = alloc_zeroed(keys->names.count, sizeof(*verdicts));
+
+        for (size_t i = 0; i < keys->names.count; i++) {
+                if (!base[i].max && !current[i].max)
+                        continue;
+
+                struct change change =
+                        comparer_try(comparer, keys->names.items[i], &base[i], &current[i]).change;
+
+                verdicts[i] = change.real ? COMPARE(change.current, change.base) : 0;
         }
         return verdicts;
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
-        GUARD(table_deinit) struct table names = table_of_keys(char *);
-
         (void)argument, (void)err;
         if (!report->comparisons.items)
                 return true;
-        AUTO_FREE uint32_t *base_ids = name_nodes(report->base, &report->profile->names, &names);
-        AUTO_FREE uint32_t *current_ids = name_nodes(report, &report->profile->names, &names);
-        uint32_t *const ids[] = {base_ids, current_ids};
 
+        GUARD(frame_keys_deinit) struct frame_keys keys;
+        /* Otherwise only one side's inclusive amounts would hold the callees. */
+        bool inclusive_compares = report->profile->has_stacks == report->base->profile->has_stacks;
+
+        frame_keys_init(&keys, report);
         vec_each(each, &report->comparisons) {
-                AUTO_FREE int *self = judge(report, each, ids, names.count, false);
-                AUTO_FREE int *inclusive = judge(report, each, ids, names.count, true);
+                struct comparer comparer = {report, each};
+                AUTO_FREE int *self = judge(&comparer, &keys, false);
+                AUTO_FREE int *inclusive = judge(&comparer, &keys, inclusive_compares);
 
-                for (size_t i = 0; i < names.count; i++)
+                for (size_t i = 0; i < keys.names.count; i++)
                         if (self[i] || inclusive[i])
                                 *vec_push(&report->frame_changes) = (struct frame_change){
-                                        each->event, *(const char **)table_at(&names, i), self[i],
-                                        inclusive[i]};
+                                        each->event, keys.names.items[i], self[i], inclusive[i]};
         }
         return true;
 }

@@ -41,6 +41,30 @@ bool listing_holds_location(const struct profile *profile, uint32_t function,
         return false;
 }
 
+/* For each function, whether it is among the listings. The caller frees the result. */
+static bool *listed_functions(const struct profile *profile, const listing_vec *listings)
+{
+        bool *listed = alloc_zeroed(profile->functions.count, sizeof(*listed));
+
+        vec_each(listing, listings)
+                listed[listing->function] = true;
+        return listed;
+}
+
+/* The samples by the function whose machine code holds them. */
+static const struct result *by_holder(struct report *report, bool only_own, bool inclusive)
+{
+        const struct profile *profile = report->profile;
+        AUTO_VEC index_vec holders = {0};
+
+        vec_each(location, &profile->locations)
+                *vec_push(&holders) = !only_own || outermost_frame(profile, location)->is_own
+                                              ? outermost_frame(profile, location)->function
+                                              : NO_INDEX;
+        return report_query(report,
+                            (struct query){BY_LOCATION, holders.items, .inclusive = inclusive});
+}
+
 /* Adds up to count functions that are not listed yet, by the samples in their own code: the named
  * ones, or with NULL any that have such samples. With callers, it takes the user's own functions,
  * by all that they call. */
@@ -48,22 +72,10 @@ static void add_heaviest(struct report *report, listing_vec *listings, const boo
                          bool callers, size_t count)
 {
         const struct profile *profile = report->profile;
-        AUTO_FREE bool *listed = alloc_zeroed(profile->functions.count, sizeof(*listed));
+        AUTO_FREE bool *listed = listed_functions(profile, listings);
         AUTO_VEC VEC(struct candidate) candidates = {0};
-        AUTO_VEC index_vec holders = {0};
-
-        vec_each(listing, listings)
-                listed[listing->function] = true;
-        vec_each(location, &profile->locations)
-                *vec_push(&holders) = !callers || outermost_frame(profile, location)->is_own
-                                              ? outermost_frame(profile, location)->function
-                                              : NO_INDEX;
-
-        const struct result *own = report_query(report, (struct query){BY_LOCATION, holders.items});
-        const struct result *ranked =
-                callers ? report_query(report, (struct query){BY_LOCATION, holders.items,
-                                                              .inclusive = true})
-                        : own;
+        const struct result *own = by_holder(report, callers, false);
+        const struct result *ranked = callers ? by_holder(report, true, true) : own;
 
         for (uint32_t i = 0; i < profile->functions.count; i++)
                 if (!listed[i] &&
@@ -76,6 +88,33 @@ static void add_heaviest(struct report *report, listing_vec *listings, const boo
                 *vec_push(listings) = (struct listing){
                         candidates.items[i].function,
                         report_weights_of(report, own, candidates.items[i].function)};
+}
+
+static int compare_by_event(const void *left, const void *right, void *event)
+{
+        const struct candidate *a = left;
+        const struct candidate *b = right;
+
+        return COMPARE(b->weights[*(size_t *)event].amount, a->weights[*(size_t *)event].amount)
+                       ?: compare_candidates(a, b);
+}
+
+/* Adds those of an event's hottest functions that are not listed yet. */
+static void add_hottest_of_event(struct report *report, size_t event)
+{
+        const struct profile *profile = report->profile;
+        AUTO_FREE bool *listed = listed_functions(profile, &report->listings);
+        const struct result *own = by_holder(report, false, false);
+        AUTO_VEC VEC(struct candidate) candidates = {0};
+
+        result_each(row, own)
+                if (profile->functions.items[row->id].size && row->weights[event].amount)
+                        *vec_push(&candidates) = (struct candidate){report, row->id, row->weights};
+        vec_sort_with(&candidates, compare_by_event, &event);
+        for (size_t i = 0; i < candidates.count && i < HOTTEST_LISTINGS; i++)
+                if (!listed[candidates.items[i].function])
+                        *vec_push(&report->listings) = (struct listing){
+                                candidates.items[i].function, candidates.items[i].weights};
 }
 
 static bool select_named(struct report *report, const char *name, struct error *err)
@@ -226,6 +265,8 @@ bool listings_prepare(struct report *report, struct error *err)
         if (request->needs & NEEDS_HOT_CODE && !report->is_base) {
                 listings_select_hottest(report, &report->listings, HOTTEST_LISTINGS);
                 add_heaviest(report, &report->listings, NULL, true, CALLER_LISTINGS);
+                for (size_t event = 1; event < report->profile->events.count; event++)
+                        add_hottest_of_event(report, event);
         }
         listings_decode(report, &report->listings);
         if (!report->is_base)

@@ -15,6 +15,27 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
 FLAME_ROW_HEIGHT = 22
 
 
+def fixtures():
+    """A test file's browser, and that browser as a page which may not log or request anything."""
+    @pytest.fixture(scope="module")
+    def browser():
+        browser = Browser()
+        yield browser
+        browser.driver.quit()
+
+    @pytest.fixture
+    def page(browser):
+        yield browser
+        browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+        assert browser.complaints() == []
+
+    return browser, page
+
+
+def column(rows, title):
+    return [row[title] for row in rows]
+
+
 class Browser:
     def __init__(self):
         webdriver = pytest.importorskip("selenium.webdriver")
@@ -35,8 +56,38 @@ class Browser:
     def open(self, *arguments):
         """Shows psprocess's report."""
         run("psprocess", "--format", "html", "-o", "report.html", *arguments)
-        self.driver.get(Path("report.html").resolve().as_uri())
+        self.visit(Path("report.html").resolve().as_uri())
+
+    def visit(self, address):
+        """Loads an address afresh, as from a mail. One that starts with # is in this report."""
+        if address.startswith("#"):
+            address = self.driver.current_url.split("#")[0] + address
+        self.driver.get("about:blank")
+        self.driver.get(address)
         self.settle()
+
+    def back(self):
+        self.driver.back()
+        self.settle()
+
+    def reload(self):
+        self.driver.refresh()
+        self.settle()
+
+    def resize(self, width, height):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", dict(
+            width=width, height=height, deviceScaleFactor=1, mobile=False))
+        self.settle()
+
+    def value(self, expression, *arguments):
+        return self.driver.execute_script(f"return {expression}", *arguments)
+
+    def is_in_view(self, selector):
+        """Whether the first such element's start is in the window, with nothing over it."""
+        return self.driver.execute_script(
+            "const {left, top, height} = arguments[0].getClientRects()[0];"
+            "return arguments[0].contains(document.elementFromPoint(left + 2, top + height / 2))",
+            self.find(selector))
 
     def settle(self):
         """Lets the page handle its events and draw."""
@@ -52,7 +103,7 @@ class Browser:
         return self.driver.get_log("browser") + [
             each["request"]["url"] for each in requests
             if each["documentURL"].startswith("file:")
-            and not each["request"]["url"].endswith("/report.html")]
+            and not each["request"]["url"].split("#")[0].endswith("/report.html")]
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)

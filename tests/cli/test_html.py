@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from browser import Browser
+from browser import column, fixtures
 from documents import CYCLES, INSTRUCTIONS, WALL, Count, Document, Image, flat
 from examples import SELF, STACKS, looping, namesakes, stacked, stalling, waiting
 from harness import build, line_of, run
@@ -13,22 +13,7 @@ from parallel import job, write
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
-
-@pytest.fixture(scope="module")
-def browser():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    assert browser.complaints() == []
-
-
-def column(rows, title):
-    return [row[title] for row in rows]
+browser, page = fixtures()
 
 
 def test_the_overview_has_findings_totals_and_notes(page):
@@ -132,7 +117,7 @@ def test_markup_in_names_and_paths_stays_text(page):
     for view in ("Overview", MARKUP, "Balance", "Run and machine", "Tables", "Modules"):
         page.click(view)
         assert MARKUP in page.texts("main")[0] and "\u202e" not in page.texts("main")[0]
-        assert page.texts("img") == [] and len(page.texts("script")) == 2
+        assert page.texts("img") == [] and len(page.texts("script")) == 3
     assert program.path in column(page.rows("Modules"), "Module")
 
 

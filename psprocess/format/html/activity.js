@@ -1,5 +1,5 @@
 // Where the time went by activity: the overview's split, and the view of call sites and regions.
-import {formatCount, formatPercent, formatSeconds, report} from './report.js';
+import {formatCount, formatPercent, formatSeconds, formatShare, report} from './report.js';
 import {bar, card, functionLink, link, make, stretch} from './elements.js';
 import {tableCard} from './table.js';
 import {breakdownCard} from './summaries.js';
@@ -26,7 +26,7 @@ export function splitCard({activities, parallel, whole}) {
   return activities.length > 0 && card('Activity', [make('span', 'faint', whole)],
     make('div', 'track thick', parts),
     make('table', 'split', activities.map(({name, share, remark}) => make('tr', '',
-      make('td', 'number', make('strong', '', formatPercent(share, 0))),
+      make('td', 'number', make('strong', '', formatShare(share))),
       make('td', 'module', make('i', `swatch ${activityTone(name)}`), name),
       make('td', 'faint', remark)))),
     parallel && make('footer', '', make('span', '', `Parallel ${parallel}`),
@@ -37,7 +37,7 @@ export function splitCard({activities, parallel, whole}) {
 export function hottestCard({hottest}) {
   return hottest.length > 0 && card('Hottest', [],
     make('table', 'split', hottest.map((spot) => make('tr', '',
-      make('td', 'number', make('strong', '', formatPercent(spot.share, 0))),
+      make('td', 'number', make('strong', '', formatShare(spot.share))),
       make('td', 'gauge', bar(spot.share)),
       make('td', '', functionLink(spot.function, spot.name), ' ',
         make('span', 'faint', [spot.place, spot.remark].filter(Boolean).join(', ')))))));

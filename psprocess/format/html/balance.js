@@ -102,11 +102,25 @@ function groupsCard(selection) {
     {title: 'From the mean', key: (group) => group.work,
       cell: (group) => !group.helper && formatGrowth(whole.mean, group.work)},
     numberColumn('Samples', (group) => group.samples, formatCount),
-    {title: 'Name', kind: 'text', key: (group) => group.label, cell: (group) => group.label},
+    {title: 'Name', kind: 'text', isName: true, key: (group) => group.label,
+      cell: (group) => group.label},
     {title: 'To see it alone', kind: 'wide', key: (group) => group.selector || '',
       cell: (group) => group.selector && make('span', 'name faint', `--only ${group.selector}`)},
   ];
   return tableCard(`Each ${by}`, columns, [...groups].sort((a, b) => b.work - a.work), 12);
+}
+
+/**
+ * All the groups in one picture.
+ * @param {Selected} chosen
+ */
+export function balanceCard(chosen) {
+  const selection = new ReportSelection(chosen.balance.event);
+  const {balance} = selection;
+  return card(`${workTitle(selection)} by ${balance.by}`,
+    [make('span', 'faint', 'the line marks the mean')],
+    workers(balance).groups.length <= BALANCE_LABELLED ? groupBars(selection) :
+      groupChart(selection));
 }
 
 /** @param {Selected} chosen */
@@ -121,8 +135,7 @@ export function balanceView(chosen) {
       tile('Most', formatAmount(whole.max), heaviest.label),
       tile('Balance would save', formatPercent(fraction(whole.max - whole.mean, whole.max), 1),
         `of the busiest ${by}`)),
-    card(`${workTitle(selection)} by ${by}`, [make('span', 'faint', 'the line marks the mean')],
-      groups.length <= BALANCE_LABELLED ? groupBars(selection) : groupChart(selection)),
+    balanceCard(selection),
     spreadsCard(selection),
     groupsCard(selection),
   ];

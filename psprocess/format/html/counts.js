@@ -1,5 +1,5 @@
 // The view of counting documents: their metrics and events as charts.
-import {formatCount, formatPercent, formatReal, fraction, largest, report} from './report.js';
+import {formatCount, formatReal, formatShare, fraction, largest, report} from './report.js';
 import {bar, card, listCard, make, rangeBar, tile} from './elements.js';
 import {numberColumn, tableCard} from './table.js';
 import {runTiles} from './overview.js';
@@ -55,7 +55,8 @@ function countedEventsCard(events) {
   const position = (/** @type {number} */ value) => fraction(Math.log10(1 + value), decades);
   /** @type {Column<Statistic>[]} */
   const columns = [
-    {title: 'Event', kind: 'text', key: ({name}) => name, cell: ({name}) => make('code', '', name)},
+    {title: 'Event', kind: 'text', isName: true, key: ({name}) => name,
+      cell: ({name}) => make('code', '', name)},
     {title: 'Logarithmic scale', kind: 'share long', key: ({mean}) => mean || 0,
       cell: (event) => statisticBar(event, position)},
     {title: report.documents.length > 1 ? 'Mean' : 'Count', key: ({mean}) => mean || 0,
@@ -66,7 +67,7 @@ function countedEventsCard(events) {
   }
   if (events.some(({min_counted_share: share}) => typeof share === 'number' && share < 1)) {
     columns.push({title: 'Time counted', key: ({min_counted_share: share}) => share || 0,
-      cell: ({min_counted_share: share}) => typeof share === 'number' && formatPercent(share, 0)});
+      cell: ({min_counted_share: share}) => typeof share === 'number' && formatShare(share)});
   }
   columns.push({title: 'Description', kind: 'wide', key: statisticLabel,
     cell: ({description}) => description});

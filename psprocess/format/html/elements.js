@@ -186,11 +186,32 @@ export function moduleTag(module, text = moduleName(module)) {
 }
 
 /**
- * A link to a function's code, or plain text if there is no function.
- * @param {?number | undefined} place @param {string} text
+ * Where a function's code is, with a line marked. The line of a function that was inlined is in
+ * the listing of a caller.
+ * @param {number} place @param {SourcePlace} at
  */
-export function functionLink(place, text) {
-  return typeof place === 'number' ? link(`code/${place}`, text, 'name') :
+function codeTarget(place, {file, line}) {
+  if (!line) {
+    return `code/${place}`;
+  }
+  const holds = (/** @type {Listing} */ {sources}) => sources.some((source) =>
+    source.file === file && source.lines.some((each) => each.number === line && each.amount));
+  const listing = report.listings.find((each) => each.function === place) ||
+    report.listings.find(holds);
+  const shown = listing ? listing.function : place;
+  const choices = new URLSearchParams({line: String(line)});
+  if (file && file !== report.functions[shown].file) {
+    choices.set('file', file);
+  }
+  return `code/${shown}?${choices}`;
+}
+
+/**
+ * A link to a function's code, or plain text if there is no function.
+ * @param {?number | undefined} place @param {string} text @param {SourcePlace} at
+ */
+export function functionLink(place, text, at = {}) {
+  return typeof place === 'number' ? link(codeTarget(place, at), text, 'name') :
     make('span', 'name', text);
 }
 

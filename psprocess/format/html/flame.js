@@ -1,15 +1,13 @@
 // The flame graph. It grows downwards, and its canvas holds only the rows that are in view.
-import {formatGrowth, formatPercent, fraction, report} from './report.js';
+import {formatGrowth, formatMany, formatPercent, fraction, pageData, report} from './report.js';
 import {address} from './address.js';
 import {button, card, functionLink, make, MODULE_HUES, moduleHue, moduleTag, printable, searchBox,
   searchMatcher, setContents, switcher, whenShown} from './elements.js';
-import {Forest, frameNames} from './forest.js';
+import {Forest, frameNames, lacksCallersOnOneSide} from './forest.js';
+import {layOutFrames, sumOfFrames} from './flame_layout.js';
 import {StackShape} from './shape.js';
 
 const FLAME_ROW_HEIGHT = 22;
-const FLAME_MIN_WIDTH = 1;
-/** The graph ends at a row with no frame so wide, or one deep sliver would set its height. */
-const FLAME_MIN_ROW_WIDTH = 4;
 
 /**
  * A number from -1 to 1 that follows the text, to set neighbours apart.
@@ -23,7 +21,24 @@ function jitter(text) {
   return hash / 504 - 1;
 }
 
-/** In the address, "zoom" and "frame" are the paths to the zoomed and the selected frame. */
+/**
+ * How far frames changed, from -1 (gone) to 1 (new). Only what the table of functions calls real
+ * counts, and only in the direction in which it says so.
+ * @param {Frame[]} frames
+ */
+function realChange(frames) {
+  const change = frames.reduce((sum, {real: [grown, fallen]}) =>
+    sum + Math.max(0, grown) + Math.min(0, fallen), 0);
+  const share = fraction(change,
+    Math.max(sumOfFrames(frames, 'amount'), sumOfFrames(frames, 'base')));
+  // Means over runs leave rounding errors.
+  return Math.abs(share) < 1e-9 ? 0 : share;
+}
+
+/**
+ * In the address, "zoom" and "frame" are the paths to the zoomed and the selected frame, and
+ * "ranks" says which of the zoomed frame's children fill the width.
+ */
 export class FlameGraph {
   /** @param {Selected} selection */
   constructor(selection) {
@@ -31,13 +46,11 @@ export class FlameGraph {
     this.shape = new StackShape(frameNames(selection.comparison), () => this.reshape());
     this.forest = new Forest(selection, this.shape.current);
     this.comparison = selection.comparison;
-    this.verdicts = new Map((report.frame_changes || [])
-      .filter(({event}) => event === selection.event).map((change) => [change.name, change]));
     this.showsBase = false;
     this.root = Forest.frame(-1, null);
     this.zoomed = this.root;
     this.selected = this.root;
-    /** @type {?boolean[]} For each label, whether the search matches it. */
+    /** @type {?boolean[]} For each name, whether the search matches it. */
     this.wanted = null;
     /** @type {Box[][]} */
     this.rows = [];
@@ -55,6 +68,9 @@ export class FlameGraph {
     });
     this.listen();
     this.element = card(this.comparison ? 'Differential flame graph' : 'Flame graph', this.tools(),
+      lacksCallersOnOneSide() && make('p', 'remark faint',
+        `The ${report.has_stacks ? 'base has' : 'new runs have'} no stacks, so callers are left ` +
+        'out. Record both sides with psrun -g to compare them.'),
       this.viewport, this.detail, this.shape.element, make('footer', '', this.legend(),
         make('span', 'keys',
           'Click or Enter zooms · arrows move · Esc resets · F focuses · H hides · C opens code')));
@@ -66,7 +82,7 @@ export class FlameGraph {
     return direction ? direction === 'inverted' : Boolean(report.inverted_tree);
   }
 
-  /** What the widths show. */
+  /** @returns {Measure} */
   get measure() {
     return this.comparison && this.showsBase ? 'base' : 'amount';
   }
@@ -79,7 +95,7 @@ export class FlameGraph {
     while (this.zoomed.parent && this.zoomed[this.measure] === 0) {
       this.zoomed = this.zoomed.parent;
     }
-    this.reset.hidden = this.zoomed === this.root;
+    this.reset.hidden = this.zoomed === this.root && !address.get('ranks');
     this.layOut();
     this.search();
     this.highlight(address.get('frame') ?
@@ -88,7 +104,7 @@ export class FlameGraph {
 
   /** @param {Choices} changes */
   choose(changes) {
-    address.record({...changes, frame: null});
+    address.record({ranks: null, frame: null, ...changes});
     this.load();
   }
 
@@ -108,7 +124,8 @@ export class FlameGraph {
       this.comparison && switcher('Widths', ['New widths', 'Base widths'],
         (choice) => this.choose({widths: choice ? 'base' : null}),
         Number(address.get('widths') === 'base')),
-      report.has_stacks && switcher('Direction', ['Top down', 'Inverted'],
+      report.has_stacks && !lacksCallersOnOneSide() && switcher('Direction',
+        ['Top down', 'Inverted'],
         (choice) => this.choose({direction: choice ? 'inverted' : 'top-down', zoom: null}),
         Number(this.isInverted)),
       searchBox('Find a function', 'search', () => this.search()),
@@ -119,8 +136,10 @@ export class FlameGraph {
     const key = (/** @type {string} */ tone, /** @type {string} */ text) =>
       make('span', 'module', make('i', `swatch ${tone}`), text);
     return make('span', 'legend', this.comparison ?
-      [key('worse', 'more than the base'), key('better', 'less'), key('', 'within noise')] :
-      [...MODULE_HUES.keys()].map((module) => moduleTag(module)));
+      [key('worse', 'it or its callees really grew'), key('better', 'really fell'),
+        key('', 'within noise')] :
+      [...[...MODULE_HUES.keys()].map((module) => moduleTag(module)),
+        this.forest.inlined.includes(1) && make('span', '', 'fainter frames are inlined')]);
   }
 
   listen() {
@@ -166,7 +185,7 @@ export class FlameGraph {
       f: () => this.shape.focus(),
       h: () => this.shape.hide(),
       c: () => {
-        if (report.functions[selected.name]) {
+        if (report.functions[selected.name] && !this.bundleOf(selected)) {
           address.navigate(`code/${selected.name}`);
         }
       },
@@ -180,7 +199,18 @@ export class FlameGraph {
 
   /** @param {Frame} frame */
   zoom(frame) {
-    this.choose({zoom: Forest.path(frame)});
+    const bundle = this.bundleOf(frame);
+    this.choose(bundle && frame.parent ? {zoom: Forest.path(frame.parent),
+      ranks: [bundle.start, bundle.start + bundle.frames.length]} : {zoom: Forest.path(frame)});
+  }
+
+  /**
+   * A bundle is selected by its first frame.
+   * @param {Frame} frame
+   */
+  bundleOf(frame) {
+    const box = (this.rows[frame.depth] || []).find((each) => each.frame === frame);
+    return box && box.bundle;
   }
 
   /** @param {Frame} frame */
@@ -195,7 +225,7 @@ export class FlameGraph {
     const {viewport} = this;
     const top = frame.depth * FLAME_ROW_HEIGHT;
     this.selected = frame;
-    this.shape.select(frame.name);
+    this.shape.select(this.bundleOf(frame) ? -1 : frame.name);
     viewport.scrollTop = Math.min(top,
       Math.max(viewport.scrollTop, top + FLAME_ROW_HEIGHT - viewport.clientHeight));
     this.describe(frame);
@@ -204,7 +234,7 @@ export class FlameGraph {
 
   search() {
     const matches = searchMatcher('search');
-    const wanted = matches && this.forest.labels.map(matches);
+    const wanted = matches && this.forest.keys.map(matches);
     const amount = wanted && this.forest.amountUnder(wanted, this.measure === 'base');
     this.wanted = wanted;
     this.found.textContent = amount === null ? '' :
@@ -214,79 +244,68 @@ export class FlameGraph {
 
   /** @param {Frame} frame */
   label(frame) {
-    return frame.parent ? this.forest.labels[frame.name] : 'all';
+    return frame.parent ? this.forest.keys[frame.name] : 'all';
   }
 
   /** @param {Frame} frame */
   describe(frame) {
     const {formatAmount, shareOf} = this.selection;
+    const bundle = this.bundleOf(frame);
+    const frames = bundle ? bundle.frames : [frame];
+    const [amount, base] = [sumOfFrames(frames, 'amount'), sumOfFrames(frames, 'base')];
     const routine = report.functions[frame.name];
     const figures = this.comparison ?
-      [formatGrowth(frame.base, frame.amount),
-        `${formatAmount(frame.base)} → ${formatAmount(frame.amount)}`] :
-      [formatPercent(shareOf(frame.amount)), formatAmount(frame.amount)];
-    setContents(this.detail, [
-      make('strong', '', figures[0]), make('span', '', figures[1]),
-      functionLink(routine && frame.name, this.label(frame)),
-      frame.inlined && make('span', 'badge', 'inlined'),
-      routine && moduleTag(routine.module),
-    ]);
+      [formatGrowth(base, amount), `${formatAmount(base)} → ${formatAmount(amount)}`] :
+      [formatPercent(shareOf(amount)), formatAmount(amount)];
+    setContents(this.detail, [make('strong', '', figures[0]), make('span', '', figures[1]),
+      ...bundle ? [make('span', 'name', formatMany(frames.length, 'function'))] : [
+        functionLink(routine && frame.name, this.label(frame)),
+        ...this.remarks(frame).map((remark) => make('span', 'badge', remark)),
+        routine && moduleTag(routine.module)]]);
+  }
+
+  /**
+   * How the frame's function stands in the tables.
+   * @param {Frame} frame
+   */
+  remarks(frame) {
+    const {keys, row, verdicts} = this.forest;
+    const holders = new Set(frame.inlined ? frame.nodes.map((node) => keys[row[node]]) : []);
+    if (frame.inlined && !pageData.counts_inlined) {
+      return [`inlined: the tables count it in ${
+        holders.size === 1 ? shorten(this.forest.routines[row[frame.nodes[0]]], 40) : 'callers'}`];
+    }
+    const {self = 0, inclusive = 0} = verdicts.get(keys[frame.name]) || {};
+    const word = (/** @type {number} */ verdict) => ['fell', 'noise', 'grew'][verdict + 1];
+    return [...frame.inlined ? ['inlined'] : [], ...this.comparison && frame.parent ?
+      [`self: ${word(self)}`, `inclusive: ${word(inclusive)}`] : []];
   }
 
   layOut() {
-    const width = this.viewport.clientWidth;
-    const scale = fraction(width, this.zoomed[this.measure]);
-    this.rows = [];
-    for (let frame = this.zoomed.parent; frame; frame = frame.parent) {
-      this.rows[frame.depth] = [{frame, left: 0, width}];
-    }
-    let row = [{frame: this.zoomed, left: 0, width}];
-    while (row.some((box) => box.width >= FLAME_MIN_ROW_WIDTH)) {
-      this.rows.push(row);
-      row = row.flatMap(({frame: parent, left: start}) => {
-        let end = start;
-        return this.forest.children(parent)
-          .filter((frame) => frame[this.measure] * scale >= FLAME_MIN_WIDTH)
-          .map((frame) => {
-            const box = {frame, left: end, width: frame[this.measure] * scale};
-            end += box.width;
-            return box;
-          });
-      });
-    }
+    this.rows = layOutFrames(this.forest, this.zoomed, address.indexes('ranks'), this.measure,
+      this.viewport.clientWidth);
     this.sheet.style.height = `${this.rows.length * FLAME_ROW_HEIGHT}px`;
     this.draw();
   }
 
-  /**
-   * How far a frame changed, from -1 (gone) to 1 (new). 0 unless its function changed that way
-   * beyond noise: with all that it calls, or in an inverted graph the running function alone.
-   * @param {Frame} frame @param {Comparison} comparison
-   */
-  change(frame, comparison) {
-    const [leaf] = frame.leaves;
-    const verdict = this.verdicts.get(this.forest.keys[leaf ? this.forest.name[leaf] : frame.name]);
-    const change = (frame.amount - frame.base) / Math.max(frame.amount, frame.base);
-    const isReal = !frame.parent ? comparison.total.real :
-      verdict && verdict[leaf ? 'self' : 'inclusive'] === Math.sign(change);
-    return isReal ? change : 0;
-  }
-
-  /** @param {Frame} frame @param {number} lightness Of the theme's frames, in percent. */
-  colour(frame, lightness) {
+  /** @param {Box} box @param {number} lightness Of the theme's frames, in percent. */
+  colour({frame, bundle}, lightness) {
+    const {wanted, comparison} = this;
+    const frames = bundle ? bundle.frames : [frame];
     const isDark = lightness < 50;
     const paler = (/** @type {number} */ by) => lightness + (isDark ? -by : by);
     const grey = `hsl(220 8% ${paler(10)}%)`;
-    if (this.wanted) {
-      return this.wanted[frame.name] ? `hsl(292 72% ${paler(0)}%)` : grey;
+    if (wanted) {
+      return frames.some(({name}) => wanted[name]) ? `hsl(292 72% ${paler(0)}%)` : grey;
     }
-    if (this.comparison) {
-      const change = this.change(frame, this.comparison);
+    if (comparison) {
+      const change = frame.parent ? realChange(frames) : Number(comparison.total.real) *
+        fraction(frame.amount - frame.base, Math.max(frame.amount, frame.base));
       return change === 0 ? grey :
         `hsl(${change > 0 ? 6 : 208} ${isDark ? 60 : 88}% ${paler(12 - 20 * Math.abs(change))}%)`;
     }
     const routine = report.functions[frame.name];
-    const hue = routine && moduleHue(routine.module);
+    const hue = routine && !bundle ? moduleHue(routine.module) : undefined;
     const shift = jitter(this.label(frame));
     return hue === undefined ? grey : `hsl(${hue + 6 * shift} ${
       (isDark ? 70 : 86) - (hue > 60 ? 20 : 0)}% ${paler(2 * shift + (frame.inlined ? 8 : 0))}%)`;
@@ -317,7 +336,7 @@ export class FlameGraph {
       const left = Math.round(box.left);
       const width = Math.max(1, Math.round(box.left + box.width) - left - 1);
       pen.globalAlpha = box.frame.depth < this.zoomed.depth ? 0.55 : 1;
-      pen.fillStyle = this.colour(box.frame, lightness);
+      pen.fillStyle = this.colour(box, lightness);
       pen.fillRect(left, top, width, FLAME_ROW_HEIGHT - 1);
       if (box.frame === this.selected && box.frame.parent) {
         pen.strokeRect(left + 1, top + 1, width - 2, FLAME_ROW_HEIGHT - 3);
@@ -325,11 +344,17 @@ export class FlameGraph {
       const letters = Math.floor((width - 10) / letterWidth);
       if (letters >= 3) {
         pen.fillStyle = style.color;
-        pen.fillText(shorten(this.forest.routines[box.frame.name], letters), left + 5,
-          top + FLAME_ROW_HEIGHT / 2, width - 8);
+        pen.fillText(box.bundle ? bundleLabel(box.bundle.frames.length, letters) :
+          shorten(this.forest.routines[box.frame.name], letters),
+        left + 5, top + FLAME_ROW_HEIGHT / 2, width - 8);
       }
     }
   }
+}
+
+/** @param {number} count @param {number} letters */
+function bundleLabel(count, letters) {
+  return [formatMany(count, 'function'), `+${count}`].find((text) => text.length <= letters) || '…';
 }
 
 /**

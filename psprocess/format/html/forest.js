@@ -1,5 +1,5 @@
 // One event's call tree, with the base's beside it in a comparison, as a flame graph's frames.
-import {fraction, report} from './report.js';
+import {fraction, pageData, report} from './report.js';
 
 /**
  * The functions that frames stand for. They begin with report.functions, so that a name below
@@ -9,10 +9,15 @@ import {fraction, report} from './report.js';
 export function frameNames(comparison) {
   const base = comparison && report.base;
   const routines = base ? [...report.functions, ...base.functions] : report.functions;
-  const labels = routines.map(({label}) => label);
-  /** What frames merge by. Labels depend on the namesakes sampled, so may differ in the base. */
-  const keys = base ? routines.map((each) => each.source_name || each.name) : labels;
-  return {routines, labels, keys};
+  const paired = base && pageData.frame_keys;
+  /** What frames merge by. In a comparison, these are the labels of the table of changes. */
+  const keys = paired ? [...paired.new, ...paired.base] : routines.map(({label}) => label);
+  return {routines, keys};
+}
+
+/** Callers cannot be compared where only one side has them. */
+export function lacksCallersOnOneSide() {
+  return Boolean(report.base && report.base.has_stacks !== report.has_stacks);
 }
 
 export class Forest {
@@ -25,9 +30,8 @@ export class Forest {
     /** The first of the base's nodes. */
     this.baseStart = 1 + report.tree.parent.length;
     const count = this.baseStart + (base ? base.tree.parent.length : 0);
-    const {routines, labels, keys} = frameNames(comparison);
+    const {routines, keys} = frameNames(comparison);
     this.routines = routines;
-    this.labels = labels;
     this.keys = keys;
     this.parent = new Int32Array(count);
     this.name = new Int32Array(count).fill(-1);
@@ -38,15 +42,32 @@ export class Forest {
       this.add(base.tree, this.baseStart, report.functions.length, comparison.base_event,
         comparison.base_runs);
     }
+    if (lacksCallersOnOneSide() && shape) {
+      this.parent = this.parent.map((parent, node) => this.inlined[node] ? parent : 0);
+    }
+    /** For each node, the function whose row in the tables has its samples. */
+    this.row = this.name.slice();
+    for (let node = 1; node < count && !pageData.counts_inlined; node++) {
+      this.row[node] = this.inlined[node] ? this.row[this.parent[node]] : this.name[node];
+    }
+    this.verdicts = new Map((report.frame_changes || [])
+      .filter((change) => change.event === event).map((change) => [change.name, change]));
+    /** Of self, what is in rows that really grew, and really fell. The base's is negative. */
+    this.realSelf = comparison ? [1, -1].map((direction) => this.realPart(direction)) : [];
     if (shape) {
       this.reshape(shape);
     }
     this.total = this.self.slice();
+    this.realTotal = this.realSelf.map((amounts) => amounts.slice());
     this.firstChild = new Int32Array(count);
     this.nextSibling = new Int32Array(count);
+    for (const totals of [this.total, ...this.realTotal]) {
+      for (let node = count - 1; node > 0; node--) {
+        totals[this.parent[node]] += totals[node];
+      }
+    }
     for (let node = count - 1; node > 0; node--) {
       const parent = this.parent[node];
-      this.total[parent] += this.total[node];
       this.nextSibling[node] = this.firstChild[parent];
       this.firstChild[parent] = node;
     }
@@ -62,6 +83,14 @@ export class Forest {
       this.name[start + place] = firstName + tree.function[place];
       this.inlined[start + place] = tree.inlined[place];
       this.self[start + place] = tree.amount[event][place] / runs;
+    });
+  }
+
+  /** @param {number} direction */
+  realPart(direction) {
+    return this.self.map((amount, node) => {
+      const verdict = amount && this.verdicts.get(this.keys[this.row[node]]);
+      return !verdict || verdict.self !== direction ? 0 : node < this.baseStart ? amount : -amount;
     });
   }
 
@@ -92,21 +121,24 @@ export class Forest {
   reshape(shape) {
     const heirs = new Int32Array(this.name.length);
     const isKept = new Uint8Array(this.name.length).fill(Number(shape.focused.size === 0));
+    const moved = [this.self, ...this.realSelf];
     for (let node = 1; node < heirs.length; node++) {
       const isFocus = shape.focused.has(this.keys[this.name[node]]);
       isKept[node] = Number(isKept[this.parent[node]] || isFocus);
       this.parent[node] = heirs[this.parent[node]];
       heirs[node] = !isKept[node] ? 0 :
         isFocus && !this.parent[node] ? node : this.heir(node, shape);
-      const amount = isKept[node] * this.self[node];
-      this.self[node] = 0;
-      this.self[heirs[node] || node] += amount;
+      for (const amounts of moved) {
+        const amount = isKept[node] * amounts[node];
+        amounts[node] = 0;
+        amounts[heirs[node] || node] += amount;
+      }
     }
   }
 
   /** @param {number} name @param {?Frame} parent @returns {Frame} */
   static frame(name, parent) {
-    return {name, inlined: name >= 0, amount: 0, base: 0, parent,
+    return {name, inlined: name >= 0, amount: 0, base: 0, real: [0, 0], parent,
       depth: parent ? parent.depth + 1 : 0, nodes: [], leaves: []};
   }
 
@@ -139,6 +171,9 @@ export class Forest {
       const frame = frames.get(this.keys[name]) || Forest.frame(name, parent);
       frames.set(this.keys[name], frame);
       frame[node < this.baseStart ? 'amount' : 'base'] += amount;
+      (leaf ? this.realSelf : this.realTotal).forEach((amounts, part) => {
+        frame.real[part] += amounts[leaf || node];
+      });
       frame.inlined = frame.inlined && this.inlined[node] === 1;
       frame.nodes.push(node);
       if (leaf) {
@@ -194,7 +229,7 @@ export class Forest {
 
   /**
    * The amount of the stacks that hold any of the wanted names, each stack once.
-   * @param {boolean[]} wanted For each label.
+   * @param {boolean[]} wanted For each name.
    */
   amountUnder(wanted, ofBase = false) {
     const under = new Uint8Array(this.name.length);
@@ -213,26 +248,46 @@ export class Forest {
    * @param {number} name
    */
   neighbours(name) {
-    const caller = new Int32Array(this.baseStart).fill(-1);
-    const callee = new Int32Array(this.baseStart).fill(-1);
-    const [callers, callees] = [0, 1].map(() => new Float64Array(report.functions.length));
-    let total = 0;
+    /** For each node, those at which the outermost call began and the innermost went on; or 0. */
+    const [entry, exit] = [0, 1].map(() => new Int32Array(this.baseStart));
+    /** @type {Map<number, Neighbour>[]} */
+    const [callers, callees] = [new Map(), new Map()];
+    const total = this.self.subarray(0, this.baseStart).reduce((a, b) => a + b, 0);
+    /** @type {(side: Map<number, Neighbour>, place: number, call: number, node: number) => void} */
+    const count = (side, place, call, node) => {
+      const neighbour = side.get(place) || {place, share: 0, inlined: 0};
+      neighbour.share += fraction(this.self[node], total);
+      neighbour.inlined += this.inlined[call] * fraction(this.self[node], total);
+      side.set(place, neighbour);
+    };
     for (let node = 1; node < this.baseStart; node++) {
       const parent = this.parent[node];
-      const isEntry = this.name[node] === name && callee[parent] < 0;
-      const isNear = this.name[node] === name || callee[parent] === name;
-      caller[node] = isEntry ? this.name[parent] : caller[parent];
-      callee[node] = isNear ? this.name[node] : callee[parent];
-      total += this.self[node];
-      if (caller[node] >= 0) {
-        callers[caller[node]] += this.self[node];
+      const isCall = this.name[node] === name;
+      entry[node] = entry[parent] || (isCall ? node : 0);
+      exit[node] = isCall ? 0 : this.name[parent] === name ? node : exit[parent];
+      if (this.self[node] > 0 && this.parent[entry[node]]) {
+        count(callers, this.name[this.parent[entry[node]]], entry[node], node);
       }
-      if (callee[node] >= 0 && callee[node] !== name) {
-        callees[callee[node]] += this.self[node];
+      if (this.self[node] > 0 && exit[node]) {
+        count(callees, this.name[exit[node]], exit[node], node);
       }
     }
-    return [callers, callees].map((amounts) =>
-      Array.from(amounts, (amount, place) => ({place, share: fraction(amount, total)}))
-        .filter(({share}) => share > 0).sort((a, b) => b.share - a.share));
+    return [callers, callees].map((side) =>
+      [...side.values()].sort((a, b) => b.share - a.share || a.place - b.place));
+  }
+
+  /**
+   * How inlining sets a function's own amount in the graph apart from that in the tables.
+   * @param {number} name
+   */
+  inlining(name) {
+    const amounts = {ofCallees: 0, inCallers: 0};
+    for (let node = 1; node < this.baseStart; node++) {
+      if (this.row[node] !== this.name[node]) {
+        amounts.ofCallees += this.row[node] === name ? this.self[node] : 0;
+        amounts.inCallers += this.name[node] === name ? this.self[node] : 0;
+      }
+    }
+    return amounts;
   }
 }

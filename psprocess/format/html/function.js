@@ -3,7 +3,7 @@ import {baseName, formatCount, formatGrowth, formatMany, formatPercent, fraction
   from './report.js';
 import {address} from './address.js';
 import {card, functionLink, make, menu, moduleTag, tile} from './elements.js';
-import {numberColumn, shareColumn, SortedTable, tableCard} from './table.js';
+import {numberColumn, shareColumn, SortedTable} from './table.js';
 import {Forest} from './forest.js';
 import {changeTone, rowColumns} from './summaries.js';
 import {ListingPanes} from './listing.js';
@@ -25,16 +25,37 @@ function functionTiles({event, comparison, amountOf, samplesOf, shareOf, formatA
   return tiles.some(Boolean) && make('dl', 'tiles', tiles);
 }
 
-/** @param {Selected} selection @param {number} place */
-function neighbourCards(selection, place) {
-  const labelOf = (/** @type {{place: number}} */ row) => report.functions[row.place].label;
-  const cards = new Forest(selection).neighbours(place).map((rows, side) => rows.length > 0 &&
-    card(side ? 'Calls' : 'Called by', [], new SortedTable(side ? 'Calls' : 'Called by', [
+/** @param {Neighbour} neighbour */
+function inlinedBadge({share, inlined}) {
+  return inlined > 0 && make('span', 'badge', inlined < share ? 'partly inlined' : 'inlined');
+}
+
+/** @param {Forest} forest @param {number} place */
+function neighbourCards(forest, place) {
+  const labelOf = (/** @type {Neighbour} */ row) => report.functions[row.place].label;
+  const cards = forest.neighbours(place).map((rows, side) => {
+    const title = side ? 'Calls' : 'Called by';
+    return rows.length > 0 && card(title, [], new SortedTable(title, [
       shareColumn('Of the total', (row) => row.share, 'cool'),
-      {title: 'Function', kind: 'wide', key: labelOf,
-        cell: (row) => functionLink(row.place, labelOf(row))},
-    ], rows, 8).element));
+      {title: 'Function', kind: 'wide', key: labelOf, cell: (row) =>
+        [functionLink(row.place, labelOf(row)), row.inlined > 0 && ' ', inlinedBadge(row)]},
+    ], rows, 8).element);
+  });
   return cards.some(Boolean) && make('div', 'panes', cards);
+}
+
+/**
+ * Why a function's self amount is not the same in the tables and in the flame graph.
+ * @param {Selected} selection @param {Forest} forest @param {number} place
+ */
+function inliningRemark({formatAmount}, forest, place) {
+  const {ofCallees, inCallers} = forest.inlining(place);
+  return ofCallees + inCallers > 0 && make('p', 'inlining faint',
+    ofCallees > 0 && `Self includes ${formatAmount(ofCallees)} in calls that were inlined here. ` +
+      'The flame graph and Calls show those as callees. ',
+    inCallers > 0 && `${formatAmount(inCallers)} of this function is inlined in its callers, ` +
+      'and the tables count that as theirs. ',
+    'With psprocess --inline, the tables count as the graph does.');
 }
 
 /**
@@ -56,7 +77,7 @@ function callCards({amountOf, shareOf}, {call_sites: sites = [], line_costs: cos
       shareColumn('Of the total', (row) => shareOf(amountOf(row)), 'cool'),
       {title: 'Line', kind: 'text', key: placeOf, cell: placeOf},
       {title: 'Caller', kind: 'wide', key: nameOf,
-        cell: (row) => functionLink(row.function, row.line ? nameOf(row) : row.label)},
+        cell: (row) => functionLink(row.function, row.line ? nameOf(row) : row.label, row)},
     ], sites, 8).element),
     calls.length > 0 && card('Calls by line', [], new SortedTable('Calls by line', [
       shareColumn('Of the total', (cost) => shareOf(inclusive(cost)), 'cool'),
@@ -110,21 +131,39 @@ function stallsCard({blocks, instructions}, stalls) {
  */
 function withoutListing(selection, place) {
   const lines = report.summaries.line.filter((row) => row.function === place);
+  const file = address.get('file') || report.functions[place].file;
+  const isChosen = (/** @type {Row} */ row) =>
+    row.file === file && row.line === address.number('line');
+  const table = new SortedTable('Lines', rowColumns(selection, lines, 'Line'), lines,
+    Math.max(20, lines.findIndex(isChosen) + 1));
+  table.mark(isChosen);
   return [
-    lines.length > 0 && tableCard('Lines', rowColumns(selection, lines, 'Line'), lines, 20),
+    lines.length > 0 && card('Lines', [table.searchBox()], table.element),
     make('p', 'empty', 'This report holds the code of the hottest functions only, and an inlined ' +
       'call is part of its caller. To add a function, give psprocess --disasm and its name.'),
   ];
 }
 
+/**
+ * The functions that have listings. Those come in the order of the first event over the whole run.
+ * @param {Selected} selection
+ */
+function listedFunctions({event, amountOf}) {
+  const listings = event === 0 ? report.listings :
+    [...report.listings].sort((a, b) => amountOf(b) - amountOf(a));
+  return listings.map((each) => each.function);
+}
+
 /** @param {Selected} selection The address's argument is a place in report.functions. */
 export function functionView(selection) {
   const wanted = address.argument;
-  const first = report.listings.length > 0 ? report.listings[0].function : report.tree.function[0];
+  const listed = listedFunctions(selection);
+  const first = listed.length > 0 ? listed[0] : report.tree.function[0];
   const place = /^\d+$/.test(wanted) && report.functions[Number(wanted)] ? Number(wanted) : first;
   const routine = report.functions[place];
   const listing = report.listings.find((each) => each.function === place);
-  const others = [...new Set([...report.listings.map((each) => each.function), place])];
+  const others = [...new Set([...listed, place])];
+  const forest = new Forest(selection);
   return [
     make('header', 'subject',
       make('div', '', make('h2', 'name', routine.label),
@@ -134,9 +173,10 @@ export function functionView(selection) {
         others.map((each) => [each, report.functions[each].label.slice(0, 120)]), place,
         (each) => address.navigate(`code/${each}`))),
     functionTiles(selection, place),
+    inliningRemark(selection, forest, place),
     listing && listing.stalls && stallsCard(listing, listing.stalls),
     ...listing ? [new ListingPanes(selection, listing).element] : withoutListing(selection, place),
     listing && callCards(selection, listing),
-    neighbourCards(selection, place),
+    neighbourCards(forest, place),
   ];
 }

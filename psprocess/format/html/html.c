@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "psprocess/format/format.h"
+#include "psprocess/view/frame_changes.h"
 #include "psprof/embed.h"
+#include "psprof/json.h"
 
 EMBED(html_page_css, "psprocess/format/html/page.css");
 EMBED(html_views_css, "psprocess/format/html/views.css");
@@ -14,6 +16,7 @@ EMBED(html_elements_js, "psprocess/format/html/elements.js");
 EMBED(html_table_js, "psprocess/format/html/table.js");
 EMBED(html_forest_js, "psprocess/format/html/forest.js");
 EMBED(html_shape_js, "psprocess/format/html/shape.js");
+EMBED(html_flame_layout_js, "psprocess/format/html/flame_layout.js");
 EMBED(html_flame_js, "psprocess/format/html/flame.js");
 EMBED(html_summaries_js, "psprocess/format/html/summaries.js");
 EMBED(html_activity_js, "psprocess/format/html/activity.js");
@@ -56,20 +59,53 @@ static void put_module(const char *text, FILE *stream)
         fputs(text, stream);
 }
 
+static void write_side_keys(struct json_writer *json, const char *member,
+                            const struct frame_keys *keys, const struct report *own, enum side side)
+{
+        const struct numbering *functions = &own->numbers.functions;
+
+        json_array(json, member)
+                for (uint32_t i = 0; i < functions->count; i++)
+                        json_string(
+                                json, NULL,
+                                keys->names.items[keys->of_function[side][functions->index_of[i]]]);
+}
+
+/* What only the page needs, and no JSON report has. */
+static void write_page_data(const struct report *report, FILE *stream)
+{
+        struct json_writer json = {.stream = stream};
+
+        json_open_object(&json, NULL);
+        json_bool(&json, "counts_inlined", report->request->innermost);
+        if (report->comparisons.items) {
+                GUARD(frame_keys_deinit) struct frame_keys keys;
+
+                frame_keys_init(&keys, report);
+                json_open_object(&json, "frame_keys");
+                write_side_keys(&json, "new", &keys, report, SIDE_CURRENT);
+                write_side_keys(&json, "base", &keys, report->base, SIDE_BASE);
+                json_close_object(&json);
+        }
+        json_close_object(&json);
+}
+
 static bool write_html(const struct report *report, FILE *stream, struct error *err)
 {
         /* Each comes after those that it imports, and main.js starts the page. */
         const char *const scripts[] = {
-                html_report_js,   html_address_js,   html_position_js, html_selection_js,
-                html_elements_js, html_table_js,     html_forest_js,   html_shape_js,
-                html_flame_js,    html_summaries_js, html_activity_js, html_scaling_js,
-                html_overview_js, html_listing_js,   html_function_js, html_loops_js,
-                html_balance_js,  html_counts_js,    html_main_js,
+                html_report_js,       html_address_js,  html_position_js,  html_selection_js,
+                html_elements_js,     html_table_js,    html_forest_js,    html_shape_js,
+                html_flame_layout_js, html_flame_js,    html_summaries_js, html_activity_js,
+                html_scaling_js,      html_overview_js, html_listing_js,   html_function_js,
+                html_loops_js,        html_balance_js,  html_counts_js,    html_main_js,
         };
 
         fprintf(stream, "%s%s%s%s", page_head, html_page_css, html_views_css, page_body);
         if (!json_format.write(report, stream, err))
                 return false;
+        fputs("</script>\n<script type=\"application/json\" id=\"page\">\n", stream);
+        write_page_data(report, stream);
         fputs("</script>\n<script type=\"module\" nonce=\"psprof\">\n", stream);
         for (size_t i = 0; i < ARRAY_COUNT(scripts); i++)
                 put_module(scripts[i], stream);

@@ -1,18 +1,51 @@
 // A function's source and instructions, side by side, with their samples.
-import {formatCount, formatMany, formatPercent, fraction, report} from './report.js';
+import {formatCount, formatMany, formatPercent, fraction, largest, report} from './report.js';
+import {address} from './address.js';
 import {button, card, make, printable, whenShown} from './elements.js';
 
 /** Rows with no samples that are shown around one that has some. */
 const LISTING_CONTEXT = 4;
 /** A listing of no more rows is shown whole. */
 const LISTING_SHORT = 80;
+/** Rows with this much of their function stand out, as does the heaviest. */
+const LISTING_HOT_SHARE = 0.1;
+
+/**
+ * A pane is one tab stop, and the arrow keys go to its buttons.
+ * @param {string} label @param {() => void} act
+ */
+function paneButton(label, act, className = '') {
+  const element = button(label, act, className);
+  element.tabIndex = -1;
+  return element;
+}
+
+/** @param {HTMLElement} pane @param {KeyboardEvent} event */
+function moveInPane(pane, event) {
+  const step = event.key === 'ArrowDown' ? 1 : event.key === 'ArrowUp' ? -1 : 0;
+  if (!step || event.ctrlKey || event.metaKey || event.altKey) {
+    return;
+  }
+  const buttons = [...pane.querySelectorAll('button')];
+  const place = buttons.findIndex((each) => each === event.target);
+  const inView = place >= 0 ? [] :
+    buttons.filter((each) => each.getBoundingClientRect().top >= pane.getBoundingClientRect().top);
+  const next = place >= 0 ? buttons[place + step] :
+    inView.find((each) => each.closest('.marked')) || inView[0];
+  if (next) {
+    event.preventDefault();
+    next.focus();
+  }
+}
 
 /**
  * A table's rows, with each long stretch that has no samples folded into a button.
  * @param {boolean[]} items Whether each has samples. @param {string} noun
  * @param {(place: number) => HTMLElement[]} rowsOf
+ * @param {string} key Under which the address lists a row of each fold that was opened.
+ * @returns {{bodies: HTMLElement[], unfold: (place: number) => void}}
  */
-function foldedRows(items, noun, rowsOf) {
+function foldedRows(items, noun, rowsOf, key) {
   const near = items.map(() => items.length <= LISTING_SHORT);
   items.forEach((item, place) => {
     if (item) {
@@ -21,25 +54,41 @@ function foldedRows(items, noun, rowsOf) {
   });
   const rowsIn = (/** @type {number} */ start, /** @type {number} */ end) =>
     make('tbody', '', items.slice(start, end).flatMap((_, offset) => rowsOf(start + offset)));
-  const fold = (/** @type {number} */ start, /** @type {number} */ end) => {
-    const folded = make('tbody', '', make('tr', 'fold', make('td', {colspan: '6'},
-      button(`${formatMany(end - start, noun)} without samples`, () => {
-        const rows = rowsIn(start, end);
-        folded.replaceWith(rows);
-        rows.tabIndex = -1;
-        rows.focus({preventScroll: true});
-      }, ''))));
-    return folded;
+  /** @type {{start: number, end: number, body: HTMLElement}[]} */
+  const folds = [];
+  const unfold = (/** @type {number} */ place) => {
+    const found = folds.find(({start, end}) => start <= place && place < end);
+    if (found && found.body.isConnected) {
+      address.amend({[key]: [...address.indexes(key), place]});
+      found.body.replaceWith(rowsIn(found.start, found.end));
+    }
   };
+  const fold = (/** @type {number} */ start, /** @type {number} */ end) => {
+    const body = make('tbody', '', make('tr', 'fold', make('td', {colspan: '6'},
+      paneButton(`${formatMany(end - start, noun)} without samples`, () => {
+        const table = body.parentElement;
+        const index = table ? [...table.children].indexOf(body) : 0;
+        unfold(start);
+        const next = table &&
+          (table.children[index].querySelector('button') || table.parentElement);
+        if (next) {
+          next.focus({preventScroll: true});
+        }
+      }))));
+    folds.push({start, end, body});
+    return body;
+  };
+  const opened = address.indexes(key);
   const bodies = [];
   for (let start = 0, end = 0; start < items.length; start = end) {
     while (end < items.length && near[end] === near[start]) {
       end++;
     }
-    bodies.push(near[start] || end - start <= LISTING_CONTEXT ?
+    bodies.push(near[start] || end - start <= LISTING_CONTEXT ||
+      opened.some((place) => start <= place && place < end) ?
       rowsIn(start, end) : fold(start, end));
   }
-  return bodies;
+  return {bodies, unfold};
 }
 
 /**
@@ -54,6 +103,7 @@ function reveal(row) {
   }
 }
 
+/** The marked line is in the address, as "line", and "file" if that is not the function's. */
 export class ListingPanes {
   /** @param {Selected} selection @param {Listing} listing */
   constructor(selection, listing) {
@@ -66,15 +116,45 @@ export class ListingPanes {
     this.lineCosts = new Map(!this.hasCalls ? [] :
       costs.filter((cost) => cost.function === undefined).map((cost) =>
         [`${cost.file}:${cost.line}`, selection.amountOf({amount: cost.inclusive_amount})]));
-    const hasLines = listing.sources.some(({file}) => file);
+    /** @type {((place: string) => void)[]} For each source, what brings a line out of its fold. */
+    this.unfolders = [];
+    const {sources} = listing;
+    const hasLines = sources.some(({file}) => file);
+    const hotLine = this.hotAmount(sources.flatMap(({lines}) => lines));
     this.element = make('div', 'panes',
-      hasLines && this.pane('Source', listing.sources.flatMap((source) => this.source(source))),
+      hasLines && this.pane('Source',
+        sources.flatMap((source, place) => this.source(source, place, hotLine)), this.problem()),
       this.pane('Instructions', this.instructions(),
         listing.problem || !hasLines && 'No source is shown: the binary has no line information.'));
-    whenShown(this.element, () => this.element.querySelectorAll('.pane').forEach((pane) => {
-      const rows = [...pane.querySelectorAll('tr')].filter((row) => row.dataset.share);
-      reveal(rows.sort((a, b) => Number(b.dataset.share) - Number(a.dataset.share))[0]);
-    }));
+    whenShown(this.element, () => {
+      for (const pane of this.element.querySelectorAll('.pane')) {
+        const rows = [...pane.querySelectorAll('tr')].filter((row) => row.dataset.share);
+        reveal(rows.sort((a, b) => Number(b.dataset.share) - Number(a.dataset.share))[0]);
+      }
+      this.showMark(null);
+    });
+  }
+
+  /** Why source is missing or doubtful. It stands above the pane, so cannot scroll out of view. */
+  problem() {
+    const {amountOf} = this.selection;
+    const weight = (/** @type {Source} */ {file, lines}) => file === address.get('file') ?
+      Infinity : largest(lines.map(amountOf));
+    const [first, ...others] = this.listing.sources.filter(({problem}) => problem)
+      .sort((a, b) => weight(b) - weight(a));
+    return first && [first.problem,
+      others.length > 0 && `See also the headings of ${formatMany(others.length, 'other file')}.`,
+    ].filter(Boolean).join(' ');
+  }
+
+  /**
+   * The least amount of a row that stands out.
+   * @param {Weights[]} rows
+   */
+  hotAmount(rows) {
+    const amounts = rows.map(this.selection.amountOf);
+    return Math.min(largest(amounts), LISTING_HOT_SHARE * amounts.reduce((a, b) => a + b, 0)) ||
+      Infinity;
   }
 
   /** @param {string} title @param {HTMLElement[]} contents @param {Content} [remark] */
@@ -82,11 +162,11 @@ export class ListingPanes {
     const columns = this.hasCalls ?
       'samples, share of the function, and with calls share of the total' :
       'samples, and share of the function';
+    const pane = make('div', {class: 'pane', tabindex: '0', role: 'group', 'aria-label': title},
+      make('table', 'listing', contents));
+    pane.addEventListener('keydown', (event) => moveInPane(pane, event));
     return card(title, [make('span', 'faint', columns)],
-      remark && make('p', 'remark faint', remark),
-      contents.length > 0 &&
-        make('div', {class: 'pane', tabindex: '0', role: 'group', 'aria-label': title},
-          make('table', 'listing', contents)));
+      remark && make('p', 'remark faint', remark), contents.length > 0 && pane);
   }
 
   /** @param {Weights} weights */
@@ -95,7 +175,7 @@ export class ListingPanes {
   }
 
   /**
-   * @param {Weights & {hot?: boolean}} item
+   * @param {Weights} item
    * @param {?string} file @param {number | undefined} line @param {HTMLElement[]} cells
    * @param {number} inclusive The amount with all that it calls.
    */
@@ -106,12 +186,14 @@ export class ListingPanes {
       part > 0 && (part < 0.001 ? '<0.1%' : formatPercent(part, 1));
     const place = line ? `${file}:${line}` : '';
     /** @type {HTMLElement} */
-    const row = make('tr', item.hot ? 'hot' : '',
+    const row = make('tr', '',
       make('td', 'number', share > 0 && formatCount(this.selection.samplesOf(item))),
       make('td', 'number heat', text(share)),
       this.hasCalls && make('td', 'number with-calls', text(ofTotal)),
-      make('td', 'number faint', Boolean(line) && button(String(line), () => this.mark(place, row),
-        file === this.file || !this.file ? '' : 'inlined')),
+      make('td', 'number faint', Boolean(line) && paneButton(String(line), () => {
+        address.record({line: Number(line), file: file === this.file ? null : file});
+        this.showMark(row);
+      }, file === this.file || !this.file ? '' : 'inlined')),
       cells);
     row.dataset.place = place;
     row.title = printable(place);
@@ -124,10 +206,12 @@ export class ListingPanes {
   }
 
   /**
-   * Marks a source line and its instructions.
-   * @param {string} place @param {Element} from
+   * Marks a source line and its instructions, and scrolls to them.
+   * @param {?Element} from The row that was clicked, whose pane stays as it is.
    */
-  mark(place, from) {
+  showMark(from) {
+    const place = `${address.get('file') || this.file}:${address.get('line')}`;
+    this.unfolders.forEach((unfold) => unfold(place));
     for (const pane of this.element.querySelectorAll('.pane')) {
       for (const row of pane.querySelectorAll('tr')) {
         row.classList.toggle('marked', row.dataset.place === place);
@@ -138,18 +222,23 @@ export class ListingPanes {
     }
   }
 
-  /** @param {Source} source */
-  source({file, problem, lines}) {
+  /** @param {Source} source @param {number} index Among the sources. @param {number} hotAmount */
+  source({file, problem, lines}, index, hotAmount) {
     const heading = make('tbody', '', make('tr', 'part', make('th', {colspan: '5'},
-      file || 'No line information', problem && make('div', 'faint', problem))));
+      file || 'No line information',
+      this.listing.sources.length > 1 && problem && make('div', 'faint', problem))));
     const costs = lines.map(({number}) => this.lineCosts.get(`${file}:${number}`) || 0);
     const sampled = lines.map((line, place) => this.selection.amountOf(line) + costs[place] > 0);
-    return [heading, ...foldedRows(sampled, 'line', (place) => {
+    const {bodies, unfold} = foldedRows(sampled, 'line', (place) => {
       const line = lines[place];
       const row = this.row(line, file, line.number, [make('td', 'code', line.text)], costs[place]);
       row.classList.toggle('opens', place > 0 && lines[place - 1].number + 1 < line.number);
+      row.classList.toggle('hot', this.selection.amountOf(line) >= hotAmount);
       return [row];
-    })];
+    }, `code.lines${index}`);
+    this.unfolders.push((place) =>
+      unfold(lines.findIndex(({number}) => `${file}:${number}` === place)));
+    return [heading, ...bodies];
   }
 
   /**
@@ -167,6 +256,7 @@ export class ListingPanes {
     const {amountOf} = this.selection;
     const called = instructions.map((instruction) => amountOf(instruction.called || {}));
     const sampled = instructions.map((each, place) => amountOf(each) + called[place] > 0);
+    const hotAmount = this.hotAmount(instructions);
     return foldedRows(sampled, 'instruction', (place) => {
       const instruction = instructions[place];
       /** @type {Block | undefined} */
@@ -175,6 +265,7 @@ export class ListingPanes {
         instruction.flow === 'indirect-jump' && make('span', 'badge', 'targets unknown'));
       const row = this.row(instruction, instruction.file || this.file, instruction.line,
         [make('td', 'faint', instruction.address), code], called[place]);
+      row.classList.toggle('hot', amountOf(instruction) >= hotAmount);
       if (!block) {
         return [row];
       }
@@ -183,7 +274,7 @@ export class ListingPanes {
       const opened = block.first !== place ? [] :
         loops.filter((loop) => blocks[loop.first_block] === block);
       return [...opened.map((loop) => this.loopHeading(loop)), row];
-    });
+    }, 'code.instructions').bodies;
   }
 
   /** @param {Loop} loop */

@@ -2,10 +2,12 @@
 import {formatCount, formatGrowth, formatMany, formatPercent, formatSeconds, fraction, hasBalance,
   largest, report} from './report.js';
 import {card, link, listCard, make, stretch, tile} from './elements.js';
+import {balanceCard} from './balance.js';
 import {FlameGraph} from './flame.js';
 import {fieldsCard, hottestCard, isOfActivities, splitCard} from './activity.js';
 import {scalingCards, scalingTable} from './scaling.js';
-import {breakdownCard, callChangesCard, changesCard, changeTone, summaryCard} from './summaries.js';
+import {breakdownCard, callChangesCard, changesCard, changeTone, groupTablesCard, summaryCard}
+  from './summaries.js';
 
 /** The longest of the documents' run times, and where they ran. */
 export function runTiles() {
@@ -92,6 +94,7 @@ export function overviewView(selection) {
   const breakdowns = comparison ? [] :
     report.breakdowns.filter((each) => amountOf(each) > 0 && !isOfActivities(each));
   const states = breakdowns.find(({kind}) => kind === 'state');
+  const ofGroups = breakdowns.filter(({kind}) => kind.startsWith('group'));
   // Helper threads are blocked throughout, and would fill the bar.
   const hasHelpers = report.breakdowns.some(({kind, rows}) =>
     kind === 'activity' && rows.some(({label}) => label === 'helper threads'));
@@ -115,7 +118,10 @@ export function overviewView(selection) {
     comparison ? changesCard(selection, comparison, 'function', 12) :
       summaryCard(selection, 'function', 12),
     ...(comparison ? comparison.calls : []).map((table) => callChangesCard(selection, table)),
-    ...breakdowns.filter((each) => each !== states).flatMap((each) =>
+    ofGroups.length > 0 && hasBalance() && balanceCard(selection),
+    ofGroups.length > 0 && groupTablesCard(selection, ofGroups),
+    ...ofGroups.map((each) => each.section && fieldsCard(each.section)),
+    ...breakdowns.filter((each) => each !== states && !ofGroups.includes(each)).flatMap((each) =>
       [breakdownCard(selection, each), each.section && fieldsCard(each.section)]),
     listCard('Differences between the machines', report.machine_differences || []),
     listCard('To see more', overview ? overview.hints : []),

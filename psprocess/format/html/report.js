@@ -3,6 +3,9 @@
 /** @type {ProfileReport} */
 export const report = JSON.parse(String(document.scripts[0].textContent));
 
+/** @type {PageData} What only the page needs, and no JSON report has. */
+export const pageData = JSON.parse(String(document.scripts[1].textContent));
+
 export function hasBalance() {
   return !report.counts &&
     report.balances.some(({groups, whole}) =>
@@ -50,17 +53,36 @@ export function formatPercent(share, digits = 2) {
   return `${(100 * share).toFixed(digits)}%`;
 }
 
-/** @param {number} seconds */
-export function formatSeconds(seconds) {
-  if (seconds === 0 || seconds >= 1) {
-    return `${seconds >= 1000 ? formatCount(seconds) : seconds.toFixed(2)} s`;
-  }
-  return seconds >= 1e-3 ? `${(seconds * 1e3).toFixed(1)} ms` : `${(seconds * 1e6).toFixed(1)} µs`;
+/**
+ * A share that is rounded for reading, but never to nothing or to all.
+ * @param {number} share
+ */
+export function formatShare(share, digits = 0) {
+  const least = 10 ** -(digits + 2);
+  return share > 0 && share < least / 2 ? `<${formatPercent(least, digits)}` :
+    share < 1 - 1e-9 && share >= 1 - least / 2 ? `>${formatPercent(1 - least, digits)}` :
+      formatPercent(share, digits);
 }
 
-/** @param {number} value @param {(size: number) => string} format */
+/**
+ * The limits are where a unit's figure would be rounded to 1000.
+ * @param {number} seconds
+ */
+export function formatSeconds(seconds) {
+  if (seconds === 0 || seconds >= 0.99995) {
+    return `${seconds >= 999.995 ? formatCount(seconds) : seconds.toFixed(2)} s`;
+  }
+  return seconds >= 0.99995e-3 ? `${(seconds * 1e3).toFixed(1)} ms` :
+    `${(seconds * 1e6).toFixed(1)} µs`;
+}
+
+/**
+ * A value that is rounded to zero has no sign.
+ * @param {number} value @param {(size: number) => string} format
+ */
 export function formatSigned(value, format) {
-  return (value > 0 ? '+' : value < 0 ? '−' : '') + format(Math.abs(value));
+  const size = format(Math.abs(value));
+  return (!/[1-9]/.test(size) ? '' : value > 0 ? '+' : '−') + size;
 }
 
 /** @param {number} base @param {number} current */

@@ -71,7 +71,7 @@ export class StackShape {
 
   /** @param {Choices} changes */
   update(changes) {
-    address.record({...changes, zoom: null, frame: null});
+    address.record({...changes, zoom: null, ranks: null, frame: null});
     this.showChips();
     this.changed();
   }

@@ -2,8 +2,8 @@
 import {formatCount, formatGrowth, formatPercent, formatReal, formatSigned, fraction, largest,
   moduleName, report} from './report.js';
 import {address} from './address.js';
-import {functionLink, link, make, moduleTag, stretch} from './elements.js';
-import {numberColumn, shareColumn, TABLE_PAGE_ROWS, tableCard} from './table.js';
+import {card, functionLink, link, make, menu, moduleTag, stretch} from './elements.js';
+import {numberColumn, shareColumn, SortedTable, TABLE_PAGE_ROWS, tableCard} from './table.js';
 
 const SUMMARY_TITLES = new Map([
   ['function', 'Function'], ['line', 'Line'], ['file', 'File'], ['module', 'Module']]);
@@ -55,7 +55,7 @@ function nameColumn(title) {
   return {title, kind: 'wide', key: (row) => row.label,
     cell: (row) => title === 'Module' && !row.other ?
       make('span', 'name', moduleTag(row.module, row.label)) :
-      functionLink(row.function, row.label)};
+      functionLink(row.function, row.label, row)};
 }
 
 /** @param {Selected} selection @param {Row[]} rows @param {string} title @return {Column<Row>[]} */
@@ -92,6 +92,21 @@ export function breakdownCard(selection, breakdown) {
   const {title, column, rows} = breakdown;
   return tableCard(title, rowColumns(selection, rows, column, selection.amountOf(breakdown)), rows,
     10);
+}
+
+/**
+ * The tables of --by, one at a time, since there are four for each group.
+ * @param {Selected} selection @param {Breakdown[]} breakdowns
+ */
+export function groupTablesCard(selection, breakdowns) {
+  const shown = breakdowns.find(({title}) => title === address.get('summary')) || breakdowns[0];
+  const {title, column, rows} = shown;
+  const table = new SortedTable(title,
+    rowColumns(selection, rows, column, selection.amountOf(shown)), rows, 10);
+  return card(title, [
+    breakdowns.length > 1 && menu('Summary', breakdowns.map((each, place) => [place, each.title]),
+      breakdowns.indexOf(shown), (place) => address.navigate({summary: breakdowns[place].title})),
+    table.searchBox()], table.element);
 }
 
 /** @param {Change} change */

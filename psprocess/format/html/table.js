@@ -1,7 +1,8 @@
 // A table that sorts and searches, and puts only a page of its rows into the document.
 import {formatCount, formatMany, formatPercent} from './report.js';
 import {address} from './address.js';
-import {bar, button, card, make, searchBox, searchMatcher, setContents} from './elements.js';
+import {bar, button, card, make, searchBox, searchMatcher, setContents, whenShown}
+  from './elements.js';
 
 export const TABLE_PAGE_ROWS = 100;
 
@@ -40,11 +41,40 @@ export class SortedTable {
       this.fill();
     });
     this.footer = make('footer', '', this.count, this.more);
-    this.element = make('div', '',
-      make('div', 'scroller',
-        make('table', 'data', make('thead', '', make('tr', '', this.headings)), this.body)),
-      this.footer);
+    this.head = make('tr', '', this.headings);
+    /** The columns' places, from the left. */
+    this.order = [...columns.keys()];
+    /** @type {(row: T) => boolean} */
+    this.isMarked = () => false;
+    this.scroller = make('div', 'scroller',
+      make('table', 'data', make('thead', '', this.head), this.body));
+    this.element = make('div', '', this.scroller, this.footer);
     this.sort();
+    whenShown(this.element, () => {
+      this.keepNamesInView();
+      new ResizeObserver(() => requestAnimationFrame(() => this.keepNamesInView()))
+        .observe(this.scroller);
+    });
+  }
+
+  /** Names follow the figures, unless that would put them past the right edge. */
+  keepNamesInView() {
+    const named = this.columns.findIndex(({isName}) => isName);
+    const place = named >= 0 ? named : this.columns.findIndex(({kind}) => kind === 'wide');
+    const heading = this.headings[place];
+    if (heading && this.order[0] !== place &&
+        heading.offsetLeft + heading.offsetWidth > this.scroller.clientWidth + 1) {
+      this.order = [place, ...this.order.filter((each) => each !== place)];
+      this.head.prepend(heading);
+      this.scroller.classList.add('names-first');
+      this.fill();
+    }
+  }
+
+  /** @param {(row: T) => boolean} isMarked */
+  mark(isMarked) {
+    this.isMarked = isMarked;
+    this.fill();
   }
 
   get limit() {
@@ -90,14 +120,14 @@ export class SortedTable {
   }
 
   fill() {
-    const {columns} = this;
+    const columns = this.order.map((place) => this.columns[place]);
     const matches = searchMatcher(this.keys.search);
     const found = !matches ? this.sorted : this.sorted.filter((row) => columns.some(({key}) => {
       const value = key(row);
       return typeof value === 'string' && matches(value);
     }));
     const shown = found.slice(0, this.limit);
-    setContents(this.body, shown.map((row) => make('tr', '',
+    setContents(this.body, shown.map((row) => make('tr', this.isMarked(row) ? 'marked' : '',
       columns.map((column) => make('td', column.kind || 'number', column.cell(row))))));
     const all = formatMany(found.length, matches ? 'matching row' : 'row');
     this.count.textContent = shown.length ? `${formatCount(shown.length)} of ${all}` : 'No rows';

@@ -67,6 +67,12 @@ type ProfileReport = {
   inverted_tree?: Tree,
 };
 
+/** frame_keys has, for each function of a comparison's two sides, the name by which it pairs. */
+type PageData = {counts_inlined: boolean, frame_keys?: {new: string[], base: string[]}};
+
+type SourcePlace = {file?: string | null, line?: number};
+/** A caller or callee. inlined is the part of its share whose calls were inlined. */
+type Neighbour = {place: number, share: number, inlined: number};
 type Selected = import('./selection.js').ReportSelection;
 type FrameNames = ReturnType<typeof import('./forest.js').frameNames>;
 /** The sets hold the keys of frames. */
@@ -82,14 +88,19 @@ type Content = Node | string | false | null | undefined;
 type View = {id: string, title: string, show: (selection: Selected) => Content[]};
 /** It sorts by key, and strings are searched too. kind is its cells' class. */
 type Column<T> = {title: string, key: (row: T) => number | string,
-  cell: (row: T) => Content | Content[], kind?: string};
+  cell: (row: T) => Content | Content[], kind?: string,
+  isName?: boolean}; // by default, the first wide column names the rows
 
 /** The nodes of a flame graph that have one name, and whose parents are in one frame. */
 type Frame = {
   name: number, // a place in the forest's labels, or -1 for the frame that holds all
   inlined: boolean, amount: number, base: number, parent: Frame | null, depth: number,
+  real: [number, number], // new less base, in the functions that really grew and really fell
   nodes: number[],
   leaves: number[], // when inverted: for each node, the one whose samples it stands for
   children?: Frame[], // worked out when the frame is first wide enough to draw
 };
-type Box = {frame: Frame, left: number, width: number};
+/** What a flame graph's widths show. */
+type Measure = 'amount' | 'base';
+/** A bundle is of siblings too narrow to draw: frame, whose rank is start, and the next ones. */
+type Box = {frame: Frame, left: number, width: number, bundle?: {start: number, frames: Frame[]}};

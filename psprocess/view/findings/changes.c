@@ -6,10 +6,27 @@
 
 static const char *describe_amount(const struct evidence *evidence, uint32_t event, double amount)
 {
-        return event_is_time(&evidence->profile->events.items[event])
-                       ? SAY(evidence, "%.3f s", amount / 1e9)
-                       : SAY(evidence, "%.0f %s", amount,
-                             unit_words[evidence->profile->events.items[event].unit]);
+        const struct sampled_event *sampled = &evidence->profile->events.items[event];
+
+        if (!event_is_time(sampled))
+                return SAY(evidence, "%.*f %s", amount > 0 && amount < 1 ? 2 : 0, amount,
+                           unit_words[sampled->unit]);
+        return SAY(evidence, "%.*f s", amount > 0 && amount < 1e6 ? 6 : 3, amount / 1e9);
+}
+
+static const char *describe_change(const struct evidence *evidence, const char *subject,
+                                   const struct change *change)
+{
+        bool is_total = change == &evidence->report->comparisons.items->total;
+
+        if (change->base == 0)
+                return is_total ? "The base has no samples." : SAY(evidence, "%s is new.", subject);
+        if (change->current == 0)
+                return is_total ? "The new runs have no samples."
+                                : SAY(evidence, "%s is gone.", subject);
+        return SAY(evidence, "%s %s by %s.", subject,
+                   change->current > change->base ? "grew" : "fell",
+                   evidence_percent(evidence, fabs(change->current - change->base) / change->base));
 }
 
 /* The value is the change as a share of the base's total. */
@@ -18,15 +35,9 @@ static void add_change(const struct evidence *evidence, const char *subject,
 {
         const struct comparison *comparison = evidence->report->comparisons.items;
         double difference = change->current - change->base;
-        const char *headline = change->base == 0 ? SAY(evidence, "%s is new.", subject)
-                               : change->current == 0
-                                       ? SAY(evidence, "%s is gone.", subject)
-                                       : SAY(evidence, "%s %s by %.0f%%.", subject,
-                                             difference > 0 ? "grew" : "fell",
-                                             percent_of(fabs(difference), change->base));
 
         *vec_push(&evidence->report->findings) = (struct finding){
-                difference > 0 ? "growth" : "fall", headline,
+                difference > 0 ? "growth" : "fall", describe_change(evidence, subject, change),
                 SAY(evidence, "From %s to %s a run, which is beyond sampling noise.",
                     describe_amount(evidence, comparison->event, change->base),
                     describe_amount(evidence, comparison->event, change->current)),
@@ -40,6 +51,9 @@ void find_changes(const struct evidence *evidence)
 
         if (comparison->total.real)
                 add_change(evidence, "The total", &comparison->total);
+        /* Against a side without samples, every function would be new or gone. */
+        if (comparison->total.base == 0 || comparison->total.current == 0)
+                return;
         vec_each(change, &comparison->leading)
                 add_change(evidence, brief_name(evidence->report, change->label), change);
 }

@@ -85,6 +85,14 @@ const char *evidence_amount(const struct evidence *evidence, double amount)
                    seconds);
 }
 
+const char *evidence_percent(const struct evidence *evidence, double share)
+{
+        double margin = share > 0 && share < 1 ? 100 * fmin(share, 1 - share) : 1;
+        int decimals = margin > 0.5 ? 0 : (int)ceil(-log10(margin));
+
+        return SAY(evidence, "%.*f%%", decimals, 100 * share);
+}
+
 const char *evidence_name(const struct evidence *evidence, uint32_t function)
 {
         return evidence->report->short_labels[function];
@@ -119,15 +127,16 @@ struct finding *evidence_add_share(const struct evidence *evidence, const char *
         double share = (double)weight.amount / (double)evidence->event.total.amount;
         struct finding *finding = vec_push(&evidence->report->findings);
 
-        *finding = (struct finding){kind,
-                                    SAY(evidence, "%s %.0f%% of %s%s.", subject, 100 * share,
-                                        evidence->whole,
-                                        evidence->cpu_share > 0 && evidence->cpu_share < BOTH_SHARES
-                                                ? SAY(evidence, " (%.0f%% of the CPU time)",
-                                                      100 * share * evidence->cpu_share)
-                                                : ""),
-                                    SAY(evidence, "%" PRIu64 " of %" PRIu64 " samples. %s",
-                                        weight.samples, evidence->event.total.samples, advice),
-                                    share, NO_INDEX};
+        *finding = (struct finding){
+                kind,
+                SAY(evidence, "%s %s of %s%s.", subject, evidence_percent(evidence, share),
+                    evidence->whole,
+                    evidence->cpu_share > 0 && evidence->cpu_share < BOTH_SHARES
+                            ? SAY(evidence, " (%s of the CPU time)",
+                                  evidence_percent(evidence, share * evidence->cpu_share))
+                            : ""),
+                SAY(evidence, "%" PRIu64 " of %" PRIu64 " samples. %s", weight.samples,
+                    evidence->event.total.samples, advice),
+                share, NO_INDEX};
         return finding;
 }

@@ -45,6 +45,8 @@ def data(old, new):
     for finding in new.get("findings", []):
         assert {"kind", "headline", "detail", "value", "function"} <= set(finding)
     old.pop("findings", None)
+    # The verdicts of the page's frames are now those of the table's rows.
+    old.pop("frame_changes", None)
     for before, after in zip(old.get("balances", []), new.get("balances", [])):
         if after["work"] != "all":
             del before["whole"], before["functions"]
@@ -52,7 +54,7 @@ def data(old, new):
     if "breakdowns" in new:
         new["breakdowns"] = [table for table in new["breakdowns"] if table["kind"] not in added]
     if is_page and "listings" in new:
-        # Those of callers follow.
+        # Those of callers and of further events follow.
         del new["listings"][len(old["listings"]):]
     return old, only_members_of(old, new)
 
