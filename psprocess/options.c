@@ -167,7 +167,7 @@ static const struct cli_option before_views[] = {
         {'o', "output", "FILE", cli_set_string, AT(output),
          "write to FILE, whole or not at all, instead of standard output"},
         {0, "format", "FORMAT", set_format, AT(format),
-         "text (the default), json, csv, html, folded, pprof, callgrind or xml"},
+         "text (the default), json, csv, html, folded, pprof, callgrind, perf-script or xml"},
         {'x', "xml", NULL, set_format, AT(format),
          "--format xml: a mapped profile, which needs no binaries"},
         {'b', "brief", NULL, cli_set_flag, AT(request.brief), "leave out the machine sections"},

@@ -184,6 +184,8 @@
         "19 times in 20. psrun --timeline-samples keeps more."
 #define DIAG_TIMES_THINNED "times-thinned", "Figures over time are estimates, from about one " \
         "sample in %" PRIu64 "%s. The whole run's totals are exact."
+#define DIAG_RUNS_OVERLAID "runs-overlaid", "These %zu runs lie over each other in time, each " \
+        "from its own start. Give one run's documents to see its phases."
 
 /* psprocess: filters by code. */
 #define DIAG_NO_MATCH "no-match", "For %s, %s."

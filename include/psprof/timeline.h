@@ -49,13 +49,18 @@ struct usage_span {
 
 typedef VEC(struct usage_span) usage_span_vec;
 
+struct task_ids {
+        uint32_t pid;
+        uint32_t tid;
+};
+
 struct timeline {
         uint64_t stride;          /* 1 if no sample was dropped; 0 if the document has no times */
         timed_sample_vec samples; /* by start, until they are thinned further */
         usage_span_vec usage;     /* in a document, by process and start */
         /* Once merged: */
         uint64_t offset_us; /* of the document's start from its run's */
-        index_vec pids;     /* by task */
+        VEC(struct task_ids) tasks;
 };
 
 void timeline_deinit(struct timeline *timeline);
@@ -64,6 +69,10 @@ void timeline_deinit(struct timeline *timeline);
  * Parts of adjoining ranges add up exactly. */
 struct weight timed_sample_part(const struct timed_sample *sample, uint64_t offset_us,
                                 uint64_t from_us, uint64_t to_us);
+
+/* In points: half the width of the 95% interval of a share, at worst, from so many timed samples.
+ */
+double timed_share_error(double count);
 
 void timeline_sort(struct timeline *timeline);
 /* The most that a sorted one takes in a document with so many sample elements. */
@@ -81,7 +90,7 @@ struct thinner {
 void thinner_init(struct thinner *thinner, struct timeline *timeline, uint64_t seed);
 void thinner_deinit(struct thinner *thinner);
 /* A span that begins within slack_us of the end of its thread's last, and is a part of the same
- * sample, lengthens that one. */
+ * sample, lengthens that one. With no slack, none does. */
 void thinner_add(struct thinner *thinner, struct timed_sample sample, uint64_t slack_us);
 /* Doubles the stride until at most so many are left, or one of each event. Each event keeps its
  * total, and so does each thread unless most have too few samples for a group. */

@@ -66,7 +66,7 @@ static bool continues(const struct timed_sample *earlier, const struct timed_sam
 {
         uint64_t end_us = earlier->start_us + earlier->span_us;
 
-        return later->sample == earlier->sample && earlier->span_us && later->span_us &&
+        return slack_us && later->sample == earlier->sample && earlier->span_us && later->span_us &&
                later->start_us <= end_us + slack_us && later->start_us + later->span_us >= end_us;
 }
 

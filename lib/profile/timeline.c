@@ -7,7 +7,7 @@ void timeline_deinit(struct timeline *timeline)
 {
         vec_deinit(&timeline->samples);
         vec_deinit(&timeline->usage);
-        vec_deinit(&timeline->pids);
+        vec_deinit(&timeline->tasks);
 }
 
 /* The HTML report does the same sums, in doubles too, to get the same figures. */
@@ -38,6 +38,11 @@ struct weight timed_sample_part(const struct timed_sample *sample, uint64_t offs
         struct weight later = weight_before(sample, offset_us + sample->start_us, to_us);
 
         return (struct weight){later.samples - earlier.samples, later.amount - earlier.amount};
+}
+
+double timed_share_error(double count)
+{
+        return 100 * 1.96 * sqrt(0.5 * 0.5 / count);
 }
 
 static int compare_samples(const void *left, const void *right)

@@ -134,6 +134,45 @@ static void put_efficiency(FILE *stream, const struct report *report)
                            figure_unit_words[FIGURE_RATIO], factors[i].value, NULL);
 }
 
+/* A stretch is named by its start, in seconds. */
+static void put_stretch(FILE *stream, const struct report *report, const char *table,
+                        const struct stretch *stretch)
+{
+        static const char *const usage_keys[USAGE_KIND_COUNT] = {
+                "resident_kb", "cpu_ms", "read_bytes", "written_bytes", "reads", "writes"};
+        const char *event = report->event_labels[0];
+        const char *count = figure_unit_words[FIGURE_COUNT],
+                   *share = figure_unit_words[FIGURE_SHARE];
+        AUTO_FREE char *name = alloc_printf("%.6f", (double)stretch->from_us / US_PER_SECOND);
+        AUTO_FREE char *activities = alloc_printf("%s-activity", table);
+        AUTO_FREE char *functions = alloc_printf("%s-function", table);
+
+        put_figure(stream, table, name, event, figure_unit_words[FIGURE_SECONDS],
+                   (double)stretch->to_us / US_PER_SECOND, "to");
+        put_figure(stream, table, name, event, unit_keyword(report->profile->events.items),
+                   (double)stretch->weight.amount, "amount");
+        for (int kind = 0; stretch->has_usage && kind < USAGE_KIND_COUNT; kind++)
+                put_figure(stream, table, name, event, count, stretch->usage[kind],
+                           usage_keys[kind]);
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+                if (stretch->activities[activity] > 0)
+                        put_figure(stream, activities, name, event, share,
+                                   stretch->activities[activity], activity_words[activity]);
+        for (size_t i = 0; i < stretch->leader_count; i++)
+                put_figure(stream, functions, name, event, share, stretch->leaders[i].share,
+                           stretch->leaders[i].name);
+}
+
+static void put_timeline(FILE *stream, const struct report *report)
+{
+        vec_each(slice, &report->axis.slices)
+                put_stretch(stream, report, "slice", slice);
+        vec_each(phase, &report->axis.phases)
+                put_stretch(stream, report, "phase", phase);
+        vec_each(spike, &report->axis.spikes)
+                put_stretch(stream, report, "spike", spike);
+}
+
 static void put_figures(FILE *stream, const struct report *report, const struct figure_table *table)
 {
         vec_each(row, &table->rows)
@@ -187,6 +226,7 @@ static void put_profile(FILE *stream, const struct report *report)
                 put_efficiency(stream, report);
         vec_each(table, &report->figure_tables)
                 put_figures(stream, report, table);
+        put_timeline(stream, report);
         for (size_t i = 0; i < report->loop_sections.count; i++)
                 put_loop(stream, report, &report->loops.found.items[i]);
 }
@@ -269,7 +309,7 @@ static bool write_csv(const struct report *report, FILE *stream, struct error *e
 
 const struct format csv_format = {
         .name = "csv",
-        .shows = SHOWS_GROUPS | SHOWS_BREAKDOWNS | SHOWS_LOOPS,
+        .shows = SHOWS_GROUPS | SHOWS_BREAKDOWNS | SHOWS_LOOPS | SHOWS_TIMELINE,
         .takes_counts = true,
         .takes_comparison = true,
         .write = write_csv,

@@ -4,8 +4,8 @@
 #include "psprof/cli.h"
 
 static const struct format *const formats[] = {
-        &text_format,   &json_format,  &csv_format,       &html_format,
-        &folded_format, &pprof_format, &callgrind_format, &xml_format,
+        &text_format,  &json_format,      &csv_format, &html_format,        &folded_format,
+        &pprof_format, &callgrind_format, &xml_format, &perf_script_format,
 };
 
 const struct format *format_find(const char *name, struct error *err)

@@ -25,6 +25,7 @@ extern const struct format folded_format;
 extern const struct format pprof_format;
 extern const struct format callgrind_format;
 extern const struct format xml_format;
+extern const struct format perf_script_format;
 
 /* By name, in any letter case; else NULL and an error that lists the names. */
 const struct format *format_find(const char *name, struct error *err);

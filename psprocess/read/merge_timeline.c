@@ -44,10 +44,10 @@ static void keep_usage(const struct merge *merge, struct timeline *timeline)
         bool keeps_all = true;
         size_t kept = 0;
 
-        for (size_t task = WHOLE_TASK + 1; task < timeline->pids.count; task++) {
+        for (size_t task = WHOLE_TASK + 1; task < timeline->tasks.count; task++) {
                 keeps_all &= merge->tasks.items[task].kept;
                 if (merge->tasks.items[task].kept)
-                        table_insert(&pids, &timeline->pids.items[task], NULL);
+                        table_insert(&pids, &timeline->tasks.items[task].pid, NULL);
         }
         vec_each(span, &timeline->usage)
                 if (keeps_all || table_find(&pids, &span->pid))
@@ -64,7 +64,7 @@ bool merge_timeline(struct merge *merge, struct parsed_report *report, struct er
         if (!link_samples(merge, &stated->samples, err))
                 return false;
         vec_each(task, &report->document->tasks)
-                *vec_push(&stated->pids) = task->pid;
+                *vec_push(&stated->tasks) = (struct task_ids){task->pid, task->tid};
         keep_usage(merge, stated);
         if (merge->options->times == TIMES_FOR_JOINING)
                 stated->usage.count = 0;
@@ -77,7 +77,7 @@ bool merge_timeline(struct merge *merge, struct parsed_report *report, struct er
         *timeline = *stated;
         vec_unshare(&timeline->samples);
         vec_unshare(&timeline->usage);
-        vec_unshare(&timeline->pids);
+        vec_unshare(&timeline->tasks);
         return true;
 }
 

@@ -4,9 +4,6 @@
 
 #include "psprocess/transform/transform.h"
 
-/* Half the width of the 95% interval of a share of 50%, in points, for one sample. */
-#define WIDEST_ERROR_POINTS 98.0
-
 struct time_cut {
         struct profile *profile;
         uint64_t from_us, to_us;
@@ -112,7 +109,7 @@ static void cut_event(const struct time_cut *cut, size_t index, double cpu_share
                 return;
         event->thinning = (double)total.samples / chosen;
         diagnose(profile, DIAG_RANGE_ESTIMATED, (uint64_t)chosen, event->name, total.samples,
-                 WIDEST_ERROR_POINTS / sqrt(chosen));
+                 timed_share_error(chosen));
 }
 
 void range_select(struct profile *profile, uint64_t from_us, uint64_t to_us, const char *flags)

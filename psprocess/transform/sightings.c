@@ -6,7 +6,7 @@
 struct opener_sighting sighting_of(const struct timeline *timeline,
                                    const struct timed_sample *timed)
 {
-        return (struct opener_sighting){timeline->pids.items[timed->task], NO_INDEX,
+        return (struct opener_sighting){timeline->tasks.items[timed->task].pid, NO_INDEX,
                                         timed->start_us + timed->span_us / 2};
 }
 

@@ -102,7 +102,8 @@ static bool is_limit(const struct diagnostic *note)
                 "empty-too-short",   "few-samples",  "left-out",       "ranks-missing",
                 "ranks-sampled",     "sizes-differ", "binary-missing", "binary-changed",
                 "binary-unreadable", "crowded",      "paused",         "privileged",
-                "background",        "copies",       "events-differ"};
+                "background",        "copies",       "events-differ",  "range",
+                "range-estimated",   "clocks-differ"};
         /* The place of each one's percentage among its arguments. */
         static const struct {
                 const char *code;

@@ -99,6 +99,7 @@ void report_deinit(struct report *report)
         vec_deinit(&report->findings);
         table_deinit(&report->mapped_lines.table);
         numberings_deinit(&report->numbers);
+        vec_deinit(&report->timed_stacks);
         vec_deinit(&report->stack_list);
         table_deinit(&report->call_costs.table);
         vec_each(result, &report->results) {

@@ -289,6 +289,7 @@ struct report {
         VEC(struct finding) findings; /* the weightiest first */
         mapped_line_table mapped_lines;
         struct numberings numbers;
+        timed_stack_vec timed_stacks;
         VEC(struct sample) stack_list;      /* distinct, in an order that follows their content */
         TABLE(struct call_cost) call_costs; /* by location and callee */
 

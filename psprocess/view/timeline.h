@@ -4,10 +4,12 @@
 
 #include "psprof/profile.h"
 
+struct report;
+
 #define LEADERS_MAX 3
 
 struct leading_function {
-        uint32_t function; /* a representative */
+        uint32_t function; /* a representative, or NO_INDEX for an activity with no known caller */
         const char *name;  /* short */
         double share;      /* of its stretch */
 };
@@ -44,6 +46,20 @@ struct time_axis {
         stretch_vec spikes; /* brief stretches that are unlike what surrounds them */
 };
 
+/* One sample of the first event, or one that stands for several. */
+struct timed_stack {
+        uint64_t time_us;
+        uint64_t pid; /* these two are unique over the hosts and runs */
+        uint64_t tid;
+        uint64_t amount;
+        uint32_t sample;
+        uint32_t order; /* among those of one time */
+};
+
+typedef VEC(struct timed_stack) timed_stack_vec;
+
+/* For a view that shows figures over time: notes whether they are estimates, or of several runs. */
+void time_axis_diagnose(struct report *report);
 /* "--from 1.5 --to 4". A bound of 0 is left out. */
 const char *range_flags(struct names *names, uint64_t from_us, uint64_t to_us);
 

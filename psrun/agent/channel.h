@@ -90,11 +90,12 @@ enum message_kind {
         MESSAGE_SAMPLE,               /* message_sample; with stacks, message_context and bytes */
         MESSAGE_MAPPING,              /* a line of /proc/self/maps, with a closing NUL */
         MESSAGE_MAPS_UNREADABLE,      /* nothing */
-        MESSAGE_EXEC,                 /* message_thread, as have the rest */
+        MESSAGE_EXEC,                 /* message_thread, as have the next four */
         MESSAGE_FORK,
         MESSAGE_THREAD_START,
         MESSAGE_THREAD_STATUS,
         MESSAGE_THREAD_END,
+        MESSAGE_AGENT_READS, /* message_reads */
         MESSAGE_KIND_END,
 };
 
@@ -120,6 +121,12 @@ struct message_context {
         uint64_t registers[REGISTER_COUNT];
         uint64_t known;
         uint64_t stack_address;
+};
+
+/* What the agent has just read, which the kernel counts as the thread's own I/O. */
+struct message_reads {
+        uint64_t bytes;
+        uint64_t calls;
 };
 
 /* Why a thread is not sampled as was asked. */

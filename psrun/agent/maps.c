@@ -117,17 +117,20 @@ static bool parse_line(const char *line, struct mapped_region *region)
 }
 
 /* Reads until it has passed last_address. False if psrun could not be told of everything. */
-static bool read_maps(struct agent_ring *ring, int fd, uint64_t last_address)
+static bool read_maps(struct agent_ring *ring, int fd, uint64_t last_address,
+                      struct message_reads *reads)
 {
         struct mapped_region region = {.checked = doubts};
         uint64_t gap_start = 0;
         bool told = true;
         size_t held = 0;
 
-        for (ssize_t got; (got = kernel_read(fd, text + held, sizeof(text) - held)) > 0;) {
+        for (ssize_t got;
+             reads->calls++, (got = kernel_read(fd, text + held, sizeof(text) - held)) > 0;) {
                 char *line = text;
                 char *end = text + held + got;
 
+                reads->bytes += (uint64_t)got;
                 for (char *stop; (stop = memchr(line, '\n', (size_t)(end - line)));
                      line = stop + 1) {
                         *stop = '\0';
@@ -155,13 +158,16 @@ static void scan(struct agent_ring *ring, uint64_t address)
         bool whole = clock_now_ns() >= next_whole_scan_ns;
         uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         bool was_wanted = atomic_exchange(&wants_scan, !whole);
+        struct message_reads reads = {0};
         /* /proc/self/maps is empty once the main thread has ended. */
         int fd = kernel_open("/proc/thread-self/maps", O_RDONLY);
-        bool told = fd >= 0 ? read_maps(ring, fd, whole ? UINT64_MAX : address)
+        bool told = fd >= 0 ? read_maps(ring, fd, whole ? UINT64_MAX : address, &reads)
                             : !was_wanted || ring_send(ring, MESSAGE_MAPS_UNREADABLE, "", 0);
 
-        if (fd >= 0)
+        if (fd >= 0) {
                 kernel_close(fd);
+                ring_send(ring, MESSAGE_AGENT_READS, &reads, sizeof(reads));
+        }
         uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 
         if (whole && cost_ns > CHEAP_SCAN_NS)

@@ -145,6 +145,12 @@ static void take(struct sink *sink, const struct record *record)
                 thread_set_usage(tasks_thread(tasks, pid, tid), record->usage.cpu_ns,
                                  record->usage.affinity);
                 break;
+        case RECORD_AGENT_READS:
+                if ((thread = tasks_find_thread(tasks, pid, tid))) {
+                        thread->agent_transfers.read_bytes += record->reads.bytes;
+                        thread->agent_transfers.reads += record->reads.calls;
+                }
+                break;
         case RECORD_LOSS:
                 add_loss(recorder, record);
                 break;

@@ -140,7 +140,7 @@ static uint64_t room_for_samples(const struct recorder *recorder)
 
 /* Gives the sample's index plus one, or 0 if there is no room for it. */
 static uint32_t count_samples(struct recorder *recorder, struct thread *thread, struct sample added,
-                              uint64_t time_ns)
+                              struct sample_time when)
 {
         struct event_totals *totals = &recorder->totals.items[added.event];
         uint64_t samples = MIN(added.weight.samples, room_for_samples(recorder));
@@ -164,7 +164,7 @@ static uint32_t count_samples(struct recorder *recorder, struct thread *thread, 
         uint32_t index = table_index_of(&recorder->profile.samples.table, sum);
 
         added.weight.samples = samples;
-        timing_add(&recorder->timing, thread, &added, index, time_ns,
+        timing_add(&recorder->timing, thread, &added, index, when,
                    profile_thread_state(&recorder->profile, added.labels) == THREAD_RUNNING);
         return index + 1;
 }
@@ -172,7 +172,7 @@ static uint32_t count_samples(struct recorder *recorder, struct thread *thread, 
 /* A thread that waits for a CPU is where it was last seen. Until it has been seen, the time waits.
  */
 static void add_runnable(struct recorder *recorder, struct thread *thread, uint64_t samples,
-                         uint64_t time_ns)
+                         struct sample_time when)
 {
         const char *texts[LABEL_COUNT] = {[LABEL_STATE] = thread_state_words[THREAD_RUNNABLE]};
         uint32_t last = thread->recorded.last[THREAD_RUNNABLE];
@@ -186,14 +186,14 @@ static void add_runnable(struct recorder *recorder, struct thread *thread, uint6
         added.labels = find_labels(&recorder->profile, thread, texts);
         added.weight = (struct weight){thread->unplaced_samples};
         thread->unplaced_samples = 0;
-        count_samples(recorder, thread, added, time_ns);
+        count_samples(recorder, thread, added, when);
 }
 
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                          const struct record *record)
 {
         const struct sample_record *sample = &record->sample;
-        uint64_t time_ns = record->time_ns ?: clock_now_ns();
+        struct sample_time when = {sample->since_ns, record->time_ns ?: clock_now_ns()};
         struct profile *profile = &recorder->profile;
         uint32_t *last = thread->recorded.last;
 
@@ -206,7 +206,7 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
         enum thread_state state = profile_thread_state(profile, added.labels);
 
         if (sample->repeats && state == THREAD_RUNNABLE)
-                return add_runnable(recorder, thread, sample->weight.samples, time_ns);
+                return add_runnable(recorder, thread, sample->weight.samples, when);
         if (sample->repeats && !last[state])
                 return;
         if (sample->repeats) {
@@ -217,11 +217,11 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
         }
         added.weight = sample->weight;
 
-        uint32_t number = count_samples(recorder, thread, added, time_ns);
+        uint32_t number = count_samples(recorder, thread, added, when);
 
         /* Time somewhere in the kernel has no place that other samples could take over. */
         if (state != THREAD_RUNNING || !sample->in_kernel || sample->address != 0)
                 last[state] = last[THREAD_RUNNABLE] = number;
         if (thread->unplaced_samples)
-                add_runnable(recorder, thread, 0, time_ns);
+                add_runnable(recorder, thread, 0, when);
 }

@@ -53,11 +53,11 @@ size_t timing_usage_spans(const struct timing *timing)
 }
 
 void timing_add(struct timing *timing, struct thread *thread, const struct sample *added,
-                uint32_t index, uint64_t time_ns, bool is_running)
+                uint32_t index, struct sample_time when, bool is_running)
 {
         const struct measured_event *measured = &timing->measurement->events.items[added->event];
-        struct timed_sample sample = {time_ns / NS_PER_US, 0, index, added->event, thread->index,
-                                      added->weight};
+        struct timed_sample sample = {
+                when.end_ns / NS_PER_US, 0, index, added->event, thread->index, added->weight};
         bool is_clock =
                 measured->event.kind == EVENT_CPU_CLOCK || measured->event.kind == EVENT_WALL_CLOCK;
 
@@ -68,11 +68,13 @@ void timing_add(struct timing *timing, struct thread *thread, const struct sampl
                 timing->busy_threads += thread->running_samples >= BUSY_SAMPLES;
         }
         /* A wait, or a timer's overruns, lasted until now. */
-        if (is_clock && (!is_running || added->weight.samples > 1)) {
+        if (is_clock && (!is_running || added->weight.samples > 1))
                 sample.span_us = MIN(added->weight.amount / NS_PER_US, sample.start_us);
-                sample.start_us -= sample.span_us;
-        }
-        thinner_add(&timing->thinner, sample, 2 * (measured->period / NS_PER_US));
+        if (when.since_ns && when.since_ns < when.end_ns)
+                sample.span_us = MAX(sample.span_us, (when.end_ns - when.since_ns) / NS_PER_US);
+        sample.start_us -= sample.span_us;
+        thinner_add(&timing->thinner, sample,
+                    when.since_ns ? 0 : 2 * (measured->period / NS_PER_US));
         if (timing->timeline.samples.count > budget_samples(timing))
                 thinner_fit(&timing->thinner, budget_samples(timing));
 }

@@ -13,12 +13,18 @@ struct timing {
         size_t busy_threads;
 };
 
+/* When samples fell, by CLOCK_MONOTONIC. */
+struct sample_time {
+        uint64_t since_ns; /* as in a sample_record */
+        uint64_t end_ns;
+};
+
 void timing_init(struct timing *timing, const struct measurement *measurement);
 void timing_deinit(struct timing *timing);
 
-/* added has just been counted in the recorder's sample of that index. time_ns is when it ended. */
+/* added has just been counted in the recorder's sample of that index. */
 void timing_add(struct timing *timing, struct thread *thread, const struct sample *added,
-                uint32_t index, uint64_t time_ns, bool is_running);
+                uint32_t index, struct sample_time when, bool is_running);
 /* How many spans of usage the budget has room for. */
 size_t timing_usage_spans(const struct timing *timing);
 /* Adds the timed samples to a document's timeline, within what its usage leaves of the budget.

@@ -14,6 +14,14 @@ static uint64_t growth(uint64_t now, uint64_t before)
         return now > before ? now - before : 0;
 }
 
+static uint64_t less_agent(uint64_t count, uint64_t *agent_count)
+{
+        uint64_t taken = MIN(count, *agent_count);
+
+        *agent_count -= taken;
+        return count - taken;
+}
+
 /* A process's own counters would take in those of each child that it waits for. */
 static void add_transfers(struct thread *thread, uint64_t *values)
 {
@@ -21,9 +29,11 @@ static void add_transfers(struct thread *thread, uint64_t *values)
 
         if (thread->tid > 0)
                 probe_transfers(thread->process->pid, thread->tid, now);
-        values[USAGE_READ_BYTES] += growth(now->read_bytes, before.read_bytes);
+        values[USAGE_READ_BYTES] += less_agent(growth(now->read_bytes, before.read_bytes),
+                                               &thread->agent_transfers.read_bytes);
         values[USAGE_WRITTEN_BYTES] += growth(now->written_bytes, before.written_bytes);
-        values[USAGE_READ_CALLS] += growth(now->reads, before.reads);
+        values[USAGE_READ_CALLS] +=
+                less_agent(growth(now->reads, before.reads), &thread->agent_transfers.reads);
         values[USAGE_WRITE_CALLS] += growth(now->writes, before.writes);
 }
 

@@ -41,6 +41,7 @@ struct thread {
         uint64_t earlier_cpu_ns;    /* the part that belongs to earlier intervals */
         uint64_t unplaced_samples;  /* runnable ones from before its first sample with a place */
         struct transfers transfers; /* at its process's latest usage reading */
+        struct transfers agent_transfers; /* that are yet to be taken off those */
         /* Indexes into the recorder's profile, plus one, or 0: */
         struct thread_indexes {
                 uint32_t labels;                   /* its set with no other label */

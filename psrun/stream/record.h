@@ -27,6 +27,8 @@ struct sample_record {
         /* Its samples are 1, and a timer's overruns. An amount of 0 is that many periods. */
         struct weight weight;
         uint64_t address; /* 0 in the kernel: somewhere in it */
+        /* If not 0: its samples fell at unknown times from then until the record's. */
+        uint64_t since_ns;
         bool in_kernel;
         bool is_exact;            /* the CPU vouches that this instruction caused the event */
         bool outside;             /* in another PID namespace: nothing more is known or read */
@@ -69,6 +71,7 @@ enum record_kind {
         RECORD_EXEC,         /* drops the process's mappings */
         RECORD_THREAD_NAME,
         RECORD_THREAD_USAGE,
+        RECORD_AGENT_READS, /* which are not the program's I/O */
         RECORD_LOSS,
         RECORD_COUNT, /* of one thread, or of all with pid and tid 0; it replaces the previous one
                        */
@@ -95,6 +98,10 @@ struct record {
                         uint64_t cpu_ns;      /* so far; 0 if unknown */
                         const char *affinity; /* "0-3,8", or NULL */
                 } usage;
+                struct {
+                        uint64_t bytes;
+                        uint64_t calls;
+                } reads;
                 struct {
                         uint32_t event;
                         uint64_t samples;

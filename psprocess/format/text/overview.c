@@ -13,6 +13,7 @@
 /* How much of the overview is shown. */
 struct allowance {
         size_t limits, limit_lines, detail_lines, activities, hottest;
+        bool phases;
 };
 
 struct screen {
@@ -164,6 +165,34 @@ static void add_hottest(struct screen *screen, const struct overview *overview,
         }
 }
 
+static void add_stretches(struct screen *screen, const char *title, const stretch_vec *stretches,
+                          const struct time_axis *axis)
+{
+        int flags_width = 0;
+
+        vec_each(stretch, stretches)
+                flags_width = (int)fmax(flags_width, (double)strlen(stretch->flags));
+        vec_each(stretch, stretches) {
+                AUTO_FREE char *name = shorten(stretch->name, NAME_COLUMNS);
+
+                add_row(screen, stretch == stretches->items ? title : "", "%3.0f%%  %-*s  %s%s%s",
+                        percent_of((double)(stretch->to_us - stretch->from_us),
+                                   (double)(axis->to_us - axis->from_us)),
+                        flags_width, stretch->flags, name, *stretch->summary ? ": " : "",
+                        stretch->summary);
+        }
+}
+
+static void add_phases(struct screen *screen, const struct time_axis *axis,
+                       struct allowance allowance)
+{
+        if (!allowance.phases || !(axis->phases.count + axis->spikes.count))
+                return;
+        add_gap(screen);
+        add_stretches(screen, "Phases", &axis->phases, axis);
+        add_stretches(screen, "Spikes", &axis->spikes, axis);
+}
+
 static void fill(struct screen *screen, const struct report *report, struct allowance allowance)
 {
         const struct overview *overview = &report->overview;
@@ -176,6 +205,7 @@ static void fill(struct screen *screen, const struct report *report, struct allo
         add_gap(screen);
         add_split(screen, overview, allowance);
         add_hottest(screen, overview, allowance);
+        add_phases(screen, &report->axis, allowance);
         add_gap(screen);
         add_wrapped(screen, "", 0, 1, overview->whole);
         vec_each(hint, &overview->hints)
@@ -192,8 +222,11 @@ static void fill(struct screen *screen, const struct report *report, struct allo
 void text_write_overview(const struct report *report, FILE *stream)
 {
         /* The last fits whatever the report holds. */
-        static const struct allowance allowances[] = {
-                {4, 3, 4, ACTIVITY_COUNT, 5}, {3, 2, 2, 7, 5}, {3, 2, 2, 5, 3}, {3, 2, 1, 5, 3}};
+        static const struct allowance allowances[] = {{4, 3, 4, ACTIVITY_COUNT, 5, true},
+                                                      {3, 2, 2, 7, 5, true},
+                                                      {3, 2, 2, 5, 3, true},
+                                                      {3, 2, 1, 5, 3, true},
+                                                      {3, 2, 1, 5, 3, false}};
         struct screen screen = {0};
 
         for (size_t i = 0; i < ARRAY_COUNT(allowances) && (!i || screen.lines > SCREEN_LINES);

@@ -8,6 +8,8 @@ static void put_views(const struct report *report, FILE *stream)
 {
         const struct request *request = report->request;
 
+        if (request->shows & SHOWS_TIMELINE)
+                text_write_timeline(report, stream);
         text_write_balance(report, stream);
         if (report->group_summaries.count)
                 text_write_breakdown(report, &report->group_summaries.items[0], stream);

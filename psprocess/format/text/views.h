@@ -12,6 +12,7 @@ void text_write_breakdown(const struct report *report, const struct breakdown *b
                           FILE *stream);
 void text_write_tree(const struct report *report, FILE *stream);
 void text_write_loops(const struct report *report, FILE *stream);
+void text_write_timeline(const struct report *report, FILE *stream);
 void text_write_figures(const struct report *report, FILE *stream);
 /* At most 50 lines of 100 columns. */
 void text_write_overview(const struct report *report, FILE *stream);

@@ -46,4 +46,5 @@ static bool build(struct report *report, const char *argument, struct error *err
         return true;
 }
 
-const struct view findings_view = {.needs = NEEDS_TEAMS | NEEDS_WORKERS, .build = build};
+const struct view findings_view = {
+        .uses = &phases_view, .needs = NEEDS_TEAMS | NEEDS_WORKERS, .build = build};

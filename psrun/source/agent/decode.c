@@ -79,6 +79,19 @@ static bool take_mapping(struct decoder *decoder, const struct message *message,
         return true;
 }
 
+static bool take_reads(struct decoder *decoder, const struct message *message,
+                       const unsigned char *body)
+{
+        struct message_reads reads;
+
+        if (message->body_bytes != sizeof(reads))
+                return false;
+        memcpy(&reads, body, sizeof(reads));
+        add(decoder, message,
+            (struct record){RECORD_AGENT_READS, .reads = {reads.bytes, reads.calls}});
+        return true;
+}
+
 static void diagnose_failure(struct decoder *decoder, const struct message_thread *thread)
 {
         static const struct wording failures[FAILURE_COUNT] = {
@@ -142,6 +155,8 @@ bool decoder_take(struct decoder *decoder, const struct message *message, const 
                 return take_sample(decoder, message, body);
         case MESSAGE_MAPPING:
                 return take_mapping(decoder, message, body);
+        case MESSAGE_AGENT_READS:
+                return take_reads(decoder, message, body);
         case MESSAGE_MAPS_UNREADABLE:
                 if (table_find(&decoder->pids, &message->pid))
                         proc_announce_mappings(message->pid, decoder->sink, ERROR_IGNORED);

@@ -21,6 +21,8 @@
 /* The clock's samples are compared with the account of a while ago, so transfers are kept that
  * long. */
 #define TRANSFERS_KEPT_NS (150 * NS_PER_MS)
+/* More than one tick of the kernel's account of system time. */
+#define SUDDEN_NS (15 * NS_PER_MS)
 
 static uint64_t beyond(uint64_t a, uint64_t b)
 {
@@ -32,6 +34,7 @@ void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint6
 {
         *time = (struct kernel_time){pid, tid, period_ns, running_ns, 0, system_ns, system_ns};
         time->settled_system_ns = system_ns;
+        time->begun_ns = time->given_ns = clock_now_ns();
         probe_transfers(pid, tid, &time->transfers);
 }
 
@@ -42,12 +45,12 @@ uint64_t kernel_time_missing(const struct kernel_time *time, uint64_t running_ns
 }
 
 static void add_samples(const struct kernel_time *time, struct sample_record sample,
-                        uint64_t samples, struct sink *sink)
+                        uint64_t samples, uint64_t time_ns, struct sink *sink)
 {
         sample.weight.samples = samples;
         if (samples)
-                sink_add(sink,
-                         &(struct record){RECORD_SAMPLE, time->pid, time->tid, .sample = sample});
+                sink_add(sink, &(struct record){RECORD_SAMPLE, time->pid, time->tid, time_ns,
+                                                .sample = sample});
 }
 
 static uint64_t recent_gaps(const struct kernel_time *time)
@@ -91,7 +94,7 @@ void kernel_time_observe(struct kernel_time *time, const struct record *record, 
         missing = MIN(missing, time->near_call);
         time->near_call -= missing;
         time->counted_system_ns += missing * time->period_ns;
-        add_samples(time, (struct sample_record){.repeats = true}, missing, sink);
+        add_samples(time, (struct sample_record){.repeats = true}, missing, record->time_ns, sink);
 }
 
 static uint64_t add_transfers(uint64_t kept_ns, uint64_t bytes, uint64_t calls)
@@ -134,5 +137,14 @@ void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_l
                 sample.labels[LABEL_SYSTEM_CALL] = time->explaining_call;
         else if (missing * time->period_ns <= transfer_ns)
                 sample.labels[LABEL_SYSTEM_CALL] = call;
-        add_samples(time, sample, missing, sink);
+
+        uint64_t now_ns = clock_now_ns();
+
+        /* Much of it at once came lately, and a little may have been gathering for long. */
+        sample.since_ns =
+                is_last || missing * time->period_ns < SUDDEN_NS
+                        ? time->given_ns
+                        : MAX(time->given_ns, beyond(now_ns, 2 * missing * time->period_ns));
+        time->given_ns = missing ? now_ns : time->given_ns;
+        add_samples(time, sample, missing, now_ns, sink);
 }

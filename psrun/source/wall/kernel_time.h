@@ -15,6 +15,8 @@ struct kernel_time {
         uint64_t running_samples;    /* since then */
         uint64_t system_ns;
         uint64_t counted_system_ns;
+        uint64_t begun_ns;
+        uint64_t given_ns; /* when the sink last got time that has no place */
         /* For placing it at system calls: */
         uint64_t last_sample_ns;
         uint8_t gaps[GAPS_KEPT]; /* in periods */

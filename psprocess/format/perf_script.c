@@ -1,0 +1,75 @@
+/* The text of perf script, which the Firefox Profiler, Perfetto, speedscope and FlameScope read. */
+#include <inttypes.h>
+
+#include "psprocess/format/format.h"
+
+/* The format has no quoting, and readers split these fields at spaces. A first # starts a comment.
+ */
+static const char *as_word(struct names *names, const char *string)
+{
+        AUTO_VEC text_buffer word = {0};
+
+        text_append_printable(&word, string && *string ? string : "[unknown]");
+        vec_each(byte, &word)
+                if (*byte == ' ' || *byte == '#')
+                        *byte = '_';
+        return names_intern(names, text_string(&word));
+}
+
+static void put_stack(const struct report *report, uint32_t stack, const string_vec *modules,
+                      FILE *stream)
+{
+        const struct profile *profile = report->profile;
+
+        for (; stack != NO_INDEX; stack = profile->stacks.items[stack].parent) {
+                const struct location *location = stack_location(profile, stack);
+
+                for (uint32_t i = 0; i < location->frame_count; i++) {
+                        uint32_t function = innermost_frame(profile, location)[i].function;
+
+                        fprintf(stream, "\t%16" PRIx64 " ", location->address);
+                        text_put_printable(
+                                stream, report->function_labels[report->representatives[function]]);
+                        fprintf(stream, " (%s)\n",
+                                location->cut ? "[unknown]" : modules->items[location->module]);
+                }
+        }
+}
+
+static bool write_perf_script(const struct report *report, FILE *stream, struct error *err)
+{
+        const struct profile *profile = report->profile;
+        GUARD(names_deinit) struct names names = {0};
+        AUTO_VEC string_vec modules = {0};
+        AUTO_VEC string_vec threads = {0};
+        const char *event = as_word(&names, profile->events.items[0].name);
+
+        (void)err;
+        vec_each(module, &profile->modules)
+                *vec_push(&modules) = as_word(&names, module->path);
+        vec_each(thread, &profile->labels[LABEL_THREAD]) {
+                const char *name = as_word(&names, thread->thread_name ?: thread->text);
+
+                *vec_push(&threads) = thread->rank < 0 ? name
+                                                       : names_printf(&names, "%s.rank%" PRId32,
+                                                                      name, thread->rank);
+        }
+        vec_each(timed, &report->timed_stacks) {
+                const struct sample *sample = &profile->samples.items[timed->sample];
+
+                fprintf(stream, "%-16s %" PRIu64 "/%" PRIu64 " [000] %.6f: %10" PRIu64 " %s:\n",
+                        threads.items[profile->label_sets.items[sample->labels]
+                                              .values[LABEL_THREAD]],
+                        timed->pid, timed->tid, (double)timed->time_us / US_PER_SECOND,
+                        timed->amount, event);
+                put_stack(report, sample->stack, &modules, stream);
+                putc('\n', stream);
+        }
+        return true;
+}
+
+const struct format perf_script_format = {
+        .name = "perf-script",
+        .includes = {&timed_stacks_view},
+        .write = write_perf_script,
+};
