@@ -120,6 +120,7 @@ static void write_members(struct json_writer *json, const struct report *report)
         json_report_balances(&out);
         json_report_listings(&out);
         json_report_loops(&out);
+        json_report_timeline(&out);
         write_comparisons(&out);
 }
 

@@ -4,6 +4,7 @@
 
 #include "psprocess/view/report.h"
 #include "psprof/json.h"
+#include "psprof/timeline.h"
 
 /* One report on its way out. A comparison's base has its own, with the same writer. */
 struct json_report {
@@ -21,6 +22,10 @@ void json_report_tree(const struct json_report *out);
 void json_report_balances(const struct json_report *out);
 void json_report_listings(const struct json_report *out);
 void json_report_loops(const struct json_report *out);
+void json_report_timeline(const struct json_report *out);
+void json_report_timed_samples(const struct json_report *out);
+
+extern const char *const json_usage_keys[USAGE_KIND_COUNT];
 
 void json_report_section(struct json_writer *json, const char *key, const struct section *section);
 

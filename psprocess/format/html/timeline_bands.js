@@ -1,0 +1,159 @@
+// The bands of the timeline's chart: activity, lanes, memory and I/O.
+import {formatCount, formatMany, formatPercent, formatReal, fraction, largest} from './report.js';
+import {MICROSECONDS} from './timed.js';
+import {TimeGrid} from './timeline_grid.js';
+
+const BAND_PIXELS = {activity: 36, lanes: 60, lane: 14, namedLane: 12, spacedLane: 5, curve: 20};
+/** Its multiples spread most evenly, modulo 1. */
+const GOLDEN_FRACTION = 0.6180339887;
+
+/** @param {number} bytes */
+function formatByteSize(bytes) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const size = Number((bytes / 1024 ** power).toPrecision(3));
+  return `${size} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+/**
+ * Stacks each cell's colours from its bottom. A row of one pixel cannot show shares, so there each
+ * column takes the colour at another height, and the shares show as a texture.
+ * @param {CanvasRenderingContext2D} context @param {Grid} grid @param {Palette} palette
+ * @param {number} top @param {number} height Both in CSS pixels.
+ */
+function paintGrid(context, grid, palette, top, height) {
+  const {width} = context.canvas;
+  const image = context.createImageData(width, Math.round(height * devicePixelRatio));
+  const pixels = new Uint32Array(image.data.buffer);
+  const inks = [...grid.colouring.tones, 'empty-cell'].map((tone) => new Uint32Array(Uint8Array.of(
+    ...(palette(tone).match(/\d+/g) || []).slice(0, 3).map(Number), 255).buffer)[0]);
+  const gap = grid.rows > 1 && height / grid.rows >= BAND_PIXELS.spacedLane ? 1 : 0;
+  for (let row = 0; row < grid.rows; row++) {
+    const upper = Math.round(row * image.height / grid.rows);
+    const size = Math.round((row + 1) * image.height / grid.rows) - gap - upper;
+    for (let x = 0; x < width; x++) {
+      const first = (row * grid.bins + Math.floor(x * grid.bins / width)) * grid.colours;
+      let total = 0;
+      for (let colour = 0; colour < grid.colours; colour++) {
+        total += grid.values[first + colour];
+      }
+      const offset = gap || grid.rows === 1 ? 0.5 : (x * GOLDEN_FRACTION + row * Math.SQRT2) % 1;
+      const step = Math.max(total, grid.scale) / size;
+      for (let y = 0, colour = 0, below = 0; y < size; y++) {
+        const level = (y + offset) * step;
+        while (colour < grid.colours && below + grid.values[first + colour] <= level) {
+          below += grid.values[first + colour++];
+        }
+        pixels[(upper + size - 1 - y) * width + x] = inks[colour];
+      }
+    }
+  }
+  context.putImageData(image, 0, Math.round(top * devicePixelRatio));
+}
+
+/** @param {Grid} grid @param {number} row @param {number} seconds */
+function describeCell(grid, row, seconds) {
+  const bin = Math.floor((seconds * MICROSECONDS - grid.from) / grid.binTime);
+  const cell = grid.cell(row, Math.min(Math.max(bin, 0), grid.bins - 1));
+  const total = cell.reduce((sum, value) => sum + value, 0);
+  return [...cell.keys()].filter((colour) => fraction(cell[colour], total) >= 0.005)
+    .sort((a, b) => cell[b] - cell[a]).slice(0, 3)
+    .map((colour) => `${formatPercent(cell[colour] / total, 0)} ${grid.colouring.labels[colour]}`)
+    .join(', ') || 'no samples';
+}
+
+/**
+ * @param {Timed} timed @param {Lanes} lanes @param {Colouring} colouring
+ * @param {ConstructorParameters<typeof TimeGrid>[3]} chart @param {Palette} palette
+ * @returns {Band}
+ */
+export function activityBand(timed, lanes, colouring, chart, palette) {
+  const grid = new TimeGrid(timed, lanes, colouring, chart, 1, true);
+  return {
+    label: 'Activity', height: BAND_PIXELS.activity,
+    scale: chart.isClock ? formatMany(grid.scale, 'thread') :
+      `${Number((grid.scale * MICROSECONDS).toPrecision(2)).toExponential()}/s`,
+    paint: (context, top) => paintGrid(context, grid, palette, top, BAND_PIXELS.activity),
+    read: (seconds) => describeCell(grid, 0, seconds),
+  };
+}
+
+/**
+ * Its height is bounded, so of many lanes several share a row of pixels.
+ * @param {Timed} timed @param {Lanes} lanes @param {Colouring} colouring
+ * @param {ConstructorParameters<typeof TimeGrid>[3]} chart @param {Palette} palette
+ * @returns {Band}
+ */
+export function lanesBand(timed, lanes, colouring, chart, palette) {
+  const {labels, noun} = lanes;
+  const rows = Math.min(labels.length, BAND_PIXELS.lanes);
+  const rowHeight = Math.min(BAND_PIXELS.lane, Math.floor(BAND_PIXELS.lanes / rows));
+  const grid = new TimeGrid(timed, lanes, colouring, chart, rows, false);
+  return {
+    label: formatMany(labels.length, noun), scale: '', height: rows * rowHeight,
+    rows: rowHeight >= BAND_PIXELS.namedLane ? labels : undefined,
+    paint: (context, top) => paintGrid(context, grid, palette, top, rows * rowHeight),
+    read: (seconds, down) => {
+      const row = Math.min(rows - 1, Math.floor(down / rowHeight));
+      const ends = new Set([labels[grid.firstLane(row)], labels[grid.firstLane(row + 1) - 1]]);
+      return `${[...ends].join(' to ')}: ${describeCell(grid, row, seconds)}`;
+    },
+  };
+}
+
+/**
+ * Stacked curves over the whole axis. Each column of pixels shows its highest bin.
+ * @param {[string, number[]][]} curves Tones, and bins. @param {number} most
+ * @param {TimeRange} axis @param {TimeRange} shown @param {Palette} palette
+ * @returns {Band['paint']}
+ */
+function curvePainter(curves, most, axis, shown, palette) {
+  const count = curves[0][1].length;
+  return (context, top) => {
+    const {width} = context.canvas;
+    const height = Math.round(BAND_PIXELS.curve * devicePixelRatio);
+    const bottom = Math.round(top * devicePixelRatio) + height;
+    const binAt = (/** @type {number} */ x) => count *
+      (shown.from + x / width * (shown.to - shown.from) - axis.from) / (axis.to - axis.from);
+    context.fillStyle = palette('empty-cell');
+    context.fillRect(0, bottom - height, width, height);
+    const stacked = new Float64Array(width);
+    for (const [tone, bins] of curves) {
+      context.fillStyle = palette(tone);
+      stacked.forEach((below, x) => {
+        const value = largest(bins.slice(Math.floor(binAt(x)), Math.ceil(binAt(x + 1))));
+        const size = Math.min(height - below, Math.ceil(height * fraction(value, most)));
+        context.fillRect(x, bottom - below - size, 1, size);
+        stacked[x] += size;
+      });
+    }
+  };
+}
+
+/**
+ * Memory, and I/O if there was any.
+ * @param {UsageCurves} usage @param {TimeRange} axis @param {TimeRange} shown
+ * @param {Palette} palette @returns {Band[]}
+ */
+export function usageBands(usage, axis, shown, palette) {
+  const {resident_kb: resident, read_bytes: read, written_bytes: written} = usage;
+  const binSeconds = (axis.to - axis.from) / resident.length;
+  const at = (/** @type {number[]} */ bins, /** @type {number} */ seconds) =>
+    bins[Math.min(bins.length - 1, Math.floor((seconds - axis.from) / binSeconds))] || 0;
+  const rate = (/** @type {number} */ bytes) => `${formatByteSize(bytes / binSeconds)}/s`;
+  const mostBytes = largest(read.map((bytes, bin) => bytes + written[bin]));
+  /** @type {Band[]} */
+  const bands = [{
+    label: 'Memory', scale: formatByteSize(1024 * largest(resident)), height: BAND_PIXELS.curve,
+    paint: curvePainter([['resident', resident]], largest(resident), axis, shown, palette),
+    read: (seconds) => `${formatByteSize(1024 * at(resident, seconds))} resident, ` +
+      `${formatReal(Math.round(at(usage.cpu_ms, seconds) / binSeconds / 100) / 10)} CPUs in use`,
+  }, {
+    label: 'I/O', scale: rate(mostBytes), height: BAND_PIXELS.curve,
+    paint: curvePainter([['bytes-read', read], ['bytes-written', written]], mostBytes, axis, shown,
+      palette),
+    read: (seconds) => `${rate(at(read, seconds))} read, ${rate(at(written, seconds))} written, ` +
+      `${formatCount((at(usage.read_calls, seconds) + at(usage.write_calls, seconds)) /
+        binSeconds)} calls/s`,
+  }];
+  return mostBytes > 0 ? bands : bands.slice(0, 1);
+}

@@ -1,0 +1,149 @@
+/* Numbers the timed samples' stacks, points, threads and weights. */
+#include "psprocess/view/timed_index.h"
+
+#include "psprof/timeline.h"
+
+/* Gives each of the profile's stacks its node, which the caller frees. Only those on the way to a
+ * timed sample have one. */
+static uint32_t *add_stacks(struct timed_index *index, const struct report *report)
+{
+        const struct profile *profile = report->profile;
+        GUARD(numberings_deinit) struct numberings numbers = {0};
+
+        numberings_init(&numbers, report);
+        numberings_add_stacks(&numbers, profile);
+
+        const struct numbering *order = &numbers.stacks;
+        AUTO_FREE bool *is_used = alloc_zeroed(order->count, sizeof(*is_used));
+        AUTO_FREE uint32_t *nodes = alloc_zeroed(order->count, sizeof(*nodes));
+        uint32_t *node_of_stack = alloc_zeroed(profile->stacks.count, sizeof(*node_of_stack));
+
+        vec_each(document, &profile->documents)
+                vec_each(timed, &document->timeline.samples)
+                        for (uint32_t stack = profile->samples.items[timed->sample].stack;
+                             stack != NO_INDEX && !is_used[number_of(order, stack)];
+                             stack = profile->stacks.items[stack].parent)
+                                is_used[number_of(order, stack)] = true;
+        for (uint32_t number = 0; number < order->count; number++) {
+                uint32_t stack = order->index_of[number];
+                uint32_t parent = number_of(order, profile->stacks.items[stack].parent);
+
+                if (!is_used[number])
+                        continue;
+                nodes[number] = (uint32_t)index->stacks.count;
+                *vec_push(&index->stacks) = stack;
+                *vec_push(&index->parents) = parent == NO_INDEX ? NO_INDEX : nodes[parent];
+        }
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
+                node_of_stack[stack] = nodes[number_of(order, stack)];
+        return node_of_stack;
+}
+
+/* Adds the entry's point, thread and weight where they are new. */
+static struct timed_entry make_entry(struct timed_index *index, const struct report *report,
+                                     const uint32_t *node_of_stack,
+                                     const struct timed_sample *timed, uint64_t offset_us)
+{
+        const struct profile *profile = report->profile;
+        const struct sample *sample = &profile->samples.items[timed->sample];
+        const uint32_t *values = profile->label_sets.items[sample->labels].values;
+        struct timed_thread thread = {values[report->split], values[LABEL_RUN], values[LABEL_RANK],
+                                      values[LABEL_THREAD]};
+        struct timed_point point = {
+                node_of_stack[sample->stack], values[LABEL_ACTIVITY], values[LABEL_USE],
+                profile_thread_state(profile, sample->labels), values[LABEL_SYSTEM_CALL]};
+        struct timed_weight weight = {sample->event, timed->weight};
+
+        return (struct timed_entry){table_intern(&index->threads.table, &thread),
+                                    table_intern(&index->points.table, &point),
+                                    table_intern(&index->weights.table, &weight),
+                                    offset_us + timed->start_us, timed->span_us};
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+        const struct timed_thread *a = left, *b = right;
+
+        return COMPARE(a->group, b->group) ?: COMPARE(a->run, b->run) ?: COMPARE(a->rank, b->rank)
+               ?: COMPARE(a->thread, b->thread);
+}
+
+static int compare_points(const void *left, const void *right)
+{
+        const struct timed_point *a = left, *b = right;
+
+        return COMPARE(a->parent, b->parent) ?: COMPARE(a->activity, b->activity) ?: COMPARE(a->use, b->use)
+               ?: COMPARE(a->state, b->state) ?: COMPARE(a->system_call, b->system_call);
+}
+
+static int compare_weights(const void *left, const void *right)
+{
+        const struct timed_weight *a = left, *b = right;
+
+        return COMPARE(a->event, b->event) ?: COMPARE(a->weight.samples, b->weight.samples)
+               ?: COMPARE(a->weight.amount, b->weight.amount);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+        const struct timed_entry *a = left, *b = right;
+
+        return COMPARE(a->thread, b->thread) ?: COMPARE(a->start_us, b->start_us) ?: COMPARE(a->point, b->point)
+               ?: COMPARE(a->weight, b->weight) ?: COMPARE(a->span_us, b->span_us);
+}
+
+/* Sorts a table of keys, and gives each old index's new one, which the caller frees. */
+static uint32_t *sort_keys(struct table *keys, int (*compare)(const void *, const void *))
+{
+        uint32_t *places = alloc_zeroed(keys->count, sizeof(*places));
+        AUTO_FREE unsigned char *copy = alloc_zeroed(keys->count, keys->entry_size);
+        struct table sorted = table_empty(keys->key_size, keys->entry_size);
+
+        if (keys->count) {
+                memcpy(copy, keys->entries, keys->count * keys->entry_size);
+                qsort(copy, keys->count, keys->entry_size, compare);
+        }
+        for (size_t i = 0; i < keys->count; i++) {
+                const void *key = copy + i * keys->entry_size;
+
+                places[table_index_of(keys, table_find(keys, key))] = table_intern(&sorted, key);
+        }
+        table_deinit(keys);
+        *keys = sorted;
+        return places;
+}
+
+void timed_index_init(struct timed_index *index, const struct report *report)
+{
+        *index = (struct timed_index){.points.table = table_of_keys(struct timed_point),
+                                      .threads.table = table_of_keys(struct timed_thread),
+                                      .weights.table = table_of_keys(struct timed_weight)};
+
+        AUTO_FREE uint32_t *node_of_stack = add_stacks(index, report);
+
+        vec_each(document, &report->profile->documents)
+                vec_each(timed, &document->timeline.samples)
+                        *vec_push(&index->entries) = make_entry(index, report, node_of_stack, timed,
+                                                                document->timeline.offset_us);
+
+        AUTO_FREE uint32_t *threads = sort_keys(&index->threads.table, compare_threads);
+        AUTO_FREE uint32_t *points = sort_keys(&index->points.table, compare_points);
+        AUTO_FREE uint32_t *weights = sort_keys(&index->weights.table, compare_weights);
+
+        vec_each(entry, &index->entries) {
+                entry->thread = threads[entry->thread];
+                entry->point = points[entry->point];
+                entry->weight = weights[entry->weight];
+        }
+        vec_sort(&index->entries, compare_entries);
+}
+
+void timed_index_deinit(struct timed_index *index)
+{
+        vec_deinit(&index->stacks);
+        vec_deinit(&index->parents);
+        table_deinit(&index->points.table);
+        table_deinit(&index->threads.table);
+        table_deinit(&index->weights.table);
+        vec_deinit(&index->entries);
+}

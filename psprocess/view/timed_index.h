@@ -1,0 +1,65 @@
+/* The timed samples, for a reader that adds up ranges of time by itself, as the HTML page does.
+ *
+ * A timed sample belongs to a thread and to a point: a stack, with what the thread was doing there.
+ * The stacks, and then the points as their leaves, are the nodes of a forest. Every order follows
+ * the content, and not the order of reading. */
+#ifndef PSPROCESS_VIEW_TIMED_INDEX_H
+#define PSPROCESS_VIEW_TIMED_INDEX_H
+
+#include "psprocess/view/report.h"
+
+/* Both of these keys are values of labels. */
+struct timed_thread {
+        uint32_t group; /* of the report's split */
+        uint32_t run;
+        uint32_t rank;
+        uint32_t thread;
+};
+
+struct timed_point {
+        uint32_t parent; /* the node of its stack */
+        uint32_t activity;
+        uint32_t use;
+        uint32_t state; /* a thread_state */
+        uint32_t system_call;
+};
+
+struct timed_weight {
+        uint64_t event;
+        struct weight weight;
+};
+
+struct timed_entry {
+        uint32_t thread;
+        uint32_t point;
+        uint32_t weight;
+        uint64_t start_us; /* on the run's axis */
+        uint64_t span_us;
+};
+
+struct timed_index {
+        index_vec stacks;  /* for each of the first nodes, the profile's stack */
+        index_vec parents; /* of those nodes: an earlier one, or NO_INDEX */
+        TABLE(struct timed_point) points;
+        TABLE(struct timed_thread) threads; /* by group */
+        TABLE(struct timed_weight) weights;
+        VEC(struct timed_entry) entries; /* by thread and start */
+};
+
+/* The report must have activities and a split. */
+void timed_index_init(struct timed_index *index, const struct report *report);
+void timed_index_deinit(struct timed_index *index);
+
+static inline uint32_t timed_point_stack(const struct timed_index *index,
+                                         const struct timed_point *point)
+{
+        return index->stacks.items[point->parent];
+}
+
+static inline uint32_t timed_point_node(const struct timed_index *index,
+                                        const struct timed_point *point)
+{
+        return (uint32_t)(index->stacks.count + (size_t)(point - index->points.items));
+}
+
+#endif

@@ -1,0 +1,237 @@
+/* Links a timed index to the tree, the tables and the listings. Each rule here mirrors the query
+ * of the view that made the table, and tests/cli/test_html_timeline.py compares the two. */
+#include "psprocess/view/timed_links.h"
+
+#include <inttypes.h>
+
+#include "psprocess/view/attribution.h"
+#include "psprocess/view/linker.h"
+#include "psprocess/view/timed_listings.h"
+#include "psprocess/view/zones.h"
+#include "psprof/text.h"
+
+static uint32_t row_id(const struct report *report, enum summary_kind kind,
+                       const struct location *location)
+{
+        return report->row_ids[kind][location - report->profile->locations.items];
+}
+
+static void link_summaries(struct timed_links *links)
+{
+        const struct report *report = links->report;
+        LINKER tree = linker_start(links, "tree");
+        LINKER modules = linker_start(links, "module");
+        LINKER functions = linker_start(links, "function");
+        LINKER files = linker_start(links, "file");
+        LINKER lines = linker_start(links, "line");
+        const row_vec *file_rows = &report->summaries[SUMMARY_FILE];
+        const row_vec *line_rows = &report->summaries[SUMMARY_LINE];
+
+        vec_each(row, file_rows)
+                if (row->is_other)
+                        files.other = (uint32_t)(row - file_rows->items);
+                else
+                        linker_name_row(&files, (struct row_key){row->file},
+                                        row - file_rows->items);
+        vec_each(row, line_rows)
+                if (row->is_other)
+                        lines.other = (uint32_t)(row - line_rows->items);
+                else
+                        linker_name_row(&lines,
+                                        (struct row_key){row->file, row->function, row->line},
+                                        row - line_rows->items);
+        vec_each(point, &links->index->points) {
+                const struct location *location = timed_point_location(links, point);
+                const struct frame *frame = innermost_frame(report->profile, location);
+                uint32_t function = row_id(report, SUMMARY_FUNCTION, location);
+
+                linker_add_point(
+                        &tree, point,
+                        report->tree.node_of_stack[timed_point_stack(links->index, point)]);
+                linker_add_point(&modules, point,
+                                 number_of(&report->numbers.modules,
+                                           row_id(report, SUMMARY_MODULE, location)));
+                linker_add_point(&functions, point,
+                                 number_of(&report->numbers.functions, function));
+                linker_add_point(&files, point,
+                                 linker_find_row(&files, (struct row_key){frame->file}));
+                linker_add_point(&lines, point,
+                                 linker_find_row(&lines, (struct row_key){frame->file, function,
+                                                                          frame->line}));
+        }
+}
+
+static void link_inclusive(struct timed_links *links)
+{
+        const struct report *report = links->report;
+        LINKER modules = linker_start(links, "inclusive-module");
+        LINKER functions = linker_start(links, "inclusive-function");
+
+        for (uint32_t node = 0; node < links->index->stacks.count; node++) {
+                const struct location *location =
+                        stack_location(report->profile, links->index->stacks.items[node]);
+                const struct frame *frames = innermost_frame(report->profile, location);
+
+                linker_open_node(&modules, node);
+                linker_enter_row(&modules, number_of(&report->numbers.modules,
+                                                     row_id(report, SUMMARY_MODULE, location)));
+                linker_open_node(&functions, node);
+                for (uint32_t i = report->request->innermost ? 0 : location->frame_count - 1;
+                     i < location->frame_count; i++)
+                        linker_enter_row(&functions,
+                                         number_of(&report->numbers.functions, frames[i].function));
+        }
+}
+
+static void link_spots(struct timed_links *links)
+{
+        const struct report *report = links->report;
+        LINKER spots = linker_start(links, "spot");
+
+        vec_each(point, &links->index->points) {
+                uint32_t stack = timed_point_stack(links->index, point);
+                const struct frame *frame = own_frame(report, stack);
+                struct timed_spot spot = {
+                        frame->file && frame->line
+                                ? names_printf(&report->profile->names, "%s:%" PRIu32,
+                                               text_base_name(frame->file), frame->line)
+                                : NULL,
+                        number_of(&report->numbers.functions, report->owners[stack])};
+
+                linker_add_point(&spots, point, table_intern(&links->spots.table, &spot));
+        }
+}
+
+/* The OpenMP regions in which a sleeping opener's time is made up for. Row 0 is any region. */
+static void link_regions(struct timed_links *links)
+{
+        struct report scratch = *links->report;
+        LINKER regions = linker_start(links, "region");
+        GUARD(table_deinit) struct table seen = table_of_keys(uint64_t);
+        struct zones zones;
+
+        memset(&scratch.parallel.regions, 0, sizeof(scratch.parallel.regions));
+        zones_init(&zones, &scratch);
+        table_intern(&seen, &(uint64_t){ZONE_ANY_REGION});
+        vec_each(point, &links->index->points) {
+                uint64_t zone = zones.of_stack[timed_point_stack(links->index, point)];
+
+                if (zone != ZONE_SERIAL &&
+                    (zones.has_opener.items[zone] || !scratch.profile->has_stacks))
+                        linker_add_point(&regions, point, table_intern(&seen, &zone));
+        }
+        zones_deinit(&zones);
+        vec_deinit(&scratch.parallel.regions);
+}
+
+/* Each of these gives the label of a point's row in one kind of breakdown, or NULL. */
+typedef const char *point_labeller(const struct report *report, const struct timed_point *point,
+                                   uint32_t stack);
+
+static const char *label_activity(const struct report *report, const struct timed_point *point,
+                                  uint32_t stack)
+{
+        (void)report, (void)stack;
+        return activity_words[point->activity];
+}
+
+static const char *label_call_site(const struct report *report, const struct timed_point *point,
+                                   uint32_t stack)
+{
+        const struct stack_context *context = &report->profile->contexts.items[stack];
+        struct names *names = &report->profile->names;
+        const char *activity = activity_words[point->activity];
+
+        if (point->activity == ACTIVITY_COMPUTE || point->activity == ACTIVITY_RUNNABLE ||
+            point->activity == ACTIVITY_KERNEL || point->activity == ACTIVITY_HELPER)
+                return NULL;
+        if (context->owner != NO_INDEX)
+                return names_printf(names, "%s from %s", context->call ?: activity,
+                                    site_label(report, stack));
+        if (!context->is_whole)
+                return names_printf(names, "(%s, with no stack to show the call)", activity);
+        return point->activity == ACTIVITY_OPENMP
+                       ? "(OpenMP workers, at the end of a region or between regions)"
+                       : names_printf(names, "(%s, not called by the program)", activity);
+}
+
+static const char *label_state(const struct report *report, const struct timed_point *point,
+                               uint32_t stack)
+{
+        static const char *const names[] = {"running", "waiting for a CPU", "blocked"};
+
+        (void)report, (void)stack;
+        return names[point->state];
+}
+
+static const char *label_system_call(const struct report *report, const struct timed_point *point,
+                                     uint32_t stack)
+{
+        (void)stack;
+        if (point->system_call != NO_INDEX)
+                return report->profile->labels[LABEL_SYSTEM_CALL].items[point->system_call].text;
+        return point->state == THREAD_BLOCKED ? "(no system call)" : "(not blocked)";
+}
+
+static const char *label_function_state(const struct report *report,
+                                        const struct timed_point *point, uint32_t stack)
+{
+        uint32_t function =
+                row_id(report, SUMMARY_FUNCTION, stack_location(report->profile, stack));
+        bool has_call = point->system_call != NO_INDEX;
+
+        return names_printf(&report->profile->names, "%s: %s%s%s",
+                            report->function_labels[function], label_state(report, point, stack),
+                            has_call ? " in " : "",
+                            has_call ? label_system_call(report, point, stack) : "");
+}
+
+static void link_breakdown(struct timed_links *links, const struct breakdown *breakdown,
+                           point_labeller *label_of)
+{
+        LINKER rows = linker_start(links, breakdown->kind);
+
+        linker_name_labels(&rows, &breakdown->rows);
+        vec_each(point, &links->index->points) {
+                const char *label =
+                        label_of(links->report, point, timed_point_stack(links->index, point));
+
+                if (label)
+                        linker_add_point(&rows, point, linker_find_label(&rows, label));
+        }
+}
+
+void timed_links_init(struct timed_links *links, const struct report *report,
+                      const struct timed_index *index)
+{
+        static const struct {
+                const char *kind;
+                point_labeller *label_of;
+        } labellers[] = {{"activity", label_activity},
+                         {"call-site", label_call_site},
+                         {"state", label_state},
+                         {"system-call", label_system_call},
+                         {"function-state", label_function_state}};
+
+        *links = (struct timed_links){report, index,
+                                      .spots.table = table_of_keys(struct timed_spot)};
+        link_summaries(links);
+        if (report->profile->has_stacks)
+                link_inclusive(links);
+        link_spots(links);
+        link_regions(links);
+        vec_each(breakdown, &report->breakdowns)
+                for (size_t i = 0; i < ARRAY_COUNT(labellers); i++)
+                        if (strcmp(breakdown->kind, labellers[i].kind) == 0)
+                                link_breakdown(links, breakdown, labellers[i].label_of);
+        vec_each(listing, &report->listings)
+                timed_listing_link(links, listing);
+}
+
+void timed_links_deinit(struct timed_links *links)
+{
+        vec_each(link, &links->links)
+                vec_deinit(&link->pairs);
+        vec_deinit(&links->links);
+        table_deinit(&links->spots.table);
+}

@@ -1,0 +1,37 @@
+/* Which rows of a report each node of a timed index counts for. A node counts with all that is
+ * below it, so points give rows their self weights, and stacks their inclusive ones. */
+#ifndef PSPROCESS_VIEW_TIMED_LINKS_H
+#define PSPROCESS_VIEW_TIMED_LINKS_H
+
+#include "psprocess/view/timed_index.h"
+
+struct link_pair {
+        uint32_t node;
+        uint32_t row;
+        uint32_t above; /* the previous pair on the way from the root plus one, or 0 */
+};
+
+struct timed_link {
+        const char *table;           /* a word of docs/formats.md: "line", "called/3" */
+        VEC(struct link_pair) pairs; /* by node */
+};
+
+/* A line of an own function, as the overview's hottest name them. */
+struct timed_spot {
+        const char *place; /* NULL without a line */
+        uint64_t function; /* by number */
+};
+
+struct timed_links {
+        const struct report *report;
+        const struct timed_index *index;
+        VEC(struct timed_link) links;
+        TABLE(struct timed_spot) spots; /* the rows of "spot" */
+};
+
+/* The report must have its numbers and its tree. */
+void timed_links_init(struct timed_links *links, const struct report *report,
+                      const struct timed_index *index);
+void timed_links_deinit(struct timed_links *links);
+
+#endif
