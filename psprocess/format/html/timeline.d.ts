@@ -3,7 +3,8 @@
 type Stretch = {from: number, to: number, name: string, summary: string, flags: string};
 type TimedThread = {label: string, group: number, run: number, process: number, count: number,
   role: 'plain' | 'opener' | 'worker' | 'helper'};
-type UsageCurves = Record<'resident_kb' | 'cpu_ms' | 'read_bytes' | 'written_bytes' |
+/** By bin. One begins where the one before it ends. */
+type UsageCurves = Record<'to' | 'resident_kb' | 'cpu_ms' | 'read_bytes' | 'written_bytes' |
   'read_calls' | 'write_calls', number[]>;
 /** Each column that is a string holds VLQs. */
 type TimedJson = {

@@ -1,5 +1,5 @@
 // The bands of the timeline's chart: activity, lanes, memory and I/O.
-import {formatCount, formatMany, formatPercent, formatReal, fraction, largest} from './report.js';
+import {formatCount, formatMany, formatPercent, fraction, largest} from './report.js';
 import {MICROSECONDS} from './timed.js';
 import {TimeGrid} from './timeline_grid.js';
 
@@ -10,7 +10,7 @@ const GOLDEN_FRACTION = 0.6180339887;
 /** @param {number} bytes */
 function formatByteSize(bytes) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  const size = Number((bytes / 1024 ** power).toPrecision(3));
+  const size = power ? Number((bytes / 1024 ** power).toPrecision(3)) : Math.round(bytes);
   return `${size} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
 }
 
@@ -101,26 +101,38 @@ export function lanesBand(timed, lanes, colouring, chart, palette) {
 }
 
 /**
- * Stacked curves over the whole axis. Each column of pixels shows its highest bin.
+ * The first bin that ends after a time, or else the last.
+ * @param {number[]} ends @param {number} seconds
+ */
+function binAtTime(ends, seconds) {
+  let [low, high] = [0, ends.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    [low, high] = ends[middle] > seconds ? [low, middle] : [middle + 1, high];
+  }
+  return low;
+}
+
+/**
+ * Stacked curves. Each column of pixels shows its highest bin.
  * @param {[string, number[]][]} curves Tones, and bins. @param {number} most
- * @param {TimeRange} axis @param {TimeRange} shown @param {Palette} palette
+ * @param {number[]} ends Of the bins. @param {TimeRange} shown @param {Palette} palette
  * @returns {Band['paint']}
  */
-function curvePainter(curves, most, axis, shown, palette) {
-  const count = curves[0][1].length;
+function curvePainter(curves, most, ends, shown, palette) {
   return (context, top) => {
     const {width} = context.canvas;
     const height = Math.round(BAND_PIXELS.curve * devicePixelRatio);
     const bottom = Math.round(top * devicePixelRatio) + height;
-    const binAt = (/** @type {number} */ x) => count *
-      (shown.from + x / width * (shown.to - shown.from) - axis.from) / (axis.to - axis.from);
+    const binAt = (/** @type {number} */ x) =>
+      binAtTime(ends, shown.from + x / width * (shown.to - shown.from));
     context.fillStyle = palette('empty-cell');
     context.fillRect(0, bottom - height, width, height);
     const stacked = new Float64Array(width);
     for (const [tone, bins] of curves) {
       context.fillStyle = palette(tone);
       stacked.forEach((below, x) => {
-        const value = largest(bins.slice(Math.floor(binAt(x)), Math.ceil(binAt(x + 1))));
+        const value = largest(bins.slice(binAt(x), binAt(x + 1) + 1));
         const size = Math.min(height - below, Math.ceil(height * fraction(value, most)));
         context.fillRect(x, bottom - below - size, 1, size);
         stacked[x] += size;
@@ -135,25 +147,27 @@ function curvePainter(curves, most, axis, shown, palette) {
  * @param {Palette} palette @returns {Band[]}
  */
 export function usageBands(usage, axis, shown, palette) {
-  const {resident_kb: resident, read_bytes: read, written_bytes: written} = usage;
-  const binSeconds = (axis.to - axis.from) / resident.length;
-  const at = (/** @type {number[]} */ bins, /** @type {number} */ seconds) =>
-    bins[Math.min(bins.length - 1, Math.floor((seconds - axis.from) / binSeconds))] || 0;
-  const rate = (/** @type {number} */ bytes) => `${formatByteSize(bytes / binSeconds)}/s`;
+  const {to: ends, resident_kb: resident} = usage;
+  const [read, written, reads, writes, cpuMs] =
+    [usage.read_bytes, usage.written_bytes, usage.read_calls, usage.write_calls, usage.cpu_ms]
+      .map((sums) =>
+        sums.map((sum, bin) => fraction(sum, ends[bin] - (bin ? ends[bin - 1] : axis.from))));
   const mostBytes = largest(read.map((bytes, bin) => bytes + written[bin]));
+  /** @type {(describe: (bin: number) => string) => Band['read']} */
+  const reader = (describe) => (seconds) => describe(binAtTime(ends, seconds));
   /** @type {Band[]} */
   const bands = [{
     label: 'Memory', scale: formatByteSize(1024 * largest(resident)), height: BAND_PIXELS.curve,
-    paint: curvePainter([['resident', resident]], largest(resident), axis, shown, palette),
-    read: (seconds) => `${formatByteSize(1024 * at(resident, seconds))} resident, ` +
-      `${formatReal(Math.round(at(usage.cpu_ms, seconds) / binSeconds / 100) / 10)} CPUs in use`,
+    paint: curvePainter([['resident', resident]], largest(resident), ends, shown, palette),
+    read: reader((bin) => `${formatByteSize(1024 * resident[bin])} resident, ` +
+      `${(cpuMs[bin] / 1000).toFixed(1)} CPUs in use`),
   }, {
-    label: 'I/O', scale: rate(mostBytes), height: BAND_PIXELS.curve,
-    paint: curvePainter([['bytes-read', read], ['bytes-written', written]], mostBytes, axis, shown,
+    label: 'I/O', scale: `${formatByteSize(mostBytes)}/s`, height: BAND_PIXELS.curve,
+    paint: curvePainter([['bytes-read', read], ['bytes-written', written]], mostBytes, ends, shown,
       palette),
-    read: (seconds) => `${rate(at(read, seconds))} read, ${rate(at(written, seconds))} written, ` +
-      `${formatCount((at(usage.read_calls, seconds) + at(usage.write_calls, seconds)) /
-        binSeconds)} calls/s`,
+    read: reader((bin) => `${formatByteSize(read[bin])}/s read, ` +
+      `${formatByteSize(written[bin])}/s written, ` +
+      `${formatCount(reads[bin] + writes[bin])} calls/s`),
   }];
   return mostBytes > 0 ? bands : bands.slice(0, 1);
 }

@@ -6,8 +6,10 @@
 #include "psprocess/format/json/parts.h"
 #include "psprocess/query/noise.h"
 #include "psprocess/view/attribution.h"
-#include "psprocess/view/timed_links.h"
-#include "psprocess/view/usage_curve.h"
+#include "psprocess/view/time/stretches.h"
+#include "psprocess/view/time/timed_links.h"
+
+#define USAGE_BINS 1500
 
 /* Writes a string with the value for each item of a VEC. */
 #define write_column(json, key, item, vec, value)                                                  \
@@ -135,19 +137,26 @@ static void write_rules(const struct json_report *out)
                 }
 }
 
+/* A column for each kind, in bins that are fine enough to draw. */
 static void write_usage(const struct json_report *out)
 {
-        AUTO_FREE struct usage_curve *curve =
-                usage_curve_create(out->report->profile, &out->report->axis);
+        AUTO_VEC stretch_vec bins = {0};
+        bool has_usage = false;
 
-        if (!curve->has_usage)
+        stretches_divide(&out->report->axis, USAGE_BINS, &bins);
+        stretches_measure(out->report, &bins);
+        vec_each(bin, &bins)
+                has_usage |= bin->has_usage;
+        if (!has_usage)
                 return;
         json_open_object(out->json, "usage");
+        json_array(out->json, "to")
+                vec_each(bin, &bins)
+                        json_real(out->json, NULL, (double)bin->to_us / US_PER_SECOND);
         for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
                 json_array(out->json, json_usage_keys[kind])
-                        for (size_t bin = 0; bin < USAGE_CURVE_BINS; bin++)
-                                json_real(out->json, NULL,
-                                          round(10 * curve->values[kind][bin]) / 10);
+                        vec_each(bin, &bins)
+                                json_real(out->json, NULL, round(100 * bin->usage[kind]) / 100);
         json_close_object(out->json);
 }
 

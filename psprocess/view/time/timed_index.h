@@ -3,8 +3,8 @@
  * A timed sample belongs to a thread and to a point: a stack, with what the thread was doing there.
  * The stacks, and then the points as their leaves, are the nodes of a forest. Every order follows
  * the content, and not the order of reading. */
-#ifndef PSPROCESS_VIEW_TIMED_INDEX_H
-#define PSPROCESS_VIEW_TIMED_INDEX_H
+#ifndef PSPROCESS_VIEW_TIME_TIMED_INDEX_H
+#define PSPROCESS_VIEW_TIME_TIMED_INDEX_H
 
 #include "psprocess/view/report.h"
 

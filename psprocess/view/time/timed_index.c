@@ -1,5 +1,5 @@
 /* Numbers the timed samples' stacks, points, threads and weights. */
-#include "psprocess/view/timed_index.h"
+#include "psprocess/view/time/timed_index.h"
 
 #include "psprof/timeline.h"
 

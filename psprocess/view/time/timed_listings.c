@@ -1,9 +1,9 @@
 /* Links a timed index to a listing's instructions, source lines, line costs and call sites. */
-#include "psprocess/view/timed_listings.h"
+#include "psprocess/view/time/timed_listings.h"
 
-#include "psprocess/view/linker.h"
 #include "psprocess/view/listings.h"
 #include "psprocess/view/rows.h"
+#include "psprocess/view/time/linker.h"
 
 static struct linker start_part(struct timed_links *links, const struct listing *listing,
                                 const char *part)

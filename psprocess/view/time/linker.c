@@ -1,5 +1,5 @@
 /* Making one of the timed links. */
-#include "psprocess/view/linker.h"
+#include "psprocess/view/time/linker.h"
 
 #include "psprocess/view/rows.h"
 

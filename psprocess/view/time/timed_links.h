@@ -1,9 +1,9 @@
 /* Which rows of a report each node of a timed index counts for. A node counts with all that is
  * below it, so points give rows their self weights, and stacks their inclusive ones. */
-#ifndef PSPROCESS_VIEW_TIMED_LINKS_H
-#define PSPROCESS_VIEW_TIMED_LINKS_H
+#ifndef PSPROCESS_VIEW_TIME_TIMED_LINKS_H
+#define PSPROCESS_VIEW_TIME_TIMED_LINKS_H
 
-#include "psprocess/view/timed_index.h"
+#include "psprocess/view/time/timed_index.h"
 
 struct link_pair {
         uint32_t node;

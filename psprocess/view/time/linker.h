@@ -1,8 +1,8 @@
 /* Making one of the timed links. */
-#ifndef PSPROCESS_VIEW_LINKER_H
-#define PSPROCESS_VIEW_LINKER_H
+#ifndef PSPROCESS_VIEW_TIME_LINKER_H
+#define PSPROCESS_VIEW_TIME_LINKER_H
 
-#include "psprocess/view/timed_links.h"
+#include "psprocess/view/time/timed_links.h"
 
 /* What a row is found by. text is interned. */
 struct row_key {

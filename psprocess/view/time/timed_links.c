@@ -1,12 +1,12 @@
 /* Links a timed index to the tree, the tables and the listings. Each rule here mirrors the query
  * of the view that made the table, and tests/cli/test_html_timeline.py compares the two. */
-#include "psprocess/view/timed_links.h"
+#include "psprocess/view/time/timed_links.h"
 
 #include <inttypes.h>
 
 #include "psprocess/view/attribution.h"
-#include "psprocess/view/linker.h"
-#include "psprocess/view/timed_listings.h"
+#include "psprocess/view/time/linker.h"
+#include "psprocess/view/time/timed_listings.h"
 #include "psprocess/view/zones.h"
 #include "psprof/text.h"
 
