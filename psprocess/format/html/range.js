@@ -1,6 +1,6 @@
 // The report of one range of time, with the figures that psprocess --from --to gives.
 import {formatCount, formatPercent, formatSeconds, fraction} from './report.js';
-import {MICROSECONDS, RangeWeights, timedSamplesOf} from './timed.js';
+import {MICROSECONDS, RangeWeights, timedSamplesOf, withLazyMembers} from './timed.js';
 import {balanceInRange} from './range_balance.js';
 import {listingInRange} from './range_listing.js';
 
@@ -54,14 +54,14 @@ function summariesInRange(range, summaries) {
   const self = range.sums('function');
   const ofFunctions = {idOf: (/** @type {Row} */ row) => Number(row.function),
     inclusive: range.sums('inclusive-function')};
-  return {
-    module: rowsInRange(summaries.module, range.sums('module'),
+  return withLazyMembers(summaries, {
+    module: () => rowsInRange(summaries.module, range.sums('module'),
       {idOf: (row) => Number(row.module), inclusive: range.sums('inclusive-module')}),
-    file: rowsInRange(summaries.file, range.sums('file'), {}),
-    function: rowsInRange(summaries.function, self, ofFunctions),
-    line: rowsInRange(summaries.line, range.sums('line'), {}),
-    inclusive: rowsInRange(summaries.inclusive, self, {...ofFunctions, byInclusive: true}),
-  };
+    file: () => rowsInRange(summaries.file, range.sums('file'), {}),
+    function: () => rowsInRange(summaries.function, self, ofFunctions),
+    line: () => rowsInRange(summaries.line, range.sums('line'), {}),
+    inclusive: () => rowsInRange(summaries.inclusive, self, {...ofFunctions, byInclusive: true}),
+  });
 }
 
 /**
@@ -78,7 +78,7 @@ function breakdownInRange(range, breakdown, total) {
   /** @type {(id: number, row: Row) => Partial<Row>} */
   const extras = (id, {label}) => {
     const {seen = 0, min = 0, max = 0, maxGroup = 0, total: sum = 0} =
-      spreads && spreads.get(id) || {};
+      spreads && spreads[id] || {};
     const count = helpers && label === HELPER_ACTIVITY ? helpers : groups.length - helpers;
     return !spreads ? {} : {min: seen < count ? 0 : min, mean: fraction(sum, count), max,
       max_in: groups[maxGroup].label};
@@ -96,15 +96,17 @@ function hottestInRange({timed, nodes}, {functions}, total) {
   const {json} = timed;
   const ofSpots = new Float64Array(timed.spotFunction.length);
   const ofFunctions = new Float64Array(functions.length);
-  timed.rowsOfPoints('spot').forEach((spot, point) => {
+  const spots = timed.rowsOfPoints('spot');
+  for (let point = 0; point < spots.length; point++) {
     if (json.hot_activities >> timed.activity[point] & 1) {
-      ofSpots[spot] += nodes.amount(timed.firstPoint + point, 0);
-      ofFunctions[timed.spotFunction[spot]] += nodes.amount(timed.firstPoint + point, 0);
+      ofSpots[spots[point]] += nodes.amount(timed.firstPoint + point, 0);
     }
-  });
+  }
+  ofSpots.forEach((amount, spot) => ofFunctions[timed.spotFunction[spot]] += amount);
   const placeOf = (/** @type {number} */ place) => json.spots.place[
     [...ofSpots.keys()]
-      .filter((spot) => timed.spotFunction[spot] === place && json.spots.place[spot])
+      .filter((spot) => timed.spotFunction[spot] === place && ofSpots[spot] > 0 &&
+        json.spots.place[spot])
       .sort((a, b) => ofSpots[b] - ofSpots[a])[0]] || null;
   return [...ofFunctions.keys()].filter((place) => ofFunctions[place] > 0)
     .sort((a, b) => ofFunctions[b] - ofFunctions[a] || a - b)
@@ -122,10 +124,10 @@ function hottestInRange({timed, nodes}, {functions}, total) {
 function overviewInRange(range, whole, overview, breakdowns) {
   const {timed, timed: {json}} = range;
   const parts = json.activities.map((name) => ({name, samples: 0, amount: 0}));
-  timed.activity.forEach((activity, point) => {
-    parts[activity].samples += range.nodes.samples(timed.firstPoint + point, 0);
-    parts[activity].amount += range.nodes.amount(timed.firstPoint + point, 0);
-  });
+  for (let point = 0; point < timed.activity.length; point++) {
+    parts[timed.activity[point]].samples += range.nodes.samples(timed.firstPoint + point, 0);
+    parts[timed.activity[point]].amount += range.nodes.amount(timed.firstPoint + point, 0);
+  }
   const working = parts.filter(({name, amount}) => amount > 0 && name !== HELPER_ACTIVITY);
   const counted = working.length > 0 ? working : parts;
   const total = counted.reduce((sum, {amount}) => sum + amount, 0);
@@ -152,9 +154,10 @@ function overviewInRange(range, whole, overview, breakdowns) {
 /** @param {InRange} range @param {Tree} tree */
 function treeInRange(range, tree) {
   const sums = range.sums('tree');
-  const column = (/** @type {'samples' | 'amount'} */ part) =>
+  const column = (/** @type {'samples' | 'amount'} */ part) => () =>
     tree.amount.map((values, event) => values.map((_, node) => sums[part](node, event)));
-  return {...tree, samples: column('samples'), amount: column('amount')};
+  return withLazyMembers({...tree, samples: tree.amount},
+    {samples: column('samples'), amount: column('amount')});
 }
 
 /**
@@ -175,7 +178,8 @@ export function reportInRange(whole, from, to) {
   const total = range.sums('function').total();
   const breakdowns = whole.breakdowns.filter(({kind}) => timed.links.has(kind))
     .map((breakdown) => breakdownInRange(range, breakdown, total));
-  return {
+  /** @type {TimedReport} */
+  const part = {
     ...whole, breakdowns, findings: [], figures: [], hot_loops: [], inverted_tree: undefined,
     range: ends,
     documents: whole.documents.map((run, place) => {
@@ -188,10 +192,12 @@ export function reportInRange(whole, from, to) {
       amount: total.amount[place],
       lost_samples:
         Math.round(event.lost_samples * fraction(total.samples[place], event.samples))})),
-    summaries: summariesInRange(range, whole.summaries),
-    tree: treeInRange(range, whole.tree),
-    balances: whole.balances.map((balance) => balanceInRange(range, whole, balance)),
-    listings: whole.listings.map((listing, place) => listingInRange(range, listing, place)),
-    overview: whole.overview && overviewInRange(range, whole, whole.overview, breakdowns),
   };
+  return withLazyMembers(part, {
+    summaries: () => summariesInRange(range, whole.summaries),
+    tree: () => treeInRange(range, whole.tree),
+    balances: () => whole.balances.map((balance) => balanceInRange(range, whole, balance)),
+    listings: () => whole.listings.map((listing, place) => listingInRange(range, listing, place)),
+    overview: () => whole.overview && overviewInRange(range, whole, whole.overview, breakdowns),
+  });
 }

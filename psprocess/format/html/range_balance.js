@@ -1,12 +1,13 @@
 // The balance within a range. It follows view/balance.c, and for ranks teams.c and efficiency.c.
 import {largest} from './report.js';
+import {withLazyMembers} from './timed.js';
 
 /** As enum time_use numbers them. */
 const TIME_USES = {work: 0, stall: 1, mpi: 2, startUp: 3, openmp: 4, helper: 5, count: 7};
 const SPINNING_SHARE = 0.05;
 const STANDARD_ERRORS = 3;
 
-/** @typedef {{thread: number, role: string, uses: Float64Array}} TeamMember */
+/** @typedef {{thread: number, role: string, uses: number[]}} TeamMember */
 
 /**
  * The time for which a team's one opener slept, unseen, while its workers were in a region.
@@ -61,16 +62,18 @@ function teamTimes(members, sleep) {
 
 /**
  * For each rank in each run, the times of its main process.
- * @param {InRange} range @param {boolean} hasStacks
+ * @param {InRange} range @param {Sums} byUse @param {boolean} hasStacks
  */
-function mainTeams(range, hasStacks) {
-  const {use, json: {threads}} = range.timed;
+function mainTeams(range, byUse, hasStacks) {
+  const {threads} = range.timed.json;
   const regionOfPoint = range.timed.rowsOfPoints('region');
   /** @type {Map<number, TeamMember[]>} */
   const processes = new Map();
   threads.forEach(({process, role}, thread) => {
-    const uses = new Float64Array(TIME_USES.count);
-    range.walk(thread, 0, (point, amount) => uses[use[point]] += amount);
+    const uses = [];
+    for (let use = 0; use < TIME_USES.count; use++) {
+      uses.push(byUse.amount(thread * TIME_USES.count + use, 0));
+    }
     if (uses.some((amount, each) => amount > 0 && each !== TIME_USES.helper)) {
       const members = processes.get(process) || [];
       members.push({thread, role, uses});
@@ -93,10 +96,10 @@ function mainTeams(range, hasStacks) {
 /**
  * Each rank's time outside MPI, by group; or null if neither MPI nor OpenMP ran. Where the longest
  * rank waited longer than another, that one was outside MPI, though off the CPU.
- * @param {InRange} range @param {boolean} hasStacks
+ * @param {InRange} range @param {Sums} byUse @param {boolean} hasStacks
  */
-function timesOutsideMpi(range, hasStacks) {
-  const teams = mainTeams(range, hasStacks);
+function timesOutsideMpi(range, byUse, hasStacks) {
+  const teams = mainTeams(range, byUse, hasStacks);
   if (!teams.some((team) => team.usesMpi || team.hasWorkers) ||
       teams.every((team) => team.outside === 0)) {
     return null;
@@ -119,20 +122,37 @@ function timesOutsideMpi(range, hasStacks) {
 }
 
 /**
+ * By what balance would save.
+ * @param {InRange} range @param {number} event @param {number} count Of the groups that work.
+ * @returns {Spread[]}
+ */
+function functionSpreads(range, event, count) {
+  const {timed} = range;
+  return range.dispersions(timed.rowsOfPoints('function', timed.json.working_uses), event)
+    .map(({seen, min, max, maxGroup, total}, place) => ({function: place,
+      min: seen < count ? 0 : min, mean: total / count, max, max_group: maxGroup}))
+    .filter(({max}) => max > 0)
+    .sort((a, b) => (b.max - b.mean) - (a.max - a.mean) || b.max - a.max ||
+      a.function - b.function);
+}
+
+/**
  * @param {InRange} range @param {ProfileReport} whole @param {Balance} balance
  * @returns {Balance}
  */
 export function balanceInRange(range, whole, balance) {
-  const {timed, timed: {json}} = range;
+  const {json} = range.timed;
   const {event} = balance;
-  const isWork = (/** @type {number} */ point) => json.working_uses >> timed.use[point] & 1;
+  const byUse = range.sumsByUse(TIME_USES.count);
   const groups = balance.groups.map((group) => ({...group, samples: 0, amount: 0, work: 0}));
-  json.threads.forEach(({group}, thread) => range.walk(thread, event, (point, amount, samples) => {
-    groups[group].samples += samples;
-    groups[group].amount += amount;
-    groups[group].work += isWork(point) * amount;
-  }));
-  const outside = json.times_ranks && event === 0 && timesOutsideMpi(range, whole.has_stacks);
+  for (let row = 0; row < byUse.rows; row++) {
+    const group = groups[json.threads[Math.floor(row / TIME_USES.count)].group];
+    group.samples += byUse.samples(row, event);
+    group.amount += byUse.amount(row, event);
+    group.work += (json.working_uses >> row % TIME_USES.count & 1) * byUse.amount(row, event);
+  }
+  const outside =
+    json.times_ranks && event === 0 && timesOutsideMpi(range, byUse, whole.has_stacks);
   const work = outside ? 'outside MPI' :
     groups.some((group) => group.work < group.amount) ? 'useful' : 'all';
   if (outside) {
@@ -140,15 +160,10 @@ export function balanceInRange(range, whole, balance) {
   }
   const workers = groups.filter((group) => !group.helper);
   const most = largest(workers.map((group) => group.work));
-  const functions = [...range.dispersions(timed.rowsOfPoints('function', isWork), event)]
-    .filter(([, {max}]) => max > 0)
-    .map(([place, {seen, min, max, maxGroup, total}]) => ({function: place,
-      min: seen < workers.length ? 0 : min, mean: total / workers.length, max,
-      max_group: maxGroup}))
-    .sort((a, b) => (b.max - b.mean) - (a.max - a.mean) || b.max - a.max ||
-      a.function - b.function);
-  return {...balance, work, groups, functions, whole: {function: null,
+  /** @type {Balance} */
+  const loads = {...balance, work, groups, whole: {function: null,
     min: workers.reduce((least, group) => Math.min(least, group.work), most),
     mean: groups.reduce((sum, group) => sum + group.work, 0) / workers.length, max: most,
     max_group: groups.findIndex((group) => !group.helper && group.work === most)}};
+  return withLazyMembers(loads, {functions: () => functionSpreads(range, event, workers.length)});
 }

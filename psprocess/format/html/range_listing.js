@@ -1,5 +1,5 @@
 // A function's listing within a range. It follows view/listings.c.
-import {RowSums} from './timed.js';
+import {RowSums, withLazyMembers} from './timed.js';
 
 /** A row is hot with one part in this many of the whole, or else with the most that any has. */
 const HOT_PARTS = 10;
@@ -43,38 +43,52 @@ function blocksInRange(own, {blocks, loops}) {
   };
 }
 
-/** @param {(part: string) => Sums} sumsOf @param {Listing} listing */
-function costsInRange(sumsOf, {line_costs: costs, call_sites: sites}) {
-  const [own, inclusive, ofSites] = ['own-costs', 'line-costs', 'call-sites'].map(sumsOf);
-  return costs && sites && {
-    line_costs: costs.flatMap((cost, row) => {
-      const {samples, amount} = inclusive.of(row);
-      return !inclusive.has(row) ? [] : [{...cost, ...cost.function === undefined && own.of(row),
-        inclusive_samples: samples, inclusive_amount: amount}];
-    }),
-    call_sites: sites.flatMap((site, row) =>
-      ofSites.has(row) ? [{...site, ...ofSites.of(row)}] : [])
-      .sort((a, b) => b.amount[0] - a.amount[0]),
-  };
+/** @param {LineCost[]} costs @param {Sums} own @param {Sums} inclusive */
+function costsInRange(costs, own, inclusive) {
+  return costs.flatMap((cost, row) => {
+    const {samples, amount} = inclusive.of(row);
+    return !inclusive.has(row) ? [] : [{...cost, ...cost.function === undefined && own.of(row),
+      inclusive_samples: samples, inclusive_amount: amount}];
+  });
+}
+
+/** @param {Row[]} sites @param {Sums} sums */
+function sitesInRange(sites, sums) {
+  return sites.flatMap((site, row) => sums.has(row) ? [{...site, ...sums.of(row)}] : [])
+    .sort((a, b) => b.amount[0] - a.amount[0]);
+}
+
+/** @param {Instruction[]} instructions @param {Sums} own @param {Sums} called */
+function instructionsInRange(instructions, own, called) {
+  const heat = heater(own, instructions.length);
+  return instructions.map((instruction, row) =>
+    heat(instruction.called ? {...instruction, called: called.of(row)} : instruction, row));
+}
+
+/** @param {Source[]} sources @param {Sums} sums The lines of all files are numbered in one run. */
+function sourcesInRange(sources, sums) {
+  const heat = heater(sums, sums.rows);
+  let row = 0;
+  return sources.map((source) =>
+    ({...source, lines: source.lines.map((line) => heat(line, row++))}));
 }
 
 /**
  * It has no stalls, which are fitted to the whole run.
  * @param {InRange} range @param {Listing} listing @param {number} place
- * @returns {Listing}
  */
 export function listingInRange(range, listing, place) {
   const sumsOf = (/** @type {string} */ part) => range.sums(`${part}/${place}`);
-  const [own, called, ofLines] = ['instructions', 'called', 'sources'].map(sumsOf);
-  const heatInstruction = heater(own, listing.instructions.length);
-  const heatLine = heater(ofLines, ofLines.rows);
-  let line = 0;
-  return {
-    ...listing, ...own.total(), ...blocksInRange(own, listing), ...costsInRange(sumsOf, listing),
-    stalls: undefined,
-    instructions: listing.instructions.map((instruction, row) => heatInstruction(
-      instruction.called ? {...instruction, called: called.of(row)} : instruction, row)),
-    sources: listing.sources.map((source) =>
-      ({...source, lines: source.lines.map((each) => heatLine(each, line++))})),
-  };
+  const {line_costs: costs, call_sites: sites} = listing;
+  const own = sumsOf('instructions');
+  /** @type {Listing} */
+  const weighed = {...listing, ...own.total(), stalls: undefined};
+  return withLazyMembers(weighed, {
+    instructions: () => instructionsInRange(listing.instructions, own, sumsOf('called')),
+    blocks: () => blocksInRange(own, listing).blocks,
+    loops: () => blocksInRange(own, listing).loops,
+    sources: () => sourcesInRange(listing.sources, sumsOf('sources')),
+    line_costs: () => costs && costsInRange(costs, sumsOf('own-costs'), sumsOf('line-costs')),
+    call_sites: () => sites && sitesInRange(sites, sumsOf('call-sites')),
+  });
 }

@@ -27,6 +27,15 @@ function decodeIndexes(text) {
   return new Int32Array(decodeColumn(text));
 }
 
+/** @param {Int32Array} rows */
+function countRows(rows) {
+  let most = -1;
+  for (let at = 0; at < rows.length; at++) {
+    most = Math.max(most, rows[at]);
+  }
+  return most + 1;
+}
+
 /**
  * Each sample has a thread and a point: a stack, with what the thread was doing there. The stacks,
  * and then the points, are the nodes of a forest, and a link says which nodes count for which rows
@@ -76,7 +85,7 @@ export class TimedSamples {
       for (let at = 1; at < nodes.length; at++) {
         nodes[at] += nodes[at - 1];
       }
-      pairs = {nodes, rows, rowCount: rows.reduce((most, each) => Math.max(most, each + 1), 0)};
+      pairs = {nodes, rows, rowCount: countRows(rows)};
       this.decoded.set(table, pairs);
     }
     return pairs;
@@ -84,16 +93,15 @@ export class TimedSamples {
 
   /**
    * Each point's row in a table of self weights, or -1.
-   * @param {string} table @param {(point: number) => unknown} isWanted
+   * @param {string} table @param {number} uses A bit for each use that counts.
    */
-  rowsOfPoints(table, isWanted = () => true) {
+  rowsOfPoints(table, uses = ~0) {
     const {nodes, rows} = this.pairs(table);
     const found = new Int32Array(this.activity.length).fill(-1);
-    nodes.forEach((node, at) => {
-      if (isWanted(node - this.firstPoint)) {
-        found[node - this.firstPoint] = rows[at];
-      }
-    });
+    for (let at = 0; at < nodes.length; at++) {
+      const point = nodes[at] - this.firstPoint;
+      found[point] = uses >> this.use[point] & 1 ? rows[at] : -1;
+    }
     return found;
   }
 
@@ -136,9 +144,11 @@ export class RowSums {
 
   /** @param {number} row @param {RowSums} source @param {number} sourceRow */
   add(row, source, sourceRow) {
-    const size = 2 * this.events;
-    for (let part = 0; part < size && sourceRow < source.rows; part++) {
-      this.values[row * size + part] += source.values[sourceRow * size + part];
+    const {values} = this;
+    const added = source.values;
+    const size = sourceRow < source.rows ? 2 * this.events : 0;
+    for (let part = 0; part < size; part++) {
+      values[row * size + part] += added[sourceRow * size + part];
     }
   }
 
@@ -185,25 +195,53 @@ export class RowSums {
   }
 }
 
+/** @param {Dispersion} spread @param {number} group @param {number} amount */
+function disperse(spread, group, amount) {
+  spread.min = spread.seen++ ? Math.min(spread.min, amount) : amount;
+  spread.maxGroup = amount > spread.max ? group : spread.maxGroup;
+  spread.max = Math.max(spread.max, amount);
+  spread.total += amount;
+}
+
+/**
+ * A copy of an object, in which some members are worked out when they are first read. So a view
+ * waits only for the figures that it shows.
+ * @template {object} Base
+ * @param {Base} base @param {{[Name in keyof Base]?: () => Base[Name]}} members
+ * @returns {Base}
+ */
+export function withLazyMembers(base, members) {
+  const copy = {...base};
+  for (const [name, compute] of Object.entries(members)) {
+    const settle = (/** @type {unknown} */ value) => {
+      Object.defineProperty(copy, name, {value, writable: true});
+      return value;
+    };
+    Object.defineProperty(copy, name, {enumerable: true, configurable: true, set: settle,
+      get: () => settle(/** @type {() => unknown} */ (compute)())});
+  }
+  return copy;
+}
+
 /** The weights that fall in one range. */
 export class RangeWeights {
   /** @param {TimedSamples} timed @param {number} from @param {number} to In microseconds. */
   constructor(timed, from, to) {
     const {events, firstPoint, parent} = timed;
     this.timed = timed;
-    this.samples = new Float64Array(timed.start.length);
-    this.amount = new Float64Array(timed.start.length);
+    const samples = this.samples = new Float64Array(timed.start.length);
+    const amount = this.amount = new Float64Array(timed.start.length);
     /** With all that is below them. */
     this.nodes = new RowSums(parent.length, events);
-    for (let at = 0; at < timed.start.length; at++) {
+    const {values} = this.nodes;
+    for (let at = 0; at < samples.length; at++) {
       const before = timed.samplesBefore(at, from);
       const until = timed.samplesBefore(at, to);
       if (until > before) {
         const place = 2 * events * (firstPoint + timed.point[at]) + timed.event[at];
-        this.samples[at] = until - before;
-        this.amount[at] = timed.amountOfPart(at, until) - timed.amountOfPart(at, before);
-        this.nodes.values[place] += this.samples[at];
-        this.nodes.values[place + events] += this.amount[at];
+        values[place] += samples[at] = until - before;
+        values[place + events] += amount[at] =
+          timed.amountOfPart(at, until) - timed.amountOfPart(at, before);
       }
     }
     for (let node = parent.length - 1; node >= 0; node--) {
@@ -224,15 +262,32 @@ export class RangeWeights {
   }
 
   /**
+   * For each thread in turn, a row for each use.
+   * @param {number} useCount
+   */
+  sumsByUse(useCount) {
+    const {threadEnd, use, point, event, events} = this.timed;
+    const sums = new RowSums(threadEnd.length * useCount, events);
+    for (let thread = 0, at = 0; thread < threadEnd.length; thread++) {
+      for (; at < threadEnd[thread]; at++) {
+        const place = 2 * events * (thread * useCount + use[point[at]]) + event[at];
+        sums.values[place] += this.samples[at];
+        sums.values[place + events] += this.amount[at];
+      }
+    }
+    return sums;
+  }
+
+  /**
    * Visits one thread's samples of an event.
    * @param {number} thread @param {number} event
-   * @param {(point: number, amount: number, samples: number) => void} visit
+   * @param {(point: number, amount: number) => void} visit
    */
   walk(thread, event, visit) {
     const {timed} = this;
     for (let at = thread ? timed.threadEnd[thread - 1] : 0; at < timed.threadEnd[thread]; at++) {
       if (this.samples[at] > 0 && timed.event[at] === event) {
-        visit(timed.point[at], this.amount[at], this.samples[at]);
+        visit(timed.point[at], this.amount[at]);
       }
     }
   }
@@ -242,31 +297,29 @@ export class RangeWeights {
    * @param {Int32Array} rowOfPoint @param {number} event
    */
   dispersions(rowOfPoint, event) {
-    const {threads} = this.timed.json;
-    /** @type {Map<number, Dispersion>} */
-    const rows = new Map();
-    /** @type {Map<number, number>} Of one group. Its threads are side by side. */
-    const amounts = new Map();
-    const add = (/** @type {number} */ point, /** @type {number} */ amount) =>
-      rowOfPoint[point] >= 0 &&
-        amounts.set(rowOfPoint[point], (amounts.get(rowOfPoint[point]) || 0) + amount);
-    threads.forEach(({group}, thread) => {
-      this.walk(thread, event, add);
-      if (thread + 1 < threads.length && threads[thread + 1].group === group) {
-        return;
-      }
-      amounts.forEach((amount, row) => {
-        const spread = rows.get(row) || {seen: 0, min: amount, max: -1, maxGroup: 0, total: 0};
-        spread.maxGroup = amount > spread.max ? group : spread.maxGroup;
-        spread.max = Math.max(spread.max, amount);
-        spread.min = Math.min(spread.min, amount);
-        spread.total += amount;
-        if (spread.seen++ === 0) {
-          rows.set(row, spread);
+    const {json: {threads}, threadEnd, point, event: events} = this.timed;
+    const count = countRows(rowOfPoint);
+    /** @type {Dispersion[]} */
+    const rows = Array.from({length: count},
+      () => ({seen: 0, min: 0, max: 0, maxGroup: 0, total: 0}));
+    // Of one group. Its threads are side by side.
+    const amounts = new Float64Array(count);
+    const touched = [];
+    for (let thread = 0, at = 0; thread < threads.length; thread++) {
+      for (; at < threadEnd[thread]; at++) {
+        const row = this.amount[at] > 0 && events[at] === event ? rowOfPoint[point[at]] : -1;
+        if (row >= 0 && (amounts[row] += this.amount[at]) === this.amount[at]) {
+          touched.push(row);
         }
-      });
-      amounts.clear();
-    });
+      }
+      const {group} = threads[thread];
+      if (thread + 1 === threads.length || threads[thread + 1].group !== group) {
+        for (const row of touched.splice(0)) {
+          disperse(rows[row], group, amounts[row]);
+          amounts[row] = 0;
+        }
+      }
+    }
     return rows;
   }
 }

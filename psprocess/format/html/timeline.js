@@ -1,5 +1,5 @@
 // The timeline above every view: its chart, its phases, and the controls of the chosen range.
-import {formatCount, formatPercent, formatSeconds} from './report.js';
+import {formatMany, formatPercent, formatSeconds} from './report.js';
 import {button, make, printable, setContents} from './elements.js';
 import {MICROSECONDS, timedSamplesOf} from './timed.js';
 import {formatInstant, TimelineChart} from './timeline_chart.js';
@@ -11,17 +11,17 @@ const TIMELINE_COLOURS = [['activity', 'By activity'], ['function', 'By function
 
 /**
  * How far a share in a range may be from the truth, at 95%, given the samples that were kept.
- * @param {Timed} timed @param {TimeRange} range @param {number} event
+ * @param {Timed} timed @param {TimeRange} range @param {number} event @param {number} stride
  */
-function thinningRemark(timed, {from, to}, event) {
+function thinningRemark(timed, {from, to}, event, stride) {
   let kept = 0;
-  timed.start.forEach((start, at) => {
-    kept += Number(timed.event[at] === event && start < to * MICROSECONDS &&
-      start + timed.span[at] >= from * MICROSECONDS);
-  });
+  for (let at = 0; at < timed.start.length; at++) {
+    kept += timed.event[at] !== event ? 0 : timed.samplesBefore(at, Math.round(to * MICROSECONDS)) -
+      timed.samplesBefore(at, Math.round(from * MICROSECONDS));
+  }
+  kept = Math.max(1, Math.round(kept / stride));
   const points = (WIDEST_ERROR_POINTS / Math.sqrt(kept)).toFixed(1);
-  return kept === 0 ? 'Estimates: no kept sample falls here' :
-    `Estimates from ${formatCount(kept)} kept samples: ±${points} points`;
+  return `Estimates from ${formatMany(kept, 'timed sample')}: shares ±${points} points`;
 }
 
 class TimelinePanel {
@@ -129,7 +129,8 @@ class TimelinePanel {
       make('strong', '', formatSeconds(Math.max(0, range.to - range.from))),
       make('code', {title: 'The flags that give psprocess this range'}, flags),
       axis.stride > 1 &&
-        make('span', 'badge caution', thinningRemark(this.timed, range, choice.event))]);
+        make('span', 'badge caution',
+          thinningRemark(this.timed, range, choice.event, axis.stride))]);
   }
 
   draw() {

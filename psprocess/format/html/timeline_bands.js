@@ -4,8 +4,6 @@ import {MICROSECONDS} from './timed.js';
 import {TimeGrid} from './timeline_grid.js';
 
 const BAND_PIXELS = {activity: 36, lanes: 60, lane: 14, namedLane: 12, spacedLane: 5, curve: 20};
-/** Its multiples spread most evenly, modulo 1. */
-const GOLDEN_FRACTION = 0.6180339887;
 
 /** @param {number} bytes */
 function formatByteSize(bytes) {
@@ -15,35 +13,51 @@ function formatByteSize(bytes) {
 }
 
 /**
- * Stacks each cell's colours from its bottom. A row of one pixel cannot show shares, so there each
- * column takes the colour at another height, and the shares show as a texture.
+ * A cell's pixels from its bottom, as red, green and blue. Its colours are stacked, and a pixel
+ * that several share has their blend.
+ * @param {Float64Array} cell @param {number} scale @param {number[][]} inks With the empty cell's.
+ * @param {Float64Array} column Gets the result.
+ */
+function stackCell(cell, scale, inks, column) {
+  const size = column.length / 3;
+  const full = Math.max(scale, cell.reduce((sum, value) => sum + value, 0));
+  column.fill(0);
+  for (let colour = 0, low = 0; colour < inks.length; colour++) {
+    const high = colour < cell.length ? Math.min(size, low + size * cell[colour] / full) : size;
+    for (let y = Math.floor(low); y < high && low < high; y++) {
+      const share = Math.min(high, y + 1) - Math.max(low, y);
+      for (let part = 0; part < 3; part++) {
+        column[3 * y + part] += share * inks[colour][part];
+      }
+    }
+    low = high;
+  }
+}
+
+/**
  * @param {CanvasRenderingContext2D} context @param {Grid} grid @param {Palette} palette
  * @param {number} top @param {number} height Both in CSS pixels.
  */
 function paintGrid(context, grid, palette, top, height) {
   const {width} = context.canvas;
   const image = context.createImageData(width, Math.round(height * devicePixelRatio));
-  const pixels = new Uint32Array(image.data.buffer);
-  const inks = [...grid.colouring.tones, 'empty-cell'].map((tone) => new Uint32Array(Uint8Array.of(
-    ...(palette(tone).match(/\d+/g) || []).slice(0, 3).map(Number), 255).buffer)[0]);
+  const inks = [...grid.colouring.tones, 'empty-cell']
+    .map((tone) => (palette(tone).match(/\d+/g) || []).map(Number));
   const gap = grid.rows > 1 && height / grid.rows >= BAND_PIXELS.spacedLane ? 1 : 0;
   for (let row = 0; row < grid.rows; row++) {
     const upper = Math.round(row * image.height / grid.rows);
     const size = Math.round((row + 1) * image.height / grid.rows) - gap - upper;
-    for (let x = 0; x < width; x++) {
-      const first = (row * grid.bins + Math.floor(x * grid.bins / width)) * grid.colours;
-      let total = 0;
-      for (let colour = 0; colour < grid.colours; colour++) {
-        total += grid.values[first + colour];
+    const column = new Float64Array(3 * size);
+    for (let x = 0, bin = -1; x < width; x++) {
+      if (bin !== Math.floor(x * grid.bins / width)) {
+        bin = Math.floor(x * grid.bins / width);
+        stackCell(grid.cell(row, bin), grid.scale, inks, column);
       }
-      const offset = gap || grid.rows === 1 ? 0.5 : (x * GOLDEN_FRACTION + row * Math.SQRT2) % 1;
-      const step = Math.max(total, grid.scale) / size;
-      for (let y = 0, colour = 0, below = 0; y < size; y++) {
-        const level = (y + offset) * step;
-        while (colour < grid.colours && below + grid.values[first + colour] <= level) {
-          below += grid.values[first + colour++];
+      for (let y = 0; y < size; y++) {
+        for (let part = 0; part < 4; part++) {
+          image.data[4 * ((upper + size - 1 - y) * width + x) + part] =
+            part < 3 ? column[3 * y + part] : 255;
         }
-        pixels[(upper + size - 1 - y) * width + x] = inks[colour];
       }
     }
   }

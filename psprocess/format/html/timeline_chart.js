@@ -24,6 +24,15 @@ export function formatInstant(seconds) {
   return String(Number(seconds.toFixed(6)));
 }
 
+/**
+ * A name keeps its class, and loses the scopes around that.
+ * @param {Colouring} colouring
+ */
+function legendKeys({labels, tones, isUsed}) {
+  return labels.map((label, place) => isUsed[place] && make('span', {title: printable(label)},
+    make('i', `swatch ${tones[place]}`), label.replace(/^(\w+::)+(?=\w+::)/, '')));
+}
+
 export class TimelineChart {
   /** @param {ProfileReport} whole @param {TimeAxis} axis @param {Timed} timed */
   constructor(whole, axis, timed) {
@@ -73,9 +82,8 @@ export class TimelineChart {
     this.paint(width);
     this.showLabels();
     this.showTicks(shown, width);
-    setContents(this.legend, [...new Set([activities, colouring])].flatMap((each) =>
-      each.labels.map((label, place) => each.isUsed[place] && make('span',
-        {title: printable(label)}, make('i', `swatch ${each.tones[place]}`), label))));
+    setContents(this.legend, [...legendKeys(activities),
+      ...byFunction ? [make('span', 'part', 'Functions:'), ...legendKeys(colouring)] : []]);
   }
 
   get height() {

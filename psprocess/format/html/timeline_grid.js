@@ -132,7 +132,10 @@ export class TimeGrid {
         }
       }
     });
-    this.scale = this.chooseScale(isClock);
+    // Thinned samples may add up to more threads than there were.
+    const threads = lanes.ofThread.filter((lane) => lane >= 0).length / chart.runs;
+    this.scale = Math.min(this.chooseScale(isClock),
+      isClock ? Math.ceil(addsLanes ? threads : threads / this.laneCount) : Infinity);
   }
 
   /**

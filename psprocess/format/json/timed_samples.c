@@ -106,6 +106,7 @@ static void write_rules(const struct json_report *out)
         const struct report *report = out->report;
         const struct request *request = report->request;
         const label_value_table *groups = report_groups(report);
+        struct sampled_event first = report->profile->events.items[0];
         unsigned uses = report->split == LABEL_RANK ? WORKING_USES : USE_BIT(USE_WORK);
 
         if (request->activities || request->has_module_filter)
@@ -115,7 +116,8 @@ static void write_rules(const struct json_report *out)
         json_bool(out->json, "times_ranks",
                   report->split == LABEL_RANK && groups->count && groups->items[0].number >= 0 &&
                           report->parallel.unit_seconds > 0 && !request->cuts_threads);
-        json_real(out->json, "quantum", noise_quantum(report->profile->events.items));
+        first.thinning = (double)report->axis.stride;
+        json_real(out->json, "quantum", noise_quantum(&first));
         json_string(out->json, "by", label_kinds[report->split].name);
         json_objects(out->json, "groups", group, groups) {
                 json_string(out->json, "label", group->title);
