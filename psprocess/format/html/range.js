@@ -143,7 +143,8 @@ function overviewInRange(range, whole, overview, breakdowns) {
   const what = unit !== 'nanoseconds' ? `${label}: ${formatCount(total)}` :
     `${isWall ? 'thread' : 'CPU'} time: ${formatSeconds(total / 1e9)}`;
   return {
-    ...overview, parallel: null, hints: [], limits: [], whole: `Shares are of the range's ${what}.`,
+    ...overview, parallel: null, hints: [], whole: `Shares are of the range's ${what}.`,
+    limits: overview.limits.map((limit) => `Of the whole run: ${limit}`),
     hottest: hottestInRange(range, whole, total),
     activities: counted.map((part) => ({...part, share: fraction(part.amount, total)}))
       .filter(({share}) => share >= RANGE_OVERVIEW.activityShare)

@@ -7,6 +7,8 @@ import {TimelineBrush} from './timeline_brush.js';
 
 /** Half the width of the 95% interval of a share of 50%, for one sample. */
 const WIDEST_ERROR_POINTS = 98;
+/** A spike that is more of the range than this is described beside it. */
+const SPIKE_SHARE = 0.1;
 const TIMELINE_COLOURS = [['activity', 'By activity'], ['function', 'By function']];
 
 /**
@@ -22,6 +24,11 @@ function thinningRemark(timed, {from, to}, event, stride) {
   kept = Math.max(1, Math.round(kept / stride));
   const points = (WIDEST_ERROR_POINTS / Math.sqrt(kept)).toFixed(1);
   return `Estimates from ${formatMany(kept, 'timed sample')}: shares ±${points} points`;
+}
+
+/** @param {Stretch} stretch */
+function describeStretch({name, summary}) {
+  return `${name}: ${summary}`;
 }
 
 class TimelinePanel {
@@ -125,12 +132,17 @@ class TimelinePanel {
     const {range, axis, choice} = this;
     const flags = [choice.from !== null && `--from ${formatInstant(choice.from)}`,
       choice.to !== null && `--to ${formatInstant(choice.to)}`].filter(Boolean).join(' ');
+    const spike = range && axis.spikes.find(({from, to}) =>
+      Math.min(to, range.to) - Math.max(from, range.from) >
+        Math.max(0, SPIKE_SHARE * (range.to - range.from)));
     setContents(this.summary, !range ? [make('span', 'faint', 'Drag to see a part of the run.')] : [
       make('strong', '', formatSeconds(Math.max(0, range.to - range.from))),
       make('code', {title: 'The flags that give psprocess this range'}, flags),
       axis.stride > 1 &&
         make('span', 'badge caution',
-          thinningRemark(this.timed, range, choice.event, axis.stride))]);
+          thinningRemark(this.timed, range, choice.event, axis.stride)),
+      spike && make('span', 'faint',
+        `Spike at ${formatInstant(spike.from)} s, ${describeStretch(spike)}`)]);
   }
 
   draw() {
@@ -147,8 +159,9 @@ class TimelinePanel {
   stretchButton(stretch, kind) {
     const element = button(kind === 'phase' && stretch.name, () =>
       this.choose(element.getAttribute('aria-pressed') === 'true' ? null : stretch), kind);
-    element.title = printable(`${kind === 'phase' ? 'Phase' : 'Spike'} ${stretch.name}, ` +
-      `${formatInstant(stretch.from)} to ${formatInstant(stretch.to)} s: ${stretch.summary}`);
+    element.title = printable(`${kind === 'phase' ? 'Phase' : 'Spike'} from ` +
+      `${formatInstant(stretch.from)} to ${formatInstant(stretch.to)} s, ` +
+      describeStretch(stretch));
     return element;
   }
 

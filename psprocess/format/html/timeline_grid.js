@@ -31,10 +31,12 @@ export function chooseLanes({json: {threads, groups, by}}) {
   const laneOfGroup = new Map([...shownGroups].map((group, lane) => [group, lane]));
   const laneOf = new Map(shown.map((thread, place) =>
     [thread, byThread ? place : Number(laneOfGroup.get(thread.group))]));
+  const labels = byThread ? shown.map(({label}) => label) :
+    [...shownGroups].map((group) => groups[group].label);
+  const isOneProcess = shown.every(({process}) => process === shown[0].process);
   return {
     noun: byThread ? 'thread' : by,
-    labels: byThread ? shown.map(({label}) => label) :
-      [...shownGroups].map((group) => groups[group].label),
+    labels: labels.map((label) => isOneProcess ? label.replace(/^.*? (?=thread \d)/, '') : label),
     ofThread: Int32Array.from(threads, (thread) => laneOf.has(thread) ?
       Number(laneOf.get(thread)) : -1),
   };
@@ -192,6 +194,6 @@ export class TimeGrid {
       }
     }
     return !isClock ? quantileOf(totals, this.rows > 1 ? SCALE_QUANTILE : 1) || 1 :
-      Math.max(1, Math.floor(quantileOf(totals, SCALE_QUANTILE) + 0.25));
+      Math.max(1, Math.ceil(quantileOf(totals, SCALE_QUANTILE) - 0.25));
   }
 }

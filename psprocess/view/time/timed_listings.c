@@ -83,18 +83,20 @@ static void enter_frames(struct linker *costs, struct linker *sites, uint32_t su
         uint32_t parent = profile->stacks.items[stack].parent;
         const struct location *location = stack_location(profile, stack);
         const struct location *call = parent == NO_INDEX ? NULL : stack_location(profile, parent);
-        const struct frame *caller = call ? innermost_frame(profile, call) : NULL;
+        const struct frame *caller = parent == NO_INDEX ? NULL : innermost_frame(profile, call);
 
         for (uint32_t i = location->frame_count; i-- > 0;) {
                 const struct frame *frame = innermost_frame(profile, location) + i;
                 uint32_t function = report->representatives[frame->function];
-                uint32_t from = caller ? report->representatives[caller->function] : NO_INDEX;
+                bool is_inlined = i + 1 < location->frame_count;
+                uint32_t from = parent != NO_INDEX || is_inlined
+                                        ? report->representatives[caller->function]
+                                        : NO_INDEX;
                 bool is_within = costs->last.items[node];
 
-                if (caller && from == subject)
-                        linker_enter_row(costs, find_cost(costs, caller, function,
-                                                          i + 1 < location->frame_count));
-                if (caller && function == subject && !is_within)
+                if (from == subject)
+                        linker_enter_row(costs, find_cost(costs, caller, function, is_inlined));
+                if (from != NO_INDEX && function == subject && !is_within)
                         linker_enter_row(
                                 sites,
                                 linker_find_label(sites,
