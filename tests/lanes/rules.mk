@@ -7,7 +7,7 @@ CONDA_CREATE = micromamba create --yes --override-channels --channel conda-forge
 FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u PAPI_DIR \
 	make --no-print-directory -j$(JOBS) WERROR=$(WERROR)
 
-.PHONY: check-arm check-old check-slurm check-papi check-release
+.PHONY: check-arm check-old check-slurm check-papi check-release check-speedscope
 
 # An emulated Arm machine, whose kernel drives an emulated PMU.
 ARM_ROOT = $(LANES)/arm/root
@@ -61,6 +61,22 @@ check-release: test-programs $(RELEASED)/.complete
 else
 check-release:
 	@echo "check-release is skipped: it needs git's history, with commit $(RELEASE_COMMIT)."
+endif
+
+# A real importer of --format perf-script: speedscope's own build, from npm.
+SPEEDSCOPE = $(LANES)/speedscope
+
+$(SPEEDSCOPE)/.complete:
+	$(Q)rm -rf $(@D) && mkdir -p $(@D) && cd $(@D) && \
+		tar -xzf "$$(npm pack --silent speedscope@1.25.0)" && touch $@
+
+ifneq ($(shell command -v npm),)
+check-speedscope: test-programs $(SPEEDSCOPE)/.complete
+	PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SPEEDSCOPE=$(SPEEDSCOPE)/package/dist/release \
+		$(LANE_PYTEST) $(or $(TESTS),tests/lanes/speedscope)
+else
+check-speedscope:
+	@echo 'check-speedscope is skipped: it needs npm.'
 endif
 
 # Class PAPI through conda-forge's PAPI, where this machine's does not know the CPU.

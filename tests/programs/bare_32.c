@@ -16,6 +16,8 @@ __asm__(".globl _start\n"
         ".type _start, @function\n"
         "_start: .cfi_startproc\n"
         ".cfi_undefined eip\n"
+        /* The kernel copies no stack if its pointer is in a page that was never touched. */
+        "movl $0, -256(%esp)\n"
         "call outer\n"
         "mov $1, %eax\n" /* exit */
         "xor %ebx, %ebx\n"

@@ -19,6 +19,12 @@ static void check(const struct profile *profile)
         vec_each(document, &profile->documents)
                 require(document->run < profile->runs.count &&
                         document->machine < profile->machines.count);
+        vec_each(document, &profile->documents)
+                vec_each(timed, &document->timeline.samples)
+                        require(timed->sample < profile->samples.count &&
+                                timed->event == profile->samples.items[timed->sample].event &&
+                                timed->task < document->timeline.tasks.count &&
+                                timed->start_us + timed->span_us <= TIMELINE_US_MAX);
         vec_each(location, &profile->locations)
                 require(location->cut || location->module < profile->modules.count);
         vec_each(stack, &profile->stacks)
@@ -49,6 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         /* The size chooses the options, so that every input is still a plain document. */
         struct read_options options = {.labels = size % 2 ? LABEL_BIT(size % LABEL_COUNT) : ~0U,
                                        .splits_ranks = size % 5 == 0,
+.times = size % 7 ? TIMES_THINNED : TIMES_FOR_JOINING,
                                        .filters = {&filter, size % 3 == 0, 1}};
         GUARD(profile_deinit) struct profile profile = {0};
         struct error err;
