@@ -7,11 +7,13 @@ import cpython
 import parallel
 import processing
 import recording
+import timeline
 from measure import Unavailable
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     recording.overhead, recording.startup, recording.memory, recording.accuracy, cpython.stacks,
-    cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps)}
+    cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps,
+    timeline.phases, timeline.timing)}
 
 
 def main() -> None:

@@ -101,18 +101,31 @@ static void regroup(struct thinner *thinner, bool across_tasks)
         }
 }
 
+/* As when most threads are too brief to fill a group. */
+static bool is_mostly_light(const struct timeline *timeline)
+{
+        size_t light = 0;
+
+        vec_each(sample, &timeline->samples)
+                light += sample->weight.samples < timeline->stride;
+        return 2 * light > timeline->samples.count;
+}
+
 void thinner_fit(struct thinner *thinner, size_t count)
 {
         struct timeline *timeline = thinner->timeline;
 
         while (timeline->samples.count > count && timeline->stride < STRIDE_MAX) {
-                timeline->stride *= 2;
-                regroup(thinner, false);
-                if (2 * thinner->lanes.count > timeline->samples.count &&
-                    2 * timeline->samples.count > count)
+                size_t before = timeline->samples.count;
+
+                if (is_mostly_light(timeline)) {
                         regroup(thinner, true);
-                if (timeline->samples.count == thinner->lanes.count &&
-                    ((struct lane *)table_at(&thinner->lanes, 0))->task == UINT32_MAX)
-                        return;
+                        if (timeline->samples.count == thinner->lanes.count)
+                                return;
+                }
+                if (timeline->samples.count == before) {
+                        timeline->stride *= 2;
+                        regroup(thinner, false);
+                }
         }
 }

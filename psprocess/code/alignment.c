@@ -15,7 +15,7 @@ struct token {
 };
 
 /* A stretch of one listing's instructions. */
-struct stretch {
+struct token_range {
         const struct token *tokens; /* of the whole listing */
         uint32_t first;
         uint32_t count;
@@ -34,7 +34,7 @@ static struct token *tokens_of(const struct listing *listing)
         return tokens;
 }
 
-static const struct token *token_at(struct stretch stretch, uint32_t index, bool from_end)
+static const struct token *token_at(struct token_range stretch, uint32_t index, bool from_end)
 {
         return &stretch.tokens[stretch.first + (from_end ? stretch.count - 1 - index : index)];
 }
@@ -44,13 +44,13 @@ static uint32_t score(const struct token *a, const struct token *b)
         return a->shape == b->shape ? SCORE_SAME : a->mnemonic == b->mnemonic ? SCORE_SIMILAR : 0;
 }
 
-static struct stretch part_of(struct stretch whole, uint32_t from, uint32_t to)
+static struct token_range part_of(struct token_range whole, uint32_t from, uint32_t to)
 {
-        return (struct stretch){whole.tokens, whole.first + from, to - from};
+        return (struct token_range){whole.tokens, whole.first + from, to - from};
 }
 
 /* The best score of all of a against each length of b's start, or of its end. */
-static uint32_t *best_scores(struct stretch a, struct stretch b, bool from_end)
+static uint32_t *best_scores(struct token_range a, struct token_range b, bool from_end)
 {
         uint32_t *best = alloc_zeroed((size_t)b.count + 1, sizeof(*best));
 
@@ -71,7 +71,7 @@ static uint32_t *best_scores(struct stretch a, struct stretch b, bool from_end)
 }
 
 /* Where to cut b, when a is cut in the middle. */
-static uint32_t best_cut(struct stretch a, struct stretch b)
+static uint32_t best_cut(struct token_range a, struct token_range b)
 {
         AUTO_FREE uint32_t *before = best_scores(part_of(a, 0, a.count / 2), b, false);
         AUTO_FREE uint32_t *after = best_scores(part_of(a, a.count / 2, a.count), b, true);
@@ -90,7 +90,7 @@ static void add_pair(struct listing *listing, uint32_t base, uint32_t current)
 }
 
 /* Pairs a lone instruction with its best match, and leaves any others apart. */
-static void align_simply(struct listing *listing, struct stretch a, struct stretch b)
+static void align_simply(struct listing *listing, struct token_range a, struct token_range b)
 {
         uint32_t match = NO_INDEX;
         uint32_t best = 0;
@@ -109,7 +109,7 @@ static void align_simply(struct listing *listing, struct stretch a, struct stret
                 add_pair(listing, j == match ? a.first : NO_INDEX, b.first + j);
 }
 
-static uint32_t common_length(struct stretch a, struct stretch b, bool from_end)
+static uint32_t common_length(struct token_range a, struct token_range b, bool from_end)
 {
         uint32_t length = 0;
 
@@ -119,7 +119,7 @@ static uint32_t common_length(struct stretch a, struct stretch b, bool from_end)
         return length;
 }
 
-static void align(struct listing *listing, struct stretch a, struct stretch b)
+static void align(struct listing *listing, struct token_range a, struct token_range b)
 {
         uint32_t head = common_length(a, b, false);
         uint32_t tail = common_length(part_of(a, head, a.count), part_of(b, head, b.count), true);
@@ -146,6 +146,6 @@ void listing_align(struct listing *listing)
         AUTO_FREE struct token *base_tokens = tokens_of(base);
         AUTO_FREE struct token *tokens = tokens_of(listing);
 
-        align(listing, (struct stretch){base_tokens, 0, (uint32_t)base->instructions.count},
-              (struct stretch){tokens, 0, (uint32_t)listing->instructions.count});
+        align(listing, (struct token_range){base_tokens, 0, (uint32_t)base->instructions.count},
+              (struct token_range){tokens, 0, (uint32_t)listing->instructions.count});
 }

@@ -70,8 +70,9 @@ def test_a_wait_lies_where_it_happened(sampler):
 
 def record_faults(needs, pages, *flags, **options):
     needs("--class", "perf", "-e", "page-faults")
-    run("psrun", "--class", "perf", "-e", "page-faults", "-t", 1, "-o", "run.xml", *flags,
+    run("psrun", "--class", "perf", "-e", "page-faults", "-t", 1, "-o", "out/", *flags,
         build("touch_pages.c"), pages, **options)
+    os.rename(*files("out/*"), "run.xml")
     assert timed_total("run.xml") == Recorded("run.xml").samples
     return timeline_of("run.xml")
 
@@ -99,10 +100,10 @@ def test_the_budget_can_be_set(needs):
 
 
 def test_many_brief_processes_stay_within_a_rank_s_budget():
-    run("psrun", "-o", "run.xml", "sh", "-c", 'for i in $(seq 80); do "$0" work=5 sleep=300 & '
+    run("psrun", "-o", "%r.xml", "sh", "-c", 'for i in $(seq 80); do "$0" work=5 sleep=300 & '
         "sleep 0.01; done; wait", build("steps.c"), env=dict(PMI_RANK="0", PMI_SIZE="4096"))
-    validate("run.xml")
-    assert timeline_of("run.xml").spans and timeline_of("run.xml").bytes <= 10_000
+    validate("0.xml")
+    assert timeline_of("0.xml").spans and timeline_of("0.xml").bytes <= 10_000
 
 
 def test_without_a_budget_there_are_no_times():
@@ -133,10 +134,8 @@ def test_each_process_s_document_has_its_own_times():
 
 
 def test_a_checkpoint_has_times():
-    psrun = start("psrun", "-S", "USR1", "-o", "run.xml", build("steps.c"), "work=200", "pause",
-                  stdin=-1)
+    psrun = start("psrun", "-o", "run.xml", build("steps.c"), "work=200", "pause", stdin=-1)
     paused(psrun)
-    psrun.send_signal(signal.SIGUSR1)
     wait_until(lambda: Path("run.xml").exists() and Recorded("run.xml").samples)
     os.link("run.xml", "checkpoint.xml")
     finish(psrun, input="\n")

@@ -30,8 +30,9 @@ TEST(work_in_step_with_the_thinning_gets_its_true_share)
 
                         thinner_init(&thinner, &timeline, seed);
                         for (uint64_t i = 0; i < COUNT; i++)
-                                add_within_budget(&thinner, (struct timed_sample){
-                                        i, 0, i % cycle < cycle / 2, .weight = {1, 1}});
+                                add_within_budget(&thinner,
+                                                  (struct timed_sample){i, 0, i % cycle < cycle / 2,
+                                                                        .weight = {1, 1}});
                         assert_int_equal(timeline.stride, 128);
                         vec_each(timed, &timeline.samples)
                                 share += timed->sample * (double)timed->weight.samples / COUNT;
@@ -72,7 +73,7 @@ TEST(threads_of_one_sample_each_stay_within_the_budget)
         vec_each(timed, &timeline.samples)
                 samples += timed->weight.samples;
         assert_int_equal(samples, 100000);
-        assert_true(timeline.samples.count > BUDGET / 10);
+        assert_in_range(timeline.stride, 128, 256);
 }
 
 TEST(a_wait_is_one_timed_sample_whose_parts_add_up)
@@ -83,11 +84,14 @@ TEST(a_wait_is_one_timed_sample_whose_parts_add_up)
 
         thinner_init(&thinner, &timeline, 1);
         for (uint64_t i = 0; i < 1000; i++)
-                thinner_add(&thinner, (struct timed_sample){1000 * i, 1000, .weight = {1, 997}}, 2000);
+                thinner_add(&thinner, (struct timed_sample){1000 * i, 1000, .weight = {1, 997}},
+                            2000);
         assert_int_equal(timeline.samples.count, 1);
-        assert_int_equal(timed_sample_part(timeline.samples.items, 500, 250500, 500500).samples, 250);
+        assert_int_equal(timed_sample_part(timeline.samples.items, 500, 250500, 500500).samples,
+                         250);
         for (uint64_t from_us = 0; from_us < 1001000; from_us += 777)
-                weight_add(&sum, timed_sample_part(timeline.samples.items, 500, from_us, from_us + 777));
+                weight_add(&sum,
+                           timed_sample_part(timeline.samples.items, 500, from_us, from_us + 777));
         assert_int_equal(sum.samples, 1000);
         assert_int_equal(sum.amount, 997000);
 }
