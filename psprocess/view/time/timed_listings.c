@@ -73,39 +73,50 @@ static uint32_t find_cost(const struct linker *costs, const struct frame *frame,
                                (struct row_key){frame->file, callee, frame->line, is_inlined});
 }
 
-/* Goes through the node's frames from the outermost, each with the frame that calls it. */
-static void enter_frames(struct linker *costs, struct linker *sites, uint32_t subject,
-                         uint32_t node)
+/* The links of one function's lines and calls, and of the calls to it. */
+struct cost_linkers {
+        struct linker *costs;
+        struct linker *sites;
+        uint32_t subject;
+};
+
+/* From a frame of the location to the frame that it calls or inlines. */
+static void enter_call(const struct cost_linkers *to, const struct location *location,
+                       const struct frame *frame, const struct frame *callee, bool is_inlined)
 {
-        const struct report *report = costs->links->report;
+        const struct report *report = to->costs->links->report;
+        uint32_t caller = report->representatives[frame->function];
+        uint32_t function = report->representatives[callee->function];
+        bool is_recursion = to->costs->last.items[to->costs->last.count - 1];
+
+        if (caller == to->subject)
+                linker_enter_row(to->costs, find_cost(to->costs, frame, function, is_inlined));
+        if (function != to->subject || is_recursion)
+                return;
+
+        const char *label = frame_label(report, report->short_labels[caller], location, frame);
+
+        linker_enter_row(to->sites, linker_find_label(to->sites, label));
+}
+
+static void enter_stack(const struct cost_linkers *to, uint32_t stack)
+{
+        const struct report *report = to->costs->links->report;
         const struct profile *profile = report->profile;
-        uint32_t stack = costs->links->index->stacks.items[node];
         uint32_t parent = profile->stacks.items[stack].parent;
         const struct location *location = stack_location(profile, stack);
-        const struct location *call = parent == NO_INDEX ? NULL : stack_location(profile, parent);
-        const struct frame *caller = parent == NO_INDEX ? NULL : innermost_frame(profile, call);
+        const struct frame *frames = innermost_frame(profile, location);
 
+        if (parent != NO_INDEX)
+                enter_call(to, stack_location(profile, parent),
+                           innermost_frame(profile, stack_location(profile, parent)),
+                           outermost_frame(profile, location), false);
         for (uint32_t i = location->frame_count; i-- > 0;) {
-                const struct frame *frame = innermost_frame(profile, location) + i;
-                uint32_t function = report->representatives[frame->function];
-                bool is_inlined = i + 1 < location->frame_count;
-                uint32_t from = parent != NO_INDEX || is_inlined
-                                        ? report->representatives[caller->function]
-                                        : NO_INDEX;
-                bool is_within = costs->last.items[node];
-
-                if (from == subject)
-                        linker_enter_row(costs, find_cost(costs, caller, function, is_inlined));
-                if (from != NO_INDEX && function == subject && !is_within)
-                        linker_enter_row(
-                                sites,
-                                linker_find_label(sites,
-                                                  frame_label(report, report->short_labels[from],
-                                                              call, caller)));
-                if (function == subject)
-                        linker_enter_row(costs, find_cost(costs, frame, NO_INDEX, false));
-                call = location;
-                caller = frame;
+                if (report->representatives[frames[i].function] == to->subject)
+                        linker_enter_row(to->costs,
+                                         find_cost(to->costs, &frames[i], NO_INDEX, false));
+                if (i > 0)
+                        enter_call(to, location, &frames[i], &frames[i - 1], true);
         }
 }
 
@@ -126,7 +137,8 @@ static void link_costs(struct timed_links *links, const struct listing *listing,
         for (uint32_t node = 0; node < links->index->stacks.count; node++) {
                 linker_open_node(&costs, node);
                 linker_open_node(&sites, node);
-                enter_frames(&costs, &sites, measured->function, node);
+                enter_stack(&(struct cost_linkers){&costs, &sites, measured->function},
+                            links->index->stacks.items[node]);
         }
         vec_each(point, &links->index->points) {
                 const struct frame *frame =
