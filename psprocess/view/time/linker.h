@@ -42,7 +42,7 @@ void linker_enter_row(struct linker *linker, uint32_t row);
 static inline const struct location *timed_point_location(const struct timed_links *links,
                                                           const struct timed_point *point)
 {
-        return stack_location(links->report->profile, timed_point_stack(links->index, point));
+        return stack_location(links->report->profile, point->stack);
 }
 
 #endif

@@ -3,20 +3,13 @@
 
 #include "psprof/timeline.h"
 
-/* Gives each of the profile's stacks its node, which the caller frees. Only those on the way to a
+/* Gives each stack's number its node, which the caller frees. Only those on the way to a
  * timed sample have one. */
-static uint32_t *add_stacks(struct timed_index *index, const struct report *report)
+static uint32_t *add_stacks(struct timed_index *index, const struct profile *profile,
+                            const struct numbering *order)
 {
-        const struct profile *profile = report->profile;
-        GUARD(numberings_deinit) struct numberings numbers = {0};
-
-        numberings_init(&numbers, report);
-        numberings_add_stacks(&numbers, profile);
-
-        const struct numbering *order = &numbers.stacks;
         AUTO_FREE bool *is_used = alloc_zeroed(order->count, sizeof(*is_used));
-        AUTO_FREE uint32_t *nodes = alloc_zeroed(order->count, sizeof(*nodes));
-        uint32_t *node_of_stack = alloc_zeroed(profile->stacks.count, sizeof(*node_of_stack));
+        uint32_t *nodes = alloc_zeroed(order->count, sizeof(*nodes));
 
         vec_each(document, &profile->documents)
                 vec_each(timed, &document->timeline.samples)
@@ -34,24 +27,30 @@ static uint32_t *add_stacks(struct timed_index *index, const struct report *repo
                 *vec_push(&index->stacks) = stack;
                 *vec_push(&index->parents) = parent == NO_INDEX ? NO_INDEX : nodes[parent];
         }
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
-                node_of_stack[stack] = nodes[number_of(order, stack)];
-        return node_of_stack;
+        return nodes;
 }
 
 /* Adds the entry's point, thread and weight where they are new. */
 static struct timed_entry make_entry(struct timed_index *index, const struct report *report,
-                                     const uint32_t *node_of_stack,
+                                     const struct numbering *order, const uint32_t *nodes,
                                      const struct timed_sample *timed, uint64_t offset_us)
 {
         const struct profile *profile = report->profile;
         const struct sample *sample = &profile->samples.items[timed->sample];
         const uint32_t *values = profile->label_sets.items[sample->labels].values;
+        const struct stack_context *context = &profile->contexts.items[sample->stack];
         struct timed_thread thread = {values[report->split], values[LABEL_RUN], values[LABEL_RANK],
                                       values[LABEL_THREAD]};
-        struct timed_point point = {
-                node_of_stack[sample->stack], values[LABEL_ACTIVITY], values[LABEL_USE],
-                profile_thread_state(profile, sample->labels), values[LABEL_SYSTEM_CALL]};
+        struct timed_point point = {nodes[number_of(order, sample->stack)],
+                                    values[LABEL_ACTIVITY],
+                                    values[LABEL_USE],
+                                    profile_thread_state(profile, sample->labels),
+                                    values[LABEL_SYSTEM_CALL],
+                                    number_of(order, context->owner),
+                                    number_of(order, context->region),
+                                    context->is_whole,
+                                    context->call,
+                                    sample->stack};
         struct timed_weight weight = {sample->event, timed->weight};
 
         return (struct timed_entry){table_intern(&index->threads.table, &thread),
@@ -73,7 +72,9 @@ static int compare_points(const void *left, const void *right)
         const struct timed_point *a = left, *b = right;
 
         return COMPARE(a->parent, b->parent) ?: COMPARE(a->activity, b->activity) ?: COMPARE(a->use, b->use)
-               ?: COMPARE(a->state, b->state) ?: COMPARE(a->system_call, b->system_call);
+               ?: COMPARE(a->state, b->state) ?: COMPARE(a->system_call, b->system_call)
+               ?: COMPARE(a->owner, b->owner) ?: COMPARE(a->region, b->region)
+               ?: COMPARE(a->is_whole, b->is_whole) ?: names_compare(a->call, b->call);
 }
 
 static int compare_weights(const void *left, const void *right)
@@ -92,7 +93,7 @@ static int compare_entries(const void *left, const void *right)
                ?: COMPARE(a->weight, b->weight) ?: COMPARE(a->span_us, b->span_us);
 }
 
-/* Sorts a table of keys, and gives each old index's new one, which the caller frees. */
+/* Sorts a table, and gives each old index's new one, which the caller frees. */
 static uint32_t *sort_keys(struct table *keys, int (*compare)(const void *, const void *))
 {
         uint32_t *places = alloc_zeroed(keys->count, sizeof(*places));
@@ -115,16 +116,24 @@ static uint32_t *sort_keys(struct table *keys, int (*compare)(const void *, cons
 
 void timed_index_init(struct timed_index *index, const struct report *report)
 {
-        *index = (struct timed_index){.points.table = table_of_keys(struct timed_point),
+        *index = (struct timed_index){.points.table =
+                                              table_empty(offsetof(struct timed_point, stack),
+                                                          sizeof(struct timed_point)),
                                       .threads.table = table_of_keys(struct timed_thread),
                                       .weights.table = table_of_keys(struct timed_weight)};
 
-        AUTO_FREE uint32_t *node_of_stack = add_stacks(index, report);
+        GUARD(numberings_deinit) struct numberings numbers = {0};
+
+        numberings_init(&numbers, report);
+        numberings_add_stacks(&numbers, report->profile);
+
+        AUTO_FREE uint32_t *nodes = add_stacks(index, report->profile, &numbers.stacks);
 
         vec_each(document, &report->profile->documents)
                 vec_each(timed, &document->timeline.samples)
-                        *vec_push(&index->entries) = make_entry(index, report, node_of_stack, timed,
-                                                                document->timeline.offset_us);
+                        *vec_push(&index->entries) =
+                                make_entry(index, report, &numbers.stacks, nodes, timed,
+                                           document->timeline.offset_us);
 
         AUTO_FREE uint32_t *threads = sort_keys(&index->threads.table, compare_threads);
         AUTO_FREE uint32_t *points = sort_keys(&index->points.table, compare_points);

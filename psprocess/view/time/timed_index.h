@@ -8,7 +8,7 @@
 
 #include "psprocess/view/report.h"
 
-/* Both of these keys are values of labels. */
+/* Values of labels. */
 struct timed_thread {
         uint32_t group; /* of the report's split */
         uint32_t run;
@@ -22,6 +22,13 @@ struct timed_point {
         uint32_t use;
         uint32_t state; /* a thread_state */
         uint32_t system_call;
+        /* Filters make stacks equal whose contexts differ. owner and region are stacks' numbers. */
+        uint32_t owner;
+        uint32_t region;
+        uint32_t is_whole;
+        const char *call;
+        /* The key ends here. */
+        uint32_t stack; /* one of the profile's that has all this */
 };
 
 struct timed_weight {
@@ -49,12 +56,6 @@ struct timed_index {
 /* The report must have activities and a split. */
 void timed_index_init(struct timed_index *index, const struct report *report);
 void timed_index_deinit(struct timed_index *index);
-
-static inline uint32_t timed_point_stack(const struct timed_index *index,
-                                         const struct timed_point *point)
-{
-        return index->stacks.items[point->parent];
-}
 
 static inline uint32_t timed_point_node(const struct timed_index *index,
                                         const struct timed_point *point)

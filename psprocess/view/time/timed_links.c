@@ -45,9 +45,7 @@ static void link_summaries(struct timed_links *links)
                 const struct frame *frame = innermost_frame(report->profile, location);
                 uint32_t function = row_id(report, SUMMARY_FUNCTION, location);
 
-                linker_add_point(
-                        &tree, point,
-                        report->tree.node_of_stack[timed_point_stack(links->index, point)]);
+                linker_add_point(&tree, point, report->tree.node_of_stack[point->stack]);
                 linker_add_point(&modules, point,
                                  number_of(&report->numbers.modules,
                                            row_id(report, SUMMARY_MODULE, location)));
@@ -89,7 +87,7 @@ static void link_spots(struct timed_links *links)
         LINKER spots = linker_start(links, "spot");
 
         vec_each(point, &links->index->points) {
-                uint32_t stack = timed_point_stack(links->index, point);
+                uint32_t stack = point->stack;
                 const struct frame *frame = own_frame(report, stack);
                 struct timed_spot spot = {
                         frame->file && frame->line
@@ -114,7 +112,7 @@ static void link_regions(struct timed_links *links)
         zones_init(&zones, &scratch);
         table_intern(&seen, &(uint64_t){ZONE_ANY_REGION});
         vec_each(point, &links->index->points) {
-                uint64_t zone = zones.of_stack[timed_point_stack(links->index, point)];
+                uint64_t zone = zones.of_stack[point->stack];
 
                 if (zone != ZONE_SERIAL &&
                     (zones.has_opener.items[zone] || !scratch.profile->has_stacks))
@@ -125,20 +123,17 @@ static void link_regions(struct timed_links *links)
 }
 
 /* Each of these gives the label of a point's row in one kind of breakdown, or NULL. */
-typedef const char *point_labeller(const struct report *report, const struct timed_point *point,
-                                   uint32_t stack);
+typedef const char *point_labeller(const struct report *report, const struct timed_point *point);
 
-static const char *label_activity(const struct report *report, const struct timed_point *point,
-                                  uint32_t stack)
+static const char *label_activity(const struct report *report, const struct timed_point *point)
 {
-        (void)report, (void)stack;
+        (void)report;
         return activity_words[point->activity];
 }
 
-static const char *label_call_site(const struct report *report, const struct timed_point *point,
-                                   uint32_t stack)
+static const char *label_call_site(const struct report *report, const struct timed_point *point)
 {
-        const struct stack_context *context = &report->profile->contexts.items[stack];
+        const struct stack_context *context = &report->profile->contexts.items[point->stack];
         struct names *names = &report->profile->names;
         const char *activity = activity_words[point->activity];
 
@@ -147,7 +142,7 @@ static const char *label_call_site(const struct report *report, const struct tim
                 return NULL;
         if (context->owner != NO_INDEX)
                 return names_printf(names, "%s from %s", context->call ?: activity,
-                                    site_label(report, stack));
+                                    site_label(report, point->stack));
         if (!context->is_whole)
                 return names_printf(names, "(%s, with no stack to show the call)", activity);
         return point->activity == ACTIVITY_OPENMP
@@ -155,35 +150,32 @@ static const char *label_call_site(const struct report *report, const struct tim
                        : names_printf(names, "(%s, not called by the program)", activity);
 }
 
-static const char *label_state(const struct report *report, const struct timed_point *point,
-                               uint32_t stack)
+static const char *label_state(const struct report *report, const struct timed_point *point)
 {
         static const char *const names[] = {"running", "waiting for a CPU", "blocked"};
 
-        (void)report, (void)stack;
+        (void)report;
         return names[point->state];
 }
 
-static const char *label_system_call(const struct report *report, const struct timed_point *point,
-                                     uint32_t stack)
+static const char *label_system_call(const struct report *report, const struct timed_point *point)
 {
-        (void)stack;
         if (point->system_call != NO_INDEX)
                 return report->profile->labels[LABEL_SYSTEM_CALL].items[point->system_call].text;
         return point->state == THREAD_BLOCKED ? "(no system call)" : "(not blocked)";
 }
 
 static const char *label_function_state(const struct report *report,
-                                        const struct timed_point *point, uint32_t stack)
+                                        const struct timed_point *point)
 {
         uint32_t function =
-                row_id(report, SUMMARY_FUNCTION, stack_location(report->profile, stack));
+                row_id(report, SUMMARY_FUNCTION, stack_location(report->profile, point->stack));
         bool has_call = point->system_call != NO_INDEX;
 
         return names_printf(&report->profile->names, "%s: %s%s%s",
-                            report->function_labels[function], label_state(report, point, stack),
+                            report->function_labels[function], label_state(report, point),
                             has_call ? " in " : "",
-                            has_call ? label_system_call(report, point, stack) : "");
+                            has_call ? label_system_call(report, point) : "");
 }
 
 static void link_breakdown(struct timed_links *links, const struct breakdown *breakdown,
@@ -193,8 +185,7 @@ static void link_breakdown(struct timed_links *links, const struct breakdown *br
 
         linker_name_labels(&rows, &breakdown->rows);
         vec_each(point, &links->index->points) {
-                const char *label =
-                        label_of(links->report, point, timed_point_stack(links->index, point));
+                const char *label = label_of(links->report, point);
 
                 if (label)
                         linker_add_point(&rows, point, linker_find_label(&rows, label));
