@@ -132,7 +132,7 @@ class Browser:
 
     def point_at_frame(self, across, depth, click=False):
         """Moves the mouse to a row of the flame graph, at a fraction of its width."""
-        canvas = self.find("canvas")
+        canvas = self.find(".flame canvas")
         # The driver measures from the middle of what is in view.
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})",
                                    self.find(".flame"))
@@ -154,4 +154,4 @@ class Browser:
             "const copy = new OffscreenCanvas(1, 1).getContext('2d');"
             "copy.drawImage(canvas, Math.round(-across * canvas.width), -y * devicePixelRatio);"
             "return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)]",
-            self.find("canvas"), across, depth * FLAME_ROW_HEIGHT + 3)
+            self.find(".flame canvas"), across, depth * FLAME_ROW_HEIGHT + 3)

@@ -6,6 +6,7 @@ from documents import CYCLES, INSTRUCTIONS, Document, Image, flat
 from examples import SELF, STACKS, as_json, looping, stacked
 from harness import line_of
 from long_code import long_functions
+from timed import TimedDocument
 
 browser, page = fixtures()
 
@@ -93,6 +94,30 @@ def test_the_address_holds_the_function_the_line_and_the_folds(page):
         lambda: page.find("select").send_keys(page.keys.UP),
     ])
     assert page.texts(".subject h2") == ["first"] and page.texts(".marked") == []
+
+
+def choose_end(page, title, seconds):
+    box = page.find(f"[aria-label='{title}, in seconds']")
+    box.send_keys(page.keys.CONTROL, "a", page.keys.NULL, str(seconds), page.keys.ENTER)
+    page.settle()
+
+
+def test_a_zoom_and_a_function_outlast_a_change_of_range(page):
+    code, document = Image.named("[solver]", "main", "read", "solve", "relax"), TimedDocument()
+    main, solve = code.at("main", 8), code.at("solve", 8)
+    document.during(0, 1, code.at("read"), stack=[main])
+    document.during(1, 1.5, code.at("relax"), stack=[main, solve])
+    page.open(document.write("a.xml"))
+    assert page.point_at_frame(0.9, 2, click=True) == ("33.33%", "solve")
+    choose_end(page, "From", 0.5)
+    assert page.point_at_frame(0.1, 3) == ("50.00%", "relax")
+    choose_end(page, "To", 0.9)
+    assert page.point_at_frame(0.1, 2) == ("100.00%", "read")
+    page.click("Whole run")
+    assert page.point_at_frame(0.1, 3) == ("33.33%", "relax")
+    page.click("Code")
+    choose_end(page, "From", 0.9)
+    assert page.texts(".subject h2") == ["read"] and page.texts(".tile strong")[0] == "16.67%"
 
 
 def test_a_link_has_the_choices_made_after_it_was_drawn(page):

@@ -42,6 +42,17 @@ class Address {
     return this.current.route.split('/')[1] || '';
   }
 
+  /**
+   * Spells out the argument that a view took by default.
+   * @param {string} argument
+   */
+  setArgument(argument) {
+    if (argument !== this.argument) {
+      this.current.route = `${this.view}/${argument}`;
+      this.write('replaceState');
+    }
+  }
+
   /** @param {string} key @returns {string} Empty for the default. */
   get(key) {
     return this.current.choices.get(key) || '';

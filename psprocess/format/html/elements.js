@@ -1,5 +1,5 @@
 // The pieces that views are made of. Text only ever enters the page as text nodes.
-import {formatPercent, fraction, moduleName, report} from './report.js';
+import {formatPercent, fraction, moduleName, report, wholeReport} from './report.js';
 import {address} from './address.js';
 
 /**
@@ -196,8 +196,8 @@ function codeTarget(place, {file, line}) {
   }
   const holds = (/** @type {Listing} */ {sources}) => sources.some((source) =>
     source.file === file && source.lines.some((each) => each.number === line && each.amount));
-  const listing = report.listings.find((each) => each.function === place) ||
-    report.listings.find(holds);
+  const listing = wholeReport.listings.find((each) => each.function === place) ||
+    wholeReport.listings.find(holds);
   const shown = listing ? listing.function : place;
   const choices = new URLSearchParams({line: String(line)});
   if (file && file !== report.functions[shown].file) {

@@ -1,5 +1,6 @@
 // The flame graph. It grows downwards, and its canvas holds only the rows that are in view.
-import {formatGrowth, formatMany, formatPercent, fraction, pageData, report} from './report.js';
+import {formatGrowth, formatMany, formatPercent, fraction, pageData, report, wholeReport}
+  from './report.js';
 import {address} from './address.js';
 import {button, card, functionLink, make, MODULE_HUES, moduleHue, moduleTag, printable, searchBox,
   searchMatcher, setContents, switcher, whenShown} from './elements.js';
@@ -79,7 +80,7 @@ export class FlameGraph {
 
   get isInverted() {
     const direction = address.get('direction');
-    return direction ? direction === 'inverted' : Boolean(report.inverted_tree);
+    return direction ? direction === 'inverted' : Boolean(wholeReport.inverted_tree);
   }
 
   /** @returns {Measure} */

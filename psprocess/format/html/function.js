@@ -149,17 +149,26 @@ function withoutListing(selection, place) {
  * @param {Selected} selection
  */
 function listedFunctions({event, amountOf}) {
-  const listings = event === 0 ? report.listings :
+  const listings = event === 0 && !report.range ? report.listings :
     [...report.listings].sort((a, b) => amountOf(b) - amountOf(a));
   return listings.map((each) => each.function);
+}
+
+/** @param {Selected} selection */
+function hottestFunction({amountOf}) {
+  const [row] = report.summaries.function.filter(({other}) => !other)
+    .sort((a, b) => amountOf(b) - amountOf(a));
+  return row ? Number(row.function) : report.tree.function[0];
 }
 
 /** @param {Selected} selection The address's argument is a place in report.functions. */
 export function functionView(selection) {
   const wanted = address.argument;
   const listed = listedFunctions(selection);
-  const first = listed.length > 0 ? listed[0] : report.tree.function[0];
+  const first = listed.length > 0 ? listed[0] : hottestFunction(selection);
   const place = /^\d+$/.test(wanted) && report.functions[Number(wanted)] ? Number(wanted) : first;
+  // Another event or range has another hottest function, but must not swap the one in view.
+  address.setArgument(String(place));
   const routine = report.functions[place];
   const listing = report.listings.find((each) => each.function === place);
   const others = [...new Set([...listed, place])];

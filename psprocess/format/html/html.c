@@ -8,6 +8,7 @@
 
 EMBED(html_page_css, "psprocess/format/html/page.css");
 EMBED(html_views_css, "psprocess/format/html/views.css");
+EMBED(html_timeline_css, "psprocess/format/html/timeline.css");
 EMBED(html_report_js, "psprocess/format/html/report.js");
 EMBED(html_address_js, "psprocess/format/html/address.js");
 EMBED(html_position_js, "psprocess/format/html/position.js");
@@ -27,6 +28,15 @@ EMBED(html_function_js, "psprocess/format/html/function.js");
 EMBED(html_loops_js, "psprocess/format/html/loops.js");
 EMBED(html_balance_js, "psprocess/format/html/balance.js");
 EMBED(html_counts_js, "psprocess/format/html/counts.js");
+EMBED(html_timed_js, "psprocess/format/html/timed.js");
+EMBED(html_range_balance_js, "psprocess/format/html/range_balance.js");
+EMBED(html_range_listing_js, "psprocess/format/html/range_listing.js");
+EMBED(html_range_js, "psprocess/format/html/range.js");
+EMBED(html_timeline_grid_js, "psprocess/format/html/timeline_grid.js");
+EMBED(html_timeline_bands_js, "psprocess/format/html/timeline_bands.js");
+EMBED(html_timeline_chart_js, "psprocess/format/html/timeline_chart.js");
+EMBED(html_timeline_brush_js, "psprocess/format/html/timeline_brush.js");
+EMBED(html_timeline_js, "psprocess/format/html/timeline.js");
 EMBED(html_main_js, "psprocess/format/html/main.js");
 
 /* The policy forbids every request, and any markup made from a string. The nonce is no secret,
@@ -94,14 +104,20 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 {
         /* Each comes after those that it imports, and main.js starts the page. */
         const char *const scripts[] = {
-                html_report_js,       html_address_js,  html_position_js,  html_selection_js,
-                html_elements_js,     html_table_js,    html_forest_js,    html_shape_js,
-                html_flame_layout_js, html_flame_js,    html_summaries_js, html_activity_js,
-                html_scaling_js,      html_overview_js, html_listing_js,   html_function_js,
-                html_loops_js,        html_balance_js,  html_counts_js,    html_main_js,
+                html_report_js,         html_address_js,        html_position_js,
+                html_selection_js,      html_elements_js,       html_table_js,
+                html_forest_js,         html_shape_js,          html_flame_layout_js,
+                html_flame_js,          html_summaries_js,      html_activity_js,
+                html_scaling_js,        html_overview_js,       html_listing_js,
+                html_function_js,       html_loops_js,          html_balance_js,
+                html_counts_js,         html_timed_js,          html_range_balance_js,
+                html_range_listing_js,  html_range_js,          html_timeline_grid_js,
+                html_timeline_bands_js, html_timeline_chart_js, html_timeline_brush_js,
+                html_timeline_js,       html_main_js,
         };
 
-        fprintf(stream, "%s%s%s%s", page_head, html_page_css, html_views_css, page_body);
+        fprintf(stream, "%s%s%s%s%s", page_head, html_page_css, html_views_css, html_timeline_css,
+                page_body);
         if (!json_format.write(report, stream, err))
                 return false;
         fputs("</script>\n<script type=\"application/json\" id=\"page\">\n", stream);

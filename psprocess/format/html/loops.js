@@ -21,6 +21,10 @@ function loopCard({amountOf, shareOf}, loop) {
 
 /** @param {Selected} selection */
 export function loopsView(selection) {
+  if (report.range) {
+    return [make('p', 'empty', 'This page has the loops of the whole run only. For those of the ' +
+      'range, give psprocess --loops with its --from and --to.')];
+  }
   /** @type {(title: string, key: (loop: HotLoop) => string) => Column<HotLoop>} */
   const textColumn = (title, key) => ({title, kind: 'text', key, cell: key});
   /** @type {Column<HotLoop>[]} */

@@ -1,9 +1,9 @@
 // The page: its heading, its theme, and the view that the address names.
-import {baseName, formatMany, hasBalance, report} from './report.js';
+import {baseName, formatMany, hasBalance, report, setReport, wholeReport} from './report.js';
 import {address} from './address.js';
 import {currentPosition, restorePosition} from './position.js';
 import {ReportSelection} from './selection.js';
-import {button, link, make, menu, printable, setContents} from './elements.js';
+import {button, link, listCard, make, menu, printable, setContents} from './elements.js';
 import {tablesView} from './summaries.js';
 import {overviewView, runView} from './overview.js';
 import {functionView} from './function.js';
@@ -11,6 +11,8 @@ import {activityView} from './activity.js';
 import {loopsView} from './loops.js';
 import {balanceView} from './balance.js';
 import {countsView} from './counts.js';
+import {reportInRange} from './range.js';
+import {timelinePanel} from './timeline.js';
 
 /**
  * The views that this report has something for.
@@ -48,6 +50,12 @@ function chosenEvent() {
   return events.find((event) => event === address.number('event')) || events[0] || 0;
 }
 
+/** @returns {TimelineChoice} */
+function chosenTime() {
+  return {from: address.number('from'), to: address.number('to'),
+    colour: address.get('colour') === 'function' ? 'function' : 'activity'};
+}
+
 class Page {
   constructor() {
     this.views = availableViews();
@@ -60,7 +68,13 @@ class Page {
     this.eventMenu = availableEvents().length > 1 &&
       menu('Event', availableEvents().map((event) => [event, report.events[event].label]),
         chosenEvent(), (event) => address.navigate({event}));
-    document.body.append(this.heading(), this.main, make('footer', 'faint', report.generator));
+    this.timeline = timelinePanel(wholeReport, ({from, to, colour}) =>
+      address.navigate({from, to, colour: colour === 'activity' ? null : colour}));
+    /** What the report and the timeline were last given, since both are costly. */
+    this.given = {range: '', timeline: ''};
+    document.body.append(this.heading(),
+      make('div', 'above', this.timeline && this.timeline.element), this.main,
+      make('footer', 'faint', report.generator));
 
     this.darkness.addEventListener('change', () => this.show(null));
     addEventListener('click', (event) => this.followLink(event));
@@ -103,21 +117,37 @@ class Page {
     }
   }
 
+  showTime() {
+    const choice = {...chosenTime(), event: chosenEvent()};
+    const given = {range: `${choice.from} ${choice.to}`, timeline: JSON.stringify(choice)};
+    if (given.range !== this.given.range) {
+      setReport(reportInRange(wholeReport, choice.from, choice.to));
+    }
+    if (this.timeline && given.timeline !== this.given.timeline) {
+      this.timeline.update(choice);
+    }
+    this.given = given;
+  }
+
   /** @param {?Position} position Where the user left this address, if they have been here. */
   show(position) {
     const view = this.views.find(({id}) => id === address.view) || this.views[0];
-    const route = `${view.id}/${address.argument}`;
-    const kept = position || route === this.route && currentPosition();
+    const route = () => `${view.id}/${address.argument}`;
+    const kept = position || route() === this.route && currentPosition();
     const focused = document.activeElement;
-    const selection = new ReportSelection(chosenEvent());
-    this.route = route;
     this.showTheme();
+    this.showTime();
+    const selection = new ReportSelection(chosenEvent());
+    const isEmpty = report.range && selection.total === 0 && view.id !== 'run';
     this.tabs.forEach((tab, place) =>
       tab.setAttribute('aria-current', String(this.views[place] === view)));
     if (this.eventMenu) {
       this.eventMenu.value = String(selection.event);
     }
-    setContents(this.main, [make('div', 'view', view.show(selection))]);
+    setContents(this.main, [make('div', 'view', isEmpty ?
+      [make('p', 'empty', 'There are no samples in this range.'), listCard('Notes', report.notes)] :
+      view.show(selection))]);
+    this.route = route();
     this.main.querySelectorAll('[data-awaits-size]')
       .forEach((element) => element.dispatchEvent(new Event('shown')));
     this.updateLinks();

@@ -1,7 +1,15 @@
 // The JSON report that the page holds, and its numbers as text.
 
-/** @type {ProfileReport} */
-export const report = JSON.parse(String(document.scripts[0].textContent));
+/** @type {TimedReport} */
+export const wholeReport = JSON.parse(String(document.scripts[0].textContent));
+
+/** What the views show: the whole report, or that of the chosen range of time. */
+export let report = wholeReport;
+
+/** @param {TimedReport} shown */
+export function setReport(shown) {
+  report = shown;
+}
 
 /** @type {PageData} What only the page needs, and no JSON report has. */
 export const pageData = JSON.parse(String(document.scripts[1].textContent));
