@@ -87,13 +87,13 @@ struct request {
         bool innermost; /* --inline */
         bool short_names;
         bool starts_at_main; /* stacks lose the system's frames above it */
-        string_vec focus, ignore, hide;
         bool own_code;
-        string_vec own_folders; /* none: all but the system's */
-        const char *event;      /* --event */
+        string_vec focus, ignore, hide;
+        string_vec own_folders;      /* none: all but the system's */
+        const char *event;           /* --event */
+        struct time_range ranges[2]; /* of a comparison's base, and of the report itself */
         bool has_range;
         bool has_two_ranges;
-        struct time_range ranges[2]; /* of a comparison's base, and of the report itself */
         bool skid;
         bool combine;        /* -c */
         bool weak;           /* --weak */

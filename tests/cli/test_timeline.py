@@ -199,8 +199,7 @@ def test_the_timeline_shows_activities_and_sums_the_ranks():
         document.write(f"out/{rank}.xml")
     text = report("--timeline", "--top", 1, "out").section("Timeline")
     assert f"2.0  {'#' * 5}{'M' * 15}  2.0 MB" in text
-    assert "75% PMPI_Allreduce in solve, 25% axpy".replace("PMPI", "MPI") in text.replace(
-        "PMPI", "MPI")
+    assert "75% MPI_Allreduce in solve, 25% axpy" in text
     assert "# compute   M MPI" in text
 
 
@@ -218,7 +217,10 @@ def test_phases_are_named_by_their_callers_with_flags_that_select_them():
     overview = run("psprocess", "--overview", "run.xml").stdout
     assert re.findall(r"(\d+)%  (--.*?\d)  +(\w+):", overview) == [
         (share, *phase) for share, phase in zip(("20", "60", "20"), expected)]
-    assert "Phases" not in run("psprocess", "--overview", "--from", 1, "--to", 4, "run.xml").stdout
+    part = run("psprocess", "--overview", "--from", 1, "--to", 4, "run.xml").stdout
+    assert "Phases" not in part
+    commands = re.findall("psprocess .*", part)
+    assert commands and all(each.endswith("--from 1 --to 4 run.xml") for each in commands)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -6,6 +6,8 @@
 #include "psprocess/format/text/views.h"
 
 #define BAR_COLUMNS 20
+/* The first leader is shown whatever its length. */
+#define LEADERS_COLUMNS 90
 
 static const char marks[ACTIVITY_COUNT] = {
         [ACTIVITY_COMPUTE] = '#', [ACTIVITY_MPI] = 'M',    [ACTIVITY_MPI_STARTUP] = 'm',
@@ -63,7 +65,10 @@ static void put_slice(const struct time_axis *axis, const struct stretch *slice,
 {
         AUTO_VEC text_buffer leaders = {0};
 
-        for (size_t i = 0; i < slice->leader_count; i++)
+        for (size_t i = 0;
+             i < slice->leader_count &&
+             (!i || leaders.count + strlen(slice->leaders[i].name) <= LEADERS_COLUMNS);
+             i++)
                 text_printf(&leaders, "%s%.0f%% %s", i ? ", " : "  ", 100 * slice->leaders[i].share,
                             slice->leaders[i].name);
         fprintf(stream, "%8.*f %c ", decimals, seconds_of(slice->from_us),

@@ -104,6 +104,8 @@ const char *evidence_command(const struct evidence *evidence, const char *flags)
         AUTO_VEC text_buffer line = {0};
 
         text_printf(&line, "psprocess %s ", flags);
+        if (evidence->report->axis.flags)
+                text_printf(&line, "%s ", evidence->report->axis.flags);
         if (operand && *operand != '-' && strlen(operand) <= OPERAND_BYTES_MAX)
                 text_append_shell_word(&line, operand);
         else

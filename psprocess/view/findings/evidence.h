@@ -32,7 +32,7 @@ const char *evidence_amount(const struct evidence *evidence, double amount);
 /* "45%". It has the decimals that keep a share from reading as nothing or as all: "0.3%". */
 const char *evidence_percent(const struct evidence *evidence, double share);
 const char *evidence_name(const struct evidence *evidence, uint32_t function);
-/* "psprocess FLAGS out/". */
+/* "psprocess FLAGS out/", with the report's range. */
 const char *evidence_command(const struct evidence *evidence, const char *flags);
 /* The same for a flag that takes a function. */
 const char *evidence_command_for(const struct evidence *evidence, const char *flag,
