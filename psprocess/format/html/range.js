@@ -8,6 +8,11 @@ import {listingInRange} from './range_listing.js';
 const RANGE_OVERVIEW = {spots: 5, spotShare: 0.02, activityShare: 0.005};
 const HELPER_ACTIVITY = 'helper threads';
 
+/** @param {string} note */
+function markAsOfWholeRun(note) {
+  return `Of the whole run: ${note}`;
+}
+
 /**
  * The heavier first, by each event in turn, and the row for the hidden ones last.
  * @param {Row[]} rows @param {'amount' | 'inclusive_amount'} by
@@ -143,8 +148,9 @@ function overviewInRange(range, whole, overview, breakdowns) {
   const what = unit !== 'nanoseconds' ? `${label}: ${formatCount(total)}` :
     `${isWall ? 'thread' : 'CPU'} time: ${formatSeconds(total / 1e9)}`;
   return {
-    ...overview, parallel: null, hints: [], whole: `Shares are of the range's ${what}.`,
-    limits: overview.limits.map((limit) => `Of the whole run: ${limit}`),
+    ...overview, parallel: null, whole: `Shares are of the range's ${what}.`,
+    limits: overview.limits.map(markAsOfWholeRun),
+    hints: ['For the findings and efficiencies of this range, give psprocess its --from and --to.'],
     hottest: hottestInRange(range, whole, total),
     activities: counted.map((part) => ({...part, share: fraction(part.amount, total)}))
       .filter(({share}) => share >= RANGE_OVERVIEW.activityShare)
@@ -182,7 +188,7 @@ export function reportInRange(whole, from, to) {
   /** @type {TimedReport} */
   const part = {
     ...whole, breakdowns, findings: [], figures: [], hot_loops: [], inverted_tree: undefined,
-    range: ends,
+    range: ends, notes: whole.notes.map(markAsOfWholeRun),
     documents: whole.documents.map((run, place) => {
       const start = timed.json.starts[place];
       return {...run, wall_seconds: run.wall_seconds && Math.max(0,
