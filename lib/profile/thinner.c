@@ -10,7 +10,7 @@
 struct lane {
         uint32_t task;
         uint32_t event;
-        uint32_t group;  /* that has not yet the weight of a stride */
+        uint32_t group;  /* the latest that began with less than a stride */
         uint32_t latest; /* if it stands for itself alone */
 };
 
@@ -47,11 +47,10 @@ static void add_to_lane(struct thinner *thinner, struct lane *lane, struct timed
 {
         timed_sample_vec *samples = &thinner->timeline->samples;
         uint64_t stride = thinner->timeline->stride;
+        struct timed_sample *group = lane->group ? &samples->items[lane->group - 1] : NULL;
 
-        if (lane->group && samples->items[lane->group - 1].weight.samples >= stride)
-                lane->group = 0;
-        if (lane->group && sample.weight.samples < stride) {
-                absorb(thinner, &samples->items[lane->group - 1], sample);
+        if (group && group->weight.samples < stride && sample.weight.samples < stride) {
+                absorb(thinner, group, sample);
                 lane->latest = 0;
                 return;
         }

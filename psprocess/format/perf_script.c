@@ -16,7 +16,7 @@ static const char *as_word(struct names *names, const char *string)
         return names_intern(names, text_string(&word));
 }
 
-static void put_stack(const struct report *report, uint32_t stack, const string_vec *modules,
+static void put_stack(const struct report *report, uint32_t stack, const char *const *modules,
                       FILE *stream)
 {
         const struct profile *profile = report->profile;
@@ -31,7 +31,7 @@ static void put_stack(const struct report *report, uint32_t stack, const string_
                         text_put_printable(
                                 stream, report->function_labels[report->representatives[function]]);
                         fprintf(stream, " (%s)\n",
-                                location->cut ? "[unknown]" : modules->items[location->module]);
+                                location->cut ? "[unknown]" : modules[location->module]);
                 }
         }
 }
@@ -40,29 +40,30 @@ static bool write_perf_script(const struct report *report, FILE *stream, struct 
 {
         const struct profile *profile = report->profile;
         GUARD(names_deinit) struct names names = {0};
-        AUTO_VEC string_vec modules = {0};
-        AUTO_VEC string_vec threads = {0};
+        const label_value_table *labels = &profile->labels[LABEL_THREAD];
+        AUTO_FREE const char **modules = alloc_zeroed(profile->modules.count, sizeof(*modules));
+        AUTO_FREE const char **threads = alloc_zeroed(labels->count, sizeof(*threads));
         const char *event = as_word(&names, profile->events.items[0].name);
 
         (void)err;
         vec_each(module, &profile->modules)
-                *vec_push(&modules) = as_word(&names, module->path);
-        vec_each(thread, &profile->labels[LABEL_THREAD]) {
+                modules[module - profile->modules.items] = as_word(&names, module->path);
+        vec_each(thread, labels) {
                 const char *name = as_word(&names, thread->thread_name ?: thread->text);
 
-                *vec_push(&threads) = thread->rank < 0 ? name
-                                                       : names_printf(&names, "%s.rank%" PRId32,
-                                                                      name, thread->rank);
+                threads[thread - labels->items] =
+                        thread->rank < 0
+                                ? name
+                                : names_printf(&names, "%s.rank%" PRId32, name, thread->rank);
         }
         vec_each(timed, &report->timed_stacks) {
                 const struct sample *sample = &profile->samples.items[timed->sample];
 
                 fprintf(stream, "%-16s %" PRIu64 "/%" PRIu64 " [000] %.6f: %10" PRIu64 " %s:\n",
-                        threads.items[profile->label_sets.items[sample->labels]
-                                              .values[LABEL_THREAD]],
+                        threads[profile->label_sets.items[sample->labels].values[LABEL_THREAD]],
                         timed->pid, timed->tid, (double)timed->time_us / US_PER_SECOND,
                         timed->amount, event);
-                put_stack(report, sample->stack, &modules, stream);
+                put_stack(report, sample->stack, modules, stream);
                 putc('\n', stream);
         }
         return true;

@@ -74,7 +74,7 @@ static bool close_series(struct parser *parser, const char *text)
         struct usage_span span = {parser->series_pid};
 
         while (has_more(&text)) {
-                uint64_t ticks[2];
+                uint64_t ticks[2] = {0};
 
                 if (!take_numbers(parser, &text, ticks, 2) ||
                     !take_numbers(parser, &text, span.values, USAGE_KIND_COUNT) ||

@@ -112,8 +112,8 @@ def test_a_comparison_s_noise_is_that_of_the_timed_samples():
 
 def test_each_side_of_a_comparison_has_its_range():
     def folded(*flags):
-        lines = run("psprocess", "--format", "folded", *flags, "--diff", "run.xml", "run.xml").stdout
-        return {line.split()[0].split(";", 2)[2]: line.split()[1:] for line in lines.splitlines()}
+        text = run("psprocess", "--format", "folded", *flags, "--diff", "run.xml", "run.xml").stdout
+        return {line.split()[0].split(";", 2)[2]: line.split()[1:] for line in text.splitlines()}
     three_phases()
     second = str(10**9)
     assert folded("--from", 4) == {"output;pack": [second, second]}

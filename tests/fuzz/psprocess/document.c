@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         /* The size chooses the options, so that every input is still a plain document. */
         struct read_options options = {.labels = size % 2 ? LABEL_BIT(size % LABEL_COUNT) : ~0U,
                                        .splits_ranks = size % 5 == 0,
-.times = size % 7 ? TIMES_THINNED : TIMES_FOR_JOINING,
+                                       .times = size % 7 ? TIMES_THINNED : TIMES_FOR_JOINING,
                                        .filters = {&filter, size % 3 == 0, 1}};
         GUARD(profile_deinit) struct profile profile = {0};
         struct error err;
