@@ -245,7 +245,7 @@ def test_a_spike_is_marked_and_one_click_explains_it(page):
     assert colour_at(page, 0.25, 20) == COMPUTE != colour_at(page, 2.03 / 4, 20)
     page.find(".timeline .spike").click()
     assert next(iter(functions(page))) == "nanosleep"
-    assert re.match(r"Spike at .* sleep: .*nanosleep", page.texts(".timeline-range .faint")[0])
+    assert re.match(r"Spike at .* sleep: .*nanosleep", page.texts(".timeline-remarks")[0])
 
 
 def test_the_chart_shows_activities_functions_memory_and_output(page):
@@ -324,6 +324,8 @@ def test_what_cannot_follow_a_range_is_left_out_or_marked(page):
         "Of the whole run"]
     page.click("Activity")
     assert page.texts(".view h2") == ["Activity Summary", "Call Site Summary"]
+    page.click("Run and machine")
+    assert "of the whole run" in page.texts(".view > p")[0]
 
 
 def test_thinned_figures_are_called_estimates(page):

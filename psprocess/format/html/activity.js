@@ -15,7 +15,7 @@ export function isOfActivities({kind}) {
  * The class that gives an activity its colour.
  * @param {string} name
  */
-function activityTone(name) {
+export function activityTone(name) {
   return `is-${name.toLowerCase().replace(/[^a-z]+/g, '-')}`;
 }
 

@@ -78,12 +78,14 @@ export class Forest {
    * @param {number} event @param {number} runs
    */
   add(tree, start, firstName, event, runs) {
-    tree.parent.forEach((parent, place) => {
+    const {parent: parents, function: functions, amount: {[event]: amounts}} = tree;
+    this.inlined.set(tree.inlined, start);
+    for (let place = 0; place < parents.length; place++) {
+      const parent = parents[place];
       this.parent[start + place] = parent === null ? 0 : start + parent;
-      this.name[start + place] = firstName + tree.function[place];
-      this.inlined[start + place] = tree.inlined[place];
-      this.self[start + place] = tree.amount[event][place] / runs;
-    });
+      this.name[start + place] = firstName + functions[place];
+      this.self[start + place] = amounts[place] / runs;
+    }
   }
 
   /** @param {number} direction */
@@ -101,7 +103,8 @@ export class Forest {
   heir(node, {hidden, collapses}) {
     const parent = this.parent[node];
     const key = this.keys[this.name[node]];
-    const [routine, caller] = [node, parent].map((each) => this.routines[this.name[each]]);
+    const routine = this.routines[this.name[node]];
+    const caller = parent ? this.routines[this.name[parent]] : undefined;
     if (hidden.has(key) || (parent === 0 && routine.starts_threads) || (collapses.libraries &&
         caller && caller.library && routine.library && caller.module === routine.module)) {
       return parent;

@@ -139,5 +139,6 @@ function sectionCards(side, prefix) {
 
 export function runView() {
   return report.base ? [sectionCards(report, 'New: '), sectionCards(report.base, 'Base: ')] :
-    [sectionCards(report, '')];
+    [report.range && make('p', 'faint', 'These are of the whole run, and not of the range.'),
+      sectionCards(report, '')];
 }

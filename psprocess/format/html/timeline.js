@@ -48,6 +48,8 @@ class TimelinePanel {
     this.brush = new TimelineBrush(this.chart, (range) => this.choose(range));
     this.ends = [this.endBox('from', 'From'), this.endBox('to', 'To')];
     this.summary = make('span', 'timeline-range');
+    /** Below the chart, which must not move when they come and go. */
+    this.remarks = make('div', 'timeline-remarks');
     this.stretches = make('div', {class: 'timeline-phases', role: 'group', 'aria-label': 'Phases'});
     this.zoomButton = button('Zoom', () => this.zoom());
     this.wholeButton = button('Whole run', () => {
@@ -63,7 +65,8 @@ class TimelinePanel {
         make('div', {class: 'switcher', role: 'group', 'aria-label': 'Colours'},
           this.colourButtons)),
       make('div', 'timeline-body', this.stretches, this.chart.labels, this.brush.element,
-        this.chart.ticks, make('div', 'timeline-key', this.brush.reading, this.chart.legend)));
+        this.chart.ticks, make('div', 'timeline-key', this.brush.reading, this.chart.legend),
+        this.remarks));
     new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.element);
     addEventListener('themechange', () => this.draw());
   }
@@ -137,11 +140,12 @@ class TimelinePanel {
         Math.max(0, SPIKE_SHARE * (range.to - range.from)));
     setContents(this.summary, !range ? [make('span', 'faint', 'Drag to see a part of the run.')] : [
       make('strong', '', formatSeconds(Math.max(0, range.to - range.from))),
-      make('code', {title: 'The flags that give psprocess this range'}, flags),
-      axis.stride > 1 &&
+      make('code', {title: 'The flags that give psprocess this range'}, flags)]);
+    setContents(this.remarks, [
+      range && axis.stride > 1 &&
         make('span', 'badge caution',
           thinningRemark(this.timed, range, choice.event, axis.stride)),
-      spike && make('span', 'faint',
+      spike && make('span', '',
         `Spike at ${formatInstant(spike.from)} s, ${describeStretch(spike)}`)]);
   }
 

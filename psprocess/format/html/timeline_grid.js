@@ -1,4 +1,5 @@
 // Sorts the timed samples into the cells of a chart: by lane, by time and by colour.
+import {activityTone} from './activity.js';
 import {MICROSECONDS} from './timed.js';
 
 /** The ranks' threads have a lane each if there are no more. */
@@ -9,14 +10,6 @@ const LEAST_BIN_PIXELS = 2;
 const THINNED_CELL_SAMPLES = 6;
 /** The scale is that of the cell at this place among the others, so that chance sets no scale. */
 const SCALE_QUANTILE = 0.98;
-
-/**
- * The class that gives an activity its colour.
- * @param {string} name
- */
-export function toneOfActivity(name) {
-  return `is-${name.toLowerCase().replace(/[^a-z]+/g, '-')}`;
-}
 
 /**
  * Helper threads are left out, unless there are no others.
@@ -65,7 +58,7 @@ export function colourByActivity(timed, lanes, event) {
   amountsOfPoints(timed, lanes, event).forEach((amount, point) => {
     isUsed[timed.activity[point]] = isUsed[timed.activity[point]] || amount > 0;
   });
-  return {labels, isUsed, tones: labels.map(toneOfActivity),
+  return {labels, isUsed, tones: labels.map(activityTone),
     ofPoint: new Uint8Array(timed.activity)};
 }
 

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "psprocess/format/json/parts.h"
-#include "psprocess/query/noise.h"
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/time/stretches.h"
 #include "psprocess/view/time/timed_links.h"
@@ -86,6 +85,7 @@ static void write_links(const struct json_report *out, const struct timed_index 
         GUARD(timed_links_deinit) struct timed_links links = {0};
 
         timed_links_init(&links, out->report, index);
+        json_real(json, "quantum", links.quantum);
         json_objects(json, "links", link, &links.links) {
                 json_string(json, "table", link->table);
                 write_column(json, "gap", pair, &link->pairs,
@@ -106,7 +106,6 @@ static void write_rules(const struct json_report *out)
         const struct report *report = out->report;
         const struct request *request = report->request;
         const label_value_table *groups = report_groups(report);
-        struct sampled_event first = report->profile->events.items[0];
         unsigned uses = report->split == LABEL_RANK ? WORKING_USES : USE_BIT(USE_WORK);
 
         if (request->activities || request->has_module_filter)
@@ -116,8 +115,6 @@ static void write_rules(const struct json_report *out)
         json_bool(out->json, "times_ranks",
                   report->split == LABEL_RANK && groups->count && groups->items[0].number >= 0 &&
                           report->parallel.unit_seconds > 0 && !request->cuts_threads);
-        first.thinning = (double)report->axis.stride;
-        json_real(out->json, "quantum", noise_quantum(&first));
         json_string(out->json, "by", label_kinds[report->split].name);
         json_objects(out->json, "groups", group, groups) {
                 json_string(out->json, "label", group->title);

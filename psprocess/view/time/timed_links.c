@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "psprocess/query/noise.h"
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/time/linker.h"
 #include "psprocess/view/time/timed_listings.h"
@@ -106,8 +107,11 @@ static void link_regions(struct timed_links *links)
         struct report scratch = *links->report;
         LINKER regions = linker_start(links, "region");
         GUARD(table_deinit) struct table seen = table_of_keys(uint64_t);
+        struct sampled_event event = scratch.profile->events.items[0];
         struct zones zones;
 
+        event.thinning = (double)scratch.axis.stride;
+        links->quantum = noise_quantum(&event);
         memset(&scratch.parallel.regions, 0, sizeof(scratch.parallel.regions));
         zones_init(&zones, &scratch);
         table_intern(&seen, &(uint64_t){ZONE_ANY_REGION});

@@ -12,7 +12,7 @@ struct link_pair {
 };
 
 struct timed_link {
-        const char *table;           /* a word of docs/formats.md: "line", "called/3" */
+        const char *table;           /* as the page asks for it: "line", "called/3" */
         VEC(struct link_pair) pairs; /* by node */
 };
 
@@ -27,6 +27,7 @@ struct timed_links {
         const struct timed_index *index;
         VEC(struct timed_link) links;
         TABLE(struct timed_spot) spots; /* the rows of "spot" */
+        double quantum; /* for the noise in "region": the amount of one independent timed sample */
 };
 
 /* The report must have its numbers and its tree. */
