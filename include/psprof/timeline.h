@@ -38,6 +38,7 @@ enum usage_kind {
         USAGE_WRITE_CALLS,
         USAGE_KIND_COUNT,
 };
+extern const char *const usage_kind_words[USAGE_KIND_COUNT];
 
 /* What one process used in a stretch of time. */
 struct usage_span {

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+const char *const usage_kind_words[USAGE_KIND_COUNT] = {
+        "resident_kb", "cpu_ms", "read_bytes", "written_bytes", "read_calls", "write_calls"};
+
 void timeline_deinit(struct timeline *timeline)
 {
         vec_deinit(&timeline->samples);

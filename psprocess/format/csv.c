@@ -138,8 +138,6 @@ static void put_efficiency(FILE *stream, const struct report *report)
 static void put_stretch(FILE *stream, const struct report *report, const char *table,
                         const struct stretch *stretch)
 {
-        static const char *const usage_keys[USAGE_KIND_COUNT] = {
-                "resident_kb", "cpu_ms", "read_bytes", "written_bytes", "reads", "writes"};
         const char *event = report->event_labels[0];
         const char *count = figure_unit_words[FIGURE_COUNT],
                    *share = figure_unit_words[FIGURE_SHARE];
@@ -153,7 +151,7 @@ static void put_stretch(FILE *stream, const struct report *report, const char *t
                    (double)stretch->weight.amount, "amount");
         for (int kind = 0; stretch->has_usage && kind < USAGE_KIND_COUNT; kind++)
                 put_figure(stream, table, name, event, count, stretch->usage[kind],
-                           usage_keys[kind]);
+                           usage_kind_words[kind]);
         for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
                 if (stretch->activities[activity] > 0)
                         put_figure(stream, activities, name, event, share,

@@ -260,6 +260,8 @@ def test_the_chart_shows_activities_functions_memory_and_output(page):
     assert reading_at(page, 0.1, 46) == "thread 0: 100% copy"
     page.visit("#overview?from=2.5&to=3.5")
     page.click("Zoom")
+    page.driver.refresh()
+    page.settle()
     assert [colour_at(page, across, 20) for across in (0.45, 0.55)] == [COMPUTE, WRITING]
     page.click("Zoom out")
     page.click("Dark")

@@ -52,7 +52,9 @@ function chosenEvent() {
 
 /** @returns {TimelineChoice} */
 function chosenTime() {
+  const [left, right] = [address.number('left'), address.number('right')];
   return {from: address.number('from'), to: address.number('to'),
+    shown: left !== null && right !== null && left < right ? {from: left, to: right} : null,
     colour: address.get('colour') === 'function' ? 'function' : 'activity'};
 }
 
@@ -68,8 +70,9 @@ class Page {
     this.eventMenu = availableEvents().length > 1 &&
       menu('Event', availableEvents().map((event) => [event, report.events[event].label]),
         chosenEvent(), (event) => address.navigate({event}));
-    this.timeline = timelinePanel(wholeReport, ({from, to, colour}) =>
-      address.navigate({from, to, colour: colour === 'activity' ? null : colour}));
+    this.timeline = timelinePanel(wholeReport, ({from, to, colour, shown}) =>
+      address.navigate({from, to, colour: colour === 'activity' ? null : colour,
+        left: shown && shown.from, right: shown && shown.to}));
     /** What the report and the timeline were last given, since both are costly. */
     this.given = {range: '', timeline: ''};
     document.body.append(this.heading(),

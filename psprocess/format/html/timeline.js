@@ -41,7 +41,7 @@ class TimelinePanel {
     this.timed = timed;
     this.onChange = onChange;
     /** @type {TimelineChoice & {event: number}} */
-    this.choice = {from: null, to: null, colour: 'activity', event: 0};
+    this.choice = {from: null, to: null, colour: 'activity', shown: null, event: 0};
     /** @type {TimeRange} The part of the axis that the chart shows. */
     this.shown = {from: axis.from, to: axis.to};
     this.chart = new TimelineChart(whole, axis, timed);
@@ -57,7 +57,7 @@ class TimelinePanel {
       this.choose(null);
     });
     this.colourButtons = TIMELINE_COLOURS.map(([colour, title]) =>
-      button(title, () => onChange({from: this.choice.from, to: this.choice.to, colour}), ''));
+      button(title, () => onChange({...this.choice, colour}), ''));
     this.element = make('section', {class: 'card timeline', 'aria-label': 'Timeline'},
       make('header', '', make('h2', '', 'Timeline'), this.summary,
         make('span', 'timeline-ends', this.ends[0], 'to', this.ends[1], 's'),
@@ -84,12 +84,13 @@ class TimelinePanel {
       placeholder: formatInstant(Number(this.axis[end].toPrecision(4)))});
     box.addEventListener('change', () => {
       const seconds = box.value.trim() ? Number(box.value) : null;
-      const {from, to, colour} = {...this.choice, [end]: seconds};
+      const choice = {...this.choice, [end]: seconds};
+      const {from, to} = choice;
       const isValid = Number.isFinite(Number(seconds)) && Number(seconds) >= 0 &&
         Number(from) < (to === null ? this.axis.to : to);
       box.setAttribute('aria-invalid', String(!isValid));
       if (isValid) {
-        this.onChange({from, to, colour});
+        this.onChange(choice);
       }
     });
     return box;
@@ -97,7 +98,8 @@ class TimelinePanel {
 
   /** @param {?TimeRange} range */
   choose(range) {
-    this.onChange({from: range && range.from, to: range && range.to, colour: this.choice.colour});
+    this.onChange({...this.choice, from: range && range.from, to: range && range.to,
+      shown: range && this.choice.shown});
   }
 
   /** The part of the range that the chart could zoom in on, unless it shows just that already. */
@@ -109,17 +111,18 @@ class TimelinePanel {
   }
 
   zoom() {
-    this.shown = this.closeUp || {from: this.axis.from, to: this.axis.to};
-    this.draw();
+    this.onChange({...this.choice, shown: this.closeUp});
   }
 
   /** @param {TimelineChoice & {event: number}} choice */
   update(choice) {
     this.choice = {...choice, colour: choice.colour === 'function' ? 'function' : 'activity'};
-    const {range, shown, axis} = this;
-    if (!range || range.from < shown.from || range.to > shown.to) {
-      this.shown = {from: axis.from, to: axis.to};
-    }
+    const {range, axis} = this;
+    const {shown} = choice;
+    const holdsRange = shown && range && shown.from <= Math.max(range.from, axis.from) &&
+      Math.min(range.to, axis.to) <= shown.to;
+    this.shown = shown && holdsRange && axis.from <= shown.from && shown.to <= axis.to ? shown :
+      {from: axis.from, to: axis.to};
     [choice.from, choice.to].forEach((seconds, place) => {
       this.ends[place].value = seconds === null ? '' : formatInstant(seconds);
       this.ends[place].removeAttribute('aria-invalid');

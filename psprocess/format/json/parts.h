@@ -25,8 +25,6 @@ void json_report_loops(const struct json_report *out);
 void json_report_timeline(const struct json_report *out);
 void json_report_timed_samples(const struct json_report *out);
 
-extern const char *const json_usage_keys[USAGE_KIND_COUNT];
-
 void json_report_section(struct json_writer *json, const char *key, const struct section *section);
 
 /* The members "samples" and "amount", each with a number for each event. */

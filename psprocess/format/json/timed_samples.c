@@ -153,7 +153,7 @@ static void write_usage(const struct json_report *out)
                 vec_each(bin, &bins)
                         json_real(out->json, NULL, (double)bin->to_us / US_PER_SECOND);
         for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
-                json_array(out->json, json_usage_keys[kind])
+                json_array(out->json, usage_kind_words[kind])
                         vec_each(bin, &bins)
                                 json_real(out->json, NULL, round(100 * bin->usage[kind]) / 100);
         json_close_object(out->json);

@@ -1,9 +1,6 @@
 /* JSON: the time axis, with its slices, phases and spikes. */
 #include "psprocess/format/json/parts.h"
 
-const char *const json_usage_keys[USAGE_KIND_COUNT] = {
-        "resident_kb", "cpu_ms", "read_bytes", "written_bytes", "read_calls", "write_calls"};
-
 static void write_times(struct json_writer *json, uint64_t from_us, uint64_t to_us)
 {
         json_real(json, "from", (double)from_us / US_PER_SECOND);
@@ -41,7 +38,7 @@ static void write_stretch(const struct json_report *out, const struct stretch *s
                         json_close_object(json);
                 }
         for (int kind = 0; stretch->has_usage && kind < USAGE_KIND_COUNT; kind++)
-                json_real(json, json_usage_keys[kind], stretch->usage[kind]);
+                json_real(json, usage_kind_words[kind], stretch->usage[kind]);
 }
 
 void json_report_timeline(const struct json_report *out)

@@ -14,6 +14,7 @@
 /* Of the busiest's excess, for a function to be named. */
 #define FUNCTION_SHARE 0.10
 #define FUNCTIONS_NAMED 3
+#define NAMED_RANGES_MAX 5
 
 struct function_excess {
         const char *name;
@@ -118,9 +119,15 @@ static const char *name_ranks(const struct evidence *evidence, const struct rank
                         ranks_add(&ranks, rank_of(evidence, rank->team)->number,
                                   rank_of(evidence, rank->team)->number);
         ranks_tidy(&ranks);
-        ranks_print(&ranks, &list);
         *count = (size_t)ranks_count(&ranks);
-        return SAY(evidence, "rank%s %s", text_plural(*count), text_string(&list));
+
+        bool is_long = ranks.count > NAMED_RANGES_MAX;
+
+        if (is_long)
+                ranks.count = NAMED_RANGES_MAX;
+        ranks_print(&ranks, &list);
+        return SAY(evidence, "rank%s %s%s", text_plural(*count), text_string(&list),
+                   is_long ? ",..." : "");
 }
 
 void find_uneven_ranks(struct evidence *evidence)

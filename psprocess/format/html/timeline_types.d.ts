@@ -30,7 +30,8 @@ type Weighed = {samples: number[], amount: number[]};
 /** How one row's amount spreads over the groups that have samples in it. */
 type Dispersion = {seen: number, min: number, max: number, maxGroup: number, total: number};
 
-type TimelineChoice = {from: number | null, to: number | null, colour: string};
+type TimelineChoice = {from: number | null, to: number | null, colour: string,
+  shown: TimeRange | null};
 /** What samples are coloured by. ofPoint is a place in labels and in tones, which are classes. */
 type Colouring = {ofPoint: Uint8Array, labels: string[], tones: string[], isUsed: boolean[]};
 /** The rows of a chart. ofThread is -1 for a thread that is left out. */
