@@ -64,6 +64,11 @@ def test_ranks_that_are_equally_busy_are_named_together():
     assert "ranks 1-3 have up to 1.33 times" in findings(folder)["imbalance"]["headline"]
 
 
+def test_of_many_scattered_busy_ranks_the_first_are_named():
+    folder = job("job", [{WAIT: 3000}, {"solve": 3000, WAIT: 1}] * 8)
+    assert "ranks 1,3,5,7,9,... have" in findings(folder)["imbalance"]["headline"]
+
+
 def test_a_part_of_a_job_claims_less():
     folder = job("job", [{"solve": 1000, WAIT: 3000}, {"solve": 4000}], ranks=8)
     assert findings(folder)["imbalance"]["headline"].startswith("The 2 ranks here are uneven")

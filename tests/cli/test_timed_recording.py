@@ -90,6 +90,14 @@ def test_more_are_thinned_within_the_budget(needs):
     assert "These figures are estimates" in report("--from", 0, "run.xml").notes
 
 
+def test_busy_threads_add_to_the_budget_up_to_four_megabytes(needs):
+    needs("--class", "perf", "-e", "page-faults")
+    run("psrun", "--class", "perf", "-e", "page-faults", "-t", 1, "-o", "run.xml", "sh", "-c",
+        'for i in $(seq 24); do "$0" 30000; done', build("touch_pages.c"))
+    timeline = timeline_of("run.xml")
+    assert 200_000 < len(timeline.moments) <= 16 * 32_768 and timeline.bytes <= 4_000_000
+
+
 def test_a_rank_of_thousands_has_about_ten_kilobytes(needs):
     timeline = record_faults(needs, 30_000, env=dict(PMI_RANK="7", PMI_SIZE="4096"))
     assert 2_000 < timeline.bytes <= 10_000
