@@ -46,7 +46,7 @@ install_with_apt() {
 
 export LC_ALL=C
 goals=$*
-case " $goals " in *" check-papi "* | *" check-release "* | *" check-speedscope "*) goals="$goals check" ;; esac
+case " $goals " in *" check-papi "* | *" check-release "* | *" check-browser "* | *" check-speedscope "*) goals="$goals check" ;; esac
 column=2
 if command -v apt-get >/dev/null; then
     manager=apt-get

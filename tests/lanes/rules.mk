@@ -7,7 +7,7 @@ CONDA_CREATE = micromamba create --yes --override-channels --channel conda-forge
 FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u PAPI_DIR \
 	make --no-print-directory -j$(JOBS) WERROR=$(WERROR)
 
-.PHONY: check-arm check-old check-slurm check-papi check-release check-speedscope
+.PHONY: check-arm check-old check-slurm check-papi check-release check-browser check-speedscope
 
 # An emulated Arm machine, whose kernel drives an emulated PMU.
 ARM_ROOT = $(LANES)/arm/root
@@ -62,6 +62,11 @@ else
 check-release:
 	@echo "check-release is skipped: it needs git's history, with commit $(RELEASE_COMMIT)."
 endif
+
+# The HTML report's address, views and timeline, at more length than make check has time for.
+check-browser: test-programs
+	PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SANITIZE=$(SANITIZE) \
+		$(LANE_PYTEST) $(PYTEST_JOBS) $(or $(TESTS),tests/lanes/browser)
 
 # A real importer of --format perf-script: speedscope's own build, from npm.
 SPEEDSCOPE = $(LANES)/speedscope

@@ -34,7 +34,7 @@ void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint6
 {
         *time = (struct kernel_time){pid, tid, period_ns, running_ns, 0, system_ns, system_ns};
         time->settled_system_ns = system_ns;
-        time->begun_ns = time->given_ns = clock_now_ns();
+        time->given_ns = clock_now_ns();
         probe_transfers(pid, tid, &time->transfers);
 }
 

@@ -15,7 +15,6 @@ struct kernel_time {
         uint64_t running_samples;    /* since then */
         uint64_t system_ns;
         uint64_t counted_system_ns;
-        uint64_t begun_ns;
         uint64_t given_ns; /* when the sink last got time that has no place */
         /* For placing it at system calls: */
         uint64_t last_sample_ns;

@@ -235,8 +235,6 @@ void watch_settle(struct watcher *watcher, struct watch *watch)
         add_runnable_time(watcher, watch);
         kernel_time_settle(&watch->kernel, watch->schedule.running_ns, true, watcher->sink);
         if (watcher->by_timer)
-                add_sample(
-                        watcher, watch, THREAD_RUNNING,
-                        (struct sample_record){.repeats = true, .since_ns = watch->kernel.begun_ns},
-                        kernel_time_missing(&watch->kernel, watch->schedule.running_ns));
+                repeat_sample(watcher, watch, THREAD_RUNNING,
+                              kernel_time_missing(&watch->kernel, watch->schedule.running_ns));
 }
