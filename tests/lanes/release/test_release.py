@@ -162,6 +162,8 @@ def test_abbreviations_keep_their_meaning(command):
              if size == len(name) or sum(other.startswith(name[:size]) for other in names) == 1}
     assert len(words) > 2 * len(names)
     assert {word: meaning(old, word) for word in words} == words
+    if command == "psprocess":
+        words["to"] = "to"  # It was short for --top, and is now a flag of its own.
     assert {word: meaning(new, word) for word in words} == words
 
 
