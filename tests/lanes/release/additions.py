@@ -53,6 +53,10 @@ def data(old, new):
     added = ["caller-site"] + ["activity", "call-site"] * is_page
     if "breakdowns" in new:
         new["breakdowns"] = [table for table in new["breakdowns"] if table["kind"] not in added]
+    for before, after in zip(old.get("functions", []), new.get("functions", [])):
+        # Some functions that had no source file now have theirs.
+        if before["file"] is None:
+            before.update(file=after["file"], line=after["line"])
     if is_page and "listings" in new:
         # Those of callers and of further events follow.
         del new["listings"][len(old["listings"]):]
