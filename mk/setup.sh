@@ -46,7 +46,11 @@ install_with_apt() {
 
 export LC_ALL=C
 goals=$*
-case " $goals " in *" check-papi "* | *" check-release "* | *" check-browser "* | *" check-speedscope "*) goals="$goals check" ;; esac
+for goal; do
+    case $goal in
+    check-browser | check-field | check-papi | check-release | check-speedscope) goals="$goals check" ;;
+    esac
+done
 column=2
 if command -v apt-get >/dev/null; then
     manager=apt-get

@@ -7,7 +7,8 @@ CONDA_CREATE = micromamba create --yes --override-channels --channel conda-forge
 FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u PAPI_DIR \
 	make --no-print-directory -j$(JOBS) WERROR=$(WERROR)
 
-.PHONY: check-arm check-old check-slurm check-papi check-release check-browser check-speedscope
+.PHONY: check-arm check-old check-slurm check-papi check-release check-browser check-speedscope \
+	check-field
 
 # An emulated Arm machine, whose kernel drives an emulated PMU.
 ARM_ROOT = $(LANES)/arm/root
@@ -67,6 +68,13 @@ endif
 check-browser: test-programs
 	PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SANITIZE=$(SANITIZE) \
 		$(LANE_PYTEST) $(PYTEST_JOBS) $(or $(TESTS),tests/lanes/browser)
+
+# Real libraries and run-times, whose packages are too big for make check.
+FIELD_TESTS = $(or $(TESTS),$(wildcard tests/lanes/field/test_*.py))
+
+check-field: test-programs
+	$(if $(FIELD_TESTS),PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SANITIZE=$(SANITIZE) \
+		$(LANE_PYTEST) $(PYTEST_JOBS) $(FIELD_TESTS))
 
 # A real importer of --format perf-script: speedscope's own build, from npm.
 SPEEDSCOPE = $(LANES)/speedscope
