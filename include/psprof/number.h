@@ -9,6 +9,12 @@
 #define NS_PER_SECOND UINT64_C(1000000000)
 #define NS_PER_MS UINT64_C(1000000)
 
+/* a - b, or 0 if b is larger. */
+static inline uint64_t saturating_sub(uint64_t a, uint64_t b)
+{
+        return a > b ? a - b : 0;
+}
+
 /* A whole number, 0 or more: 1000000, 1,000,000, 1_000_000 or 1e6, with spaces around it. */
 bool number_parse_count(const char *string, uint64_t *value, struct error *err);
 /* A finite number, 0 or more. */

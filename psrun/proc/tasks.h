@@ -2,6 +2,7 @@
 #ifndef PSRUN_PROC_TASKS_H
 #define PSRUN_PROC_TASKS_H
 
+#include "psprof/number.h"
 #include "psprof/text.h"
 #include "psrun/stream/measurement.h"
 
@@ -41,10 +42,8 @@ static inline struct cpu_time cpu_time_add(struct cpu_time a, struct cpu_time b)
 /* Never less than 0. */
 static inline struct cpu_time cpu_time_since(struct cpu_time now, struct cpu_time then)
 {
-        return (struct cpu_time){
-                now.user_ns > then.user_ns ? now.user_ns - then.user_ns : 0,
-                now.system_ns > then.system_ns ? now.system_ns - then.system_ns : 0,
-        };
+        return (struct cpu_time){saturating_sub(now.user_ns, then.user_ns),
+                                 saturating_sub(now.system_ns, then.system_ns)};
 }
 
 /* The times advance by the clock tick. */

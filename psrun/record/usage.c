@@ -9,11 +9,6 @@
 #define SPANS_A_PROCESS 512
 #define POOLED_PID 0
 
-static uint64_t growth(uint64_t now, uint64_t before)
-{
-        return now > before ? now - before : 0;
-}
-
 static uint64_t less_agent(uint64_t count, uint64_t *agent_count)
 {
         uint64_t taken = MIN(count, *agent_count);
@@ -29,12 +24,12 @@ static void add_transfers(struct thread *thread, uint64_t *values)
 
         if (thread->tid > 0)
                 probe_transfers(thread->process->pid, thread->tid, now);
-        values[USAGE_READ_BYTES] += less_agent(growth(now->read_bytes, before.read_bytes),
+        values[USAGE_READ_BYTES] += less_agent(saturating_sub(now->read_bytes, before.read_bytes),
                                                &thread->agent_transfers.read_bytes);
-        values[USAGE_WRITTEN_BYTES] += growth(now->written_bytes, before.written_bytes);
-        values[USAGE_READ_CALLS] +=
-                less_agent(growth(now->reads, before.reads), &thread->agent_transfers.reads);
-        values[USAGE_WRITE_CALLS] += growth(now->writes, before.writes);
+        values[USAGE_WRITTEN_BYTES] += saturating_sub(now->written_bytes, before.written_bytes);
+        values[USAGE_READ_CALLS] += less_agent(saturating_sub(now->reads, before.reads),
+                                               &thread->agent_transfers.reads);
+        values[USAGE_WRITE_CALLS] += saturating_sub(now->writes, before.writes);
 }
 
 /* The times in stat advance by 10 ms, which is much of a short span. */
@@ -60,7 +55,7 @@ static void poll_process(struct usage_log *log, struct thread *first, uint64_t n
         *now = (struct usage_reading){now_us, cpu_ms_of(process->pid, &stat),
                                       stat.resident_kb ?: before.resident_kb};
         span.values[USAGE_RESIDENT_KB] = now->resident_kb;
-        span.values[USAGE_CPU_MS] = growth(now->cpu_ms, before.cpu_ms);
+        span.values[USAGE_CPU_MS] = saturating_sub(now->cpu_ms, before.cpu_ms);
         add_transfers(first, span.values);
         vec_each(thread, &process->live_threads)
                 if (*thread != first)
@@ -68,9 +63,9 @@ static void poll_process(struct usage_log *log, struct thread *first, uint64_t n
         if (!before.time_us && stat.start_boot_ns < log->begun_boot_ns)
                 return;
         if (!before.time_us)
-                span.start_us =
-                        growth(now_us, growth(clock_read_ns(CLOCK_BOOTTIME), stat.start_boot_ns) /
-                                               NS_PER_US);
+                span.start_us = saturating_sub(
+                        now_us, saturating_sub(clock_read_ns(CLOCK_BOOTTIME), stat.start_boot_ns) /
+                                        NS_PER_US);
         *vec_push(&log->spans) = span;
 }
 
@@ -161,7 +156,7 @@ void usage_copy(const struct usage_log *log, int32_t pid, uint64_t start_us, usa
                         *vec_push(spans) = *span;
         vec_sort(spans, compare_spans);
         vec_each(span, spans) {
-                span->start_us = growth(span->start_us, start_us);
+                span->start_us = saturating_sub(span->start_us, start_us);
                 span->end_us -= start_us;
                 if (span > spans->items && span[-1].pid == span->pid)
                         span->start_us = MAX(span->start_us, span[-1].end_us);

@@ -24,11 +24,6 @@
 /* More than one tick of the kernel's account of system time. */
 #define SUDDEN_NS (15 * NS_PER_MS)
 
-static uint64_t beyond(uint64_t a, uint64_t b)
-{
-        return a > b ? a - b : 0;
-}
-
 void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint64_t period_ns,
                        uint64_t running_ns, uint64_t system_ns)
 {
@@ -40,8 +35,9 @@ void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint6
 
 uint64_t kernel_time_missing(const struct kernel_time *time, uint64_t running_ns)
 {
-        return beyond(beyond(running_ns, time->earlier_running_ns) / time->period_ns,
-                      time->running_samples);
+        return saturating_sub(saturating_sub(running_ns, time->earlier_running_ns) /
+                                      time->period_ns,
+                              time->running_samples);
 }
 
 static void add_samples(const struct kernel_time *time, struct sample_record sample,
@@ -71,10 +67,11 @@ void kernel_time_observe(struct kernel_time *time, const struct record *record, 
         if (sample->repeats || sample->in_kernel || !time->period_ns)
                 return;
 
-        uint64_t periods = (beyond(record->time_ns, time->last_sample_ns) + time->period_ns / 2) /
-                           time->period_ns;
-        uint64_t gap = beyond(periods, sample->weight.samples);
-        uint64_t missing = beyond(kernel_time_missing(time, running_ns), IN_FLIGHT);
+        uint64_t periods =
+                (saturating_sub(record->time_ns, time->last_sample_ns) + time->period_ns / 2) /
+                time->period_ns;
+        uint64_t gap = saturating_sub(periods, sample->weight.samples);
+        uint64_t missing = saturating_sub(kernel_time_missing(time, running_ns), IN_FLIGHT);
 
         time->last_sample_ns = record->time_ns;
         time->gaps[time->gap_count++ % GAPS_KEPT] =
@@ -108,19 +105,20 @@ void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_l
                         struct sink *sink)
 {
         uint64_t kept_back = time->follows_call && !is_last ? recent_gaps(time) : 0;
-        uint64_t missing = MIN(beyond(kernel_time_missing(time, running_ns), kept_back),
-                               beyond(time->system_ns, time->counted_system_ns) / time->period_ns);
+        uint64_t missing =
+                MIN(saturating_sub(kernel_time_missing(time, running_ns), kept_back),
+                    saturating_sub(time->system_ns, time->counted_system_ns) / time->period_ns);
         struct transfers before = time->transfers, *now = &time->transfers;
         struct sample_record sample = {.in_kernel = true};
 
         if (time->system_ns > time->counted_system_ns)
                 probe_transfers(time->pid, time->tid, now);
         time->reading_ns =
-                add_transfers(time->reading_ns, beyond(now->read_bytes, before.read_bytes),
-                              beyond(now->reads, before.reads));
-        time->writing_ns =
-                add_transfers(time->writing_ns, beyond(now->written_bytes, before.written_bytes),
-                              beyond(now->writes, before.writes));
+                add_transfers(time->reading_ns, saturating_sub(now->read_bytes, before.read_bytes),
+                              saturating_sub(now->reads, before.reads));
+        time->writing_ns = add_transfers(time->writing_ns,
+                                         saturating_sub(now->written_bytes, before.written_bytes),
+                                         saturating_sub(now->writes, before.writes));
         time->counted_system_ns += missing * time->period_ns;
 
         uint64_t transfer_ns = time->reading_ns + time->writing_ns;
@@ -141,10 +139,10 @@ void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_l
         uint64_t now_ns = clock_now_ns();
 
         /* Much of it at once came lately, and a little may have been gathering for long. */
-        sample.since_ns =
-                is_last || missing * time->period_ns < SUDDEN_NS
-                        ? time->given_ns
-                        : MAX(time->given_ns, beyond(now_ns, 2 * missing * time->period_ns));
+        sample.since_ns = is_last || missing * time->period_ns < SUDDEN_NS
+                                  ? time->given_ns
+                                  : MAX(time->given_ns,
+                                        saturating_sub(now_ns, 2 * missing * time->period_ns));
         time->given_ns = missing ? now_ns : time->given_ns;
         add_samples(time, sample, missing, now_ns, sink);
 }

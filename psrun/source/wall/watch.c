@@ -15,11 +15,6 @@
 #define FIRST_STACK_BYTES (32 << 10)
 #define STACK_BYTES_MAX (8 << 20)
 
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-        return a > b ? a - b : 0;
-}
-
 static void add_sample(struct watcher *watcher, const struct watch *watch, enum thread_state state,
                        struct sample_record sample, uint64_t samples)
 {
@@ -43,13 +38,14 @@ static void repeat_sample(struct watcher *watcher, const struct watch *watch,
 static void make_up_for_lateness(const struct watcher *watcher, struct watch *watch,
                                  uint64_t start_boot_ns)
 {
-        uint64_t age_ns = excess(clock_read_ns(CLOCK_BOOTTIME), start_boot_ns + START_ERROR_NS);
+        uint64_t age_ns =
+                saturating_sub(clock_read_ns(CLOCK_BOOTTIME), start_boot_ns + START_ERROR_NS);
 
         if (start_boot_ns < watcher->enabled_boot_ns || age_ns < 2 * START_ERROR_NS)
                 return;
         watch->runnable_ns = watch->schedule.runnable_ns;
-        watch->blocked_ns =
-                (int64_t)excess(age_ns, watch->schedule.running_ns + watch->schedule.runnable_ns);
+        watch->blocked_ns = (int64_t)saturating_sub(age_ns, watch->schedule.running_ns +
+                                                                    watch->schedule.runnable_ns);
 }
 
 static void begin(struct watcher *watcher, struct watch *watch)
@@ -167,7 +163,7 @@ static void add_blocked_time(struct watcher *watcher, struct watch *watch, uint6
 {
         uint64_t due_ns = watch->blocked_ns > 0 ? (uint64_t)watch->blocked_ns : 0;
         uint64_t stolen_ns =
-                excess(due_ns, 2 * elapsed_ns + UNSEEN_BLOCKED_NS + watcher->period_ns);
+                saturating_sub(due_ns, 2 * elapsed_ns + UNSEEN_BLOCKED_NS + watcher->period_ns);
         uint64_t weight = (due_ns - stolen_ns) / watcher->period_ns;
         struct blockage blockage;
 
