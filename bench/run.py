@@ -4,6 +4,7 @@ import os
 import tempfile
 
 import cpython
+import gate
 import parallel
 import processing
 import recording
@@ -13,7 +14,7 @@ from measure import Unavailable
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     recording.overhead, recording.startup, recording.memory, recording.accuracy, cpython.stacks,
     cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps,
-    timeline.phases, timeline.timing)}
+    timeline.phases, timeline.timing, gate.gate)}
 
 
 def main() -> None:

@@ -69,22 +69,34 @@ static enum status validate(const string_vec *files)
         return status;
 }
 
-static enum status judge(const struct report *report)
+static enum status tell_regression(const struct report *report, const struct change *change,
+                                   const char *measure)
+{
+        if (change->base > 0)
+                say("%s: %s grew by %.1f%%, above the limit of %g%%", change->label, measure,
+                    percent_of(change->current - change->base, change->base),
+                    report->request->gate_percent);
+        else
+                say("%s: %s grew from nothing", change->label, measure);
+        return STATUS_REGRESSED;
+}
+
+static enum status judge(const struct report *report, struct error *err)
 {
         enum status status = STATUS_DONE;
 
+        if (report->request->has_gate && report->unfair) {
+                error_set(err,
+                          "--fail-above cannot judge these runs: %s; compare whole runs that "
+                          "end alike",
+                          report->unfair);
+                return STATUS_FAILED;
+        }
+        if (report->cpu_time.regressed)
+                status = tell_regression(report, &report->cpu_time.total, "CPU time");
         vec_each(each, &report->comparisons)
-                vec_each(change, &each->regressions) {
-                        const char *event = report->event_labels[each->event];
-
-                        if (change->base > 0)
-                                say("%s: %s grew by %.1f%%, above the limit of %g%%", change->label,
-                                    event, percent_of(change->current - change->base, change->base),
-                                    report->request->gate_percent);
-                        else
-                                say("%s: %s grew from nothing", change->label, event);
-                        status = STATUS_REGRESSED;
-                }
+                vec_each(change, &each->regressions)
+                        status = tell_regression(report, change, report->event_labels[each->event]);
         return status;
 }
 
@@ -103,7 +115,7 @@ static enum status write_report(const struct report_options *options, const stru
         if (!options->format->holds_notes)
                 vec_each(note, &study.profile.diagnostics)
                         say("note: %s", note->text);
-        return judge(&study.report);
+        return judge(&study.report, err);
 }
 
 static enum status process(const struct report_options *options, struct error *err)

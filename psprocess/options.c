@@ -194,7 +194,8 @@ static const struct cli_option after_views[] = {
         {0, "stall-costs", "FILE", cli_set_string, AT(request.stall_costs),
          "with --stalls, the issue width and the costs of misses"},
         {0, "fail-above", "PCT", set_gate, AT(request),
-         "with --diff, exit 3 if the total or a heavy function really grew by more than PCT"},
+         "with --diff, exit 3 if the total, the CPU time or a heavy function really grew by more "
+         "than PCT"},
 
         {.help = "Instead of a report"},
         {0, "validate", NULL, cli_set_flag, AT(validate),

@@ -309,6 +309,17 @@
 #define DIAG_GATE_NAMELESS "gate-nameless", "--fail-above passed over functions that seem to " \
         "have grown, but may only have moved: the base has enough code without a name to account " \
         "for them. Give both sides binaries with symbols."
+#define DIAG_GATE_BLUNT "gate-blunt", "--fail-above %g could have seen no growth of %s under " \
+        "%.0f%%, as %s."
+#define CLAUSE_BLUNT_SPREAD "the runs vary too much. Give each side more runs, on a quieter machine"
+#define CLAUSE_BLUNT_SAMPLES "there are too few samples. Run longer, or give each side a folder " \
+        "of five runs with one period"
+#define DIAG_GATE_WAITING "gate-waiting", "A run's elapsed time grew from %.2f to %.2f s, which " \
+        "its CPU time does not account for. --fail-above sees no waiting, unless both sides are " \
+        "recorded with psrun --wall."
+#define DIAG_UNFAIR "unfair", "The sides may not have done the same work: %s."
+#define DIAG_CPU_TIME_UNSEEN "cpu-time-unseen", "A run's CPU time changed by %+.3f s, and the " \
+        "tables have %+.3f s of that. Its time in the kernel changed by %+.3f s."
 #define DIAG_BASE_LACKS_EVENT "base-lacks-event", "The base did not sample %s, so it is not " \
         "compared."
 #define DIAG_ONLY_BASE_HAS_EVENT "only-base-has-event", "Only the base sampled %s, so it is not " \

@@ -77,3 +77,12 @@ void diagnostics_add(diagnostic_list *list, struct names *names, struct diagnost
         }
         known->unsampled_seconds += added.unsampled_seconds;
 }
+
+bool diagnostics_have(const diagnostic_list *list, struct wording wording)
+{
+        vec_each(diagnostic, list)
+                if (diagnostic->code ? strcmp(diagnostic->code, wording.code) == 0
+                                     : strcmp(diagnostic->text, wording.format) == 0)
+                        return true;
+        return false;
+}

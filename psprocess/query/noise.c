@@ -6,6 +6,9 @@
 
 /* A share or an outlier must hold this many standard errors away from what was measured. */
 #define STANDARD_ERRORS 3.0
+#define DECISIVE_RUNS 3
+/* The pooled variance suits both sides only while their periods are this close. */
+#define ALIKE_QUANTUM_RATIO 2
 #define FRACTION_TERMS_MAX 200000
 #define FRACTION_PRECISION 1e-12
 
@@ -61,8 +64,10 @@ double noise_quantum(const struct sampled_event *event)
 struct observation noise_observe(const struct sampled_event *event, const struct dispersion *row,
                                  uint32_t runs)
 {
-        return (struct observation){(double)row->total.amount, row->sum_of_squares, runs,
-                                    noise_quantum(event)};
+        double quantum = noise_quantum(event);
+
+        return (struct observation){(double)row->total.amount, row->sum_of_squares, runs, quantum,
+                                    !event_is_time(event) && quantum > 1};
 }
 
 static double count_of(const struct observation *side)
@@ -88,22 +93,58 @@ static double squared_deviations(const struct observation *side)
         return fmax(0, side->sum_of_squares - side->amount * side->amount / side->runs);
 }
 
+struct observation noise_suppose(const struct observation *base, const struct observation *current,
+                                 double factor)
+{
+        struct observation supposed = *current;
+
+        supposed.amount = factor * base->amount / base->runs * current->runs;
+        if (current->sum_of_squares >= 0)
+                supposed.sum_of_squares = squared_deviations(current) +
+                                          supposed.amount * supposed.amount / current->runs;
+        return supposed;
+}
+
+static double degrees_of_freedom(const struct observation *base, const struct observation *current)
+{
+        return (double)base->runs + current->runs - 2;
+}
+
+static double pooled_variance(const struct observation *base, const struct observation *current,
+                              double factor)
+{
+        return (factor * factor * squared_deviations(base) + squared_deviations(current)) /
+               degrees_of_freedom(base, current);
+}
+
+/* What rounding to whole samples can add. Runs that agree more closely do so by luck. */
+static double least_variance(const struct observation *base, const struct observation *current)
+{
+        return pow(fmax(base->quantum, current->quantum), 2) / 4;
+}
+
+bool noise_goes_by_runs(const struct observation *base, const struct observation *current)
+{
+        return base->runs >= DECISIVE_RUNS && current->runs >= DECISIVE_RUNS &&
+               base->sum_of_squares >= 0 && current->sum_of_squares >= 0 &&
+               fmax(base->quantum, current->quantum) <=
+                       ALIKE_QUANTUM_RATIO * fmin(base->quantum, current->quantum) &&
+               (!current->may_repeat ||
+                pooled_variance(base, current, 1) > least_variance(base, current));
+}
+
 static double chance_by_runs(const struct observation *base, const struct observation *current,
                              double factor)
 {
-        double freedom = (double)base->runs + current->runs - 2;
+        double freedom = degrees_of_freedom(base, current);
 
         if (freedom < 1 || base->sum_of_squares < 0 || current->sum_of_squares < 0)
                 return 0;
 
         double growth = current->amount / current->runs - factor * base->amount / base->runs;
-        double pooled = (factor * factor * squared_deviations(base) + squared_deviations(current)) /
-                        freedom;
-        double variance = pooled * (1.0 / base->runs + 1.0 / current->runs);
-
-        if (variance <= 0)
-                return growth <= 0;
-
+        double variance =
+                fmax(pooled_variance(base, current, factor), least_variance(base, current)) *
+                (1.0 / base->runs + 1.0 / current->runs);
         double tail = incomplete_beta(freedom / (freedom + growth * growth / variance), freedom / 2,
                                       0.5) /
                       2;
@@ -114,8 +155,11 @@ static double chance_by_runs(const struct observation *base, const struct observ
 double noise_chance_of_growth(const struct observation *base, const struct observation *current,
                               double factor)
 {
-        return fmax(chance_by_samples(base, current, factor),
-                    chance_by_runs(base, current, factor));
+        double by_runs = chance_by_runs(base, current, factor);
+
+        return noise_goes_by_runs(base, current)
+                       ? by_runs
+                       : fmax(by_runs, chance_by_samples(base, current, factor));
 }
 
 double noise_share(const struct observation *base, const struct observation *current,

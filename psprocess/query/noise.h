@@ -13,6 +13,8 @@ struct observation {
         double sum_of_squares; /* of the runs' amounts; negative if they are not known apart */
         uint32_t runs;         /* 1 or more */
         double quantum;        /* the amount that one independent sample stands for */
+        /* Every run may have put its samples in the same places, as a count of events can. */
+        bool may_repeat;
 };
 
 /* A row's dispersion over the runs. */
@@ -21,11 +23,20 @@ struct observation noise_observe(const struct sampled_event *event, const struct
 /* The amount of the event that one independent sample stands for. */
 double noise_quantum(const struct sampled_event *event);
 
+/* Whether the runs' spread is a whole measure of the noise: each side has three or more, sampled
+ * about as often. It then holds the sampling's noise too, and that is often far less than the
+ * binomial test allows for: a clock gives the total to within one sample. */
+bool noise_goes_by_runs(const struct observation *base, const struct observation *current);
+
 /* The chance of seeing so much growth if a current run really takes factor times a base run. It is
- * the greater of two p-values: the exact binomial test's on the samples and, where a side has
- * several runs, Student's on the runs. */
+ * Student's p-value on the runs if the noise goes by those. Otherwise it is the exact binomial
+ * test's on the samples, or Student's where a side has several runs and that is the greater. */
 double noise_chance_of_growth(const struct observation *base, const struct observation *current,
                               double factor);
+
+/* The current side as it would be, with its own spread, if a run took factor times a base run. */
+struct observation noise_suppose(const struct observation *base, const struct observation *current,
+                                 double factor);
 
 /* The row's part of the samples of both sides, and so of its table's level. */
 double noise_share(const struct observation *base, const struct observation *current,

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+#define GROWTH_MIN 1e-6
+#define GROWTH_MAX 1e3
+#define GROWTH_HALVINGS 20
+
 static const struct profile *profile_of(const struct comparer *comparer, enum side side)
 {
         return side == SIDE_BASE ? comparer->report->base->profile : comparer->report->profile;
@@ -25,6 +29,20 @@ struct dispersion *comparer_disperse(const struct comparer *comparer, enum side 
                                 event_index(comparer, side), LABEL_RUN);
 }
 
+struct trial trial_make(const char *label, struct observation base, struct observation current,
+                        double share)
+{
+        struct change change = {
+                .label = label,
+                .function = NO_INDEX,
+                .base = base.amount / base.runs,
+                .current = current.amount / current.runs,
+                .real = noise_is_real(&base, &current, share),
+        };
+
+        return (struct trial){base, current, share, change};
+}
+
 struct trial comparer_try(const struct comparer *comparer, const char *label,
                           const struct dispersion *base_row, const struct dispersion *row)
 {
@@ -35,15 +53,28 @@ struct trial comparer_try(const struct comparer *comparer, const char *label,
         struct observation current = noise_observe(event, row, comparer->comparison->runs);
         double share = noise_share(&base, &current, base_event->total.amount, event->total.amount) /
                        fmax(1, comparer->overlap);
-        struct change change = {
-                .label = label,
-                .function = NO_INDEX,
-                .base = base.amount / base.runs,
-                .current = current.amount / current.runs,
-                .real = noise_is_real(&base, &current, share),
-        };
 
-        return (struct trial){base, current, share, change};
+        return trial_make(label, base, current, share);
+}
+
+bool trial_is_real(const struct comparer *comparer, const struct trial *trial)
+{
+        (void)comparer;
+        return noise_is_real(&trial->base, &trial->current, trial->share);
+}
+
+double comparer_least_growth(const struct comparer *comparer, struct trial trial, trial_test *test)
+{
+        const struct observation measured = trial.current;
+        double failing = GROWTH_MIN, passing = GROWTH_MAX;
+
+        for (int i = 0; i < GROWTH_HALVINGS; i++) {
+                double growth = sqrt(failing * passing);
+
+                trial.current = noise_suppose(&trial.base, &measured, 1 + growth);
+                *(test(comparer, &trial) ? &passing : &failing) = growth;
+        }
+        return passing < GROWTH_MAX ? passing : INFINITY;
 }
 
 int changes_compare(const void *left, const void *right)

@@ -29,6 +29,14 @@ struct dispersion *comparer_disperse(const struct comparer *comparer, enum side 
 struct trial comparer_try(const struct comparer *comparer, const char *label,
                           const struct dispersion *base_row, const struct dispersion *row);
 
+struct trial trial_make(const char *label, struct observation base, struct observation current,
+                        double share);
+
+typedef bool trial_test(const struct comparer *comparer, const struct trial *trial);
+trial_test trial_is_real;
+/* The least growth, as a fraction, with which the row would have passed; INFINITY if none. */
+double comparer_least_growth(const struct comparer *comparer, struct trial trial, trial_test *test);
+
 /* Orders the larger change first. */
 int changes_compare(const void *left, const void *right);
 /* Whether either side reaches -t. */

@@ -1,4 +1,4 @@
-/* --diff: changes by module, file, function and line, and the gate of --fail-above. */
+/* --diff: changes by module, file, function and line. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -6,53 +6,14 @@
 
 #include "psprocess/view/comparer.h"
 #include "psprocess/view/fields.h"
+#include "psprocess/view/gate.h"
 #include "psprocess/view/listings.h"
 #include "psprocess/view/machines.h"
 #include "psprocess/view/pairing.h"
 #include "psprocess/view/sections.h"
 #include "psprocess/view/short_labels.h"
+#include "psprocess/view/whole_runs.h"
 #include "psprof/sampled_event.h"
-
-/* The gate's chance of a false alarm: once for the total, once shared among the functions. */
-#define GATE_LEVEL 0.02
-/* A function is of weight if it has this much of the current total. */
-#define GATE_MIN_PERCENT 2.0
-
-/* Stripped code, or that of a binary which is gone. */
-static bool is_nameless(const char *label)
-{
-        return strstr(label, "+0x") || strcmp(label, "??") == 0;
-}
-
-static bool passes_limit(const struct comparer *comparer, const struct trial *trial)
-{
-        double factor = 1 + comparer->report->request->gate_percent / 100;
-
-        return noise_chance_of_growth(&trial->base, &trial->current, factor) <
-               trial->share * GATE_LEVEL / (double)comparer->report->comparisons.count;
-}
-
-/* vanished is the amount of the base's nameless code that the current side lacks. Any of it may
- * be a function that seems new, or that is itself known only by an address. */
-static void gate(const struct comparer *comparer, struct trial trial, double vanished)
-{
-        double total = (double)comparer_event(comparer, SIDE_CURRENT)->total.amount;
-
-        if (!comparer->report->request->has_gate ||
-            percent_of(trial.current.amount, total) < GATE_MIN_PERCENT ||
-            !passes_limit(comparer, &trial))
-                return;
-        if (trial.base.amount == 0 || is_nameless(trial.change.label)) {
-                /* As if each of the base's runs had an equal part of it. */
-                trial.base.sum_of_squares +=
-                        (2 * trial.base.amount + vanished) * vanished / trial.base.runs;
-                trial.base.amount += vanished;
-        }
-        if (passes_limit(comparer, &trial))
-                *vec_push(&comparer->comparison->regressions) = trial.change;
-        else
-                diagnose(comparer->report->profile, DIAG_GATE_NAMELESS);
-}
 
 /* For each row of functions, the current side's function, or the heaviest of its clones. */
 static uint32_t *functions_of_rows(const struct comparer *comparer, const struct pairing *pairing)
@@ -92,17 +53,6 @@ static void pick_leading(struct comparison *comparison)
         }
 }
 
-static void gate_functions(const struct comparer *comparer, const trial_vec *trials)
-{
-        double vanished = 0;
-
-        vec_each(trial, trials)
-                if (trial->current.amount == 0 && is_nameless(trial->change.label))
-                        vanished += trial->base.amount;
-        vec_each(trial, trials)
-                gate(comparer, *trial, vanished);
-}
-
 static void compare_rows(const struct comparer *comparer, const struct pairing *pairing,
                          enum summary_kind kind)
 {
@@ -140,6 +90,23 @@ static void compare_rows(const struct comparer *comparer, const struct pairing *
         comparer_limit(comparer, changes);
 }
 
+static const char *describe_growth(struct profile *profile, double growth)
+{
+        if (!isfinite(growth))
+                return "no growth";
+        return names_printf(&profile->names, "+%.*f%%", growth < 0.001 ? 3 : 1, 100 * growth);
+}
+
+static struct trial try_total(const struct comparer *comparer)
+{
+        AUTO_FREE struct dispersion *base =
+                comparer_disperse(comparer, SIDE_BASE, (struct query){0}, 1);
+        AUTO_FREE struct dispersion *current =
+                comparer_disperse(comparer, SIDE_CURRENT, (struct query){0}, 1);
+
+        return comparer_try(comparer, TOTAL_LABEL, base, current);
+}
+
 static void compare_event(struct report *report, const struct pairing *pairing,
                           struct comparison *comparison)
 {
@@ -149,14 +116,11 @@ static void compare_event(struct report *report, const struct pairing *pairing,
         comparison->runs = events_count_runs(report->profile, comparison->event);
 
         struct comparer comparer = {report, comparison};
-        AUTO_FREE struct dispersion *base_whole =
-                comparer_disperse(&comparer, SIDE_BASE, (struct query){0}, 1);
-        AUTO_FREE struct dispersion *whole =
-                comparer_disperse(&comparer, SIDE_CURRENT, (struct query){0}, 1);
-        struct trial total = comparer_try(&comparer, "(total)", base_whole, whole);
+        struct trial total = try_total(&comparer);
 
         comparison->total = total.change;
-        gate(&comparer, total, 0);
+        comparison->least_real = comparer_least_growth(&comparer, total, trial_is_real);
+        gate_total(&comparer, &total);
         for (enum summary_kind kind = 0; kind < SUMMARY_COUNT; kind++)
                 compare_rows(&comparer, pairing, kind);
         vec_sort(&comparison->regressions, changes_compare);
@@ -203,6 +167,32 @@ static void add_base_diagnostics(struct profile *profile, const struct profile *
         }
 }
 
+/* How small a change the comparison could have seen. */
+static void describe_sensitivity(struct report *report, struct section *section)
+{
+        vec_each(each, &report->comparisons) {
+                const char *event = report->event_labels[each->event];
+
+                section_add(report, section, "Smallest Real Change", "%s in the total of %s",
+                            describe_growth(report->profile, each->least_real), event);
+                if (gate_is_on(report))
+                        section_add(report, section, "Smallest Failing Change",
+                                    "%s in the total of %s",
+                                    describe_growth(report->profile, each->least_failing), event);
+        }
+}
+
+static const char *name_test(struct report *report)
+{
+        struct trial total = try_total(&(struct comparer){report, report->comparisons.items});
+
+        if (noise_goes_by_runs(&total.base, &total.current))
+                return "Student's t of the runs";
+        return total.base.runs > 1 || total.current.runs > 1
+                       ? "exact binomial test of the samples, and Student's t of the runs"
+                       : "exact binomial test of the samples";
+}
+
 static void describe(struct report *report, const struct report *base)
 {
         struct profile *profile = report->profile;
@@ -222,10 +212,10 @@ static void describe(struct report *report, const struct report *base)
                     sections_run_seconds(base->profile) / (double)base->profile->runs.count);
         section_add(report, section, "New Run Time", "%.2f (seconds a run)",
                     sections_run_seconds(profile) / (double)profile->runs.count);
-        section_add(report, section, "Test", "exact binomial test of the samples%s",
-                    has_spread ? ", and Student's t of the runs" : "");
+        section_add(report, section, "Test", "%s", name_test(report));
         section_add(report, section, "Significance",
                     "%g%% a table, shared among its rows by weight", 100 * NOISE_LEVEL);
+        describe_sensitivity(report, section);
         machines_differ(base->profile, profile, &report->comparisons.items->machine_differences);
 
         add_base_diagnostics(profile, base->profile);
@@ -258,8 +248,10 @@ static bool build(struct report *report, const char *argument, struct error *err
 
         functions_pair_names(report);
         pairing_init(&pairing, base, report);
+        whole_runs_check_work(report);
         vec_each(each, &report->comparisons)
                 compare_event(report, &pairing, each);
+        whole_runs_compare_times(report);
         describe(report, base);
         if (report->request->shows & SHOWS_DISASSEMBLY)
                 listings_pair(report);

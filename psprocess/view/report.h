@@ -17,6 +17,7 @@
  * raw bytes, which a format escapes in its own way. */
 
 #define OTHER_LABEL "(other)"
+#define TOTAL_LABEL "(total)"
 
 enum summary_kind { SUMMARY_MODULE, SUMMARY_FILE, SUMMARY_FUNCTION, SUMMARY_LINE, SUMMARY_COUNT };
 
@@ -128,11 +129,23 @@ struct comparison {
         uint32_t runs; /* that sampled the event: amounts are divided by these */
         uint32_t base_runs;
         struct change total;
+        /* The least growth of the total that would have been real, and that would have tripped
+         * --fail-above, as fractions. Not finite if none would, or without that flag. */
+        double least_real, least_failing;
         change_vec changes[SUMMARY_COUNT]; /* the largest first */
         change_vec leading;                /* the functions that really grew and fell most */
         change_vec regressions;            /* what tripped --fail-above */
         VEC(struct call_changes) calls;
         string_vec machine_differences; /* in the first comparison only */
+};
+
+/* The CPU time that the kernel charged to a run, in nanoseconds, whether it was sampled or not. */
+struct cpu_comparison {
+        bool is_known; /* on both sides, and of the same part of the runs as the samples */
+        struct change total, user, system;
+        double sampled_growth; /* the part of its change that the tables have */
+        bool is_unseen;        /* it really changed, and mostly outside the tables */
+        bool regressed;        /* it tripped --fail-above, and the samples' total did not */
 };
 
 /* How a function of the call trees changed beyond noise: -1, 0 or 1. */
@@ -279,6 +292,8 @@ struct report {
         VEC(struct balance) balances;       /* the first event's, and with --by the others' */
         breakdown_vec group_summaries;      /* the table of the groups, then each one's own */
         VEC(struct comparison) comparisons; /* of each event that both sides have */
+        struct cpu_comparison cpu_time;
+        const char *unfair; /* why the sides did not do the same work, or NULL */
         VEC(struct frame_change) frame_changes;
         listing_vec listings;
         VEC(struct function_costs) function_costs;

@@ -75,6 +75,8 @@ static void write_comparison(const struct json_report *out, const struct compari
         json_unsigned(json, "runs", comparison->runs);
         json_unsigned(json, "base_runs", comparison->base_runs);
         write_change(out, "total", &comparison->total);
+        json_real(json, "smallest_real", comparison->least_real);
+        json_real(json, "smallest_failing", comparison->least_failing);
         json_open_object(json, "changes");
         for (int kind = 0; kind < SUMMARY_COUNT; kind++)
                 write_changes(out, summary_keyword(kind), &comparison->changes[kind]);
@@ -88,6 +90,16 @@ static void write_comparison(const struct json_report *out, const struct compari
         json_close_object(json);
 }
 
+static void write_cpu_time(const struct json_report *out, const struct cpu_comparison *cpu)
+{
+        json_open_object(out->json, "cpu_time");
+        write_change(out, "total", &cpu->total);
+        write_change(out, "user", &cpu->user);
+        write_change(out, "system", &cpu->system);
+        json_bool(out->json, "regressed", cpu->regressed);
+        json_close_object(out->json);
+}
+
 static void write_comparisons(const struct json_report *out)
 {
         const struct comparison *first = out->report->comparisons.items;
@@ -97,6 +109,8 @@ static void write_comparisons(const struct json_report *out)
         json_array(out->json, "comparisons")
                 vec_each(each, &out->report->comparisons)
                         write_comparison(out, each);
+        if (out->report->cpu_time.is_known)
+                write_cpu_time(out, &out->report->cpu_time);
         json_array(out->json, "machine_differences")
                 vec_each(difference, &first->machine_differences)
                         json_string(out->json, NULL, *difference);

@@ -47,16 +47,20 @@ static void put_titles(const struct change_table *table, const char *title, cons
                 table->width, "New", table->width, "Change", column);
 }
 
+static int column_width(const struct sampled_event *event, const struct change *total)
+{
+        int width = (int)strlen(layout_amount(event, fmax(total->base, total->current)).text) + 1;
+
+        return width < MIN_AMOUNT_WIDTH ? MIN_AMOUNT_WIDTH : width;
+}
+
 static void put_event(const struct report *report, const struct comparison *comparison, bool brief,
                       FILE *stream)
 {
         struct change_table table = {&report->profile->events.items[comparison->event],
                                      report->event_labels[comparison->event], stream};
-        double most = fmax(comparison->total.base, comparison->total.current);
 
-        table.width = (int)strlen(layout_amount(table.event, most).text) + 1;
-        if (table.width < MIN_AMOUNT_WIDTH)
-                table.width = MIN_AMOUNT_WIDTH;
+        table.width = column_width(table.event, &comparison->total);
         put_titles(&table, "Total Change", "Program");
         put_change(&table, &comparison->total);
         if (comparison->regressions.count)
@@ -77,6 +81,18 @@ static void put_event(const struct report *report, const struct comparison *comp
         }
 }
 
+static void put_cpu_time(const struct cpu_comparison *cpu, FILE *stream)
+{
+        const struct sampled_event clock = {.unit = UNIT_CPU_NS};
+        struct change_table table = {&clock, "CPU time", stream, column_width(&clock, &cpu->total)};
+
+        put_titles(&table, cpu->regressed ? "Charged Time Above the Limit" : "Charged Time Change",
+                   "Time");
+        put_change(&table, &cpu->total);
+        put_change(&table, &cpu->user);
+        put_change(&table, &cpu->system);
+}
+
 void text_write_comparison(const struct report *report, bool brief, FILE *stream)
 {
         const struct comparison *first = report->comparisons.items;
@@ -86,6 +102,8 @@ void text_write_comparison(const struct report *report, bool brief, FILE *stream
                 fputs("(none)\n", stream);
         vec_each(difference, &first->machine_differences)
                 layout_line(stream, "%s", *difference);
+        if (report->cpu_time.is_unseen || report->cpu_time.regressed)
+                put_cpu_time(&report->cpu_time, stream);
         vec_each(each, &report->comparisons)
                 put_event(report, each, brief, stream);
 }

@@ -44,11 +44,27 @@ static void add_change(const struct evidence *evidence, const char *subject,
                 percent_of(difference, comparison->total.base) / 100, change->function};
 }
 
+static void add_cpu_time(const struct evidence *evidence, const struct cpu_comparison *cpu)
+{
+        double difference = cpu->total.current - cpu->total.base;
+
+        *vec_push(&evidence->report->findings) = (struct finding){
+                difference > 0 ? "growth" : "fall",
+                describe_change(evidence, "The CPU time", &cpu->total),
+                SAY(evidence,
+                    "From %.3f s to %.3f s a run, as the kernel charged it. The samples have "
+                    "%+.3f s of that change.",
+                    cpu->total.base / 1e9, cpu->total.current / 1e9, cpu->sampled_growth / 1e9),
+                percent_of(difference, cpu->total.base) / 100, NO_INDEX};
+}
+
 /* The total, then the function that grew most and the one that fell most. */
 void find_changes(const struct evidence *evidence)
 {
         const struct comparison *comparison = evidence->report->comparisons.items;
 
+        if (evidence->report->cpu_time.is_unseen || evidence->report->cpu_time.regressed)
+                add_cpu_time(evidence, &evidence->report->cpu_time);
         if (comparison->total.real)
                 add_change(evidence, "The total", &comparison->total);
         /* Against a side without samples, every function would be new or gone. */

@@ -5,10 +5,24 @@ import json
 import re
 from collections import Counter
 
+# How the notes begin that a report of 0.1.0's documents has gained.
+ADDED_NOTES = r"--fail-above \S+ could have seen|A run's (CPU|elapsed) time"
+
+
+def ending(old, new):
+    """An exit status and the standard error. The gate now judges the CPU time too."""
+    status, said = new
+    said = re.sub(rb"psprocess: note: (%s).*\n" % ADDED_NOTES.encode(), b"", said)
+    said, tripped = re.subn(rb"psprocess: \(total\): CPU time grew.*\n", b"", said)
+    return old, [old[0] if tripped else status, said]
+
 
 def text(old, new):
     """The balance is of useful work. Where all the work is useful, it says nothing of that.
     Tables of call sites, and of what lines and calls cost, were added."""
+    new = re.sub(rb"^Smallest \w+ Change +: .*\n|\nCharged Time .*\n-{80}\n.*\n\n(.+\n)*", b"", new,
+                 flags=re.M)
+    new = re.sub(rb"^- (%s).*\n" % ADDED_NOTES.encode(), b"", new, flags=re.M)
     new = re.sub(rb"\n(Call Sites|Inclusive Lines|Calls) of [^\n]*\n-{80}\n"
                  rb"[^\n]+\n\n([^\n]+\n)*", b"", new)
     if not re.search(rb"^(Of|Helper Threads) +: ", new, re.M):
@@ -45,6 +59,10 @@ def data(old, new):
     for finding in new.get("findings", []):
         assert {"kind", "headline", "detail", "value", "function"} <= set(finding)
     old.pop("findings", None)
+    new["notes"] = [note for note in new["notes"] if not re.match(ADDED_NOTES, note)]
+    for section in new["sections"]:
+        section["fields"] = [field for field in section["fields"]
+                             if not field["label"].startswith("Smallest ")]
     # The verdicts of the page's frames are now those of the table's rows.
     old.pop("frame_changes", None)
     for before, after in zip(old.get("balances", []), new.get("balances", [])):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from additions import COMPARABLE, page_data
+from additions import COMPARABLE, ending, page_data
 from harness import ROOT, build, prefix, report, require, run, scratch
 from recorded import files
 
@@ -100,6 +100,7 @@ def compare(name, arguments):
         return False  # It was refused.
     for end in (old_end, new_end):
         end[1] = re.sub(rb"(no sampled function is named \S+);.*", rb"\1", end[1])
+    old_end, new_end = ending(old_end, new_end)
     assert new_end == old_end, arguments
     is_report = bool(new)
     if Path.cwd().name.startswith("counts"):

@@ -1,0 +1,53 @@
+"""How often --fail-above 5 trips on real runs, by resampling a pool of them."""
+import random
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+from measure import Unavailable, number, run, table
+
+RUNS_A_SIDE = 5
+TRIALS = 200
+BUILDS = {"unchanged": ["100", "100"], "10% more work": ["110", "100"],
+          "10% more in a function with 50%": ["100", "110"]}
+
+
+def record_pools(size: int) -> dict[str, list[Path]]:
+    """The builds take turns, so that all meet the same noise."""
+    pools: dict[str, list[Path]] = {name: [] for name in ("base", *BUILDS)}
+    for turn in range(size):
+        for place, (name, pool) in enumerate(pools.items()):
+            pool.append(Path(f"gate-{turn}-{place}.xml").resolve())
+            run(["psrun", "-e", "cpu-clock", "--rate", "4999", "-o", str(pool[-1]), "stages",
+                 *BUILDS.get(name, [])])
+    return pools
+
+
+def trips(base: list[Path], new: list[Path]) -> bool:
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        sides = [Path(folder, "base"), Path(folder, "new")]
+        for side, documents in zip(sides, (base, new)):
+            side.mkdir()
+            for document in documents:
+                (side / document.name).hardlink_to(document)
+        result = subprocess.run(["psprocess", "--diff", *sides, "--fail-above", "5"],
+                                capture_output=True, text=True)
+    if result.returncode not in (0, 3):
+        raise Unavailable(result.stderr.strip())
+    return result.returncode == 3
+
+
+def gate(rounds: int) -> None:
+    pools = record_pools(RUNS_A_SIDE * max(rounds, 2))
+    chooser = random.Random(1)
+    rows = []
+    for name in BUILDS:
+        seconds = [number(r"<usertime>(\S+)<", path.read_text()) for path in pools[name]]
+        tripped = sum(trips(chooser.sample(pools["base"], RUNS_A_SIDE),
+                            chooser.sample(pools[name], RUNS_A_SIDE)) for _ in range(TRIALS))
+        mean = statistics.mean(seconds)
+        rows.append([name, f"{mean:.2f}", f"{100 * statistics.stdev(seconds) / mean:.1f}",
+                     f"{100 * tripped / TRIALS:.1f}"])
+    table(f"{RUNS_A_SIDE} runs a side, drawn {TRIALS} times from {len(pools['base'])} of each build",
+          ["new build", "a run, s", "its runs vary by, %", "`--fail-above 5` trips, %"], rows)
