@@ -66,20 +66,40 @@
 /* psrun: classes PAPI and itimer. */
 #define DIAG_PROGRAM_SKIPPED "program-skipped", "%.*s was not sampled, nor what it started, " \
         "because it %s. %s."
-#define CLAUSE_USE_PRIVILEGES "Run psrun with those privileges"
-#define CLAUSE_USE_PERF "Use --class perf"
-#define DIAG_MORE_SKIPPED "more-skipped", "More programs went unsampled than are named here. Use " \
-        "--class perf."
-#define DIAG_NO_BUFFER "no-buffer", "Some threads were not sampled, because they could get no " \
-        "buffer: too many ran at once, or their process had no descriptor free or had changed " \
-        "its user or its root. Use --class perf."
+#define DIAG_PROGRAM_UNSEEN "program-unseen", "%s ran without psrun's agent or its signal, as " \
+        "after a bare clone, execve or rt_sigaction system call, and was not sampled. %s."
+#define DIAG_MORE_SKIPPED "more-skipped", "More programs went unsampled than are named here. %s."
+#define DIAG_NO_BUFFER "no-buffer", "Some threads were not sampled, because all %" PRIu32 " " \
+        "buffers were in use. %s."
+#define DIAG_NO_MAPPING "no-mapping", "Some threads were not sampled, because the kernel refused " \
+        "to map their buffers. %s."
 #define DIAG_NO_ADDRESS_SPACE "no-address-space", "Some threads were not sampled, because their " \
-        "buffers would have taken more than an eighth of ulimit -v. Use --class perf."
+        "buffers would have taken more than an eighth of ulimit -v or -d. %s."
 #define DIAG_CHANNEL_DAMAGED "channel-damaged", "The program overwrote the memory that it shares " \
-        "with psrun, so samples may be missing or wrong. Look for a stray pointer, or use " \
-        "--class perf."
+        "with psrun, so samples may be missing or wrong. Look for a stray pointer."
 #define DIAG_AGENT_ABSENT "agent-absent", "The program was not sampled, because the agent never " \
-        "started in it. Use --class perf."
+        "started in it. %s."
+#define DIAG_CONSTRUCTORS "constructors", "Libraries' constructors ran before psrun's agent, " \
+        "which waits for them where the program or a library replaces malloc or another of the C " \
+        "library's functions. %s."
+#define DIAG_PAPI_START "papi-start", "PAPI's start in each process and thread took this time, " \
+        "which the program would not take by itself. %s."
+#define DIAG_THREADS_UNSEEN "threads-unseen", "Some threads were not sampled, because they were " \
+        "not started through psrun's agent, as by a bare clone or by the C library for itself. %s."
+#define DIAG_SIGNAL_BLOCKED "signal-blocked", "Some threads worked with SIGSTKFLT blocked, the " \
+        "signal that brings samples, as a handler on a sigaltstack may. That time is missing, or " \
+        "is counted where they unblocked it. %s."
+#define DIAG_SIGNAL_FATAL "signal-fatal", "The program was ended by SIGSTKFLT, the signal that " \
+        "brings samples, as happens once a bare system call has reset it. %s."
+/* The remedies of this section: */
+#define CLAUSE_USE_PERF "Use --class perf"
+#define CLAUSE_NO_PERF "That takes class perf, which the kernel refuses here"
+#define CLAUSE_USE_PRIVILEGES "Run psrun with those privileges"
+#define CLAUSE_MAKE_READABLE "Run a copy that you may read"
+#define CLAUSE_LINK_DYNAMICALLY "Link it dynamically"
+#define CLAUSE_DROP_SANITIZER "Build it without the sanitizer"
+#define CLAUSE_RAISE_ADDRESS_SPACE "Raise that limit"
+#define CLAUSE_RAISE_FILE_SIZE "Raise ulimit -f, which bounds their number"
 #define DIAG_THREADS_PAPI "threads-papi", "Some threads were %s, because PAPI could not be " \
         "started in their process. Use --class perf."
 #define DIAG_THREADS_COUNTER "threads-counter", "Some threads were %s, because the kernel " \
@@ -88,17 +108,19 @@
         "descriptor was free for PAPI. Raise ulimit -n, or use --class perf."
 #define DIAG_THREADS_LOCKED_MEMORY "threads-locked-memory", "Some threads were %s, because " \
         "PAPI's buffers ran out of locked memory. Raise ulimit -l, or use --class perf."
-#define DIAG_THREADS_TIMER "threads-timer", "Some threads were %s, because the kernel refused " \
-        "them a timer. Raise ulimit -i."
-#define DIAG_THREADS_SIGNAL "threads-signal", "Some threads were %s, because the program waits " \
-        "for SIGSTKFLT, the signal that brings samples. Use --class perf."
+#define DIAG_THREADS_TIMER "threads-timer", "Some threads were %s, because the user's pending " \
+        "signals left no room for a timer. Raise ulimit -i."
+#define DIAG_THREADS_TIMER_REFUSED "threads-timer-refused", "Some threads were not sampled, " \
+        "because the kernel refused them a timer. %s."
+#define DIAG_THREADS_SIGNAL "threads-signal", "Some threads were not sampled, because the " \
+        "program waits for SIGSTKFLT, the signal that brings samples. %s."
 #define DIAG_THREADS_ADDRESS_SPACE "threads-address-space", "Some threads were %s, because " \
         "ulimit -v left no room for PAPI. Use --class perf."
-#define DIAG_THREADS_DEBUGGER "threads-debugger", "Some threads were %s, because their debugger " \
-        "would have stopped at each sample. Use --class perf."
-#define DIAG_THREADS_SECCOMP "threads-seccomp", "Some threads were %s, because their process " \
-        "installed a seccomp filter that kills, and what it started was not sampled either. Use " \
-        "--class perf."
+#define DIAG_THREADS_DEBUGGER "threads-debugger", "Some threads were not sampled, because their " \
+        "debugger would have stopped at each sample. %s."
+#define DIAG_THREADS_SECCOMP "threads-seccomp", "Some threads were not sampled, because their " \
+        "process installed a seccomp filter that kills, and what it started was not sampled " \
+        "either. %s."
 /* What became of those threads: */
 #define CLAUSE_NOT_SAMPLED "not sampled"
 #define CLAUSE_BY_TIMER "sampled by a timer, at the kernel's tick"

@@ -5,7 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "psprof/clock.h"
+
 #define ADDRESS_SPACE_SHARE 8
+#define REMAP_STEP_BYTES (8 << 20)
 
 struct agent agent;
 
@@ -31,18 +34,56 @@ bool agent_is_orphaned(void)
                agent.channel->psrun_tid == FUTEX_OWNER_DIED;
 }
 
+/* A process that has changed its user or root, or has no descriptor free, cannot open the channel.
+ * But mremap can make a second, longer mapping from any page of a shared one. This gets to the
+ * offset in steps, so as to take little address space. */
+static void *remap_channel(uint64_t offset, size_t size)
+{
+        size_t page = (size_t)getpagesize();
+        char *at = (char *)agent.channel;
+
+        for (bool is_first = true; at; is_first = false) {
+                uint64_t step = offset < REMAP_STEP_BYTES ? offset : REMAP_STEP_BYTES;
+                long longer = kernel_call(SYS_mremap, at, 0, step + (step == offset ? size : page),
+                                          MREMAP_MAYMOVE);
+
+                if (!is_first)
+                        kernel_unmap(at, page);
+                if (longer == -1)
+                        break;
+                kernel_unmap((void *)longer, step);
+                at = (char *)longer + step;
+                offset -= step;
+                if (!offset)
+                        return at;
+        }
+        return NULL;
+}
+
 void *agent_map_channel(uint64_t offset, size_t size)
 {
         int fd = agent_can_reach_psrun() ? kernel_open(channel_path(), O_RDWR) : -1;
 
         if (fd < 0)
-                return NULL;
+                return remap_channel(offset, size);
         void *memory = kernel_map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
 
         kernel_close(fd);
         if (memory)
                 madvise(memory, size, MADV_DONTDUMP);
         return memory;
+}
+
+void agent_expect_process(void)
+{
+        agent.channel->last_expected_ns = clock_now_ns();
+        agent.channel->expected_processes++;
+}
+
+void agent_count_time(struct channel_count *count, uint64_t since_ns)
+{
+        if (agent.channel->state == CHANNEL_SAMPLING)
+                channel_count_add(count, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - since_ns);
 }
 
 bool agent_is_active(void)

@@ -38,6 +38,10 @@ bool agent_can_reach_psrun(void);
 bool agent_is_orphaned(void);
 /* Maps a part of the channel, or gives NULL. No descriptor stays open. */
 void *agent_map_channel(uint64_t offset, size_t size);
+/* Before a fork, or an exec that will load the agent. Safe after vfork. */
+void agent_expect_process(void);
+/* Adds the thread's CPU time since that reading to a count of time that is not sampled. */
+void agent_count_time(struct channel_count *count, uint64_t since_ns);
 /* The calling thread's id as psrun knows it, which differs inside a PID namespace. */
 int32_t agent_thread_id(void);
 

@@ -1,5 +1,7 @@
-/* An interrupted thread's registers. */
+/* An interrupted thread's registers, and the processor's relocations. */
 #include "psrun/agent/arch.h"
+
+#include <elf.h>
 
 #if defined(__x86_64__)
 
@@ -28,6 +30,11 @@ void arch_copy_registers(const ucontext_t *context, struct message_context *copy
         copy->known = (UINT64_C(1) << count) - 1;
 }
 
+bool arch_fills_got_slot(uint32_t type)
+{
+        return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+}
+
 #elif defined(__aarch64__)
 
 uint64_t arch_pc(const ucontext_t *context)
@@ -46,6 +53,11 @@ void arch_copy_registers(const ucontext_t *context, struct message_context *copy
                 copy->registers[i] = context->uc_mcontext.regs[i];
         copy->registers[31] = context->uc_mcontext.sp;
         copy->known = UINT32_MAX;
+}
+
+bool arch_fills_got_slot(uint32_t type)
+{
+        return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
 }
 
 #else

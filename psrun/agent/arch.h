@@ -1,4 +1,4 @@
-/* An interrupted thread's registers. */
+/* An interrupted thread's registers, and the processor's relocations. */
 #ifndef PSRUN_AGENT_ARCH_H
 #define PSRUN_AGENT_ARCH_H
 
@@ -11,5 +11,7 @@ uint64_t arch_pc(const ucontext_t *context);
 uint64_t arch_stack_start(const ucontext_t *context);
 /* Sets registers and known. */
 void arch_copy_registers(const ucontext_t *context, struct message_context *copy);
+/* Whether a relocation of this type puts a symbol's address into the global offset table. */
+bool arch_fills_got_slot(uint32_t type);
 
 #endif

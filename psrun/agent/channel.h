@@ -74,9 +74,15 @@ struct channel {
         _Atomic uint32_t psrun_tid;  /* a robust futex: the kernel marks it when psrun dies */
         _Atomic uint32_t wakeup;     /* a futex, set to 1 to wake psrun */
         _Atomic uint32_t slots_used; /* none from here on has been */
-        _Atomic uint64_t last_exec_ns;
+        /* While fewer have arrived than were expected, some agent has yet to report. */
+        _Atomic uint64_t last_expected_ns;
+        _Atomic uint32_t expected_processes;
+        _Atomic uint32_t arrived_processes;
+        struct channel_count constructors_ns; /* the CPU time of those that preceded the agent */
+        struct channel_count papi_start_ns;
         struct channel_count lost_samples[CHANNEL_EVENTS_MAX];
         struct channel_count threads_without_slot;
+        struct channel_count threads_without_mapping;
         struct channel_count threads_without_address_space;
         struct channel_count skips_without_room;
         struct channel_skip skips[CHANNEL_SKIPS_MAX];
@@ -136,7 +142,8 @@ enum sampling_failure {
         FAILURE_NO_COUNTER,
         FAILURE_NO_DESCRIPTOR,
         FAILURE_NO_LOCKED_MEMORY,
-        FAILURE_NO_TIMER,
+        FAILURE_NO_TIMER, /* for want of room among the pending signals */
+        FAILURE_TIMER_REFUSED,
         FAILURE_NO_ADDRESS_SPACE,
         FAILURE_SIGNAL_TAKEN,
         FAILURE_DEBUGGER,

@@ -1,5 +1,7 @@
 /* Following the program into the programs that it starts. These functions run between vfork and
  * exec too, so they neither allocate nor change the agent's state there. */
+#include "psrun/agent/exec.h"
+
 #include <alloca.h>
 #include <errno.h>
 #include <paths.h>
@@ -7,7 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "psprof/clock.h"
 #include "psrun/agent/agent.h"
 #include "psrun/agent/environment.h"
 #include "psrun/agent/next.h"
@@ -77,7 +78,7 @@ static bool should_follow(const char *path, char *const *variables)
         enum preload_verdict verdict = check_preload(path, variables);
 
         if (verdict == PRELOAD_FINE)
-                agent.channel->last_exec_ns = clock_now_ns();
+                agent_expect_process();
         else if (verdict != PRELOAD_NOT_RUNNABLE)
                 name_skipped(path, verdict);
         errno = saved_errno;
@@ -110,7 +111,7 @@ static const char *search_path(const char *name, char path[PATH_MAX])
 /* The path of name within the folder fd, or with an empty name that of fd itself; or NULL. */
 static const char *path_at(int fd, const char *name, char path[PATH_MAX])
 {
-        if (name[0] == '/' || fd == AT_FDCWD)
+        if (!name || name[0] == '/' || fd == AT_FDCWD)
                 return name;
         int length = snprintf(path, PATH_MAX, "/proc/self/fd/%d%s%s", fd, name[0] ? "/" : "", name);
 
@@ -166,9 +167,15 @@ EXPORTED int fexecve(int fd, char *const arguments[], char *const variables[])
         return after_failed_exec(paused, next()->fexecve(fd, arguments, given));
 }
 
-#if __GLIBC_PREREQ(2, 34)
-EXPORTED int execveat(int fd, const char *name, char *const arguments[], char *const variables[],
-                      int flags)
+int exec_by_number(const char *path, char *const arguments[], char *const variables[])
+{
+        char *const *given = VARIABLES_FOR(path, variables);
+        bool paused = before_exec();
+
+        return after_failed_exec(paused, (int)kernel_call(SYS_execve, path, arguments, given));
+}
+
+int exec_at(int fd, const char *name, char *const arguments[], char *const variables[], int flags)
 {
         char path[PATH_MAX];
         char *const *given = VARIABLES_FOR(path_at(fd, name, path), variables);
@@ -176,6 +183,13 @@ EXPORTED int execveat(int fd, const char *name, char *const arguments[], char *c
 
         return after_failed_exec(paused,
                                  (int)kernel_call(SYS_execveat, fd, name, arguments, given, flags));
+}
+
+#if __GLIBC_PREREQ(2, 34)
+EXPORTED int execveat(int fd, const char *name, char *const arguments[], char *const variables[],
+                      int flags)
+{
+        return exec_at(fd, name, arguments, variables, flags);
 }
 #endif
 

@@ -74,7 +74,7 @@ static int find_new_code(struct dl_phdr_info *first, size_t size, void *opaque)
         return 1;
 }
 
-static void follow_change(void)
+void loader_follow(void)
 {
         if (!agent_is_active())
                 return;
@@ -90,22 +90,10 @@ static void follow_change(void)
         errno = saved_errno;
 }
 
-void loader_start(void)
-{
-        follow_change();
-}
-
-/* The start-up code of every library calls this hook of gprof's, once the library is mapped and
- * before its constructors. Wrapping dlopen instead would change whose run path applies. */
-INTERPOSE(void, __gmon_start__, (void))
-{
-        follow_change();
-}
-
 EXPORTED int dlclose(void *library)
 {
         int result = next()->dlclose(library);
 
-        follow_change();
+        loader_follow();
         return result;
 }

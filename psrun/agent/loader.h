@@ -2,7 +2,8 @@
 #ifndef PSRUN_AGENT_LOADER_H
 #define PSRUN_AGENT_LOADER_H
 
-/* Once psrun has been told of all that is mapped now. */
-void loader_start(void);
+/* Tells psrun of what was loaded since the last call. The first call is for when psrun has been
+ * told of all that is mapped. */
+void loader_follow(void);
 
 #endif

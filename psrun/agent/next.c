@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* Other libraries' constructors run before the agent's, and may already call its wrappers. */
+/* Other libraries' constructors may run before the agent starts, and already call its wrappers. */
 const struct next_functions *next(void)
 {
         static struct next_functions functions;

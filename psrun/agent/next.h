@@ -2,8 +2,11 @@
 #ifndef PSRUN_AGENT_NEXT_H
 #define PSRUN_AGENT_NEXT_H
 
+#include <aio.h>
 #include <dlfcn.h>
+#include <mqueue.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -11,11 +14,25 @@
 #include <threads.h>
 #include <unistd.h>
 
+#if __GLIBC_PREREQ(2, 34)
+#define NEWER_FUNCTIONS(X) X(_Fork)
+#else
+#define NEWER_FUNCTIONS(X)
+#endif
+
 #define NEXT_FUNCTIONS(X)                                                                          \
+        NEWER_FUNCTIONS(X)                                                                         \
+        X(aio_fsync)                                                                               \
+        X(aio_read)                                                                                \
+        X(aio_write)                                                                               \
+        X(clone)                                                                                   \
         X(dlclose)                                                                                 \
+        X(dlmopen)                                                                                 \
         X(execve)                                                                                  \
         X(execvpe)                                                                                 \
         X(fexecve)                                                                                 \
+        X(lio_listio)                                                                              \
+        X(mq_notify)                                                                               \
         X(popen)                                                                                   \
         X(posix_spawn)                                                                             \
         X(posix_spawnp)                                                                            \
@@ -27,7 +44,12 @@
         X(syscall)                                                                                 \
         X(system)                                                                                  \
         X(sysv_signal)                                                                             \
-        X(thrd_create)
+        X(thrd_create)                                                                             \
+        X(timer_create)                                                                            \
+        X(timer_delete)                                                                            \
+        X(timer_getoverrun)                                                                        \
+        X(timer_gettime)                                                                           \
+        X(timer_settime)
 
 struct next_functions {
 #define DECLARE(name) __typeof__(name) *(name);

@@ -5,7 +5,9 @@
 #include <pthread.h>
 #include <ucontext.h>
 
+#include "psprof/clock.h"
 #include "psrun/agent/agent.h"
+#include "psrun/agent/next.h"
 
 /* PAPI needs more stack than a small thread has. */
 #define STACK_BYTES (512 << 10)
@@ -75,7 +77,8 @@ void papi_load(int signal_number, overflow_handler *handler)
                 refusal = FAILURE_NO_ADDRESS_SPACE;
                 return;
         }
-        void *library = dlmopen(LM_ID_NEWLM, agent.settings.papi_module, RTLD_NOW);
+        uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        void *library = next()->dlmopen(LM_ID_NEWLM, agent.settings.papi_module, RTLD_NOW);
 
         setup = (struct overflow_setup){&agent.settings.counters, signal_number, handler};
         stack = kernel_map(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
@@ -85,6 +88,7 @@ void papi_load(int signal_number, overflow_handler *handler)
                 refusal = call(initialize, 0);
         else
                 dlerror();
+        agent_count_time(&agent.channel->papi_start_ns, before_ns);
 }
 
 void papi_enter_child(void)
@@ -100,8 +104,10 @@ void papi_enter_child(void)
 
 enum sampling_failure papi_start(uint64_t chance)
 {
+        uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         enum sampling_failure failure = refusal ? refusal : call(start, chance);
 
+        agent_count_time(&agent.channel->papi_start_ns, before_ns);
         is_started = failure == FAILURE_NONE;
         return failure;
 }

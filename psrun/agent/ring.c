@@ -41,13 +41,16 @@ bool ring_open(struct agent_ring *ring)
         *ring = (struct agent_ring){.tid = agent_thread_id()};
         while (index < agent.settings.slot_count && !claim(index))
                 index++;
-        if (index == agent.settings.slot_count)
+        if (index == agent.settings.slot_count) {
+                channel_count_add(&agent.channel->threads_without_slot, 1);
                 return false;
+        }
         struct channel_slot *slot = &agent.channel->slots[index];
 
         ring->bytes = agent_map_channel(CHANNEL_BYTES + index * size, size);
         if (!ring->bytes) {
                 slot->owner_pid = 0;
+                channel_count_add(&agent.channel->threads_without_mapping, 1);
                 return false;
         }
         madvise(ring->bytes, size, MADV_DONTFORK);

@@ -15,6 +15,7 @@ struct agent_ring {
 
 /* Frees the slots of an earlier program with this pid. */
 void ring_release_stale(void);
+/* Tells psrun the cause if it fails. */
 bool ring_open(struct agent_ring *ring);
 void ring_close(struct agent_ring *ring);
 

@@ -11,7 +11,7 @@ LINK_GUEST = $(CC) $(GUEST_CFLAGS) -shared -Wl,-z,now,-z,defs,--version-script=$
 
 $(AGENT): $(call guest_objects,psrun/agent) psrun/agent/exports.map
 	$(call SHOW,LD)
-	$(Q)$(LINK_GUEST) -ldl
+	$(Q)$(LINK_GUEST) -ldl -Wl,--no-as-needed -lrt
 
 # Before glibc 2.34, -pthread would bring a second libpthread into programs. DT_RPATH outranks
 # LD_LIBRARY_PATH, so every process gets the PAPI that psrun has tried, whatever a script loads.

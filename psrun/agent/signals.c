@@ -7,6 +7,7 @@
 #include "psrun/agent/next.h"
 
 #define SAMPLE_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
+#define SIGNAL_STACK_BYTES (256 << 10)
 
 static bool installed;
 static struct signal_taker taker;
@@ -122,6 +123,18 @@ void signals_enter_thread(bool seem_blocked)
         program_blocks = (change_mask(SIG_UNBLOCK, SAMPLE_BIT) & SAMPLE_BIT) || seem_blocked;
 }
 
+bool signals_have_own_stack(void)
+{
+        stack_t stack = {0};
+
+        if (kernel_call(SYS_sigaltstack, NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+                return stack.ss_sp;
+        stack = (stack_t){.ss_sp = kernel_map(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
+                                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0),
+                          .ss_size = SIGNAL_STACK_BYTES};
+        return stack.ss_sp && kernel_call(SYS_sigaltstack, &stack, NULL) == 0;
+}
+
 void signals_hand_over(void)
 {
         while (!given_back && take_pending(NULL))
@@ -169,21 +182,52 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
         return filter_mask(next()->pthread_sigmask, how, set, before);
 }
 
-static bool is_guarded(int number)
+bool signals_is_guarded(int number)
 {
         return number == SAMPLE_SIGNAL && installed && (agent.is_retired || agent_is_active());
 }
 
-EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+void signals_swap_action(const struct sigaction *action, struct sigaction *before)
 {
-        if (!is_guarded(number))
-                return next()->sigaction(number, action, before);
         struct sigaction earlier = program_action;
 
         if (action)
                 program_action = *action;
         if (before)
                 *before = earlier;
+}
+
+/* Handlers often block all signals, and their time would be missed. One on a stack of its own keeps
+ * its mask, since that stack may have no room for a second signal's frame. */
+static int set_other_action(int number, const struct sigaction *action, struct sigaction *before)
+{
+        static sighandler_t opened_handlers[NSIG];
+        struct sigaction opened;
+        bool opens = action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
+                     !(action->sa_flags & SA_ONSTACK) &&
+                     sigismember(&action->sa_mask, SAMPLE_SIGNAL) == 1 && agent_is_active();
+
+        if (opens) {
+                opened = *action;
+                sigdelset(&opened.sa_mask, SAMPLE_SIGNAL);
+        }
+        int result = next()->sigaction(number, opens ? &opened : action, before);
+
+        if (result != 0 || number >= NSIG)
+                return result;
+        if (before && opened_handlers[number] && before->sa_handler == opened_handlers[number])
+                sigaddset(&before->sa_mask, SAMPLE_SIGNAL);
+        /* A child made by vfork has its own handlers, but its parent's memory. */
+        if (opens || (action && opened_handlers[number] && agent_is_active()))
+                opened_handlers[number] = opens ? opened.sa_handler : NULL;
+        return result;
+}
+
+EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+        if (!signals_is_guarded(number))
+                return set_other_action(number, action, before);
+        signals_swap_action(action, before);
         return 0;
 }
 
@@ -197,15 +241,15 @@ static sighandler_t set_handler(sighandler_t handler, int flags)
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-        return is_guarded(number) ? set_handler(handler, SA_RESTART)
-                                  : next()->signal(number, handler);
+        return signals_is_guarded(number) ? set_handler(handler, SA_RESTART)
+                                          : next()->signal(number, handler);
 }
 
 /* What signal means in a program compiled as strict ISO C. */
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-        return is_guarded(number) ? set_handler(handler, (int)SA_RESETHAND | SA_NODEFER)
-                                  : next()->sysv_signal(number, handler);
+        return signals_is_guarded(number) ? set_handler(handler, (int)SA_RESETHAND | SA_NODEFER)
+                                          : next()->sysv_signal(number, handler);
 }
 
 EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)

@@ -31,6 +31,14 @@ bool signals_seem_blocked(void);
 /* Unblocks it in a new thread, which inherits that belief. */
 void signals_enter_thread(bool seem_blocked);
 
+/* Gives the calling thread a stack for signals, unless it has one. False if it cannot. */
+bool signals_have_own_stack(void);
+
+/* Whether the number is the sample's, so that the program's action for it is only remembered. */
+bool signals_is_guarded(int number);
+/* As sigaction, for that signal. */
+void signals_swap_action(const struct sigaction *action, struct sigaction *before);
+
 /* With sampling stopped, as before exec: discards what is pending, and gives the thread the mask
  * that the program believes it has. */
 void signals_hand_over(void);

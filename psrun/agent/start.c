@@ -3,11 +3,14 @@
 
 #include <string.h>
 
+#include "psprof/clock.h"
 #include "psrun/agent/agent.h"
+#include "psrun/agent/dynamic.h"
 #include "psrun/agent/environment.h"
 #include "psrun/agent/loader.h"
 #include "psrun/agent/maps.h"
 #include "psrun/agent/next.h"
+#include "psrun/agent/rebind.h"
 #include "psrun/agent/seccomp.h"
 #include "psrun/agent/signals.h"
 #include "psrun/agent/thread.h"
@@ -40,7 +43,7 @@ static bool is_debugged(void)
         return strstr(text, "gdb") || strstr(text, "lldb");
 }
 
-static void restart_in_child(void)
+void agent_restart_in_child(void)
 {
         if (agent.is_retired)
                 return;
@@ -50,20 +53,36 @@ static void restart_in_child(void)
         agent_enter_process();
         maps_forget();
         thread_restart_in_child();
+        agent.channel->arrived_processes++;
         signals_restore(mask);
         errno = saved_errno;
 }
+
+static void before_fork(void)
+{
+        if (!agent.is_retired)
+                agent_expect_process();
+}
+
+/* The thread's CPU time when the agent first put off its start, or 0. */
+static uint64_t put_off_ns;
+static atomic_bool has_started;
 
 static void start(void)
 {
         int saved_errno = errno;
 
+        has_started = true;
         seccomp_other_syscall = next()->syscall;
         if (environment_take() && agent_open_channel()) {
                 agent_enter_process();
-                pthread_atfork(NULL, NULL, restart_in_child);
+                if (put_off_ns)
+                        agent_count_time(&agent.channel->constructors_ns, put_off_ns);
+                pthread_atfork(before_fork, NULL, agent_restart_in_child);
                 thread_begin_first(is_debugged() ? FAILURE_DEBUGGER : FAILURE_NONE);
-                loader_start();
+                agent.channel->arrived_processes++;
+                loader_follow();
+                rebind_start();
         }
         errno = saved_errno;
 }
@@ -73,6 +92,57 @@ __attribute__((constructor)) void agent_start(void)
         static pthread_once_t once = PTHREAD_ONCE_INIT;
 
         pthread_once(&once, start);
+}
+
+static void check_import(const char *name, void **slot, void *is_replaced)
+{
+        (void)slot;
+        *(bool *)is_replaced |= dynamic_is_replaced(dynamic_program(), name);
+}
+
+/* The agent calls its own imports, and the dynamic linker calls the allocator for it. */
+static void check_imports(void *is_replaced)
+{
+        static const char *const indirect[] = {"malloc", "calloc", "sigaction", "dlmopen"};
+        const struct link_map *library = dynamic_agent();
+
+        for (size_t i = 0; i < sizeof(indirect) / sizeof(indirect[0]); i++)
+                check_import(indirect[i], NULL, is_replaced);
+        if (library)
+                dynamic_each_import(library, check_import, is_replaced);
+}
+
+/* A preloaded library's constructor is the last to run. The agent starts before the others, once
+ * the C library has set environ; but not if one of them replaces a function that the agent calls,
+ * and may need its constructor first. */
+static void start_early(void)
+{
+        bool is_replaced = false;
+
+        if (has_started || put_off_ns || !environ)
+                return;
+        dynamic_hold_lists(check_imports, &is_replaced);
+        if (!is_replaced) {
+                agent_start();
+                return;
+        }
+        struct timespec used = {.tv_nsec = 1};
+
+        kernel_call(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+        put_off_ns = (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
+
+/* The start-up code of every library calls this hook of gprof's, once the library is mapped and
+ * before its constructors. Wrapping dlopen instead would change whose run path applies. */
+INTERPOSE(void, __gmon_start__, (void))
+{
+        int saved_errno = errno;
+
+        start_early();
+        loader_follow();
+        if (agent_is_active())
+                rebind_library(__builtin_return_address(0));
+        errno = saved_errno;
 }
 
 /* Sampling goes on through the destructors that follow. */

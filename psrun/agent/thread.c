@@ -15,6 +15,8 @@
 #define SAMPLES_BETWEEN_CHECKS 1024
 /* An event set, with its rings. */
 #define PAPI_THREAD_BYTES (400 << 10)
+/* The keys whose values glibc keeps in the thread's descriptor. */
+#define INLINE_KEYS 32
 /* Longer than a thread waits for room in its ring. */
 #define RETIREMENT_PATIENCE_NS (500 * NS_PER_MS)
 
@@ -90,7 +92,7 @@ static void start_sampling(void)
         else if (cpu_timer_start(&self.timer, slot, draw_chance()))
                 self.method = METHOD_TIMER;
         else if (!self.failure)
-                self.failure = FAILURE_NO_TIMER;
+                self.failure = errno == EAGAIN ? FAILURE_NO_TIMER : FAILURE_TIMER_REFUSED;
 }
 
 static void stop_sampling(void)
@@ -116,7 +118,6 @@ static bool open_ring(void)
         if (ring_open(&self.ring))
                 return true;
         agent_release_address_space(address_space_bytes());
-        channel_count_add(&agent.channel->threads_without_slot, 1);
         return false;
 }
 
@@ -134,6 +135,23 @@ static void end(void *unused)
         self.method = METHOD_NONE;
         leave();
         signals_restore(mask);
+}
+
+/* Threads keep their values by the key's number, whichever C library made the key. So this takes
+ * the last number that needs no allocation, and leaves the program its usual ones. */
+bool thread_make_ending_key(struct thread_library library, pthread_key_t *key)
+{
+        pthread_key_t keys[INLINE_KEYS];
+        size_t count = 0;
+
+        while (count < INLINE_KEYS && (!count || keys[count - 1] < INLINE_KEYS - 1) &&
+               library.key_create(&keys[count], end) == 0)
+                count++;
+        for (size_t i = 0; i + 1 < count; i++)
+                library.key_delete(keys[i]);
+        if (count)
+                *key = keys[count - 1];
+        return count;
 }
 
 /* With all signals blocked. */
@@ -233,7 +251,7 @@ struct thread_origin thread_as_origin(const pthread_attr_t *attributes)
 
 void thread_begin(struct thread_origin origin, const void *outermost)
 {
-        if (!enter())
+        if (self.pid || !enter())
                 return;
         self.stack = sample_thread_stack(outermost, origin.stack_bytes);
         signals_enter_thread(origin.signal_seems_blocked);
@@ -251,7 +269,8 @@ void thread_begin_first(enum sampling_failure refusal)
         self.stack = sample_main_stack();
         signals_install((struct signal_taker){take_signal, give_up_signal});
         signals_enter_thread(false);
-        pthread_key_create(&ending_key, end);
+        thread_make_ending_key(
+                (struct thread_library){NULL, pthread_key_create, pthread_key_delete}, &ending_key);
         pthread_setspecific(ending_key, &self);
         uint64_t mask = signals_block_all();
 
@@ -298,7 +317,7 @@ void thread_pause(void)
         uint64_t mask = signals_block_all();
 
         stop_sampling();
-        self.is_paused = self.method != METHOD_NONE;
+        self.is_paused |= self.method != METHOD_NONE;
         self.method = METHOD_NONE;
         signals_restore(mask);
 }
@@ -309,6 +328,7 @@ void thread_resume(void)
 
         if (self.is_paused)
                 start_sampling();
+        self.is_paused = false;
         signals_restore(mask);
 }
 

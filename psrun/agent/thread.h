@@ -12,10 +12,22 @@ struct thread_origin {
         size_t stack_bytes;
 };
 
+/* The functions of a C library, of which each link-map namespace has its own. */
+struct thread_library {
+        __typeof__(pthread_create) *create;
+        __typeof__(pthread_key_create) *key_create;
+        __typeof__(pthread_key_delete) *key_delete;
+        __typeof__(pthread_setspecific) *setspecific;
+};
+
+/* Makes a key with which that library ends the sampling of each thread that has a value for it. */
+bool thread_make_ending_key(struct thread_library library, pthread_key_t *key);
+
 /* What a thread that the caller creates with these attributes, or NULL, inherits. */
 struct thread_origin thread_as_origin(const pthread_attr_t *attributes);
 
-/* Sampling ends by itself when the thread does. outermost lies in its first frame. */
+/* Sampling ends by itself when the thread does. outermost lies in its first frame. Does nothing
+ * in a thread that has begun. */
 void thread_begin(struct thread_origin origin, const void *outermost);
 /* refusal is why no thread of this program may be sampled, or FAILURE_NONE. */
 void thread_begin_first(enum sampling_failure refusal);

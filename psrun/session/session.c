@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "psprof/clock.h"
+#include "psrun/agent/signals.h"
 #include "psrun/session/accounting.h"
 #include "psrun/session/interval.h"
 #include "psrun/session/timers.h"
+#include "psrun/source/agent/remedy.h"
 
 #define SAMPLE_LIMIT_GAP_NS (50 * NS_PER_MS)
 
@@ -170,6 +172,13 @@ static struct cpu_time settle_command(struct session *session, const struct rusa
         return cpu_time_add(cpu, interval_sum_processes(session).cpu);
 }
 
+static void note_fatal_sample(const struct plan *plan, const struct session_outcome *outcome)
+{
+        if (outcome->ending == ENDING_SIGNALED && outcome->status == SAMPLE_SIGNAL &&
+            plan->measurement.class != CLASS_PERF)
+                plan_diagnose(plan, 0, DIAG_SIGNAL_FATAL, remedy_by_perf(&plan->measurement, NULL));
+}
+
 bool session_finish(struct session *session, const struct session_outcome *outcome,
                     struct error *err)
 {
@@ -183,6 +192,7 @@ bool session_finish(struct session *session, const struct session_outcome *outco
         }
         if (!reaped && session->options->resource_ns)
                 interval_poll_resources(session);
+        note_fatal_sample(&session->plan, outcome);
         session->run.document.status = outcome->status;
         sources_deinit(&session->plan.sources);
         if (interval_close(session, cpu, outcome->ending, err))

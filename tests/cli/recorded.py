@@ -31,6 +31,11 @@ class Recorded:
         """The unsampled seconds of the remark that holds words, or None if there is none."""
         return next((seconds for text, seconds in self.remarks.items() if words in text), None)
 
+    def unsampled_work(self):
+        """The seconds that the remarks give as missed, of the program's own time in user mode."""
+        return sum(float(remark.get("unsampled", 0)) for remark in self.root.iter(f"{PS}remark")
+                   if remark.get("code") not in ("kernel-time", "papi-start"))
+
 
 def files(pattern="*"):
     """The names in the current folder, hidden ones too."""

@@ -138,12 +138,12 @@ def test_a_sample_that_skids_into_the_kernel_stays_with_the_program(needs, sampl
 
 @BOTH_CLASSES
 def test_cycles_that_no_sample_stands_for_are_noted(sampler):
-    result = profile("--class", sampler, "-t", 1000003, guest("library_thread.c"))
-    missed = Recorded("p.xml").remark_on("threads that the C library starts")
+    result = profile("--class", sampler, "-t", 1000003, guest("bare_thread.c"))
+    missed = Recorded("p.xml").unsampled_work()
     if sampler == "papi":
         assert missed == pytest.approx(0.3, abs=0.08) and "was not sampled" in result.notes
     else:
-        assert missed is None and result.share("in_callback") > 0.6
+        assert missed < 0.1 and result.share("in_bare_thread") > 0.6
 
 
 @pytest.mark.parametrize("event, frequent", [

@@ -2,18 +2,20 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "psprof/clock.h"
 #include "psrun/source/agent/agent_config.h"
 #include "psrun/source/agent/cycle_count.h"
 #include "psrun/source/agent/reader.h"
+#include "psrun/source/agent/remedy.h"
 #include "psrun/source/agent/wakeup.h"
 
 #define DRAIN_INTERVAL_NS (100 * NS_PER_MS)
 #define COUNT_INTERVAL_NS NS_PER_SECOND
 #define REAP_INTERVAL_NS (250 * NS_PER_MS)
-/* Ample time from an exec to its loading of the agent. */
-#define LOADING_NS (100 * NS_PER_MS)
+/* Ample time from a fork or an exec to the agent's start. */
+#define ARRIVAL_NS (500 * NS_PER_MS)
 
 struct agent_link {
         struct source source;
@@ -132,6 +134,7 @@ static bool drain(struct source *source)
                 reader_drain_and_reap(&agent->reader);
                 agent->reaped_ns = now_ns;
         }
+        reader_look_for_unseen(&agent->reader, agent->state == CHANNEL_PAUSED);
         return true;
 }
 
@@ -140,20 +143,29 @@ static void reset(struct source *source)
         cycle_count_reset(&((struct agent_link *)source)->cycles);
 }
 
+/* A child that the command started just before its end must be heard of, to be named as outliving
+ * it. And its loader would complain if the agent's alias went away. */
+static void await_children(const struct agent_link *agent)
+{
+        uint64_t since_ns = MIN(agent->shared.channel->last_expected_ns, clock_now_ns());
+
+        while (reader_expects_process(&agent->reader) && clock_now_ns() - since_ns < ARRIVAL_NS)
+                nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
+}
+
 static void finish(struct source *source)
 {
         struct agent_link *agent = (struct agent_link *)source;
+        const struct decoder *decoder = &agent->reader.decoder;
 
-        cycle_count_report(&agent->cycles, agent->reader.decoder.sink);
+        cycle_count_report(&agent->cycles, decoder->sink);
+        set_state(agent, CHANNEL_PAUSED);
+        await_children(agent);
         set_state(agent, CHANNEL_CLOSED);
         reader_drain(&agent->reader);
         if (!agent->reader.has_heard)
-                sink_diagnose(agent->reader.decoder.sink, 0, DIAG_AGENT_ABSENT);
-        /* The loader of a background child would complain if the alias went away under it. */
-        uint64_t since_exec_ns = clock_now_ns() - agent->shared.channel->last_exec_ns;
-
-        if (agent->library_fd >= 0 && since_exec_ns < LOADING_NS)
-                nanosleep(&(struct timespec){.tv_nsec = (long)(LOADING_NS - since_exec_ns)}, NULL);
+                sink_diagnose(decoder->sink, 0, DIAG_AGENT_ABSENT,
+                              remedy_by_perf(decoder->measurement, NULL));
 }
 
 const struct source_type agent_source = {

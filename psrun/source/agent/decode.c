@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "psrun/proc/maps.h"
+#include "psrun/source/agent/remedy.h"
 
 #define MAPPING_LINE_MAX (4 * PATH_MAX + 1024)
 
@@ -11,17 +12,27 @@ void decoder_init(struct decoder *decoder, const struct measurement *measurement
 {
         *decoder = (struct decoder){measurement, sink};
         decoder->pids = table_of_keys(int32_t);
+        decoder->threads = table_empty(sizeof(int32_t), sizeof(struct decoded_thread));
 }
 
 void decoder_deinit(struct decoder *decoder)
 {
         table_deinit(&decoder->pids);
+        table_deinit(&decoder->threads);
 }
 
 void decoder_end_process(struct decoder *decoder, int32_t pid)
 {
-        if (table_remove(&decoder->pids, &pid))
-                sink_add(decoder->sink, &(struct record){RECORD_PROCESS_END, pid, pid});
+        if (!table_remove(&decoder->pids, &pid))
+                return;
+        sink_add(decoder->sink, &(struct record){RECORD_PROCESS_END, pid, pid});
+        for (size_t i = decoder->threads.count; i-- > 0;) {
+                struct decoded_thread thread =
+                        *(struct decoded_thread *)table_at(&decoder->threads, i);
+
+                if (thread.pid == pid)
+                        table_remove(&decoder->threads, &thread.tid);
+        }
 }
 
 static void add(struct decoder *decoder, const struct message *message, struct record record)
@@ -92,27 +103,44 @@ static bool take_reads(struct decoder *decoder, const struct message *message,
         return true;
 }
 
-static void diagnose_failure(struct decoder *decoder, const struct message_thread *thread)
+/* These happen in class PAPI alone, where a timer may stand in and class perf is sure to work. */
+static void diagnose_papi_failure(struct decoder *decoder, const struct message_thread *thread)
 {
         static const struct wording failures[FAILURE_COUNT] = {
                 [FAILURE_NO_PAPI] = {DIAG_THREADS_PAPI},
                 [FAILURE_NO_COUNTER] = {DIAG_THREADS_COUNTER},
                 [FAILURE_NO_DESCRIPTOR] = {DIAG_THREADS_DESCRIPTOR},
                 [FAILURE_NO_LOCKED_MEMORY] = {DIAG_THREADS_LOCKED_MEMORY},
-                [FAILURE_NO_TIMER] = {DIAG_THREADS_TIMER},
                 [FAILURE_NO_ADDRESS_SPACE] = {DIAG_THREADS_ADDRESS_SPACE},
+        };
+
+        sink_diagnose_with(decoder->sink, thread->unsampled_ns, failures[thread->failure],
+                           !thread->on_timer                         ? CLAUSE_NOT_SAMPLED
+                           : decoder->measurement->events.count == 1 ? CLAUSE_BY_TIMER
+                                                                     : CLAUSE_CLOCK_ALONE);
+}
+
+static void diagnose_failure(struct decoder *decoder, const struct message_thread *thread)
+{
+        static const struct wording failures[FAILURE_COUNT] = {
+                [FAILURE_NO_TIMER] = {DIAG_THREADS_TIMER},
+                [FAILURE_TIMER_REFUSED] = {DIAG_THREADS_TIMER_REFUSED},
                 [FAILURE_SIGNAL_TAKEN] = {DIAG_THREADS_SIGNAL},
                 [FAILURE_DEBUGGER] = {DIAG_THREADS_DEBUGGER},
                 [FAILURE_SECCOMP] = {DIAG_THREADS_SECCOMP},
         };
+        bool retires = thread->failure == FAILURE_SECCOMP;
 
+        if (!failures[thread->failure].code) {
+                diagnose_papi_failure(decoder, thread);
+                return;
+        }
+        decoder->has_retired |= retires;
         /* A retired agent sends nothing more, so how much is missed is not known. */
-        sink_diagnose_with(decoder->sink,
-                           thread->failure == FAILURE_SECCOMP ? 0 : thread->unsampled_ns,
-                           failures[thread->failure],
-                           !thread->on_timer                         ? CLAUSE_NOT_SAMPLED
-                           : decoder->measurement->events.count == 1 ? CLAUSE_BY_TIMER
-                                                                     : CLAUSE_CLOCK_ALONE);
+        sink_diagnose_with(
+                decoder->sink, retires ? 0 : thread->unsampled_ns, failures[thread->failure],
+                thread->failure == FAILURE_NO_TIMER ? CLAUSE_NOT_SAMPLED
+                                                    : remedy_by_perf(decoder->measurement, NULL));
 }
 
 static bool take_thread(struct decoder *decoder, const struct message *message,
@@ -141,8 +169,13 @@ static bool take_thread(struct decoder *decoder, const struct message *message,
         add(decoder, message, (struct record){RECORD_THREAD_USAGE, .usage = {thread.cpu_ns}});
         if (thread.failure)
                 diagnose_failure(decoder, &thread);
-        if (message->kind == MESSAGE_THREAD_END)
+        *(struct decoded_thread *)table_insert(&decoder->threads, &message->tid, NULL) =
+                (struct decoded_thread){message->tid, message->pid,
+                                        thread.failure && !thread.on_timer};
+        if (message->kind == MESSAGE_THREAD_END) {
                 add(decoder, message, (struct record){RECORD_THREAD_END});
+                table_remove(&decoder->threads, &message->tid);
+        }
         return true;
 }
 

@@ -6,10 +6,18 @@
 #include "psrun/agent/channel.h"
 #include "psrun/source/source.h"
 
+struct decoded_thread {
+        int32_t tid;
+        int32_t pid;
+        bool is_noted; /* a diagnostic says that it is not sampled */
+};
+
 struct decoder {
         const struct measurement *measurement;
         struct sink *sink;
-        struct table pids; /* of int32_t: the processes that have begun and not been ended */
+        struct table pids;    /* of int32_t: the processes that have begun and not been ended */
+        struct table threads; /* of struct decoded_thread: likewise */
+        bool has_retired;     /* some agent has, and what its process does is not known */
 };
 
 void decoder_init(struct decoder *decoder, const struct measurement *measurement,

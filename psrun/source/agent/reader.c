@@ -5,17 +5,23 @@
 
 #include "psprof/clock.h"
 #include "psrun/proc/tasks.h"
+#include "psrun/source/agent/remedy.h"
+
+/* Less CPU time than this is not worth a diagnostic. */
+#define NOTABLE_NS (30 * NS_PER_MS)
 
 void reader_init(struct channel_reader *reader, struct shared *shared,
                  const struct measurement *measurement, struct sink *sink)
 {
         *reader = (struct channel_reader){.shared = shared};
         decoder_init(&reader->decoder, measurement, sink);
+        unseen_init(&reader->unseen);
 }
 
 void reader_deinit(struct channel_reader *reader)
 {
         decoder_deinit(&reader->decoder);
+        unseen_deinit(&reader->unseen);
         vec_deinit(&reader->consumed);
         vec_deinit(&reader->arrivals);
 }
@@ -116,24 +122,47 @@ static uint64_t read_count(const struct channel_count *count, uint64_t *seen)
         return *seen - before;
 }
 
+static void read_unsampled_time(struct channel_reader *reader, const struct channel_count *count,
+                                uint64_t *seen_ns, struct wording cause)
+{
+        uint64_t now_ns = *seen_ns;
+
+        if (read_count(count, &now_ns) < NOTABLE_NS)
+                return;
+        sink_diagnose_with(reader->decoder.sink, now_ns - *seen_ns, cause,
+                           remedy_by_perf(reader->decoder.measurement, NULL));
+        *seen_ns = now_ns;
+}
+
 static void read_losses(struct channel_reader *reader)
 {
         const struct channel *channel = reader->shared->channel;
+        const struct measurement *measurement = reader->decoder.measurement;
         struct sink *sink = reader->decoder.sink;
 
-        for (uint32_t i = 0; i < reader->decoder.measurement->events.count; i++) {
+        for (uint32_t i = 0; i < measurement->events.count; i++) {
                 uint64_t lost = read_count(&channel->lost_samples[i], &reader->lost_samples[i]);
 
                 if (lost)
                         sink_add(sink, &(struct record){RECORD_LOSS, .loss = {i, lost}});
         }
+        read_unsampled_time(reader, &channel->constructors_ns, &reader->constructors_ns,
+                            (struct wording){DIAG_CONSTRUCTORS});
+        read_unsampled_time(reader, &channel->papi_start_ns, &reader->papi_start_ns,
+                            (struct wording){DIAG_PAPI_START});
         if (read_count(&channel->threads_without_slot, &reader->threads_without_slot))
-                sink_diagnose(sink, 0, DIAG_NO_BUFFER);
+                sink_diagnose(sink, 0, DIAG_NO_BUFFER, reader->shared->settings.slot_count,
+                              reader->shared->settings.slot_count < CHANNEL_SLOTS_MAX
+                                      ? remedy_by_perf(measurement, CLAUSE_RAISE_FILE_SIZE)
+                                      : remedy_by_perf(measurement, NULL));
+        if (read_count(&channel->threads_without_mapping, &reader->threads_without_mapping))
+                sink_diagnose(sink, 0, DIAG_NO_MAPPING, remedy_by_perf(measurement, NULL));
         if (read_count(&channel->threads_without_address_space,
                        &reader->threads_without_address_space))
-                sink_diagnose(sink, 0, DIAG_NO_ADDRESS_SPACE);
+                sink_diagnose(sink, 0, DIAG_NO_ADDRESS_SPACE,
+                              remedy_by_perf(measurement, CLAUSE_RAISE_ADDRESS_SPACE));
         if (read_count(&channel->skips_without_room, &reader->skips_without_room))
-                sink_diagnose(sink, 0, DIAG_MORE_SKIPPED);
+                sink_diagnose(sink, 0, DIAG_MORE_SKIPPED, remedy_by_perf(measurement, NULL));
 }
 
 static void read_skips(struct channel_reader *reader)
@@ -150,11 +179,11 @@ static void read_skips(struct channel_reader *reader)
 
                 if (channel_checksum(&program, sizeof(program)) == claim &&
                     program.verdict < PRELOAD_VERDICT_COUNT) {
-                        sink_diagnose(reader->decoder.sink, 0, DIAG_PROGRAM_SKIPPED,
-                                      (int)sizeof(program.path), program.path,
-                                      preload_verdict_text(program.verdict),
-                                      program.verdict == PRELOAD_PRIVILEGED ? CLAUSE_USE_PRIVILEGES
-                                                                            : CLAUSE_USE_PERF);
+                        sink_diagnose(
+                                reader->decoder.sink, 0, DIAG_PROGRAM_SKIPPED,
+                                (int)sizeof(program.path), program.path,
+                                preload_verdict_text(program.verdict),
+                                remedy_for_program(reader->decoder.measurement, program.verdict));
                         reader->skip_claims[i] = claim;
                 }
         }
@@ -204,4 +233,26 @@ void reader_drain_and_reap(struct channel_reader *reader)
                 if (pid && !table_find(pids, &pid) && proc_is_gone(pid, 0))
                         atomic_compare_exchange_strong(owner, &pid, 0);
         }
+}
+
+bool reader_expects_process(const struct channel_reader *reader)
+{
+        const struct channel *channel = reader->shared->channel;
+
+        /* No agent expects the command itself. */
+        return (int32_t)(channel->expected_processes + 1 - channel->arrived_processes) > 0;
+}
+
+void reader_look_for_unseen(struct channel_reader *reader, bool is_paused)
+{
+        bool has_retired = reader->decoder.has_retired;
+
+        unseen_look(&reader->unseen, &reader->decoder,
+                    (struct unseen_excuses){.threads = has_retired ||
+                                                       reader->threads_without_slot ||
+                                                       reader->threads_without_mapping ||
+                                                       reader->threads_without_address_space,
+                                            .processes = has_retired || reader->skip_claims[0] ||
+                                                         reader_expects_process(reader),
+                                            .is_paused = is_paused});
 }

@@ -22,7 +22,7 @@ def machine():
         (HERE / "known_work.c", *library), (PROGRAMS / "steps.c",),
         (PROGRAMS / "guest/static_tls.c", "-shared", "-fPIC"),
         *[(PROGRAMS / f"guest/{name}.c",) for name in (
-            "address_space", "descriptors", "library_thread", "sandboxed", "thread_services")]])
+            "address_space", "descriptors", "bare_thread", "sandboxed", "thread_services")]])
     yield booted
     booted.stop()
 
@@ -145,8 +145,8 @@ def test_libpshwpc_counts_and_samples_a_region(machine):
 
 
 def test_a_thread_that_the_agent_never_sees_is_noted(machine):
-    profile(machine, "library_thread")
-    assert Recorded("p.xml").remark_on("the C library starts") == pytest.approx(0.3, abs=0.05)
+    profile(machine, "bare_thread")
+    assert Recorded("p.xml").unsampled_work() == pytest.approx(0.3, abs=0.05)
 
 
 @pytest.mark.parametrize("command", [
