@@ -28,6 +28,8 @@ struct command {
 
 /* Room to word a message and pass on signals, once nothing else can be had. */
 #define RESERVE_BYTES (256 << 10)
+/* Passing one on can take 50 ms, and a stream of them must not keep psrun from the samples. */
+#define SIGNALS_AT_ONCE 4
 
 static struct command *running_command;
 
@@ -77,7 +79,9 @@ static bool handle_signals(struct command *command)
 {
         struct signalfd_siginfo info;
 
-        while (signals_next(command->relay.fd, &info)) {
+        for (int count = 0; (count < SIGNALS_AT_ONCE || has_ended(command->launch.pid)) &&
+                            signals_next(command->relay.fd, &info);
+             count++) {
                 int number = (int)info.ssi_signo;
 
                 if (is_warning(number) ||

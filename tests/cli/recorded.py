@@ -34,7 +34,7 @@ class Recorded:
     def unsampled_work(self):
         """The seconds that the remarks give as missed, of the program's own time in user mode."""
         return sum(float(remark.get("unsampled", 0)) for remark in self.root.iter(f"{PS}remark")
-                   if remark.get("code") not in ("kernel-time", "papi-start"))
+                   if remark.get(f"{PS}code") not in ("kernel-time", "papi-start"))
 
 
 def files(pattern="*"):
