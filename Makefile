@@ -82,7 +82,7 @@ $(call objects,$(shell grep -rl --include='*.c' '^EMBED' lib $(COMMANDS))): \
 	$(shell find psprocess -name '*.js' -o -name '*.css' -o -name '*.html')
 
 LIBS_lib = $(PAPI_LIBS) $(HWLOC_LIBS) $(XML_LIBS) -ldl -lm
-LIBS_psrun = $(DW_LIBS) $(IBERTY_LIBS) $(LIBS_lib)
+LIBS_psrun = $(BFD_LIBS) $(DW_LIBS) $(IBERTY_LIBS) $(LIBS_lib)
 LIBS_psprocess = $(BFD_LIBS) $(DW_LIBS) $(LIBS_lib)
 LIBS_psinv = $(LIBS_lib)
 

@@ -34,6 +34,9 @@ struct code_name {
 
 typedef VEC(struct code_name) code_name_vec;
 
+/* python -X perf names a function "py::NAME:FILE". */
+#define PYTHON_NAME_PREFIX "py::"
+
 /* One build of one file: the same path with another build ID is another module. */
 struct module {
         const char *path;
@@ -87,7 +90,16 @@ enum unknown_cause {
 extern const char *const unknown_cause_words[];
 
 /* Why a stack does not reach the start of its thread. */
-enum stack_cut { CUT_NONE, CUT_COPY, CUT_DEPTH, CUT_RULES, CUT_REGISTERS, CUT_COUNT };
+enum stack_cut {
+        CUT_NONE,
+        CUT_COPY, /* a longer copy of the stack would go on */
+        CUT_DEPTH,
+        CUT_RULES,
+        CUT_REGISTERS,
+        CUT_LIMIT,      /* the callers lie beyond the longest copy that the class takes */
+        CUT_UNREADABLE, /* they lie on another stack, or past memory that could not be read */
+        CUT_COUNT,
+};
 extern const char *const stack_cut_words[];
 
 /* A distinct place in the code: a sampled instruction, or a call on the way to one. */

@@ -11,7 +11,8 @@ const char *const activity_words[] = {
         "allocation",     "locks", "sleep",        "waiting for a CPU", "kernel",
         "helper threads", NULL,
 };
-const char *const stack_cut_words[] = {"", "copy", "depth", "rules", "registers", NULL};
+const char *const stack_cut_words[] = {"",          "copy",  "depth",      "rules",
+                                       "registers", "limit", "unreadable", NULL};
 const char *const module_kind_words[] = {
         "file", "vdso", "kernel", "jit", "anonymous", "unmapped", "hidden-kernel", "outside", NULL,
 };

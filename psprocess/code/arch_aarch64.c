@@ -2,8 +2,8 @@
  * vectors had 128 bits, which keeps strides and sizes in proportion. */
 #include <ctype.h>
 
-#include "psprocess/code/assembly.h"
 #include "psprocess/code/operation.h"
+#include "psprof/assembly.h"
 #include "psprof/text.h"
 
 #define IS(list) assembly_is_one_of(parsed->name, list)

@@ -1,8 +1,8 @@
 /* Operations from x86-64's instructions in AT&T syntax, where the destination comes last. */
 #include <ctype.h>
 
-#include "psprocess/code/assembly.h"
 #include "psprocess/code/operation.h"
+#include "psprof/assembly.h"
 #include "psprof/text.h"
 
 #define IS(list) assembly_is_one_of(parsed->name, list)

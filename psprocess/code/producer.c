@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "psprocess/code/assembly.h"
+#include "psprof/assembly.h"
 #include "psprof/text.h"
 
 struct build_flags producer_read(struct names *names, const char *producer)

@@ -4,7 +4,7 @@
 #include <bfd.h>
 #include <string.h>
 
-#include "psprocess/code/assembly.h"
+#include "psprof/assembly.h"
 #include "psprof/text.h"
 
 #define BLANKS " \t"

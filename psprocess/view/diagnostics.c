@@ -105,8 +105,13 @@ static void repeat_psrun(struct profile *profile)
 
 static void diagnose_cut_stacks(struct profile *profile)
 {
-        static const char *const clauses[CUT_COUNT] = {NULL, CLAUSE_CUT_COPY, CLAUSE_CUT_DEPTH,
-                                                       CLAUSE_CUT_RULES, CLAUSE_CUT_REGISTERS};
+        static const char *const clauses[CUT_COUNT] = {NULL,
+                                                       CLAUSE_CUT_COPY,
+                                                       CLAUSE_CUT_DEPTH,
+                                                       CLAUSE_CUT_RULES,
+                                                       CLAUSE_CUT_REGISTERS,
+                                                       CLAUSE_CUT_COPY,
+                                                       CLAUSE_CUT_COPY};
         AUTO_FREE uint32_t *cuts = alloc_zeroed(profile->stacks.count, sizeof(*cuts));
         AUTO_VEC text_buffer causes = {0};
         uint64_t samples[CUT_COUNT] = {0};

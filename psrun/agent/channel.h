@@ -127,6 +127,9 @@ struct message_context {
         uint64_t registers[REGISTER_COUNT];
         uint64_t known;
         uint64_t stack_address;
+        uint64_t outer_address;
+        uint32_t outer_bytes; /* the message ends with these, after the first copy */
+        uint32_t stack_room;  /* the most that the first copy could have had */
 };
 
 /* What the agent has just read, which the kernel counts as the thread's own I/O. */

@@ -45,7 +45,7 @@ static struct birth *claim_birth(void)
         }
 }
 
-static void *run_thread(void *opaque)
+LEFT_OUT_OF_STACKS static void *run_thread(void *opaque)
 {
         struct birth *birth = opaque;
         void *(*routine)(void *) = birth->routine;
@@ -59,7 +59,6 @@ static void *run_thread(void *opaque)
         kernel_wake(&birth->is_set_up);
         birth->users--;
         errno = 0;
-        /* As a tail call, this leaves no frame of the agent's in the thread's stacks. */
         return routine ? routine(argument) : (void *)(intptr_t)c11_routine(argument);
 }
 

@@ -14,8 +14,11 @@
 #define THREAD_START_BYTES 2048
 #define THREAD_DESCRIPTOR_BYTES_MAX 4096
 #define MAIN_STACK_BYTES_MAX (UINT64_C(1) << 32)
-/* What is copied of a coroutine's or a signal handler's stack, whose end is unknown. */
+/* What is copied of a coroutine's stack, whose end is unknown, and of a signal handler's. */
 #define OTHER_STACK_BYTES (64 << 10)
+/* What is copied of the outer end of a stack that is too long. The callers of a huge frame are
+ * there. */
+#define OUTER_END_BYTES (256 << 10)
 
 /* The stack pointer with which the process began. */
 extern void *__libc_stack_end;
@@ -54,29 +57,89 @@ static uint32_t copy_with_care(void *copy, uint64_t address, uint32_t size)
         return copied > 0 ? (uint32_t)copied : 0;
 }
 
+/* What to copy of a thread's stacks. */
+struct copy_plan {
+        uint64_t start;
+        uint32_t bytes;
+        uint32_t room;
+        uint64_t outer_start; /* always on the thread's own stack */
+        uint32_t outer_bytes;
+        bool is_own;
+};
+
+static bool holds(struct stack_bounds stack, uint64_t address)
+{
+        return address >= stack.low && address < stack.high;
+}
+
+/* The kernel put the interrupted context near the top of the alternate stack, and each context has
+ * a description of that stack. Gives where the thread's own stack was left, or 0. */
+static uint64_t find_interrupted_stack(const ucontext_t *context, uint64_t start)
+{
+        const stack_t *alternate = &context->uc_stack;
+        uint64_t at = (uintptr_t)alternate->ss_sp + alternate->ss_size - sizeof(*context);
+
+        for (at -= at % _Alignof(ucontext_t); at >= start; at -= _Alignof(ucontext_t)) {
+                const ucontext_t *earlier = (const ucontext_t *)at;
+
+                if (earlier->uc_stack.ss_sp == alternate->ss_sp &&
+                    earlier->uc_stack.ss_size == alternate->ss_size)
+                        return arch_stack_start(earlier);
+        }
+        return 0;
+}
+
+static struct copy_plan plan_copy(const ucontext_t *context, struct stack_bounds stack)
+{
+        uint64_t start = arch_stack_start(context);
+        uint64_t alternate_left =
+                (uintptr_t)context->uc_stack.ss_sp + context->uc_stack.ss_size - start;
+        struct copy_plan plan = {start, OTHER_STACK_BYTES, OTHER_STACK_BYTES};
+
+        if (alternate_left <= least(context->uc_stack.ss_size, OTHER_STACK_BYTES)) {
+                plan.bytes = (uint32_t)alternate_left;
+                plan.outer_start = find_interrupted_stack(context, start);
+                if (holds(stack, plan.outer_start))
+                        plan.outer_bytes = (uint32_t)least(stack.high - plan.outer_start,
+                                                           CHANNEL_STACK_BYTES_MAX - plan.bytes);
+        } else if (holds(stack, start) && stack.high - start <= CHANNEL_STACK_BYTES_MAX) {
+                plan = (struct copy_plan){start, (uint32_t)(stack.high - start),
+                                          CHANNEL_STACK_BYTES_MAX, .is_own = true};
+        } else if (holds(stack, start)) {
+                plan.bytes = plan.room = CHANNEL_STACK_BYTES_MAX - OUTER_END_BYTES;
+                plan.outer_start = stack.high - OUTER_END_BYTES;
+                plan.outer_bytes = OUTER_END_BYTES;
+                plan.is_own = true;
+        }
+        return plan;
+}
+
 static bool send_with_stack(struct agent_ring *ring, struct message_sample sample,
                             const ucontext_t *context, struct stack_bounds stack)
 {
-        uint64_t start = arch_stack_start(context);
-        bool is_own = start >= stack.low && start < stack.high;
-        uint32_t size = is_own ? (uint32_t)least(stack.high - start, CHANNEL_STACK_BYTES_MAX)
-                               : OTHER_STACK_BYTES;
+        struct copy_plan plan = plan_copy(context, stack);
         struct {
                 struct message_sample sample;
                 struct message_context context;
-        } *body = ring_reserve(ring, (uint32_t)sizeof(*body) + size);
+                unsigned char copies[];
+        } *body = ring_reserve(ring, (uint32_t)sizeof(*body) + plan.bytes + plan.outer_bytes);
 
         if (!body)
                 return false;
         body->sample = sample;
         body->context.pc = arch_pc(context);
-        body->context.stack_address = start;
+        body->context.stack_address = plan.start;
+        body->context.stack_room = plan.room;
+        body->context.outer_address = plan.outer_start;
+        body->context.outer_bytes = plan.outer_bytes;
         arch_copy_registers(context, &body->context);
-        if (is_own)
-                memcpy(body + 1, (const void *)start, size);
+        if (plan.is_own)
+                memcpy(body->copies, (const void *)plan.start, plan.bytes);
         else
-                size = copy_with_care(body + 1, start, size);
-        ring_commit(ring, MESSAGE_SAMPLE, (uint32_t)sizeof(*body) + size);
+                plan.bytes = copy_with_care(body->copies, plan.start, plan.bytes);
+        if (plan.outer_bytes)
+                memcpy(body->copies + plan.bytes, (const void *)plan.outer_start, plan.outer_bytes);
+        ring_commit(ring, MESSAGE_SAMPLE, (uint32_t)sizeof(*body) + plan.bytes + plan.outer_bytes);
         return true;
 }
 

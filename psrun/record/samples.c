@@ -73,7 +73,7 @@ static enum stack_cut find_callers(struct recorder *recorder, struct process *pr
                         unwind(&recorder->tasks, process, abi, context, &recorder->places);
 
                 /* The search for a frame pointer ends with the copy too. */
-                if ((cut != CUT_COPY && cut != CUT_REGISTERS) || !context->extend ||
+                if (cut == CUT_NONE || cut == CUT_DEPTH || cut == CUT_RULES || !context->extend ||
                     !context->extend(context->owner))
                         return cut;
         }

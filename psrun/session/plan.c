@@ -6,7 +6,8 @@
 #include "psrun/cli/events.h"
 #include "psrun/cli/period.h"
 
-#define DEFAULT_STACK_BYTES 32768
+/* The frames of OpenBLAS's kernels take up to 37 KB. */
+#define DEFAULT_STACK_BYTES 40960
 
 static const struct event wall_clock = {
         .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};

@@ -10,6 +10,7 @@
 #include "psprof/file.h"
 #include "psprof/names.h"
 #include "psrun/proc/tasks.h"
+#include "psrun/space/code_pages.h"
 #include "psrun/space/jit_map.h"
 #include "psrun/space/mapped_file.h"
 
@@ -36,6 +37,7 @@ struct jit {
         uint64_t read_ns;
         uint64_t read_bytes;
         struct jit_map map;
+        struct code_pages pages;
         struct table samples;
         struct names names;
 };
@@ -65,6 +67,7 @@ struct jit *jit_create(int32_t pid, uint64_t born_epoch_ns)
         jit->pid = pid;
         jit->born_epoch_ns = born_epoch_ns;
         jit->samples = table_empty(sizeof(struct jit_key), sizeof(struct jit_sample));
+        code_pages_init(&jit->pages, pid);
         read_identity(jit);
         return jit;
 }
@@ -82,6 +85,7 @@ void jit_destroy(struct jit *jit)
                 return;
         jit_forget_samples(jit);
         jit_map_deinit(&jit->map);
+        code_pages_deinit(&jit->pages);
         free(jit);
 }
 
@@ -148,6 +152,24 @@ uint64_t jit_note_sample(struct jit *jit, uint64_t run_address)
         return table_index_of(&jit->samples, sample);
 }
 
+bool jit_is_python(struct jit *jit, uint64_t run_address)
+{
+        struct code_name name;
+        uint64_t address;
+
+        /* Python writes a function's line just before it first runs. */
+        if (jit->read_bytes && !jit_map_find(&jit->map, run_address, &address, &name) &&
+            clock_now_ns() - jit->read_ns >= NS_PER_MS)
+                read_map(jit);
+        return jit_map_find(&jit->map, run_address, &address, &name) &&
+               text_starts_with(name.name, PYTHON_NAME_PREFIX);
+}
+
+size_t jit_read_code(struct jit *jit, uint64_t run_address, unsigned char *bytes, size_t size)
+{
+        return code_pages_read(&jit->pages, run_address, bytes, size);
+}
+
 void jit_update(struct jit *jit)
 {
         if (jit->finished)
@@ -166,6 +188,7 @@ void jit_finish(struct jit *jit)
 {
         jit_update(jit);
         jit_map_deinit(&jit->map);
+        code_pages_deinit(&jit->pages);
         jit->finished = true;
 }
 

@@ -21,6 +21,10 @@ void jit_finish(struct jit *jit);
 /* The name for a number, with the address for the document; without a name, the run-time address.
  */
 struct code_name jit_name(const struct jit *jit, uint64_t number, uint64_t *address);
+/* Whether the map says that a Python function's trampoline is at run_address. */
+bool jit_is_python(struct jit *jit, uint64_t run_address);
+/* As code_pages_read. */
+size_t jit_read_code(struct jit *jit, uint64_t run_address, unsigned char *bytes, size_t size);
 /* The numbers given so far will not be used again. */
 void jit_forget_samples(struct jit *jit);
 

@@ -8,6 +8,10 @@
 /* Enough for the integer registers of x86-64 and aarch64. */
 #define REGISTER_COUNT 32
 
+/* Marks a function of psprof's that stays on the program's stacks. It is no caller in a profile. */
+#define LEFT_OUT_SECTION "psprof_left_out"
+#define LEFT_OUT_OF_STACKS __attribute__((section(LEFT_OUT_SECTION)))
+
 /* A thread's user-mode state, for unwinding. */
 struct user_context {
         uint64_t pc;
@@ -17,6 +21,15 @@ struct user_context {
         const unsigned char *stack; /* a copy of the bytes from stack_address up */
         uint64_t stack_address;
         size_t stack_size;
+        size_t stack_room; /* the bytes that were asked for; fewer came if no more could be read */
+        size_t stack_room_max; /* the most that another setting would give; 0 if neither is known */
+        /* A second copy: of the outer end of a long stack, or of the one that a signal left. */
+        const unsigned char *outer_stack;
+        uint64_t outer_address;
+        size_t outer_size;
+        /* What following the frame pointer gave as return addresses, innermost first. */
+        const uint64_t *chain;
+        size_t chain_count;
         /* If set, the copy can be made longer: this does so, or gives false. */
         bool (*extend)(void *owner);
         void *owner;

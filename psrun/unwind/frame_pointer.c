@@ -1,51 +1,34 @@
 /* Following and recovering frame pointers. */
 #include "psrun/unwind/frame_pointer.h"
 
+#include "psrun/unwind/call_site.h"
 #include "psrun/unwind/rules.h"
 
 #define ROWS_BACK_MAX 64
 
-/* What made a frame. */
-struct call_seen {
-        enum call_form form;
-        struct place target; /* of a direct call */
-};
-
-/* A call from code that has no file cannot be read, and counts as indirect. */
-static struct call_seen call_before(const struct process *process, uint64_t return_address)
-{
-        const struct range *mapping = ranges_find(&process->mappings, return_address - 1);
-        struct image *image = mapping ? mapping->owner : NULL;
-        struct elf_address address;
-        struct elf_address target;
-
-        if (mapping && (!image || image->kind == IMAGE_LOST_FILE))
-                return (struct call_seen){CALL_INDIRECT};
-        if (!mapping || !elf_layout_locate(&image->file.layout, mapping->start, mapping->offset,
-                                           return_address - 1, &address))
-                return (struct call_seen){CALL_NONE};
-        address.value++;
-
-        enum call_form form = rules_call_before(image, address, &target);
-
-        if (form == CALL_DIRECT && rules_is_stub(image, target))
-                form = CALL_INDIRECT;
-        return (struct call_seen){form, {image, target.value}};
-}
-
 /* In a function that sets no frame pointer, the register leads to the frame of one further out.
- * That shows when the call there is to code that has rules. */
-static bool could_call_ruleless_code(const struct abi *abi, struct call_seen call)
+ * That shows when the call there is to code that has rules, or when the return address of a frame
+ * in between is on the stack. */
+static bool is_own_frame(const struct process *process, const struct machine_frame *frame,
+                         uint64_t pointer, uint64_t return_address, bool is_generated)
 {
-        struct rules_view view;
+        const struct abi *abi = frame->abi;
+        struct call_seen call = call_site_read(process, return_address);
+        uint64_t stack_pointer = pointer;
 
-        return call.form == CALL_INDIRECT ||
-               (call.form == CALL_DIRECT &&
-                !rules_find(call.target.image, abi, (struct elf_address){call.target.address},
-                            &view));
+        /* A run-time's stubs jump into its generated code, and make up return addresses. */
+        if (process->anonymous ? !ranges_find(&process->mappings, return_address - 1)
+                               : !call_site_may_call_ruleless(abi, call))
+                return false;
+        if ((call.form == CALL_DIRECT && call_site_may_call_ruleless(abi, call)) ||
+            (is_generated && !call.site.image))
+                return true;
+        frame_get(frame, abi->stack_pointer, &stack_pointer);
+        return !call_site_on_stack(process, frame, stack_pointer, pointer, true);
 }
 
-bool frame_pointer_follow(const struct process *process, struct machine_frame *frame)
+bool frame_pointer_follow(const struct process *process, struct machine_frame *frame,
+                          bool is_generated)
 {
         const struct abi *abi = frame->abi;
         uint64_t stack_pointer = 0;
@@ -59,11 +42,7 @@ bool frame_pointer_follow(const struct process *process, struct machine_frame *f
             !frame_read(frame, pointer + abi->word_bytes, &return_address) || outer == pointer)
                 return false;
         return_address &= abi->code_mask;
-
-        /* A runtime's stubs jump into its generated code, and make up return addresses. */
-        if (process->anonymous
-                    ? !ranges_find(&process->mappings, return_address - 1)
-                    : !could_call_ruleless_code(abi, call_before(process, return_address)))
+        if (!is_own_frame(process, frame, pointer, return_address, is_generated))
                 return false;
         frame->known = 0;
         frame_set(frame, abi->frame_pointer, outer);
@@ -71,7 +50,7 @@ bool frame_pointer_follow(const struct process *process, struct machine_frame *f
         if (!abi->has_link_register)
                 frame_set(frame, abi->stack_pointer, pointer + 2 * abi->word_bytes);
         frame->pc = return_address;
-        frame->interrupted = false;
+        frame->interrupted = frame->callee_returns = false;
         return true;
 }
 
@@ -119,7 +98,7 @@ bool frame_pointer_recover(const struct process *process, struct place place,
 
         for (pointer += frame_bytes; frame_read(frame, pointer + abi->word_bytes, &return_address);
              pointer += abi->word_bytes, is_expected = false) {
-                struct call_seen call = call_before(process, return_address);
+                struct call_seen call = call_site_read(process, return_address);
 
                 if ((is_expected && call.form == CALL_INDIRECT) ||
                     (call.form == CALL_DIRECT && call.target.image == place.image &&

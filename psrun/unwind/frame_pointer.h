@@ -6,8 +6,9 @@
 #include "psrun/space/tasks.h"
 #include "psrun/unwind/frame.h"
 
-/* Turns frame into its caller's. */
-bool frame_pointer_follow(const struct process *process, struct machine_frame *frame);
+/* Turns frame into its caller's. is_generated: its code has no file. */
+bool frame_pointer_follow(const struct process *process, struct machine_frame *frame,
+                          bool is_generated);
 /* Sets the frame pointer of frame, whose rules at place depend on it. */
 bool frame_pointer_recover(const struct process *process, struct place place,
                            struct machine_frame *frame);

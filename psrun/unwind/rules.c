@@ -8,12 +8,13 @@
 
 #include "psprof/table.h"
 #include "psprof/text.h"
+#include "psrun/unwind/image_code.h"
 
 /* The dynamic loader's first instructions have no rules. */
 #define ENTRY_CODE_BYTES 128
 #define RECENT_COUNT 1024
 
-struct stub_section {
+struct section_span {
         uint64_t start;
         uint64_t size;
 };
@@ -31,9 +32,11 @@ struct image_rules {
         Elf *debug_elf;
         Dwarf *dwarf;
         uint64_t entry;
-        VEC(struct stub_section) stubs;
-        struct table frames; /* of struct frame_rules */
-        struct table calls;  /* of struct call_site */
+        VEC(struct section_span) stubs;
+        struct section_span left_out;
+        struct image_code *code; /* made when first needed */
+        struct table frames;     /* of struct frame_rules */
+        struct table calls;      /* of struct call_site */
         uint32_t
                 recent[RECENT_COUNT]; /* guesses at an index into frames, by the low address bits */
         VEC(struct rule) rules;
@@ -53,7 +56,9 @@ static void read_sections(struct image_rules *set)
 
                 if (text_starts_with(name, ".plt") || strcmp(name, ".iplt") == 0)
                         *vec_push(&set->stubs) =
-                                (struct stub_section){header.sh_addr, header.sh_size};
+                                (struct section_span){header.sh_addr, header.sh_size};
+                if (strcmp(name, LEFT_OUT_SECTION) == 0)
+                        set->left_out = (struct section_span){header.sh_addr, header.sh_size};
                 set->has_debug_frame |= text_ends_with(name, "debug_frame");
         }
 }
@@ -64,6 +69,7 @@ static void rules_destroy(struct image_rules *set)
         dwarf_end(set->dwarf);
         elf_end(set->debug_elf);
         elf_end(set->elf);
+        image_code_destroy(set->code);
         vec_deinit(&set->stubs);
         table_deinit(&set->frames);
         table_deinit(&set->calls);
@@ -84,6 +90,8 @@ static struct image_rules *rules_of(struct image *image)
         image->destroy_unwinding = rules_destroy;
         set->frames = table_empty(sizeof(struct elf_address), sizeof(struct frame_rules));
         set->calls = table_empty(sizeof(struct elf_address), sizeof(struct call_site));
+        if (image->kind == IMAGE_ANONYMOUS)
+                return set;
         set->elf = elf_file_open(image_descriptor(image), ELF_C_READ);
         if (!gelf_getehdr(set->elf, &header))
                 return set;
@@ -228,6 +236,10 @@ static void make_stub_rules(const struct abi *abi, struct frame_rules *frame)
 static bool work_out(struct image *image, struct image_rules *set, const struct abi *abi,
                      struct frame_rules *frame)
 {
+        struct elf_address target;
+
+        frame->ends_call = rules_call_before(image, (struct elf_address){frame->address.value + 1},
+                                             &target) != CALL_NONE;
         frame->first = (uint32_t)set->rules.count;
         frame->row_start = frame->address;
         if (make_signal_rules(image, set, abi, frame))
@@ -264,6 +276,34 @@ bool rules_find(struct image *image, const struct abi *abi, struct elf_address a
         }
         *view = (struct rules_view){*frame, set->rules.items, set->operations.items};
         return frame->found;
+}
+
+bool rules_are_frameless(const struct abi *abi, const struct rules_view *view)
+{
+        const struct rule *cfa = &view->frame.cfa;
+
+        return view->frame.return_address.kind == RULE_UNDEFINED ||
+               (cfa->kind == RULE_REGISTER && cfa->source == abi->stack_pointer &&
+                cfa->offset == (abi->has_link_register ? 0 : (int32_t)abi->word_bytes));
+}
+
+bool rules_is_left_out(struct image *image, struct elf_address address)
+{
+        const struct image_rules *set = image->kind == IMAGE_FILE ? rules_of(image) : NULL;
+
+        return set && address.value - set->left_out.start < set->left_out.size;
+}
+
+struct code_paths *rules_code_paths(struct image *image, const struct abi *abi)
+{
+        if (image->kind != IMAGE_FILE && image->kind != IMAGE_VDSO &&
+            image->kind != IMAGE_ANONYMOUS)
+                return NULL;
+
+        struct image_rules *set = rules_of(image);
+
+        set->code = set->code ?: image_code_create(image, abi);
+        return set->code->paths;
 }
 
 bool rules_is_stub(struct image *image, struct elf_address address)

@@ -3,6 +3,7 @@
 #define PSRUN_UNWIND_RULES_H
 
 #include "psrun/space/image.h"
+#include "psrun/unwind/code/paths.h"
 #include "psrun/unwind/expression.h"
 
 /* The canonical frame address (CFA) is the caller's stack pointer at the call. */
@@ -30,6 +31,7 @@ struct frame_rules {
         struct elf_address row_start; /* from where the same rules hold */
         bool found;
         bool is_signal_frame;
+        bool ends_call; /* a call ends with the byte at address; set even if none are found */
         uint8_t count;
         uint32_t first; /* its rules for registers, in rules */
         struct rule cfa;
@@ -46,6 +48,12 @@ struct rules_view {
 /* False if the image, a file or the vDSO, has no rules for the address. */
 bool rules_find(struct image *image, const struct abi *abi, struct elf_address address,
                 struct rules_view *view);
+/* Whether they are those of a function's first instruction. */
+bool rules_are_frameless(const struct abi *abi, const struct rules_view *view);
+/* Whether the code is marked as LEFT_OUT_OF_STACKS. */
+bool rules_is_left_out(struct image *image, struct elf_address address);
+/* For code that has no rules. NULL if the image has no instructions to read. */
+struct code_paths *rules_code_paths(struct image *image, const struct abi *abi);
 /* Whether the address is in a PLT. */
 bool rules_is_stub(struct image *image, struct elf_address address);
 /* The call that returns to an address, if there is one. */

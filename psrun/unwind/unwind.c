@@ -1,16 +1,10 @@
 /* Walking a stack, frame by frame. */
 #include "psrun/unwind/unwind.h"
 
+#include "psrun/unwind/call_site.h"
 #include "psrun/unwind/frame_pointer.h"
+#include "psrun/unwind/ruleless.h"
 #include "psrun/unwind/rules.h"
-
-enum step_result {
-        STEP_TAKEN,
-        STEP_AT_START,
-        STEP_AT_COROUTINE,
-        STEP_LACKS_VALUE,
-        STEP_LACKS_RULES
-};
 
 static bool evaluate(const struct rules_view *view, const struct rule *rule,
                      struct machine_frame *frame, uint64_t cfa, uint64_t *value)
@@ -94,7 +88,6 @@ static void restore_registers(const struct rules_view *view, struct machine_fram
 static enum step_result step_by_rules(const struct rules_view *view, struct machine_frame *frame)
 {
         const struct abi *abi = frame->abi;
-        uint64_t stack_pointer = 0;
         uint64_t return_address;
         uint64_t cfa;
 
@@ -103,13 +96,13 @@ static enum step_result step_by_rules(const struct rules_view *view, struct mach
         if (!find_cfa(view, frame, &cfa) ||
             !evaluate(view, &view->frame.return_address, frame, cfa, &return_address))
                 return STEP_LACKS_VALUE;
-        /* A handler may have a stack of its own, and a leaf need not have a frame. */
-        frame_get(frame, abi->stack_pointer, &stack_pointer);
-        if (!view->frame.is_signal_frame && cfa < stack_pointer + !frame->interrupted)
+        /* A handler may have a stack of its own. */
+        if (!view->frame.is_signal_frame && !frame_may_return_to(frame, cfa))
                 return STEP_LACKS_RULES;
         restore_registers(view, frame, cfa);
         frame->pc = return_address & abi->code_mask;
         frame->interrupted = view->frame.is_signal_frame;
+        frame->callee_returns = false;
         return frame->pc == 0 ? STEP_AT_START : STEP_TAKEN;
 }
 
@@ -121,74 +114,163 @@ static bool lacks_frame_pointer(const struct rules_view *view, const struct mach
                !(frame->known >> number & 1);
 }
 
-/* makecontext gives a coroutine's first function a return address that no call pushed: the first
- * instruction of the function that ends it. place is the byte before. */
-static bool begins_coroutine(struct place place, const struct machine_frame *frame)
+/* A function that realigns its stack finds its CFA in its frame, which the chain of frame pointers
+ * does not hold. But it repeats its return address beside the saved frame pointer. */
+static bool step_past_realigned(const struct rules_view *view, struct machine_frame *frame)
 {
-        struct elf_address start = {place.address + 1};
-        struct elf_address target;
-        struct rules_view view;
+        const struct abi *abi = frame->abi;
+        struct machine_frame caller = *frame;
+        uint64_t pointer;
+        uint64_t outer;
 
-        return !frame->interrupted && rules_find(place.image, frame->abi, start, &view) &&
-               rules_call_before(place.image, start, &target) == CALL_NONE;
+        for (size_t i = 0; i < view->frame.count; i++) {
+                const struct rule *rule = &view->rules[view->frame.first + i];
+
+                if (rule->target == abi->frame_pointer && rule->kind == RULE_SAVED_EXPRESSION &&
+                    view->frame.cfa.kind == RULE_VALUE_EXPRESSION && !view->frame.is_signal_frame &&
+                    frame_get(&caller, abi->frame_pointer, &pointer) &&
+                    evaluate(view, rule, &caller, 0, &outer) && frame_is_stand_in(outer) &&
+                    frame_read(&caller, pointer + abi->word_bytes, &frame->pc)) {
+                        frame->known = 0;
+                        frame_set(frame, abi->frame_pointer, outer);
+                        frame->interrupted = frame->callee_returns = false;
+                        return true;
+                }
+        }
+        return false;
 }
 
-static enum step_result step(const struct process *process, struct place place,
-                             struct machine_frame *frame)
+/* Whether nothing speaks against the return address that rules have given. */
+static bool is_plain_return(const struct machine_frame *caller, struct place place)
 {
-        struct elf_address address = {place.address};
+        struct rules_view view;
+
+        if (caller->interrupted ||
+            (place.image->kind != IMAGE_FILE && place.image->kind != IMAGE_VDSO))
+                return caller->interrupted || place.image->kind != IMAGE_UNMAPPED;
+        rules_find(place.image, caller->abi, (struct elf_address){place.address}, &view);
+        return view.frame.ends_call || view.frame.is_signal_frame;
+}
+
+struct stack_walk {
+        struct tasks *tasks;
+        struct process *process;
+        struct machine_frame frame;
+        struct place place; /* of the frame's code */
+};
+
+static struct place place_of_frame(const struct stack_walk *walk)
+{
+        return tasks_place(walk->tasks, walk->process, walk->frame.pc - !walk->frame.interrupted);
+}
+
+/* Rules led to no call. Either a fiber begins here, or they are wrong, as they are in assembly that
+ * moves the stack pointer without saying so. */
+static enum step_result reconsider(struct stack_walk *walk, struct machine_frame *callee,
+                                   bool is_frameless, enum step_result result)
+{
+        struct call_seen call = call_site_read(walk->process, walk->frame.pc);
+
+        if (result == STEP_TAKEN && call_site_begins_fiber(callee->abi, call))
+                return STEP_TO_FIBER_END;
+        if (is_frameless && ruleless_is_fiber_stub(walk->process, walk->place, callee))
+                return STEP_AT_START;
+        if (result == STEP_LACKS_VALUE || !ruleless_step_surely(walk->process, walk->place, callee))
+                return result;
+        walk->frame = *callee;
+        return STEP_TAKEN;
+}
+
+/* Leaves the caller's place in *next, if the step is taken. */
+static enum step_result step(struct stack_walk *walk, struct place *next)
+{
+        struct machine_frame *frame = &walk->frame;
+        struct elf_address address = {walk->place.address};
+        enum step_result result;
         struct rules_view view;
 
         frame->left_copy = false;
-        if (!rules_find(place.image, frame->abi, address, &view)) {
-                bool has_pointer = frame->known >> frame->abi->frame_pointer & 1;
+        if (!rules_find(walk->place.image, frame->abi, address, &view)) {
+                result = ruleless_step(walk->process, walk->place, frame);
+        } else if (lacks_frame_pointer(&view, frame) &&
+                   !(frame_pointer_recover(walk->process, walk->place, frame) &&
+                     rules_find(walk->place.image, frame->abi, address, &view))) {
+                result = STEP_LACKS_VALUE;
+        } else {
+                struct machine_frame callee = *frame;
 
-                if (begins_coroutine(place, frame))
-                        return STEP_AT_COROUTINE;
-                if (frame_pointer_follow(process, frame))
-                        return STEP_TAKEN;
-                /* Elsewhere, a register that leads out of the copy is likely no frame pointer. */
-                return place.image->kind == IMAGE_ANONYMOUS && (frame->left_copy || !has_pointer)
-                               ? STEP_LACKS_VALUE
-                               : STEP_LACKS_RULES;
+                result = step_by_rules(&view, frame);
+                if (result == STEP_LACKS_VALUE && step_past_realigned(&view, frame))
+                        result = STEP_TAKEN;
+                if (result == STEP_TAKEN && is_plain_return(frame, *next = place_of_frame(walk)))
+                        return result;
+                if (view.frame.return_address.kind != RULE_UNDEFINED)
+                        result = reconsider(walk, &callee, rules_are_frameless(frame->abi, &view),
+                                            result);
         }
-        if (lacks_frame_pointer(&view, frame) && frame_pointer_recover(process, place, frame))
-                rules_find(place.image, frame->abi, address, &view);
-        else if (lacks_frame_pointer(&view, frame))
-                return STEP_LACKS_VALUE;
-        return step_by_rules(&view, frame);
+        if (result == STEP_TAKEN || result == STEP_TO_FIBER_END)
+                *next = place_of_frame(walk);
+        return result;
+}
+
+static enum stack_cut cut_for_lack_of_value(const struct machine_frame *frame)
+{
+        const struct user_context *context = frame->context;
+        uint64_t offset = frame->wanted - context->stack_address;
+
+        if (!frame->left_copy)
+                return CUT_REGISTERS;
+        if (offset > UINT32_MAX)
+                return CUT_UNREADABLE;
+        if (context->stack_room_max && offset >= context->stack_room_max)
+                return CUT_LIMIT;
+        return context->stack_size < context->stack_room ? CUT_UNREADABLE : CUT_COPY;
+}
+
+/* With a link register, rules go by the stack pointer even where there is a frame pointer. */
+static void prefer_stand_in(struct machine_frame *frame)
+{
+        const struct abi *abi = frame->abi;
+        uint64_t pointer;
+
+        if (abi->has_link_register && frame_get(frame, abi->frame_pointer, &pointer) &&
+            frame_is_stand_in(pointer))
+                frame->known &= ~(UINT64_C(1) << abi->stack_pointer);
 }
 
 enum stack_cut unwind(struct tasks *tasks, struct process *process, const struct abi *abi,
                       const struct user_context *context, place_vec *callers)
 {
-        struct machine_frame frame = {abi, context, .known = context->known, .pc = context->pc,
-                                      .interrupted = true};
-        struct place place = tasks_place(tasks, process, frame.pc);
+        struct stack_walk walk = {
+                tasks,
+                process,
+                {abi, context, .known = context->known, .pc = context->pc, .interrupted = true},
+                tasks_place(tasks, process, context->pc)};
+        struct machine_frame *frame = &walk.frame;
 
-        memcpy(frame.registers, context->registers, sizeof(frame.registers));
+        memcpy(frame->registers, context->registers, sizeof(frame->registers));
         for (size_t depth = 0;; depth++) {
-                bool was_called = !frame.interrupted;
+                bool was_called = !frame->interrupted;
+                struct place next;
+                enum step_result result = step(&walk, &next);
 
-                switch (step(process, place, &frame)) {
-                case STEP_AT_START:
+                if (result == STEP_AT_START)
                         return CUT_NONE;
-                case STEP_AT_COROUTINE:
-                        callers->items[callers->count - 1].address++;
-                        return CUT_NONE;
-                case STEP_LACKS_VALUE:
-                        return frame.left_copy ? CUT_COPY : CUT_REGISTERS;
-                case STEP_LACKS_RULES:
+                if (result == STEP_LACKS_VALUE)
+                        return cut_for_lack_of_value(frame);
+                if (result == STEP_LACKS_RULES)
                         return CUT_RULES;
-                case STEP_TAKEN:
-                        break;
-                }
                 /* A handler returns to the first instruction of a function that never called it. */
-                if (frame.interrupted && was_called)
+                if (frame->interrupted && was_called)
                         callers->items[callers->count - 1].address++;
                 if (depth == STACK_FRAMES_MAX)
                         return CUT_DEPTH;
-                place = tasks_place(tasks, process, frame.pc - !frame.interrupted);
-                *vec_push(callers) = place;
+                next.address += result == STEP_TO_FIBER_END;
+                if (!rules_is_left_out(next.image, (struct elf_address){next.address}))
+                        *vec_push(callers) = next;
+                if (result == STEP_TO_FIBER_END)
+                        return CUT_NONE;
+                walk.place = next;
+                prefer_stand_in(frame);
         }
 }

@@ -59,11 +59,19 @@ static bool take_sample(struct decoder *decoder, const struct message *message,
                 return false;
         if (stacks) {
                 memcpy(&sent, body + sizeof(sample), sizeof(sent));
-                context = (struct user_context){.pc = sent.pc,
-                                                .known = sent.known & UINT32_MAX,
-                                                .stack = body + fixed_bytes,
-                                                .stack_address = sent.stack_address,
-                                                .stack_size = message->body_bytes - fixed_bytes};
+                if (sent.outer_bytes > message->body_bytes - fixed_bytes)
+                        return false;
+                context = (struct user_context){
+                        .pc = sent.pc,
+                        .known = sent.known & UINT32_MAX,
+                        .stack = body + fixed_bytes,
+                        .stack_address = sent.stack_address,
+                        .stack_size = message->body_bytes - fixed_bytes - sent.outer_bytes,
+                        .stack_room = sent.stack_room,
+                        .stack_room_max = sent.stack_room,
+                        .outer_stack = body + message->body_bytes - sent.outer_bytes,
+                        .outer_address = sent.outer_address,
+                        .outer_size = sent.outer_bytes};
                 memcpy(context.registers, sent.registers, sizeof(context.registers));
         }
         add(decoder, message,

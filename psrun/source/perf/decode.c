@@ -11,6 +11,8 @@
 
 /* The kernel's limit. */
 #define STACK_BYTES_MAX 65528
+/* What is left of that beside the rest of a sample, with a long call chain. */
+#define STACK_BYTES_SURE 64000
 
 struct sample_start {
         uint64_t id;
@@ -66,12 +68,10 @@ void decode_request(struct sample_layout layout, struct perf_event_attr *attr)
         attr->sample_type =
                 PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
         attr->sample_id_all = 1;
-        if (layout.kernel_callers) {
-                attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-                attr->exclude_callchain_user = 1;
-        }
         if (layout.stack_bytes) {
-                attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+                attr->sample_type |=
+                        PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+                attr->exclude_callchain_kernel = !layout.kernel_callers;
                 attr->sample_regs_user = arch_sampled_registers;
                 attr->sample_stack_user = layout.stack_bytes;
         } else if (layout.undoes_kernel_skid) {
@@ -90,7 +90,7 @@ size_t decode_sample_size(struct sample_layout layout)
         size_t size = sizeof(struct perf_event_header) + sizeof(struct sample_start);
 
         if (layout.stack_bytes)
-                size += (register_count() + 3) * sizeof(uint64_t) + layout.stack_bytes;
+                size += (register_count() + 4) * sizeof(uint64_t) + layout.stack_bytes;
         else if (layout.undoes_kernel_skid)
                 size += 2 * sizeof(uint64_t);
         return size;
@@ -132,17 +132,20 @@ static const char *take_string(const struct record_cursor *cursor)
                                                                          : NULL;
 }
 
-static bool decode_kernel_callers(struct record_cursor *cursor, struct sample_record *sample)
+/* Takes the part of a call chain that opens with that marker and the sampled address. */
+static const uint64_t *take_callers(struct record_cursor *chain, uint64_t marker, size_t *count)
 {
-        uint64_t count = take_word(cursor);
-        const uint64_t *chain = take(cursor, count, sizeof(*chain));
+        const uint64_t *words = (const void *)chain->at;
+        size_t available = (size_t)(chain->end - chain->at) / sizeof(*words);
+        size_t taken = available > 0 && words[0] == marker;
 
-        /* It opens with a marker and the sampled address. */
-        if (chain && count > 2 && chain[0] == (uint64_t)PERF_CONTEXT_KERNEL) {
-                sample->kernel_callers = chain + 2;
-                sample->kernel_caller_count = count - 2;
-        }
-        return chain != NULL;
+        /* Where frame pointers are not kept, the user's part holds any values. */
+        while (taken > 0 && taken < available &&
+               (marker == (uint64_t)PERF_CONTEXT_USER || words[taken] < (uint64_t)PERF_CONTEXT_MAX))
+                taken++;
+        take(chain, taken, sizeof(*words));
+        *count = taken > 2 ? taken - 2 : 0;
+        return *count ? words + 2 : NULL;
 }
 
 /* False for a thread of the kernel, which has no user-mode state. */
@@ -163,6 +166,27 @@ static bool decode_context(struct record_cursor *cursor, struct user_context *co
         uint64_t copied = take_word(cursor);
 
         context->stack_size = context->stack && copied <= room ? copied : 0;
+        context->stack_room = room;
+        context->stack_room_max = STACK_BYTES_SURE;
+        return true;
+}
+
+static bool decode_stacks(struct record_cursor *cursor, struct decoded *decoded)
+{
+        struct sample_record *sample = &decoded->record.sample;
+        struct user_context *context = &decoded->context;
+        uint64_t count = take_word(cursor);
+        struct record_cursor chain = {take(cursor, count, sizeof(uint64_t))};
+
+        if (!chain.at)
+                return false;
+        chain.end = cursor->at;
+        sample->kernel_callers =
+                take_callers(&chain, (uint64_t)PERF_CONTEXT_KERNEL, &sample->kernel_caller_count);
+        if (!decode_context(cursor, context))
+                return true;
+        context->chain = take_callers(&chain, (uint64_t)PERF_CONTEXT_USER, &context->chain_count);
+        sample->context = context;
         return true;
 }
 
@@ -197,10 +221,8 @@ static bool decode_sample(struct record_cursor *cursor, uint16_t misc, struct sa
                 .address = start->address,
                 .in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER,
                 .is_exact = misc & PERF_RECORD_MISC_EXACT_IP};
-        if (layout.kernel_callers && !decode_kernel_callers(cursor, &record->sample))
+        if (layout.stack_bytes && !decode_stacks(cursor, decoded))
                 return false;
-        if (layout.stack_bytes && decode_context(cursor, &decoded->context))
-                record->sample.context = &decoded->context;
         if (layout.undoes_kernel_skid && record->sample.in_kernel)
                 undo_kernel_skid(cursor, layout, &record->sample);
         return true;

@@ -7,6 +7,7 @@
 #include "psrun/proc/processes.h"
 #include "psrun/source/perf/attacher.h"
 #include "psrun/source/perf/loss.h"
+#include "psrun/source/perf/stack_pages.h"
 #include "psrun/source/perf/switching.h"
 
 /* The kernel's limit. It lengthens a shorter period without saying so. */
@@ -24,6 +25,7 @@ struct perf {
         struct follower follower;
         struct attacher attacher;
         struct losses losses;
+        struct stack_pages stack_pages;
         uint64_t next_upkeep_ns;
         struct switching switching;
 };
@@ -64,6 +66,9 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
                         record->sample.may_precede_mapping = is_region(perf);
                         record->sample.event = origin->event;
                         perf->losses.samples[origin->event]++;
+                        if (record->sample.context)
+                                stack_pages_attend(&perf->stack_pages, record->tid,
+                                                   &decoded.context);
                 }
                 follower_add(&perf->follower, record, origin->root);
         }

@@ -95,6 +95,7 @@ static int load_x86_64(__attribute__((unused)) void **state)
         add_function(X86_SIGNAL, true,
                      BYTES(DW_CFA_def_cfa_expression, 3, DW_OP_breg7, 0, DW_OP_deref,
                            DW_CFA_expression, 16, 2, DW_OP_breg7, 8));
+        memcpy(elf.text + AT(X86_PLAIN, 0x3e) - ELF_TEXT, "\xff\xd0", 2); /* call *%rax */
         load();
         return 0;
 }

@@ -1,6 +1,6 @@
 /* Taking libopcodes' text apart. */
-#ifndef PSPROCESS_CODE_ASSEMBLY_H
-#define PSPROCESS_CODE_ASSEMBLY_H
+#ifndef PSPROF_ASSEMBLY_H
+#define PSPROF_ASSEMBLY_H
 
 #include <stdbool.h>
 #include <stddef.h>

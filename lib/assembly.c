@@ -1,5 +1,5 @@
 /* Words and operands of an instruction's text. */
-#include "psprocess/code/assembly.h"
+#include "psprof/assembly.h"
 
 #include <string.h>
 

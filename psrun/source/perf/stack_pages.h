@@ -1,0 +1,23 @@
+/* The kernel's copy of a stack ends at the first page that is not in memory, as in a local buffer
+ * that is only partly used. Reading such a page from outside maps the shared page of zeroes there,
+ * which costs the program no memory, and later copies pass it. */
+#ifndef PSRUN_SOURCE_PERF_STACK_PAGES_H
+#define PSRUN_SOURCE_PERF_STACK_PAGES_H
+
+#include "psrun/stream/record.h"
+
+#define STACK_PAGES_THREADS 1024
+
+/* All zeroes is the initial state. */
+struct stack_pages {
+        int32_t prepared[STACK_PAGES_THREADS]; /* threads, by the low bits of their ids */
+        /* Of the latest sample: */
+        int32_t tid;
+        const struct user_context *context;
+};
+
+/* At a thread's first sample, reads the pages below it. It also has context->extend read those that
+ * the copy lacks, so context must stay in place while the record is delivered. */
+void stack_pages_attend(struct stack_pages *pages, int32_t tid, struct user_context *context);
+
+#endif
