@@ -33,10 +33,14 @@
         "while the machine has more. Widen their affinity: see mpirun --bind-to, srun " \
         "--cpus-per-task, taskset and OMP_PLACES."
 #define DIAG_BACKGROUND "background", "Background processes (%s) outlived the command, and were " \
-        "measured only until it ended. Have the command wait for them."
-#define DIAG_PAUSED "paused", "The program paused the measuring with ps_hwpc_suspend, so only a " \
-        "part of the run is here. PS_HWPC=off in the program's own environment has it all " \
-        "measured."
+        "measured only until it ended. Have the command wait for them, or keep a daemon in the " \
+        "foreground."
+#define DIAG_CHILDREN_LEFT_OUT "children-left-out", "These children were not measured: %s. %s."
+#define CLAUSE_ADD_CHILDREN "They ran before psrun attached, so add --children"
+#define CLAUSE_NAME_CHILDREN "Add their names to --name, or use --pid with --children"
+#define DIAG_PAUSED "paused", "The program paused the measuring with ps_hwpc_suspend or " \
+        "ps_hwpc_stop, so only a part of the run is here. PS_HWPC=off in the program's own " \
+        "environment has it all measured."
 #define DIAG_NO_SUCH_NAME "no-such-name", "No process with a name given to --name was found. " \
         "Compare the names with those that ps -e shows."
 #define DIAG_ITIMER_FALLBACK "itimer-fallback", "Class itimer was used, because: %s."
@@ -78,7 +82,7 @@
 #define DIAG_CHANNEL_DAMAGED "channel-damaged", "The program overwrote the memory that it shares " \
         "with psrun, so samples may be missing or wrong. Look for a stray pointer."
 #define DIAG_AGENT_ABSENT "agent-absent", "The program was not sampled, because the agent never " \
-        "started in it. %s."
+        "started in it: it failed to load, or else cannot take the agent. %s."
 #define DIAG_CONSTRUCTORS "constructors", "Libraries' constructors ran before psrun's agent, " \
         "which waits for them where the program or a library replaces malloc or another of the C " \
         "library's functions. %s."
@@ -145,7 +149,7 @@
         "than counters, or only some cores have this event. Stop the other tool, or sample fewer " \
         "events."
 #define DIAG_BUFFERS_SMALL "buffers-small", "The kernel's buffers overflowed, and were small for " \
-        "want of locked memory. Raise ulimit -l."
+        "want of locked memory. Sample less often, or have the hard limit of ulimit -l raised."
 #define DIAG_BUFFERS_FULL "buffers-full", "The kernel's buffers were full at the end, and " \
         "kernels before Linux 6.0 do not count what is lost then. Sample less often."
 #define DIAG_UNFINISHED_PERIODS "unfinished-periods", "About %d%% of %s was not sampled. No " \
@@ -164,6 +168,8 @@
         "under psrun to count everything."
 #define DIAG_COUNT_LATE_THREADS "count-late-threads", "Threads that began after psrun attached " \
         "were counted from up to 0.1 s after their start. Totals without -f and -p miss nothing."
+#define DIAG_COUNT_IDLE_TIME "count-idle-time", "The whole machine is counted by CPU, so its " \
+        "clock includes idle time. For the time that was worked, sample instead."
 #define DIAG_THREADS_NOT_COUNTED "threads-not-counted", "Some threads were not counted: %s."
 #define DIAG_COUNT_THREADS_OUTLIVED "count-threads-outlived", "Some threads outlived the " \
         "counting. The kernel separates a thread's counts only when it ends, so theirs are with " \

@@ -176,6 +176,10 @@ static int ask_about_region(enum region_operation operation, const char *name, l
 
         if (code != PS_SUCCESS || process_mode() == MODE_OFF)
                 return code;
+        if (process_mode() == MODE_UNDER_PSRUN && operation == REGION_STOP && has_region()) {
+                process_vote(-own.running);
+                own.running = false;
+        }
         if (process_mode() == MODE_UNDER_PSRUN)
                 return values ? fail(PS_ERROR_UNDER_PSRUN, "psrun has this process's counts")
                               : PS_SUCCESS;

@@ -22,9 +22,12 @@ void run_set_times(struct run_description *run, uint64_t wall_ns, uint64_t user_
 static void add_tasks(const struct recorder *recorder, struct document_scope scope,
                       struct document *document, uint32_t *numbers)
 {
+        bool is_total =
+                recorder->measurement->counting && document->target == TARGET_COMMAND && !scope.pid;
+
         vec_each(each, &recorder->tasks.threads) {
                 const struct thread *thread = *each;
-                bool chosen = scope_holds(scope, thread->process->pid, thread->tid) &&
+                bool chosen = !is_total && scope_holds(scope, thread->process->pid, thread->tid) &&
                               (thread->samples > 0 || document->target != TARGET_MACHINE);
 
                 numbers[thread->index] = chosen ? (uint32_t)document->tasks.count : NO_INDEX;

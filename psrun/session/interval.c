@@ -32,6 +32,7 @@ void interval_poll_threads(struct session *session, bool attaching)
                         attaching);
         if (session_is_attached(session))
                 thread_poll_attached_cpu(&session->thread_poll, session->plan.recorder, attaching);
+        children_poll(&session->children);
 }
 
 void interval_open(struct session *session, struct cpu_time cpu)
@@ -108,6 +109,12 @@ bool interval_close(struct session *session, struct cpu_time cpu, enum ending en
         if (session->target.names.count && !session->plan.measurement.counting &&
             !recorder_thread_count(session->plan.recorder))
                 plan_diagnose(&session->plan, 0, DIAG_NO_SUCH_NAME);
+        if (session->measuring)
+                children_note(&session->children, &session->plan);
+        if (session->target.kind == TARGET_MACHINE && session->plan.measurement.counting &&
+            measurement_find(&session->plan.measurement, EVENT_CPU_CLOCK) <
+                    session->plan.measurement.events.count)
+                plan_diagnose(&session->plan, 0, DIAG_COUNT_IDLE_TIME);
         if (thread_poll_take_crowding(&session->thread_poll))
                 plan_diagnose(&session->plan, 0, DIAG_CROWDED);
         return publish_interval(&session->publisher, session->plan.recorder, &session->run, err);

@@ -37,7 +37,7 @@ static bool add_counting_sources(struct plan *plan, const struct target *target,
         if (target->per_thread && target->kind == TARGET_MACHINE)
                 return error_set(err, "the whole machine is counted by CPU, not by thread or "
                                       "process; use --pid or --name, or sample instead");
-        return (!target->per_thread ||
+        return (!plan->tracks_threads ||
                 sources_add(&plan->sources, &perf_source, measurement, target, err)) &&
                sources_add(&plan->sources, &count_source, measurement, target, err);
 }
@@ -77,6 +77,7 @@ static bool start_sources(struct plan *plan, const struct plan_request *request,
 static bool start_counting(struct plan *plan, const struct plan_request *request, struct error *err)
 {
         struct measurement *measurement = &plan->measurement;
+        const struct target *target = request->target;
         AUTO_VEC event_vec events = {0};
 
         measurement->class = CLASS_PERF;
@@ -86,6 +87,15 @@ static bool start_counting(struct plan *plan, const struct plan_request *request
                 return false;
         vec_each(event, &events)
                 vec_push(&measurement->events)->event = *event;
+        plan->tracks_threads = target->per_thread || target->kind == TARGET_COMMAND;
+        if (start_sources(plan, request, err))
+                return true;
+        if (target->per_thread || !plan->tracks_threads)
+                return false;
+        /* Totals need the threads only for diagnostics, and can do without locked memory. */
+        sources_deinit(&plan->sources);
+        recorder_destroy(plan->recorder);
+        plan->tracks_threads = false;
         return start_sources(plan, request, err);
 }
 

@@ -26,6 +26,7 @@ struct plan {
                 sources; /* none if there is nothing to measure, or once they have finished */
         struct names names;
         const char *fallback_cause; /* why only class itimer was left, or NULL */
+        bool tracks_threads;        /* beside the counters */
         diagnostic_list standing;   /* the limits of the class and events, for every interval */
 };
 

@@ -84,6 +84,7 @@ void session_deinit(struct session *session)
         publish_deinit(&session->publisher);
         plan_deinit(&session->plan);
         thread_poll_deinit(&session->thread_poll);
+        children_deinit(&session->children);
         machine_deinit(&session->machine);
         vec_deinit(&session->target.pids);
         vec_deinit(&session->target.names);
@@ -112,6 +113,7 @@ bool session_start(struct session *session, int32_t pid, struct error *err)
         if (!publish_check(&session->publisher, pid, err))
                 return false;
         machine_probe(&session->machine, NULL);
+        children_init(&session->children, &session->target);
         if (!plan_start(&session->plan, &request, err))
                 return false;
         if (session->is_privileged)

@@ -3,6 +3,7 @@
 #define PSRUN_SESSION_SESSION_H
 
 #include "psrun/output/publish.h"
+#include "psrun/session/children.h"
 #include "psrun/session/plan.h"
 #include "psrun/session/resources.h"
 #include "psrun/session/thread_poll.h"
@@ -30,6 +31,7 @@ struct session {
         struct plan plan;
         struct publisher publisher;
         struct thread_poll thread_poll;
+        struct unmeasured_children children;
         struct resource_poll resources;
         struct run_description run;
         int32_t pid; /* that names the documents */

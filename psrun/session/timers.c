@@ -31,6 +31,7 @@ static uint64_t begin(struct session *session, uint64_t now_ns)
                 interval_poll_threads(session, session_is_attached(session));
         if (options->delay_ns)
                 sources_set_enabled(&session->plan.sources, !session->paused);
+        children_begin(&session->children, &session->plan);
         session->measuring = true;
         interval_open(session, has_run ? interval_cpu_so_far(session) : (struct cpu_time){0});
         session->due_ns[TIMER_THREAD_POLL] = now_ns + THREAD_POLL_GAP_MIN_NS;

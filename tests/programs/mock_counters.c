@@ -1,4 +1,5 @@
-/* Runs a command as if the CPU had counters: mock_counters [-m MHZ] [-k] [-p] [-s] [-n] COMMAND...
+/* Runs a command as if the CPU had counters:
+ * mock_counters [-m MHZ] [-k] [-p] [-s] [-n] [-o] COMMAND...
  *
  * The command's requests for hardware events are rewritten into software events on their way to the
  * kernel. Cycles and instructions become the task clock, and all others page faults.
@@ -6,7 +7,8 @@
  *   -k  Samples skid into the kernel, for a user who may measure it.
  *   -p  Precise events give no samples.
  *   -s  The counters stand still, as under some hypervisors.
- *   -n  They count, but have no interrupt to sample by. */
+ *   -n  They count, but have no interrupt to sample by.
+ *   -o  The kernel is older than Linux 6.12, and refuses inherited events with PERF_SAMPLE_READ. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/perf_event.h>
@@ -27,7 +29,7 @@
 #define PRECISION_MAX 2
 
 static unsigned long mhz = 1000;
-static bool skids, precise_is_mute, stands_still, has_no_interrupt;
+static bool skids, precise_is_mute, stands_still, has_no_interrupt, is_old;
 static int listener;
 
 static _Noreturn void give_up(const char *step)
@@ -69,6 +71,8 @@ static int rewrite(const struct seccomp_notif *call)
 
         if (process_vm_readv((pid_t)call->pid, &ours, 1, &theirs, 1, 0) < 0)
                 return 0;
+        if (is_old && attr.inherit && (attr.sample_type & PERF_SAMPLE_READ))
+                return EINVAL;
         if (attr.type != PERF_TYPE_HARDWARE && attr.type != PERF_TYPE_HW_CACHE &&
             attr.type != PERF_TYPE_RAW)
                 return 0;
@@ -135,13 +139,14 @@ int main(int argc, char **argv)
 {
         int status;
 
-        for (int option; (option = getopt(argc, argv, "+m:kpsn")) != -1;) {
+        for (int option; (option = getopt(argc, argv, "+m:kpsno")) != -1;) {
                 if (option == 'm')
                         mhz = strtoul(optarg, NULL, 10);
                 skids |= option == 'k';
                 precise_is_mute |= option == 'p';
                 stands_still |= option == 's';
                 has_no_interrupt |= option == 'n';
+                is_old |= option == 'o';
         }
         if (optind == argc || mhz == 0)
                 return 2;

@@ -86,11 +86,21 @@ static bool watch_rings(struct buffers *buffers, struct error *err)
         return true;
 }
 
+/* A command has been forked by now, and keeps the user's limit. */
+static void allow_locked_memory(void)
+{
+        struct rlimit limit;
+
+        if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
+                setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 bool buffers_init(struct buffers *buffers, const struct measurement *measurement,
                   const struct target *target, size_t sample_size, struct error *err)
 {
         size_t least = (size_t)getpagesize();
 
+        allow_locked_memory();
         while (least < 16 * KB || least < 4 * sample_size)
                 least *= 2;
         *buffers = (struct buffers){target->kind == TARGET_REGION, .wake_fd = -1};

@@ -5,6 +5,7 @@
 #include "psprof/clock.h"
 #include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
+#include "psrun/source/perf/anchors.h"
 #include "psrun/source/perf/attacher.h"
 #include "psrun/source/perf/loss.h"
 #include "psrun/source/perf/stack_pages.h"
@@ -15,6 +16,8 @@
 
 /* A short-lived program's files should be opened before they are deleted or rebuilt. */
 #define DRAIN_INTERVAL_NS (250 * NS_PER_MS)
+/* A parent may go unsampled until psrun has heard of its children. */
+#define ANCHORING_INTERVAL_NS (50 * NS_PER_MS)
 #define UPKEEP_INTERVAL_NS NS_PER_SECOND
 
 struct perf {
@@ -26,6 +29,7 @@ struct perf {
         struct attacher attacher;
         struct losses losses;
         struct stack_pages stack_pages;
+        struct anchors anchors;
         uint64_t next_upkeep_ns;
         struct switching switching;
 };
@@ -70,6 +74,8 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
                                 stack_pages_attend(&perf->stack_pages, record->tid,
                                                    &decoded.context);
                 }
+                if (perf->probes.needs_anchors && origin->root != EVENT_ANY)
+                        anchors_observe(&perf->anchors, record);
                 follower_add(&perf->follower, record, origin->root);
         }
 }
@@ -102,6 +108,7 @@ static void perf_destroy(struct source *source)
 {
         struct perf *perf = (struct perf *)source;
 
+        anchors_deinit(&perf->anchors);
         losses_deinit(&perf->losses);
         attacher_deinit(&perf->attacher);
         follower_deinit(&perf->follower);
@@ -134,6 +141,7 @@ static struct source *perf_create(struct measurement *measurement, const struct 
                                        .interval_ns = DRAIN_INTERVAL_NS};
         perf->target = target;
         probes_init(&perf->probes, &perf->buffers, layout, measurement);
+        anchors_init(&perf->anchors);
         follower_init(&perf->follower, sink, target);
         perf->attacher = (struct attacher){&perf->probes, &perf->follower, read_rings, perf};
         losses_init(&perf->losses, measurement, &perf->probes, &perf->follower);
@@ -153,6 +161,10 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
         struct perf *perf = (struct perf *)source;
 
         if (child) {
+                if (perf->probes.needs_anchors) {
+                        anchors_add(&perf->anchors, child);
+                        source->interval_ns = ANCHORING_INTERVAL_NS;
+                }
                 probes_set_enabled(&perf->probes, enabled);
                 return probes_attach(&perf->probes, child, true, err);
         }

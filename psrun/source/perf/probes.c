@@ -106,6 +106,19 @@ static void add_tracker(struct probes *probes)
 #endif
 }
 
+/* The kernel never trades a set that has an inherited event whose samples hold its count. */
+static bool forbid_trading(struct perf_event_attr *tracker)
+{
+        struct perf_event_attr reading = *tracker;
+
+        reading.sample_type |= PERF_SAMPLE_READ;
+        reading.inherit = 1;
+        if (!kernel_accepts(reading, EVENT_ANY))
+                return false;
+        tracker->sample_type = reading.sample_type;
+        return true;
+}
+
 void probes_init(struct probes *probes, const struct buffers *buffers, struct sample_layout layout,
                  struct measurement *measurement)
 {
@@ -119,6 +132,9 @@ void probes_init(struct probes *probes, const struct buffers *buffers, struct sa
         for (uint32_t i = 0; !measurement->counting && i < measurement->events.count; i++)
                 add_event(probes, measurement, i);
         add_tracker(probes);
+        if (!measurement->counting && !buffers->is_region)
+                probes->needs_anchors =
+                        !forbid_trading(&probes->list.items[probes->list.count - 1].attr);
 }
 
 static void close_attachment(struct probes *probes, struct attachment *attachment)

@@ -38,6 +38,7 @@ struct probes {
         VEC(struct attachment) attachments;
         struct table origins;
         bool counts_losses; /* Linux 6.0 and later */
+        bool needs_anchors; /* see anchors.h */
         bool enabled;
 };
 
