@@ -95,6 +95,8 @@
         "is counted where they unblocked it. %s."
 #define DIAG_SIGNAL_FATAL "signal-fatal", "The program was ended by SIGSTKFLT, the signal that " \
         "brings samples, as happens once a bare system call has reset it. %s."
+#define DIAG_CALLS_INTERRUPTED "calls-interrupted", "A system call failed with EINTR just as a " \
+        "counter's overflow was signalled, so a sample may have interrupted it. Use --class perf."
 /* The remedies of this section: */
 #define CLAUSE_USE_PERF "Use --class perf"
 #define CLAUSE_NO_PERF "That takes class perf, which the kernel refuses here"

@@ -2,6 +2,7 @@
 #include "psrun/agent/arch.h"
 
 #include <elf.h>
+#include <errno.h>
 
 #if defined(__x86_64__)
 
@@ -30,6 +31,14 @@ void arch_copy_registers(const ucontext_t *context, struct message_context *copy
         copy->known = (UINT64_C(1) << count) - 1;
 }
 
+/* The instruction leaves its return address in rcx. */
+bool arch_call_was_interrupted(const ucontext_t *context)
+{
+        const greg_t *registers = context->uc_mcontext.gregs;
+
+        return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
+}
+
 bool arch_fills_got_slot(uint32_t type)
 {
         return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
@@ -53,6 +62,16 @@ void arch_copy_registers(const ucontext_t *context, struct message_context *copy
                 copy->registers[i] = context->uc_mcontext.regs[i];
         copy->registers[31] = context->uc_mcontext.sp;
         copy->known = UINT32_MAX;
+}
+
+/* The page before the present one may not be mapped. */
+bool arch_call_was_interrupted(const ucontext_t *context)
+{
+        const uint32_t svc = 0xd4000001;
+        uint64_t pc = context->uc_mcontext.pc;
+
+        return context->uc_mcontext.regs[0] == (uint64_t)-EINTR && pc % 4096 &&
+               ((const uint32_t *)pc)[-1] == svc;
 }
 
 bool arch_fills_got_slot(uint32_t type)

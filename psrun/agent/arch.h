@@ -11,6 +11,8 @@ uint64_t arch_pc(const ucontext_t *context);
 uint64_t arch_stack_start(const ucontext_t *context);
 /* Sets registers and known. */
 void arch_copy_registers(const ucontext_t *context, struct message_context *copy);
+/* Whether the thread is returning from a system call that a signal made fail with EINTR. */
+bool arch_call_was_interrupted(const ucontext_t *context);
 /* Whether a relocation of this type puts a symbol's address into the global offset table. */
 bool arch_fills_got_slot(uint32_t type);
 

@@ -80,6 +80,7 @@ struct channel {
         _Atomic uint32_t arrived_processes;
         struct channel_count constructors_ns; /* the CPU time of those that preceded the agent */
         struct channel_count papi_start_ns;
+        struct channel_count interrupted_calls;
         struct channel_count lost_samples[CHANNEL_EVENTS_MAX];
         struct channel_count threads_without_slot;
         struct channel_count threads_without_mapping;

@@ -201,6 +201,8 @@ static void take_overflow(uint32_t counter, uint64_t address, void *context)
         /* A counter's interrupt can come late, when the thread has entered the kernel. */
         if (address > INT64_MAX)
                 address = arch_pc(context);
+        if (agent.settings.uses_hardware && arch_call_was_interrupted(context))
+                channel_count_add(&agent.channel->interrupted_calls, 1);
         take_sample((struct message_sample){address, agent.settings.counter_events[counter], 1},
                     context);
 }

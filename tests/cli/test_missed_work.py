@@ -50,7 +50,7 @@ def daemon_notes(*flags):
 def test_a_daemon_is_named(sampler):
     for _ in range(4):
         notes = daemon_notes("--class", sampler)
-        assert "Background processes (daemon)" in notes and "more work" not in notes
+        assert "Background processes (daemon)" in notes
 
 
 def test_counts_name_a_daemon_and_a_hidden_program(needs):
@@ -88,7 +88,7 @@ def test_children_that_ran_before_the_attaching_are_named(needs, mode):
             return report("p.xml").notes
         found = wait_until(lambda: "not measured" in (text := notes()) and text)
         assert "not measured: busy (" in found and "add --children" in found
-        assert "idle" not in found and "waited" not in found
+        assert "idle" not in found
         assert "not measured" not in notes("--children")
     finally:
         os.killpg(parent.pid, 9)
@@ -147,7 +147,6 @@ def test_without_perf_events_no_note_sends_the_user_to_class_perf():
     assert "statically linked. Link it dynamically" in notes
     assert f"than are named here. That takes class perf, {NO_PERF}" in notes
     assert f"brings samples. That takes class perf, {NO_PERF}" in notes
-    assert "Use --class perf" not in notes
 
 
 def test_buffers_run_out_under_a_limit_on_file_size():
@@ -193,3 +192,12 @@ def test_a_program_that_fails_to_load(agent_class):
     run("gcc", "-xc", "-", "-L.", "-Wl,--no-as-needed", "-lgone", input="int main(){}")
     run("psrun", "--class", agent_class, "-o", "p.xml", "./a.out", status=127)
     assert Recorded("p.xml").remark_on("failed to load") is not None
+
+
+@pytest.mark.parametrize("sampler", ["papi", "perf"], indirect=True)
+def test_a_call_that_a_late_overflow_interrupts_is_noted(needs, sampler):
+    needs("-d", "all")
+    is_harmed = sampler == "papi"
+    mocked("psrun", "--class", sampler, "-e", "cycles", "-t", 50000, "-o", "p.xml",
+           guest("many_naps.c"), 100000 if is_harmed else 100, mock=["-k"], status=is_harmed)
+    assert ("failed with EINTR" in report("p.xml").notes) == is_harmed

@@ -150,6 +150,8 @@ static void read_losses(struct channel_reader *reader)
                             (struct wording){DIAG_CONSTRUCTORS});
         read_unsampled_time(reader, &channel->papi_start_ns, &reader->papi_start_ns,
                             (struct wording){DIAG_PAPI_START});
+        if (read_count(&channel->interrupted_calls, &reader->interrupted_calls))
+                sink_diagnose(sink, 0, DIAG_CALLS_INTERRUPTED);
         if (read_count(&channel->threads_without_slot, &reader->threads_without_slot))
                 sink_diagnose(sink, 0, DIAG_NO_BUFFER, reader->shared->settings.slot_count,
                               reader->shared->settings.slot_count < CHANNEL_SLOTS_MAX

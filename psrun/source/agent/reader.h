@@ -21,6 +21,7 @@ struct channel_reader {
         uint64_t lost_samples[CHANNEL_EVENTS_MAX]; /* these counts: as much as has been passed on */
         uint64_t constructors_ns;
         uint64_t papi_start_ns;
+        uint64_t interrupted_calls;
         uint64_t threads_without_slot;
         uint64_t threads_without_mapping;
         uint64_t threads_without_address_space;
