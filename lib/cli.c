@@ -148,6 +148,7 @@ struct cli_parser {
         VEC(struct option) long_options;
         text_buffer letters;
         struct names abbreviations;
+        string_vec values; /* the latest of each option, or NULL */
 };
 
 static void parser_add(struct cli_parser *parser, const struct cli_option *option)
@@ -162,6 +163,7 @@ static void parser_add(struct cli_parser *parser, const struct cli_option *optio
                 .val = LONG_OPTION + (int)parser->options.count,
         };
         *vec_push(&parser->options) = option;
+        *vec_push(&parser->values) = NULL;
         if (option->letter)
                 text_printf(&parser->letters, "%c%.*s", option->letter, colons, "::");
 }
@@ -216,6 +218,7 @@ static void parser_deinit(struct cli_parser *parser)
         vec_deinit(&parser->options);
         vec_deinit(&parser->long_options);
         vec_deinit(&parser->letters);
+        vec_deinit(&parser->values);
         names_deinit(&parser->abbreviations);
 }
 
@@ -262,6 +265,24 @@ static void explain(const struct cli_parser *parser, int key, const char *word, 
                 explain_unknown(parser, word, err);
 }
 
+/* A script may override its own earlier flag on purpose, so this is no error. */
+static void warn_of_replacement(struct cli_parser *parser, const struct cli_option *option,
+                                const char *value)
+{
+        if (option->repeats || option->set == cli_add_string)
+                return;
+        for (size_t i = 0; i < parser->options.count; i++) {
+                const char **earlier = &parser->values.items[i];
+
+                if (parser->options.items[i] != option)
+                        continue;
+                if (*earlier && names_compare(*earlier, value) != 0)
+                        say("--%s takes one value, so '%s' is dropped for the later one",
+                            option->name, *earlier);
+                *earlier = value;
+        }
+}
+
 enum cli_result cli_parse(const struct cli *cli, int argc, char **argv, void *settings,
                           int *first_operand, struct error *err)
 {
@@ -286,6 +307,7 @@ enum cli_result cli_parse(const struct cli *cli, int argc, char **argv, void *se
                         error_wrap(err, "--%s", option->name);
                         return CLI_WRONG_USAGE;
                 }
+                warn_of_replacement(&parser, option, optarg);
         }
         *first_operand = optind;
         return CLI_PROCEED;

@@ -106,24 +106,31 @@ static int open_path(struct output *output, const char *path)
         return fd;
 }
 
-static bool fail(const char *path, struct error *err)
+const char *output_naming = " with -o";
+
+bool output_advise(struct error *err)
 {
-        error_errno(err, "cannot write %s", path ? path : "to standard output");
         switch (err->code) {
         case ENOSPC:
         case EDQUOT:
-                return error_advise(err, "free some space, or write elsewhere with -o");
+                return error_advise(err, "free some space, or write elsewhere%s", output_naming);
         case EFBIG:
                 return error_advise(err, "raise the limit on a file's size (ulimit -f)");
         case ENOENT:
-                return error_advise(err, "create the folder, or name another with -o");
+                return error_advise(err, "create the folder, or name another%s", output_naming);
         case EACCES:
         case EROFS:
         case EISDIR:
-                return error_advise(err, "name a file that you may write with -o");
+                return error_advise(err, "write where you may%s", output_naming);
         default:
                 return false;
         }
+}
+
+static bool fail(const char *path, struct error *err)
+{
+        error_errno(err, "cannot write %s", path ? path : "to standard output");
+        return output_advise(err);
 }
 
 bool output_open(struct output *output, const char *path, struct error *err)

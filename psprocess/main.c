@@ -127,8 +127,10 @@ static enum status process(const struct report_options *options, struct error *e
                 return STATUS_FAILED;
         if (options->validate)
                 return validate(&inputs.files);
-        if (options->extract)
+        if (options->extract) {
+                output_naming = ", by running psprocess in another folder";
                 return read_extract(&inputs.files, err) ? STATUS_DONE : STATUS_FAILED;
+        }
         if (!check_not_among(options->output, &inputs.files, err) ||
             !check_not_among(options->output, &inputs.base_files, err))
                 return STATUS_WRONG_USAGE;

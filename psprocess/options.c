@@ -148,7 +148,8 @@ static const struct cli_option before_views[] = {
 
         {.help = "Filters; all but --from and --to may be repeated"},
         {0, "only", "KEY=VALUE", add_filter, 0,
-         "keep one rank, thread, process, program, host, module, activity or state"},
+         "keep one rank, thread, process, program, host, module, activity or state",
+         .repeats = true},
         {0, "from", "S", set_from, AT(request),
          "keep what follows S seconds into the run; with --diff, BASE,NEW gives each side its own",
          .since = 1},
@@ -161,7 +162,7 @@ static const struct cli_option before_views[] = {
          "leave out its frames, and give their samples to the callers", .since = 1},
         {0, "own-code", "[DIR]", add_own_code, AT(request),
          "count each sample for the innermost frame in your own sources, or in those under DIR",
-         .since = 1},
+         .since = 1, .repeats = true},
 
         {.help = "Output"},
         {'o', "output", "FILE", cli_set_string, AT(output),
@@ -185,7 +186,7 @@ static const struct cli_option before_views[] = {
         {0, "skid", NULL, cli_set_flag, AT(request.skid),
          "move samples back to the instructions that caused them"},
 
-        {.help = "Views"},
+        {.help = "Views; those that take a FUNC may be repeated"},
 };
 
 static const struct cli_option after_views[] = {
@@ -223,7 +224,9 @@ static struct cli_option *list_options(void)
                 struct cli_option flag = views[i]->flag;
 
                 flag.set = flag.set ?: flag.value ? cli_set_string : set_view_flag;
-                flag.offset = AT(request.arguments) + i * sizeof(char *);
+                flag.offset = flag.set == cli_add_string
+                                      ? AT(request.lists) + i * sizeof(string_vec)
+                                      : AT(request.arguments) + i * sizeof(char *);
                 if (flag.name)
                         *vec_push(&table) = flag;
         }
@@ -331,18 +334,27 @@ static bool check_conflicts(const struct report_options *options, struct error *
         return true;
 }
 
+static bool are_same_names(const string_vec *a, const string_vec *b)
+{
+        for (size_t i = 0; i < a->count && a->count == b->count; i++)
+                if (strcmp(a->items[i], b->items[i]) != 0)
+                        return false;
+        return a->count == b->count;
+}
+
 /* The views of code share one set of listings. */
-static bool choose_function(struct request *request, struct error *err)
+static bool choose_functions(struct request *request, struct error *err)
 {
         for (size_t i = 0; views[i]; i++) {
-                const char *name = request->arguments[i];
+                const string_vec *names = &request->lists[i];
 
-                if (!name || !(views[i]->shows & (SHOWS_SOURCE | SHOWS_DISASSEMBLY | SHOWS_STALLS)))
+                if (!names->count ||
+                    !(views[i]->shows & (SHOWS_SOURCE | SHOWS_DISASSEMBLY | SHOWS_STALLS)))
                         continue;
-                if (request->function && strcmp(request->function, name) != 0)
-                        return error_set(err, "--source, --disasm and --stalls show one function "
-                                              "at a time; give them the same name");
-                request->function = name;
+                if (request->functions.count && !are_same_names(&request->functions, names))
+                        return error_set(err, "--source, --disasm and --stalls show the same "
+                                              "functions; give them the same names");
+                request->functions = *names;
         }
         return true;
 }
@@ -466,8 +478,11 @@ enum cli_result options_parse(struct report_options *options, int argc, char **a
                 return result;
         for (int i = first_operand; i < argc; i++)
                 *vec_push(&options->operands) = argv[i];
+        for (size_t i = 0; views[i]; i++)
+                vec_each(value, &options->request.lists[i])
+                        options->request.arguments[i] = *value;
         options->diff = options->request.arguments[view_index(&comparison_view)];
-        if (!check_conflicts(options, err) || !choose_function(&options->request, err) ||
+        if (!check_conflicts(options, err) || !choose_functions(&options->request, err) ||
             !check_operands(options, err))
                 return CLI_WRONG_USAGE;
         if (!options->format && !options->validate && !options->extract &&
@@ -488,6 +503,8 @@ void options_deinit(struct report_options *options)
 {
         vec_deinit(&options->operands);
         vec_deinit(&options->patterns);
+        for (size_t i = 0; views[i]; i++)
+                vec_deinit(&options->request.lists[i]);
         vec_deinit(&options->request.metric_files);
         vec_deinit(&options->request.source_paths);
         vec_deinit(&options->request.activity_rules);

@@ -41,8 +41,7 @@ static bool select_range(struct report *report, struct error *err)
         axis->flags = range_flags(&profile->names, range.from_us, range.to_us);
         if (range.from_us >= axis->to_us)
                 return error_set(err, "%s lies past the end of %s, at %.3f s", axis->flags,
-                                 report->is_base ? "the base" : "the run",
-                                 (double)axis->to_us / US_PER_SECOND);
+                                 report->is_base ? "the base" : "the run", seconds_of(axis->to_us));
         axis->from_us = range.from_us;
         axis->to_us = MIN(axis->to_us, range.to_us ?: UINT64_MAX);
         range_select(profile, axis->from_us, axis->to_us, axis->flags);

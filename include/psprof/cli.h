@@ -30,6 +30,9 @@ struct cli_option {
         /* The releases before the first that had it. An abbreviation that fits several options
          * means the oldest, so that a new option breaks no script. */
         size_t since;
+        /* Each value counts, as with cli_add_string. Otherwise the last one does, and a differing
+         * earlier one gets a warning. */
+        bool repeats;
 };
 
 struct cli {

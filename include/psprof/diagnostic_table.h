@@ -22,7 +22,11 @@
 #define DIAG_REGION_CLASS "region-class", "The configuration names class %s, but libpshwpc " \
         "samples through class perf. Run the program under psrun to use that class."
 #define DIAG_KERNEL_TIME "kernel-time", "Time in the kernel, in system calls and page faults, is " \
-        "outside domain user. Use psrun -d all to sample it."
+        "outside domain user. %s."
+#define CLAUSE_SAMPLE_KERNEL "Use psrun -d all to sample it"
+#define CLAUSE_SAMPLE_KERNEL_BY_PERF "Use psrun --class perf -d all to sample it"
+#define CLAUSE_KERNEL_DENIED "This user may not sample there, but psrun --wall estimates which " \
+        "system calls it is for"
 #define DIAG_USER_TIME "user-time", "Time in the program's own code is outside domain kernel. " \
         "Use psrun -d all to sample it."
 #define DIAG_UNCHARGED_TIME "uncharged-time", "More CPU time was measured than the kernel " \
@@ -54,15 +58,13 @@
 #define DIAG_BLOCKED_UNPLACED "blocked-unplaced", "Some threads' blocked time has no place, and " \
         "is shown as [kernel]: the user may not read their /proc/PID/syscall. Start the program " \
         "with psrun, or run psrun with CAP_SYS_PTRACE."
-#define DIAG_PAPI_UNSAMPLED "papi-unsampled", "Unless another note gives the cause, this is " \
-        "PAPI's start in each process, which slows builds and scripts, or threads that the C " \
-        "library starts for itself. Use --class perf."
 #define DIAG_PERF_UNSAMPLED "perf-unsampled", "No sample falls in a thread's last, unfinished " \
-        "period, so short threads and processes are missed. Unless another note gives the cause, " \
-        "raise --rate."
-#define DIAG_ITIMER_UNSAMPLED "itimer-unsampled", "Class itimer misses threads that are short or " \
-        "run only between the kernel's ticks, those that the C library starts for itself, and " \
-        "what runs before psrun's agent is loaded. Use --class perf where it is allowed."
+        "period, so short threads and processes are missed. Raise --rate."
+#define DIAG_ITIMER_UNSAMPLED "itimer-unsampled", "Class itimer misses what a thread does after " \
+        "its last tick, so short threads and processes are missed.%s"
+#define DIAG_UNEXPLAINED "unexplained", "That is unexplained: nothing that psrun saw accounts " \
+        "for it.%s"
+#define CLAUSE_TRY_PERF " Class perf needs nothing inside the program: try --class perf."
 #define DIAG_EVENT_UNKNOWN "event-unknown", "Left out: %s%s"
 #define DIAG_EVENTS_LACKING "events-lacking", "These events cannot be counted on this machine, " \
         "and were left out: %s. psinv -p lists those that can."
@@ -157,6 +159,8 @@
 #define DIAG_UNFINISHED_PERIODS "unfinished-periods", "About %d%% of %s was not sampled. No " \
         "sample falls in a thread's last, unfinished period, so short threads and processes are " \
         "missed. Sample more often."
+#define DIAG_EVENTS_UNEXPLAINED "events-unexplained", "About %d%% of %s was counted but not " \
+        "sampled, for an unknown reason."
 #define DIAG_THROTTLED "throttled", "The kernel paused the sampling because it was faster than " \
         "kernel.perf_event_max_sample_rate. Sample less often."
 
@@ -189,8 +193,8 @@
         "each to see."
 #define DIAG_DATE_UNKNOWN "date-unknown", "The date in %s, '%.80s', is not of the form 'Tue Mar " \
         "3 09:15:42 2026', so it is taken as unknown."
-#define DIAG_PARTIAL "partial", "%s partial: psrun was killed or is still running, so the end of " \
-        "the run is missing. To get all of it, end psrun with any signal but SIGKILL."
+#define DIAG_PARTIAL "partial", "%s partial: psrun is still running, was killed or failed, so " \
+        "the end of the run is missing. Any signal but SIGKILL lets psrun write all of it."
 #define DIAG_PERIODS_DIFFER "periods-differ", "The documents sampled %s with different periods, " \
         "from %" PRIu64 " to %" PRIu64 ". Each sample is weighed by its period, so shares follow " \
         "the amounts; --units amount shows those."
@@ -232,8 +236,10 @@
         "after %u levels. Choose a part with --focus, or shorten the stacks with --hide."
 
 /* psprocess: loops. */
-#define DIAG_NO_LOOPS "no-loops", "No loop has enough of the samples. Lower -t, or see --overview " \
-        "for where the time goes. Loops are read from the binaries, for x86-64 and aarch64."
+#define DIAG_NO_LOOPS "no-loops", "No loop has %g%% of the samples. A lower -t shows lighter " \
+        "ones, and --overview where the time goes."
+#define DIAG_LOOPS_UNREAD "loops-unread", "No loops were sought in %s of the computing: their machine " \
+        "code is not at hand, or is for neither x86-64 nor aarch64."
 #define DIAG_LOOPS_WITHOUT_STACKS "loops-without-stacks", "Without stacks, a loop's share leaves " \
         "out its calls of libm and other system libraries. Record with psrun -g."
 
@@ -289,8 +295,11 @@
         "with psrun -g."
 #define DIAG_SCALING_LOOKS_WEAK "scaling-looks-weak", "The work grew about as much as the runs " \
         "did. If the problem grew with them, add --weak."
+#define DIAG_MAPPED_LOSES "mapped-loses", "A mapped profile has only each document's samples by " \
+        "line. This one drops %sthe instructions and any times. Keep psrun's documents for those."
 #define DIAG_SIGNALED "signaled", "The run was cut short by signal %d (%s). The report covers it " \
-        "up to then; let it finish for a profile of the whole."
+        "up to then%s."
+#define CLAUSE_LET_FINISH "; let it finish for a profile of the whole"
 #define DIAG_FEW_SAMPLES "few-samples", "Too few samples of %s (%" PRIu64 ") for reliable " \
         "shares. Run longer, merge several runs, or sample more often (--rate, -t)."
 #define DIAG_LOST_SAMPLES "lost-samples", "%" PRIu64 " sample%s of %s (%.2f%%) were lost when a " \
@@ -305,9 +314,10 @@
         "%.3f s, too soon for a sample. Give it more work, or sample more often (--rate, -t)."
 #define DIAG_EMPTY_WAITED "empty-waited", "There are no samples of %s: the program mostly " \
         "waited, and used %.3f s of CPU time in %.3f s. psrun --wall shows where it waits."
-#define DIAG_EMPTY "empty", "There are no samples of %s: no sampled thread reached the period of " \
-        "%" PRIu64 " in domain %s. Unless another note gives the cause, lower the period with " \
-        "psrun -t, or include the kernel with -d all."
+#define DIAG_EMPTY "empty", "There are no samples of %s, at a period of %" PRIu64 " in domain " \
+        "%s. A lower period, with psrun -t, takes more."
+#define DIAG_EMPTY_UNMEASURED "empty-unmeasured", "There are no samples of %s. The notes that " \
+        "follow say why."
 /* The causes of cut stacks, each after its number of samples: */
 #define CLAUSE_CUT_COPY "where the copy of the stack ended (in class perf, raise psrun " \
         "--stack-bytes; classes papi and itimer copy deep stacks)"
@@ -330,6 +340,8 @@
         "debug file, or try --debuginfod."
 #define DIAG_UNKNOWN_MAPPING_LOST "unknown-mapping-lost", "Unknown samples, %s: profile again at " \
         "a lower --rate, so that no record is dropped."
+#define DIAG_UNKNOWN_UNMAPPED "unknown-unmapped", "Unknown samples, %s: psrun never learnt what " \
+        "code was at these addresses."
 #define DIAG_UNKNOWN_KERNEL_HIDDEN "unknown-kernel-hidden", "Unknown samples, %s: run psrun as a " \
         "user who may read the addresses in /proc/kallsyms; see kernel.kptr_restrict."
 #define DIAG_UNKNOWN_OUTSIDE "unknown-outside", "Unknown samples, %s: run psrun on the host to " \

@@ -129,6 +129,7 @@ struct document {
         uint32_t machine;
         struct resources resources;
         VEC(struct task) tasks;         /* dropped in merging */
+        uint32_t thread_count;          /* of those that merging kept */
         VEC(struct sampling) samplings; /* by event */
         struct timeline timeline;
         /* A counting document's: */

@@ -26,4 +26,9 @@ void output_rename(struct output *output, const char *path);
 /* Drops what was not committed. Use it as a GUARD. */
 void output_deinit(struct output *output);
 
+/* Adds the remedy for a write that failed with err->code, if there is one. Returns false. */
+bool output_advise(struct error *err);
+/* How those remedies end: " with -o", unless the user has no such flag. */
+extern const char *output_naming;
+
 #endif

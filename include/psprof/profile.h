@@ -179,6 +179,9 @@ const struct label_value *profile_label(const struct profile *profile, uint32_t 
 const char *profile_label_text(const struct profile *profile, uint32_t set, enum label label);
 enum thread_state profile_thread_state(const struct profile *profile, uint32_t set);
 
+/* The CPU time that the kernel charged, over the documents that state it. */
+double profile_cpu_seconds(const struct profile *profile);
+
 /* Adds to psprocess's diagnostics: diagnose(profile, DIAG_SIGNALED, number, name). */
 #define diagnose(profile, ...)                                                                     \
         diagnostics_add(&(profile)->diagnostics, &(profile)->names,                                \

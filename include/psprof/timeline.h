@@ -17,6 +17,11 @@
 /* About 140 years. Sums of a few such times are exact as doubles. */
 #define TIMELINE_US_MAX (UINT64_C(1) << 52)
 
+static inline double seconds_of(uint64_t time_us)
+{
+        return (double)time_us / US_PER_SECOND;
+}
+
 /* A part of one of the profile's samples. */
 struct timed_sample {
         uint64_t start_us;

@@ -139,7 +139,9 @@ static bool check_sampling(const struct event *event, enum sampling_class class,
                 return error_set(err, "it is a timer of class itimer; use that class, or -e "
                                       "cpu-clock");
         if (domain == DOMAIN_USER && event_part_is_kernel_only(&event->parts[0]))
-                return error_set(err, "it happens only in the kernel; add -d all");
+                return try_parts(event, DOMAIN_ALL, TRIAL_PERIOD, err)
+                               ? error_set(err, "it happens only in the kernel; add -d all")
+                               : error_wrap(err, "it happens only in the kernel");
         if (!try_parts(event, domain, TRIAL_PERIOD, err))
                 return advise_instead(domain, event->kind != EVENT_CPU_CLOCK, err);
         return check_plain_sum(event, err) &&

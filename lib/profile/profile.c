@@ -116,6 +116,16 @@ enum thread_state profile_thread_state(const struct profile *profile, uint32_t s
                                                                      : THREAD_RUNNABLE;
 }
 
+double profile_cpu_seconds(const struct profile *profile)
+{
+        double seconds = 0;
+
+        vec_each(document, &profile->documents)
+                if (document->user_seconds >= 0)
+                        seconds += document->user_seconds + document->system_seconds;
+        return seconds;
+}
+
 static void extend_map(index_vec *map, size_t count)
 {
         if (map->count < count)

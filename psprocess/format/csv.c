@@ -141,12 +141,12 @@ static void put_stretch(FILE *stream, const struct report *report, const char *t
         const char *event = report->event_labels[0];
         const char *count = figure_unit_words[FIGURE_COUNT],
                    *share = figure_unit_words[FIGURE_SHARE];
-        AUTO_FREE char *name = alloc_printf("%.6f", (double)stretch->from_us / US_PER_SECOND);
+        AUTO_FREE char *name = alloc_printf("%.6f", seconds_of(stretch->from_us));
         AUTO_FREE char *activities = alloc_printf("%s-activity", table);
         AUTO_FREE char *functions = alloc_printf("%s-function", table);
 
         put_figure(stream, table, name, event, figure_unit_words[FIGURE_SECONDS],
-                   (double)stretch->to_us / US_PER_SECOND, "to");
+                   seconds_of(stretch->to_us), "to");
         put_figure(stream, table, name, event, unit_keyword(report->profile->events.items),
                    (double)stretch->weight.amount, "amount");
         for (int kind = 0; stretch->has_usage && kind < USAGE_KIND_COUNT; kind++)

@@ -61,8 +61,7 @@ static bool write_perf_script(const struct report *report, FILE *stream, struct 
 
                 fprintf(stream, "%-16s %" PRIu64 "/%" PRIu64 " [000] %.6f: %10" PRIu64 " %s:\n",
                         threads[profile->label_sets.items[sample->labels].values[LABEL_THREAD]],
-                        timed->pid, timed->tid, (double)timed->time_us / US_PER_SECOND,
-                        timed->amount, event);
+                        timed->pid, timed->tid, seconds_of(timed->time_us), timed->amount, event);
                 put_stack(report, sample->stack, modules, stream);
                 putc('\n', stream);
         }

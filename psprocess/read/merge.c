@@ -247,8 +247,10 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
                 diagnostics_add(&profile->run_diagnostics, &profile->names, *diagnostic);
         merge->reports_with_stacks += report->profile.has_stacks;
         for (size_t i = first_listed; i < merge->tasks.count; i++)
-                if (merge->tasks.items[i].kept)
+                if (merge->tasks.items[i].kept) {
                         merge_task_labels(merge, i);
+                        profile->documents.items[merge->document].thread_count++;
+                }
         return true;
 }
 

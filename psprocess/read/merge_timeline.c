@@ -81,11 +81,6 @@ bool merge_timeline(struct merge *merge, struct parsed_report *report, struct er
         return true;
 }
 
-static double seconds_of(uint64_t time_us)
-{
-        return (double)time_us / US_PER_SECOND;
-}
-
 /* The ranks of a job end together, and mostly begin together. */
 static void diagnose_clocks(struct profile *profile, const struct document *first,
                             const struct document *end)

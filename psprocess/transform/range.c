@@ -65,7 +65,7 @@ static void cut_document(struct time_cut *cut, struct document *document)
 
         if (isnan(share))
                 share = end_us ? (double)kept_us / (double)end_us : 0;
-        document->wall_seconds = (double)kept_us / US_PER_SECOND;
+        document->wall_seconds = seconds_of(kept_us);
         document->user_seconds *= document->user_seconds > 0 ? share : 1;
         document->system_seconds *= document->system_seconds > 0 ? share : 1;
         document->resources.present = false;
@@ -73,15 +73,6 @@ static void cut_document(struct time_cut *cut, struct document *document)
                 scale_count(&sampling->interrupts, share);
                 scale_count(&sampling->lost, share);
         }
-}
-
-static double cpu_seconds_of(const struct profile *profile)
-{
-        double seconds = 0;
-
-        vec_each(document, &profile->documents)
-                seconds += fmax(0, document->user_seconds) + fmax(0, document->system_seconds);
-        return seconds;
 }
 
 /* What has no time is taken to be spread as the samples are. */
@@ -117,7 +108,7 @@ void range_select(struct profile *profile, uint64_t from_us, uint64_t to_us, con
         AUTO_FREE double *chosen = alloc_zeroed(profile->events.count, sizeof(*chosen));
         struct time_cut cut = {profile, from_us, to_us, chosen};
         struct weight before = profile->events.items[0].total;
-        double cpu_seconds = cpu_seconds_of(profile);
+        double cpu_seconds = profile_cpu_seconds(profile);
 
         vec_each(sample, &profile->samples)
                 sample->weight = (struct weight){0};
@@ -125,7 +116,7 @@ void range_select(struct profile *profile, uint64_t from_us, uint64_t to_us, con
                 cut_document(&cut, document);
         samples_drop_empty(profile);
 
-        double cpu_share = cpu_seconds > 0 ? cpu_seconds_of(profile) / cpu_seconds : 0;
+        double cpu_share = cpu_seconds > 0 ? profile_cpu_seconds(profile) / cpu_seconds : 0;
 
         for (size_t event = 0; event < profile->events.count; event++)
                 cut_event(&cut, event, cpu_share);

@@ -215,17 +215,16 @@ static void compare_trees(const struct comparer *comparer, const struct common_f
         table_deinit(&tree.table);
 }
 
-/* It is enough that one side has the function. */
-static bool find_wanted(const struct common_functions *common, const char *name, index_vec *wanted,
-                        struct error *err)
+static bool find_wanted(const struct common_functions *common, const string_vec *names,
+                        index_vec *wanted, struct error *err)
 {
         AUTO_FREE bool *is_wanted = alloc_zeroed(common->names.count, sizeof(*is_wanted));
 
         for (size_t side = SIDE_COUNT; side-- > 0;) {
                 AUTO_VEC index_vec found = {0};
 
-                functions_find(common->sides[side], name, &found,
-                               side == SIDE_CURRENT ? err : ERROR_IGNORED);
+                if (!functions_find_each(common->sides[side], names, &found, err))
+                        return false;
                 vec_each(function, &found) {
                         uint32_t id = common->ids[side][*function];
 
@@ -234,23 +233,23 @@ static bool find_wanted(const struct common_functions *common, const char *name,
                         is_wanted[id] = true;
                 }
         }
-        return wanted->count;
+        return true;
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
-        const char *name = report->request->arguments[view_index(&callers_view)];
+        const string_vec *names = &report->request->lists[view_index(&callers_view)];
         bool shows_tree = report->request->shows & SHOWS_TREE;
         AUTO_VEC index_vec wanted = {0};
 
         (void)argument;
-        if (!report->comparisons.count || (!name && !shows_tree))
+        if (!report->comparisons.count || (!names->count && !shows_tree))
                 return true;
 
         GUARD(common_functions_deinit) struct common_functions common;
 
         common_functions_init(&common, report);
-        if (name && !find_wanted(&common, name, &wanted, err))
+        if (!find_wanted(&common, names, &wanted, err))
                 return false;
         vec_each(comparison, &report->comparisons) {
                 struct comparer comparer = {report, comparison};

@@ -56,9 +56,11 @@ static bool build(struct report *report, const char *name, struct error *err)
 {
         AUTO_VEC index_vec functions = {0};
 
+        (void)name;
         if (report->is_base || report->base)
                 return report_tree(report);
-        if (!functions_find(report, name, &functions, err))
+        if (!functions_find_each(report, &report->request->lists[view_index(&callers_view)],
+                                 &functions, err))
                 return false;
         line_costs_measure(report, &functions);
         vec_each(function, &functions)
@@ -67,7 +69,10 @@ static bool build(struct report *report, const char *name, struct error *err)
 }
 
 const struct view callers_view = {
-        .flag = {.name = "callers", .value = "FUNC", .help = "a function's callers and callees"},
+        .flag = {.name = "callers",
+                 .value = "FUNC",
+                 .set = cli_add_string,
+                 .help = "a function's callers and callees"},
         .compares = true,
         .shows = SHOWS_BREAKDOWNS,
         .needs = NEEDS_STACKS | NEEDS_INLINE_CHAINS,

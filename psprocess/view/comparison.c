@@ -167,6 +167,22 @@ static void add_base_diagnostics(struct profile *profile, const struct profile *
         }
 }
 
+static void diagnose_pass(struct report *report)
+{
+        bool has_failed = report->cpu_time.regressed;
+
+        vec_each(each, &report->comparisons)
+                has_failed |= each->regressions.count > 0;
+        if (has_failed || !gate_is_on(report))
+                return;
+        vec_each(each, &report->comparisons) {
+                struct comparer comparer = {report, each};
+                struct trial total = try_total(&comparer);
+
+                gate_diagnose_bluntness(&comparer, &total);
+        }
+}
+
 /* How small a change the comparison could have seen. */
 static void describe_sensitivity(struct report *report, struct section *section)
 {
@@ -252,6 +268,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         vec_each(each, &report->comparisons)
                 compare_event(report, &pairing, each);
         whole_runs_compare_times(report);
+        diagnose_pass(report);
         describe(report, base);
         if (report->request->shows & SHOWS_DISASSEMBLY)
                 listings_pair(report);

@@ -1,5 +1,6 @@
 /* What a reader must know before trusting the tables. */
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 #include "psprocess/view/fields.h"
@@ -17,15 +18,11 @@
 #define UNKNOWN_MIN_PERCENT 1.0
 #define BRIEF_RUN_SECONDS 0.05
 
-/* 0 if the documents don't say. */
-static double cpu_seconds_of(const struct profile *profile)
+static bool is_crash(int signal_number)
 {
-        double seconds = 0;
-
-        vec_each(document, &profile->documents)
-                if (document->user_seconds >= 0)
-                        seconds += document->user_seconds + document->system_seconds;
-        return seconds;
+        return signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGILL ||
+               signal_number == SIGFPE || signal_number == SIGABRT || signal_number == SIGSYS ||
+               signal_number == SIGTRAP;
 }
 
 static void diagnose_endings(struct profile *profile)
@@ -33,7 +30,25 @@ static void diagnose_endings(struct profile *profile)
         vec_each(document, &profile->documents)
                 if (document->ending == ENDING_SIGNALED)
                         diagnose(profile, DIAG_SIGNALED, document->status,
-                                 strsignal(document->status));
+                                 strsignal(document->status),
+                                 is_crash(document->status) ? "" : CLAUSE_LET_FINISH);
+}
+
+/* Whether psrun has said why it measured little or nothing. */
+static bool is_unmeasured(const struct profile *profile, const struct sampled_event *event)
+{
+        static const struct wording causes[] = {
+                {DIAG_PRIVILEGED},   {DIAG_DELAY_TOO_LONG},  {DIAG_NO_SUCH_NAME},  {DIAG_PAUSED},
+                {DIAG_AGENT_ABSENT}, {DIAG_PROGRAM_SKIPPED}, {DIAG_HIDDEN_PROGRAM}};
+        double unsampled = 0;
+
+        for (size_t i = 0; i < ARRAY_COUNT(causes); i++)
+                if (diagnostics_have(&profile->run_diagnostics, causes[i]))
+                        return true;
+        vec_each(stated, &profile->run_diagnostics)
+                unsampled += stated->unsampled_seconds;
+        return event->unit == UNIT_CPU_NS && unsampled >= UNSAMPLED_MIN_SECONDS &&
+               unsampled > event->cpu_seconds / 2;
 }
 
 static void diagnose_emptiness(struct profile *profile, const struct sampled_event *event,
@@ -42,7 +57,9 @@ static void diagnose_emptiness(struct profile *profile, const struct sampled_eve
         double run_seconds = sections_run_seconds(profile);
         bool knows_cpu_time = profile->documents.items[0].user_seconds >= 0;
 
-        if (run_seconds <= BRIEF_RUN_SECONDS)
+        if (is_unmeasured(profile, event))
+                diagnose(profile, DIAG_EMPTY_UNMEASURED, label);
+        else if (run_seconds <= BRIEF_RUN_SECONDS)
                 diagnose(profile, DIAG_EMPTY_TOO_SHORT, label, run_seconds);
         else if (event->unit != UNIT_WALL_NS && knows_cpu_time &&
                  event->cpu_seconds < run_seconds / 10)
@@ -75,7 +92,7 @@ static void diagnose_event(const struct report *report, size_t index)
 /* The documents' own, of which the greatest unsampled time comes first. */
 static void repeat_psrun(struct profile *profile)
 {
-        double cpu_seconds = cpu_seconds_of(profile);
+        double cpu_seconds = profile_cpu_seconds(profile);
         double unsampled = 0;
 
         vec_each(stated, &profile->run_diagnostics)

@@ -125,7 +125,10 @@ static bool build(struct report *report, const char *name, struct error *err)
 }
 
 const struct view disassembly_view = {
-        .flag = {.name = "disasm", .value = "FUNC", .help = "its instructions, with samples"},
+        .flag = {.name = "disasm",
+                 .value = "FUNC",
+                 .set = cli_add_string,
+                 .help = "its instructions, with samples"},
         .compares = true,
         .shows = SHOWS_DISASSEMBLY,
         .needs = NEEDS_INLINE_CHAINS,

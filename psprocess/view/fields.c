@@ -1,6 +1,7 @@
 /* Fields, and the values that stand for many documents. */
 #include "psprocess/view/fields.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "psprof/text.h"
@@ -57,4 +58,12 @@ const char *values_join(struct names *names, string_vec *values)
 const char *or_unknown(const char *value)
 {
         return value && *value ? value : "(unknown)";
+}
+
+const char *share_text(struct names *names, double share)
+{
+        double margin = share > 0 && share < 1 ? 100 * fmin(share, 1 - share) : 1;
+        int decimals = margin > 0.5 ? 0 : (int)ceil(-log10(margin));
+
+        return names_printf(names, "%.*f%%", decimals, 100 * share);
 }

@@ -14,6 +14,9 @@ void section_add(struct report *report, struct section *section, const char *lab
  * out, and none at all give NULL. Empties values. */
 const char *values_join(struct names *names, string_vec *values);
 
+/* "45%". It has the decimals that keep a share from reading as nothing or as all: "0.3%". */
+const char *share_text(struct names *names, double share);
+
 /* "(unknown)" in place of NULL or "". */
 const char *or_unknown(const char *value);
 

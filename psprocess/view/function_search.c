@@ -242,3 +242,24 @@ bool functions_find(const struct report *report, const char *wanted, index_vec *
                         *vec_push(found) = *each;
         return best.count || suggest(report, wanted, err);
 }
+
+bool functions_find_each(const struct report *report, const string_vec *names, index_vec *found,
+                         struct error *err)
+{
+        AUTO_FREE bool *is_found = alloc_zeroed(report->profile->functions.count, sizeof(bool));
+
+        vec_each(name, names) {
+                AUTO_VEC index_vec matches = {0};
+                AUTO_VEC index_vec in_base = {0};
+
+                if (!functions_find(report, *name, &matches, err) && !report->is_base &&
+                    !(report->base && functions_find(report->base, *name, &in_base, ERROR_IGNORED)))
+                        return false;
+                vec_each(function, &matches) {
+                        if (!is_found[*function])
+                                *vec_push(found) = *function;
+                        is_found[*function] = true;
+                }
+        }
+        return true;
+}

@@ -11,6 +11,11 @@
 bool functions_find(const struct report *report, const char *wanted, index_vec *found,
                     struct error *err);
 
+/* The same for each of several names, and each function once. In a comparison, a name needs to
+ * match on one side only. */
+bool functions_find_each(const struct report *report, const string_vec *names, index_vec *found,
+                         struct error *err);
+
 /* Whether wanted is the name of a function that is known only from a call to it. */
 bool functions_match_callee(struct names *names, const char *callee, const char *wanted);
 

@@ -29,7 +29,7 @@ bool gate_trips(const struct comparer *comparer, const struct trial *trial)
                noise_chance_of_growth(base, current, limit) < WITHIN_LIMIT_LEVEL;
 }
 
-static void diagnose_bluntness(const struct comparer *comparer, const struct trial *total)
+void gate_diagnose_bluntness(const struct comparer *comparer, const struct trial *total)
 {
         const struct report *report = comparer->report;
         double limit = report->request->gate_percent / 100;
@@ -54,8 +54,6 @@ void gate_total(const struct comparer *comparer, const struct trial *total)
         comparer->comparison->least_failing = comparer_least_growth(comparer, *total, gate_trips);
         if (gate_trips(comparer, total))
                 *vec_push(&comparer->comparison->regressions) = total->change;
-        else
-                diagnose_bluntness(comparer, total);
 }
 
 /* Stripped code, or that of a binary which is gone. */

@@ -15,5 +15,7 @@ trial_test gate_trips;
 /* These add to the comparison's regressions. The first also sets its least_failing. */
 void gate_total(const struct comparer *comparer, const struct trial *total);
 void gate_functions(const struct comparer *comparer, const trial_vec *trials);
+/* Notes it if the total could have grown far past the limit without tripping the gate. */
+void gate_diagnose_bluntness(const struct comparer *comparer, const struct trial *total);
 
 #endif

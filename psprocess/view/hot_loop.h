@@ -37,6 +37,7 @@ struct hot_loop {
 struct hot_loops {
         bool are_found;
         unsigned cpu_vector_bits;   /* the least of the machines'; 0 if any is unknown */
+        double unread_share;        /* of the samples, in heavy functions without instructions */
         VEC(struct hot_loop) found; /* the heaviest first */
 };
 

@@ -2,6 +2,7 @@
 #include "psprocess/view/hot_spots.h"
 
 #include "psprocess/view/attribution.h"
+#include "psprocess/view/fields.h"
 #include "psprocess/view/rows.h"
 #include "psprof/text.h"
 
@@ -77,9 +78,10 @@ static struct hot_spot describe_spot(struct report *report, const struct row *ro
                 spot.place = text_base_name(profile->modules.items[row->module].path);
         stack = find_heaviest(report, row->function, sets, false, &amount);
         if (stack != NO_INDEX && (double)amount >= CALL_SHARE * (double)spot.weight.amount)
-                spot.remark = names_printf(&profile->names, "%.0f%% of it in %s",
-                                           percent_of((double)amount, (double)spot.weight.amount),
-                                           report->own_places[stack].callee);
+                spot.remark = names_printf(
+                        &profile->names, "%s of it in %s",
+                        share_text(&profile->names, (double)amount / (double)spot.weight.amount),
+                        report->own_places[stack].callee);
         return spot;
 }
 

@@ -117,12 +117,12 @@ static void add_hottest_of_event(struct report *report, size_t event)
                                 candidates.items[i].function, candidates.items[i].weights};
 }
 
-static bool select_named(struct report *report, const char *name, struct error *err)
+static bool select_named(struct report *report, struct error *err)
 {
         AUTO_FREE bool *named = alloc_zeroed(report->profile->functions.count, sizeof(*named));
         AUTO_VEC index_vec found = {0};
 
-        if (!functions_find(report, name, &found, err))
+        if (!functions_find_each(report, &report->request->functions, &found, err))
                 return false;
         vec_each(function, &found)
                 named[*function] = true;
@@ -258,10 +258,8 @@ bool listings_prepare(struct report *report, struct error *err)
 
         if (report->listings.count)
                 return true;
-        bool found = !request->function || select_named(report, request->function, err);
-
-        if (!found && !report->base)
-                return report->is_base;
+        if (request->functions.count && !select_named(report, err))
+                return false;
         if (request->needs & NEEDS_HOT_CODE && !report->is_base) {
                 listings_select_hottest(report, &report->listings, HOTTEST_LISTINGS);
                 add_heaviest(report, &report->listings, NULL, true, CALLER_LISTINGS);
@@ -273,6 +271,5 @@ bool listings_prepare(struct report *report, struct error *err)
                 weigh_calls(report);
         vec_each(listing, &report->listings)
                 define_by_first_line(&report->profile->functions.items[listing->function], listing);
-        /* In a comparison it is enough that one side has the function. */
-        return found || report->listings.count || report->base->listings.count;
+        return true;
 }

@@ -35,6 +35,23 @@ static void add_line(const struct report *report, const struct result_row *found
         line->unknown = location->unknown > line->unknown ? location->unknown : line->unknown;
 }
 
+static void diagnose_losses(struct profile *profile)
+{
+        size_t threads = 0;
+        AUTO_VEC text_buffer lost = {0};
+
+        vec_each(document, &profile->documents)
+                threads += document->thread_count;
+        if (profile->has_stacks)
+                text_printf(&lost, "the call stacks, ");
+        if (threads > profile->documents.count)
+                text_printf(&lost, "the split among %zu threads, ", threads);
+        if (profile->labels[LABEL_STATE].count)
+                text_printf(&lost, "the threads' states, ");
+        if (lost.count)
+                diagnose(profile, DIAG_MAPPED_LOSES, text_string(&lost));
+}
+
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         mapped_line_table *lines = &report->mapped_lines;
@@ -50,7 +67,9 @@ static bool build(struct report *report, const char *argument, struct error *err
                                 add_line(report, found, event, &lines->table);
         table_drop_index(&lines->table);
         vec_sort(lines, compare_lines);
+        diagnose_losses(report->profile);
         return true;
 }
 
-const struct view mapped_lines_view = {.split = LABEL_DOCUMENT, .build = build};
+const struct view mapped_lines_view = {
+        .labels = LABEL_BIT(LABEL_STATE), .split = LABEL_DOCUMENT, .build = build};

@@ -98,12 +98,12 @@ static double off_cpu_share(const struct profile *profile)
 static bool is_limit(const struct diagnostic *note)
 {
         static const char *const codes[] = {
-                "signaled",          "partial",      "empty",          "empty-waited",
-                "empty-too-short",   "few-samples",  "left-out",       "ranks-missing",
-                "ranks-sampled",     "sizes-differ", "binary-missing", "binary-changed",
-                "binary-unreadable", "crowded",      "paused",         "privileged",
-                "background",        "copies",       "events-differ",  "range",
-                "range-estimated",   "clocks-differ"};
+                "signaled",          "partial",          "empty",          "empty-waited",
+                "empty-too-short",   "few-samples",      "left-out",       "ranks-missing",
+                "ranks-sampled",     "sizes-differ",     "binary-missing", "binary-changed",
+                "binary-unreadable", "crowded",          "paused",         "privileged",
+                "background",        "copies",           "events-differ",  "range",
+                "range-estimated",   "empty-unmeasured", "clocks-differ"};
         /* The place of each one's percentage among its arguments. */
         static const struct {
                 const char *code;
@@ -143,29 +143,29 @@ static void add_limits_and_hints(const struct evidence *evidence, struct overvie
         const struct profile *profile = evidence->profile;
         bool is_wall = evidence->event.unit == UNIT_WALL_NS;
         double off_cpu = is_wall || !evidence->event.total.samples ? 0 : off_cpu_share(profile);
-        double cut_percent = 100 * cut_share(evidence);
+        double cut = cut_share(evidence);
 
         vec_each(note, &profile->diagnostics)
                 if (is_limit(note))
                         *vec_push(&overview->limits) = note->text;
-        if (cut_percent >= LIMIT_PERCENT)
+        if (100 * cut >= LIMIT_PERCENT)
                 *vec_push(&overview->limits) = SAY(evidence,
-                                                   "%.0f%% of the stacks were cut short, and lack "
+                                                   "%s of the stacks were cut short, and lack "
                                                    "their callers. The notes say why.",
-                                                   cut_percent);
+                                                   evidence_percent(evidence, cut));
         if (off_cpu >= OFF_CPU_HINT)
                 *vec_push(off_cpu >= OFF_CPU_LIMIT ? &overview->limits : &overview->hints) =
                         SAY(evidence,
-                            "For %.0f%% of the run the program was off the CPU; psrun --wall shows "
+                            "For %s of the run the program was off the CPU; psrun --wall shows "
                             "where.",
-                            100 * off_cpu);
+                            evidence_percent(evidence, off_cpu));
         if (!profile->has_stacks && evidence->event.total.samples)
                 *vec_push(&overview->hints) =
                         "psrun -g adds the call sites, and your function behind each library call.";
         if (is_wall && names_compare(evidence->event.domain, "user") == 0 &&
             evidence_share(evidence, evidence_activity(evidence, ACTIVITY_KERNEL)) >= KERNEL_HINT)
-                *vec_push(&overview->hints) =
-                        "psrun -d all shows which calls the kernel's time is for.";
+                *vec_push(&overview->hints) = "psrun -d all shows which calls the kernel's time is "
+                                              "for, if you may sample there.";
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -189,8 +189,10 @@ static void add_activities(const struct evidence *evidence, struct overview *ove
                         continue;
                 if (site && evidence_share(evidence, site->row.self[0]) >= ACTIVITY_SHARE)
                         part.remark =
-                                SAY(evidence, "%.0f%% %s",
-                                    100 * evidence_share(evidence, site->row.self[0]), site->brief);
+                                SAY(evidence, "%s %s",
+                                    evidence_percent(evidence,
+                                                     evidence_share(evidence, site->row.self[0])),
+                                    site->brief);
                 *vec_push(&overview->activities) = part;
         }
         vec_sort(&overview->activities, compare_shares);
@@ -202,8 +204,8 @@ static void add_activities(const struct evidence *evidence, struct overview *ove
                     evidence->profile->runs.count > 1 && evidence->report->parallel.unit_seconds > 0
                             ? " a run"
                             : "",
-                    evidence->cpu_share > 0 ? SAY(evidence, ", or %.0f%% of the CPU time",
-                                                  100 * evidence->cpu_share)
+                    evidence->cpu_share > 0 ? SAY(evidence, ", or %s of the CPU time",
+                                                  evidence_percent(evidence, evidence->cpu_share))
                                             : "",
                     has_helpers && evidence->event.unit == UNIT_WALL_NS
                             ? SAY(evidence, ", without %zu helper thread%s", helpers,

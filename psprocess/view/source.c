@@ -149,7 +149,10 @@ static bool build(struct report *report, const char *name, struct error *err)
 }
 
 const struct view source_view = {
-        .flag = {.name = "source", .value = "FUNC", .help = "its source, with samples"},
+        .flag = {.name = "source",
+                 .value = "FUNC",
+                 .set = cli_add_string,
+                 .help = "its source, with samples"},
         .shows = SHOWS_SOURCE,
         .needs = NEEDS_INLINE_CHAINS,
         .build = build,

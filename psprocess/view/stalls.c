@@ -162,7 +162,10 @@ static bool build(struct report *report, const char *name, struct error *err)
 }
 
 const struct view stalls_view = {
-        .flag = {.name = "stalls", .value = "FUNC", .help = "where its cycles went"},
+        .flag = {.name = "stalls",
+                 .value = "FUNC",
+                 .set = cli_add_string,
+                 .help = "where its cycles went"},
         .shows = SHOWS_STALLS,
         .needs = NEEDS_INLINE_CHAINS,
         .build = build,

@@ -1,7 +1,7 @@
 /* --unknown: where the unresolved samples are, and why. */
 #include "psprocess/view/rows.h"
 
-static const struct {
+static const struct named_cause {
         const char *name;
         struct wording remedy;
 } causes[UNKNOWN_CAUSE_COUNT] = {
@@ -15,14 +15,23 @@ static const struct {
         [UNKNOWN_OUTSIDE] = {"processes outside the PID namespace", {DIAG_UNKNOWN_OUTSIDE}},
 };
 
+/* Lost records are blamed only if some were lost. */
+static struct named_cause name_cause(const struct profile *profile, enum unknown_cause cause)
+{
+        if (cause == UNKNOWN_MAPPING_LOST &&
+            !diagnostics_have(&profile->run_diagnostics, (struct wording){DIAG_MAPPINGS_LOST}))
+                return (struct named_cause){"no known mapping", {DIAG_UNKNOWN_UNMAPPED}};
+        return causes[cause];
+}
+
 static struct row describe_cause(struct report *report, const struct result_row *found)
 {
         struct profile *profile = report->profile;
+        struct named_cause cause = name_cause(profile, found->id);
 
-        diagnostics_add(
-                &profile->diagnostics, &profile->names,
-                diagnostic_fill(&profile->names, causes[found->id].remedy, causes[found->id].name));
-        return row_labelled(causes[found->id].name);
+        diagnostics_add(&profile->diagnostics, &profile->names,
+                        diagnostic_fill(&profile->names, cause.remedy, cause.name));
+        return row_labelled(cause.name);
 }
 
 static struct row describe_region(struct report *report, const struct result_row *found)
@@ -31,11 +40,11 @@ static struct row describe_region(struct report *report, const struct result_row
         const struct location *location = &profile->locations.items[found->id];
         uint64_t start = location->address / REGION_BYTES * REGION_BYTES;
 
-        return row_labelled(
-                names_printf(&profile->names, "%s: %s 0x%" PRIx64 "-0x%" PRIx64 " (%s)",
-                             profile_label(profile, found->labels, report->split)->title,
-                             profile->modules.items[location->module].path, start,
-                             start + REGION_BYTES - 1, causes[location->unknown].name));
+        return row_labelled(names_printf(
+                &profile->names, "%s: %s 0x%" PRIx64 "-0x%" PRIx64 " (%s)",
+                profile_label(profile, found->labels, report->split)->title,
+                profile->modules.items[location->module].path, start, start + REGION_BYTES - 1,
+                name_cause(profile, location->unknown).name));
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)

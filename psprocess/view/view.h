@@ -46,7 +46,8 @@ struct time_range {
 enum view_subject { OF_SAMPLES, OF_COUNTS, OF_ANY_DOCUMENT };
 
 struct view {
-        struct cli_option flag; /* its setter stores a string; unnamed if only formats ask for it */
+        /* Its setter stores a string, or is cli_add_string. Unnamed if only formats ask for it. */
+        struct cli_option flag;
         bool always;
         const struct view *uses; /* another that is built whenever this one is, and before it */
         enum view_subject subject;
@@ -73,12 +74,13 @@ extern const struct view groups_view, stalls_view, comparison_view, whole_tree_v
 /* What the user asked to see. Its strings point into argv. */
 struct request {
         const char *arguments[VIEWS_MAX]; /* by row of views: of a flag that was given, or "" */
+        string_vec lists[VIEWS_MAX];      /* the same: all the values of a flag that repeats */
         bool is_built[VIEWS_MAX];         /* for its flag, for the format, or always */
         unsigned shows;                   /* of those whose flag was given */
         unsigned needs;                   /* of all that are built */
         bool has_split;                   /* --by */
         enum label split;     /* what the groups are; LABEL_NONE leaves it to NEEDS_WORKERS */
-        const char *function; /* the one that --source, --disasm and --stalls name */
+        string_vec functions; /* one of the lists: what --source, --disasm and --stalls name */
 
         double min_percent; /* -t */
         uint64_t top;       /* 0: no limit */

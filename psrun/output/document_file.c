@@ -45,7 +45,7 @@ static bool write_valid(FILE *stream, const struct document_request *request, st
                 if (!errno)
                         errno = err->code ? err->code : EIO;
                 error_errno(err, "the document was cut short");
-                return error_advise(err, "free some space, or write elsewhere with -o");
+                return output_advise(err);
         }
         if (!written)
                 return false;

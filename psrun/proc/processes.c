@@ -2,6 +2,7 @@
 #include "psrun/proc/processes.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,9 +116,12 @@ bool process_target_is_gone(const struct target *target)
 {
         if (target->kind != TARGET_PROCESSES || target->names.count)
                 return false;
-        vec_each(pid, &target->pids)
-                if (live_process_of(*pid) == *pid)
+        vec_each(pid, &target->pids) {
+                errno = 0;
+                /* Counters may have taken the last descriptor. */
+                if (live_process_of(*pid) == *pid || (errno == EMFILE && !proc_is_gone(*pid, 0)))
                         return false;
+        }
         return true;
 }
 

@@ -8,6 +8,7 @@
 
 #include "perfsuite.h"
 #include "psprof/clock.h"
+#include "psprof/output.h"
 #include "psrun/region/client.h"
 #include "psrun/target/descriptors.h"
 #include "psrun/target/status.h"
@@ -110,6 +111,7 @@ int collector_run(char **argv)
         descriptors_reserve_standard();
         /* A limit on the size of files is to be an error that the program hears of. */
         signal(SIGXFSZ, SIG_IGN);
+        output_naming = "";
         if (strcmp(argv[2], PSPROF_VERSION) != 0) {
                 error_set(&err, "libpshwpc %s cannot work with psrun " PSPROF_VERSION, argv[2]);
                 return refuse(&err);

@@ -2,6 +2,7 @@
 #include "psrun/session/accounting.h"
 
 #include <sys/param.h>
+#include <time.h>
 
 #include "psprof/number.h"
 
@@ -9,65 +10,122 @@
 #define NEGLIGIBLE_NS (30 * NS_PER_MS)
 #define BACKGROUND_NAMES_MAX 8
 
-static void note_time(const struct plan *plan, uint64_t unsampled_ns, struct wording cause)
+/* The CPU time that no sample stands for, and that no cause has been found for yet. */
+struct missing_time {
+        const struct plan *plan;
+        uint64_t ns;
+};
+
+/* Takes no more than the cause can explain. Gives 0 if that is not worth a diagnostic. */
+static uint64_t explain(struct missing_time *missing, uint64_t most_ns)
 {
-        if (unsampled_ns >= NEGLIGIBLE_NS)
-                sink_diagnose_with(recorder_sink(plan->recorder), unsampled_ns, cause, NULL);
+        uint64_t part_ns = MIN(missing->ns, most_ns);
+
+        missing->ns -= part_ns;
+        return part_ns >= NEGLIGIBLE_NS ? part_ns : 0;
 }
 
-static void note_rest(const struct plan *plan, uint64_t unsampled_ns)
+static bool perf_may_sample(enum domain domain)
 {
-        static const struct wording causes[CLASS_COUNT] = {
-                [CLASS_PAPI] = {DIAG_PAPI_UNSAMPLED},
-                [CLASS_PERF] = {DIAG_PERF_UNSAMPLED},
-                [CLASS_ITIMER] = {DIAG_ITIMER_UNSAMPLED},
-        };
+        struct event event;
 
-        note_time(plan, unsampled_ns, causes[plan->measurement.class]);
+        return event_check_class(CLASS_PERF, domain, &event, ERROR_IGNORED);
 }
 
-static void compare_clock(const struct plan *plan, struct cpu_time charged)
+static const char *perf_as_remedy(const struct plan *plan)
 {
-        const struct measurement *measurement = &plan->measurement;
-        uint64_t charged_ns = charged.user_ns + charged.system_ns;
-        uint64_t explained_ns =
-                recorder_clock_ns(plan->recorder) + recorder_unsampled_ns(plan->recorder);
-        uint64_t missing_ns = charged_ns - MIN(explained_ns, charged_ns);
-        uint64_t outside_ns = 0;
+        return plan->measurement.class != CLASS_PERF && perf_may_sample(DOMAIN_USER)
+                       ? CLAUSE_TRY_PERF
+                       : "";
+}
 
-        if (measurement->domain == DOMAIN_USER) {
-                outside_ns = MIN(missing_ns, charged.system_ns);
-                note_time(plan, outside_ns, (struct wording){DIAG_KERNEL_TIME});
-        } else if (measurement->domain == DOMAIN_KERNEL) {
-                outside_ns = MIN(missing_ns, charged.user_ns);
-                note_time(plan, outside_ns, (struct wording){DIAG_USER_TIME});
-        }
-        note_rest(plan, missing_ns - outside_ns);
+static const char *kernel_remedy(const struct plan *plan)
+{
+        if (!perf_may_sample(DOMAIN_ALL))
+                return CLAUSE_KERNEL_DENIED;
+        return plan->measurement.class == CLASS_PERF ? CLAUSE_SAMPLE_KERNEL
+                                                     : CLAUSE_SAMPLE_KERNEL_BY_PERF;
+}
+
+static void explain_by_domain(struct missing_time *missing, struct cpu_time charged)
+{
+        const struct plan *plan = missing->plan;
+        enum domain domain = plan->measurement.domain;
+        uint64_t part_ns = explain(missing, domain == DOMAIN_USER     ? charged.system_ns
+                                            : domain == DOMAIN_KERNEL ? charged.user_ns
+                                                                      : 0);
+
+        if (part_ns && domain == DOMAIN_USER)
+                plan_diagnose(plan, part_ns, DIAG_KERNEL_TIME, kernel_remedy(plan));
+        else if (part_ns)
+                plan_diagnose(plan, part_ns, DIAG_USER_TIME);
+}
+
+static uint64_t tick_ns(void)
+{
+        struct timespec tick = {0};
+
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+        return (uint64_t)tick.tv_nsec;
+}
+
+static uint64_t times_threads(const struct plan *plan, double thread_ns)
+{
+        return (uint64_t)MIN(thread_ns * (double)recorder_thread_count(plan->recorder), 0x1p62);
+}
+
+/* Each thread leaves a period unfinished. Class PAPI makes up for that with a random first one. */
+static void explain_rest(struct missing_time *missing, double period_ns)
+{
+        const struct plan *plan = missing->plan;
+        uint64_t part_ns;
+
+        if (plan->measurement.class == CLASS_PERF &&
+            (part_ns = explain(missing, times_threads(plan, period_ns))))
+                plan_diagnose(plan, part_ns, DIAG_PERF_UNSAMPLED);
+        if (plan->measurement.class == CLASS_ITIMER &&
+            (part_ns = explain(missing, times_threads(plan, period_ns + (double)tick_ns()))))
+                plan_diagnose(plan, part_ns, DIAG_ITIMER_UNSAMPLED, perf_as_remedy(plan));
+        if ((part_ns = explain(missing, UINT64_MAX)))
+                plan_diagnose(plan, part_ns, DIAG_UNEXPLAINED, perf_as_remedy(plan));
+}
+
+static void compare_clock(const struct plan *plan, uint32_t event, struct cpu_time charged)
+{
+        struct missing_time missing = {plan, charged.user_ns + charged.system_ns};
+
+        explain(&missing,
+                recorder_clock_ns(plan->recorder) + recorder_unsampled_ns(plan->recorder));
+        explain_by_domain(&missing, charged);
+        explain_rest(&missing, (double)plan->measurement.events.items[event].period);
 }
 
 /* The clock rate varies, so cycles can only be compared with their own count. */
 static void compare_cycles(const struct plan *plan, uint32_t event, struct cpu_time charged)
 {
-        if (plan->measurement.domain == DOMAIN_KERNEL)
-                note_time(plan, charged.user_ns, (struct wording){DIAG_USER_TIME});
-        if (plan->measurement.domain != DOMAIN_USER)
-                return;
-        uint64_t missing_ns = (uint64_t)(recorder_unsampled_share(plan->recorder, event) *
-                                         (double)charged.user_ns);
+        uint64_t cycles = recorder_count(plan->recorder, event, (struct document_scope){0}).value;
+        struct missing_time missing = {plan,
+                                       (uint64_t)(recorder_unsampled_share(plan->recorder, event) *
+                                                  (double)charged.user_ns)};
 
-        note_rest(plan, missing_ns - MIN(recorder_unsampled_ns(plan->recorder), missing_ns));
-        note_time(plan, charged.system_ns, (struct wording){DIAG_KERNEL_TIME});
+        if (plan->measurement.domain == DOMAIN_USER && cycles) {
+                explain(&missing, recorder_unsampled_ns(plan->recorder));
+                explain_rest(&missing, (double)plan->measurement.events.items[event].period *
+                                               (double)charged.user_ns / (double)cycles);
+        }
+        explain_by_domain(&(struct missing_time){plan, UINT64_MAX}, charged);
 }
 
 void accounting_compare(const struct plan *plan, struct cpu_time charged)
 {
         const struct measurement *measurement = &plan->measurement;
+        uint32_t clock = measurement_find(measurement, EVENT_CPU_CLOCK);
         uint32_t cycles = measurement_find(measurement, EVENT_CYCLES);
 
         if (measurement->counting || measurement->wall)
                 return;
-        if (measurement_find(measurement, EVENT_CPU_CLOCK) < measurement->events.count)
-                compare_clock(plan, charged);
+        if (clock < measurement->events.count)
+                compare_clock(plan, clock, charged);
         else if (cycles < measurement->events.count)
                 compare_cycles(plan, cycles, charged);
 }

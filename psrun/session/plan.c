@@ -178,13 +178,24 @@ static enum attempt try_class(struct plan *plan, enum sampling_class class, cons
         return start_sources(plan, request, err) ? ATTEMPT_STARTED : ATTEMPT_FAILED;
 }
 
+static void advise_perf(enum domain domain, struct error *err)
+{
+        struct error refusal;
+        struct event event;
+
+        if (event_check_class(CLASS_PERF, domain, &event, &refusal))
+                error_advise(err, "use --class perf");
+        else
+                error_advise(err, "--class perf would be refused too: %s", refusal.message);
+}
+
 static bool start_named_class(struct plan *plan, enum sampling_class class, const event_vec *named,
                               const struct plan_request *request, struct error *err)
 {
         enum attempt attempt = try_class(plan, class, named, request, err);
 
         if (attempt == ATTEMPT_UNFIT)
-                error_advise(err, "use --class perf");
+                advise_perf(plan->measurement.domain, err);
         if (attempt == ATTEMPT_FAILED && !named->count && request->executable)
                 error_advise(err, "without --class, psrun takes one that works");
         if (attempt == ATTEMPT_UNFIT || attempt == ATTEMPT_FAILED)

@@ -72,6 +72,7 @@ def test_events_in_unfinished_periods_are_owned_up_to():
     short = profile(*PERF, "-e", "page-faults", "-t", 100, "sh", "-c",
                     'for i in $(seq 100); do "$0" 10; done', build("touch_pages.c"))
     assert re.search(r"About \d+% of page-faults was not sampled", short.notes)
+    assert "are missed. Sample more often." in short.notes and "unknown reason" not in short.notes
     long = profile(*PERF, "-e", "page-faults", "-t", 100, build("touch_pages.c"), 10000)
     assert "of page-faults was not sampled" not in long.notes
 

@@ -168,7 +168,7 @@ def test_source_shows_what_was_inlined_from_other_files():
 
 
 @pytest.mark.parametrize("event, after, note", [
-    (CLOCK, {LOAD: 93, ADD: 6, RET: 1}, "moved 96 of the 100 samples of cpu-clock back"),
+    (CLOCK, {LOAD: 93, ADD: 6, RET: 1}, "moved 96 of the 100 samples of cpu-clock back to the"),
     (MISSES, {LOAD: 99, RET: 1}, "to the nearest memory access"),
     (FAULTS, {LOAD: 3, ADD: 90, LEA: 6, RET: 1}, "moved no samples of page-faults")])
 def test_skid_moves_samples_within_their_block(event, after, note):

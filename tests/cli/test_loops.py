@@ -114,7 +114,8 @@ def test_weak_evidence_names_no_limit():
 
 def test_code_without_a_binary_has_no_loops():
     result = report("--loops", flat("a.xml", {"relax": 100}))
-    assert "(none)" in result.section("Loop Summary") and "No loop has enough" in result.notes
+    assert "(none)" in result.section("Loop Summary") and "No loop has" not in result.notes
+    assert "No loops were sought in 100% of the computing" in result.notes
 
 
 def test_a_real_run(sampler):

@@ -145,15 +145,15 @@ def test_time_in_the_kernel_is_sampled_or_noted(sampler):
     [period] = document.periods.values()
     assert document.samples * period / 1e9 + sum(document.remarks.values()) > 0.2
     if sampler != "itimer":
-        assert document.remark_on("-d all") > 0.04
-        assert "-d all" in result.notes
+        assert document.remark_on("outside domain user") > 0.04
+        assert "outside domain user" in result.notes
 
 
 def test_domain_all_chooses_class_perf(needs):
     needs("-d", "all")
     result = profile("-d", "all", build("steps.c"), "kernel=60")
     assert (result.fields["Class"], result.fields["Domain"]) == ("perf", "all")
-    assert Recorded("profile.xml").remark_on("-d all") is None
+    assert Recorded("profile.xml").remark_on("outside domain") is None
 
 
 def test_time_that_no_period_covers_is_noted(needs):

@@ -347,7 +347,7 @@ def test_rate_and_lost_samples():
     ({"main": 12}, {}, "Too few samples of cpu-clock (12)"),
     ({}, dict(wall=0.001), "too soon for a sample"),
     ({}, dict(wall=3, user=0.001), "--wall"),
-    ({}, dict(wall=3, user=3), "lower the period"),
+    ({}, dict(wall=3, user=3), "A lower period, with psrun -t"),
 ])
 def test_notes(samples, settings, note):
     assert note in report(flat("a.xml", samples, **settings)).notes

@@ -151,7 +151,7 @@ static void write_usage(const struct json_report *out)
         json_open_object(out->json, "usage");
         json_array(out->json, "to")
                 vec_each(bin, &bins)
-                        json_real(out->json, NULL, (double)bin->to_us / US_PER_SECOND);
+                        json_real(out->json, NULL, seconds_of(bin->to_us));
         for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
                 json_array(out->json, usage_kind_words[kind])
                         vec_each(bin, &bins)

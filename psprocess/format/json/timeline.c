@@ -3,8 +3,8 @@
 
 static void write_times(struct json_writer *json, uint64_t from_us, uint64_t to_us)
 {
-        json_real(json, "from", (double)from_us / US_PER_SECOND);
-        json_real(json, "to", (double)to_us / US_PER_SECOND);
+        json_real(json, "from", seconds_of(from_us));
+        json_real(json, "to", seconds_of(to_us));
 }
 
 static void write_stretch(const struct json_report *out, const struct stretch *stretch)

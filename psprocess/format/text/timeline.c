@@ -16,11 +16,6 @@ static const char marks[ACTIVITY_COUNT] = {
         [ACTIVITY_KERNEL] = 'K',  [ACTIVITY_HELPER] = 'h',
 };
 
-static double seconds_of(uint64_t time_us)
-{
-        return (double)time_us / US_PER_SECOND;
-}
-
 static double rate_of(const struct stretch *slice)
 {
         return (double)slice->weight.amount / (double)(slice->to_us - slice->from_us);

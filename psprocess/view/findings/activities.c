@@ -49,9 +49,9 @@ static const char *explain_mpi(const struct evidence *evidence, double share)
             efficiency->elapsed - efficiency->most_outside)
                 return "More of it comes from uneven loads than from communication.";
         return SAY(evidence,
-                   "Even the busiest rank spends %.0f%% of its time in MPI: on transfers, or "
+                   "Even the busiest rank spends %s of its time in MPI: on transfers, or "
                    "waiting for ranks that are slow in turn.",
-                   100 * (1 - efficiency->communication));
+                   evidence_percent(evidence, 1 - efficiency->communication));
 }
 
 static const char *advice_for(const struct evidence *evidence, const struct costly_activity *cost,
@@ -79,8 +79,10 @@ static void find_costly(const struct evidence *evidence, const struct costly_act
         if (site && (double)site->row.self[0].amount < LEADING_SHARE * (double)weight.amount)
                 site = NULL;
         if (site)
-                advice = SAY(evidence, "%s has %.0f%%. %s", site->brief,
-                             100 * evidence_share(evidence, site->row.self[0]), advice);
+                advice =
+                        SAY(evidence, "%s has %s. %s", site->brief,
+                            evidence_percent(evidence, evidence_share(evidence, site->row.self[0])),
+                            advice);
 
         struct finding *finding =
                 evidence_add_share(evidence, cost->kind, cost->subject, weight, advice);
@@ -140,8 +142,8 @@ static double find_blocking(const struct evidence *evidence)
         if (evidence_exceeds(evidence, states[THREAD_BLOCKED], BLOCKED_SHARE))
                 evidence_add_share(
                         evidence, "blocked", "Threads are blocked for", states[THREAD_BLOCKED],
-                        top_call ? SAY(evidence, "The longest wait is in %s, with %.0f%%.",
-                                       top_call, 100 * evidence_share(evidence, top))
+                        top_call ? SAY(evidence, "The longest wait is in %s, with %s.", top_call,
+                                       evidence_percent(evidence, evidence_share(evidence, top)))
                                  : "Faster code will not shorten that part.")
                         ->command = evidence_command(evidence, "-b --activity");
         return 1 - evidence_share(evidence, states[THREAD_BLOCKED]) -

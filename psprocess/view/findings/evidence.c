@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "psprocess/query/noise.h"
+#include "psprocess/view/fields.h"
 #include "psprof/number.h"
 #include "psprof/text.h"
 
@@ -87,10 +88,7 @@ const char *evidence_amount(const struct evidence *evidence, double amount)
 
 const char *evidence_percent(const struct evidence *evidence, double share)
 {
-        double margin = share > 0 && share < 1 ? 100 * fmin(share, 1 - share) : 1;
-        int decimals = margin > 0.5 ? 0 : (int)ceil(-log10(margin));
-
-        return SAY(evidence, "%.*f%%", decimals, 100 * share);
+        return share_text(&evidence->profile->names, share);
 }
 
 const char *evidence_name(const struct evidence *evidence, uint32_t function)

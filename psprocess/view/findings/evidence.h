@@ -29,7 +29,7 @@ double evidence_share(const struct evidence *evidence, struct weight weight);
 bool evidence_exceeds(const struct evidence *evidence, struct weight weight, double min_share);
 /* "1.40 s" of one run, or "500 events". */
 const char *evidence_amount(const struct evidence *evidence, double amount);
-/* "45%". It has the decimals that keep a share from reading as nothing or as all: "0.3%". */
+/* As share_text. */
 const char *evidence_percent(const struct evidence *evidence, double share);
 const char *evidence_name(const struct evidence *evidence, uint32_t function);
 /* "psprocess FLAGS out/", with the report's range. */

@@ -164,9 +164,10 @@ void find_uneven_ranks(struct evidence *evidence)
                     names, named > 1 ? "have up to" : "has",
                     efficiency->most_outside / efficiency->mean_outside),
                 SAY(evidence,
-                    "An even load would save up to %s, or %.0f%% of the %s that %s spends outside "
+                    "An even load would save up to %s, or %s of the %s that %s spends outside "
                     "MPI. %s",
-                    evidence_amount(evidence, excess), percent_of(excess, efficiency->most_outside),
+                    evidence_amount(evidence, excess),
+                    evidence_percent(evidence, excess / efficiency->most_outside),
                     evidence_amount(evidence, efficiency->most_outside),
                     named > 1 ? rank_of(evidence, busiest->team)->title : "it", functions),
                 excess / efficiency->most_outside,

@@ -36,9 +36,8 @@ static void find_serial_code(struct evidence *evidence)
                 efficiency->serial_idle / (double)evidence->event.total.amount;
         *vec_push(&evidence->report->findings) = (struct finding){
                 "serial",
-                SAY(evidence,
-                    "Serial code leaves the OpenMP threads idle for %.0f%% of their time%s.",
-                    100 * share, efficiency->has_mpi ? " outside MPI" : ""),
+                SAY(evidence, "Serial code leaves the OpenMP threads idle for %s of their time%s.",
+                    evidence_percent(evidence, share), efficiency->has_mpi ? " outside MPI" : ""),
                 SAY(evidence,
                     "One thread works alone for %s, of which %s in %s. Sharing that out would save "
                     "up to %s.",
@@ -81,10 +80,11 @@ static void find_uneven_regions(struct evidence *evidence)
                     thread->title, top->busiest_work / (top->busiest_work - top->busiest_excess),
                     top->brief),
                 SAY(evidence,
-                    "An even split would save up to %s there, and %s (%.0f%%) over all regions. "
+                    "An even split would save up to %s there, and %s (%s) over all regions. "
                     "Try another schedule.",
                     evidence_amount(evidence, top->sure_excess / teams),
-                    evidence_amount(evidence, excess / teams), percent_of(excess, outside)),
+                    evidence_amount(evidence, excess / teams),
+                    evidence_percent(evidence, excess / outside)),
                 excess / outside,
                 top->function,
                 evidence_command(evidence, "-b --activity"),
@@ -158,9 +158,10 @@ static void find_uneven_peers(const struct evidence *evidence)
                 SAY(evidence, "The work is uneven: %s has %.2f times the mean.",
                     threads[busiest].title, max / mean),
                 SAY(evidence,
-                    "An even split over the %zu threads that work would take %s (%.0f%%) off the "
+                    "An even split over the %zu threads that work would take %s (%s) off the "
                     "busiest.",
-                    peers, evidence_amount(evidence, max - mean), percent_of(max - mean, max)),
+                    peers, evidence_amount(evidence, max - mean),
+                    evidence_percent(evidence, (max - mean) / max)),
                 (max - mean) / max,
                 NO_INDEX,
                 evidence_command(evidence,

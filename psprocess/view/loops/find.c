@@ -199,7 +199,7 @@ void hot_loops_find(struct report *report, double min_share)
         AUTO_FREE double *amounts = alloc_zeroed(profile->functions.count, sizeof(*amounts));
         AUTO_VEC loop_part_vec parts = {0};
         GUARD(listings_deinit) listing_vec decoded = {0};
-        double min_amount = 0;
+        double total = 0, unread = 0;
 
         if (report->loops.are_found)
                 return;
@@ -207,19 +207,28 @@ void hot_loops_find(struct report *report, double min_share)
         gather_parts(report, &parts);
         vec_each(part, &parts) {
                 amounts[part->function] += (double)part->weights[0].amount;
-                min_amount += min_share * (double)part->weights[0].amount;
+                total += (double)part->weights[0].amount;
         }
-        vec_each(listing, &report->listings) {
-                if (listing->instruction_set && amounts[listing->function] >= min_amount)
-                        add_loops(report, listing, &parts, min_amount);
-                amounts[listing->function] = 0;
-        }
+
+        double min_amount = min_share * total;
+
+        vec_each(listing, &report->listings)
+                if (listing->instruction_set) {
+                        if (amounts[listing->function] >= min_amount)
+                                add_loops(report, listing, &parts, min_amount);
+                        amounts[listing->function] = 0;
+                }
         for (uint32_t i = 0; i < profile->functions.count; i++)
                 if (amounts[i] > 0 && amounts[i] >= min_amount && profile->functions.items[i].size)
                         vec_push(&decoded)->function = i;
         listings_decode(report, &decoded);
         vec_each(listing, &decoded)
-                if (listing->instruction_set)
+                if (listing->instruction_set) {
                         add_loops(report, listing, &parts, min_amount);
+                        amounts[listing->function] = 0;
+                }
+        for (uint32_t i = 0; i < profile->functions.count; i++)
+                unread += amounts[i] >= min_amount ? amounts[i] : 0;
+        report->loops.unread_share = total > 0 ? unread / total : 0;
         vec_sort_with(&report->loops.found, compare_loops, report->profile);
 }

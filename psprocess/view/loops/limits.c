@@ -1,6 +1,7 @@
 /* What most likely limits a loop. The code must have the trait, and the samples must lie there. */
 #include <math.h>
 
+#include "psprocess/view/fields.h"
 #include "psprocess/view/loops/loops.h"
 #include "psprof/text.h"
 
@@ -42,9 +43,10 @@ static const char *blame(struct report *report, const struct hot_loop *loop, enu
 {
         uint32_t count = loop->facts.counts[trait];
 
-        return WORD("%.0f%% of its samples fall on or just after %" PRIu32 " of its %" PRIu32
+        return WORD("%s of its samples fall on or just after %" PRIu32 " of its %" PRIu32
                     " instructions: %s.",
-                    100 * share_of(loop, trait), count, loop->facts.counts[TRAIT_ANY], what);
+                    share_text(&report->profile->names, share_of(loop, trait)), count,
+                    loop->facts.counts[TRAIT_ANY], what);
 }
 
 static const char *width_of(struct report *report, const struct hot_loop *loop)
@@ -96,8 +98,8 @@ static struct loop_limit test_calls(struct report *report, const struct hot_loop
                 return (struct loop_limit){0};
         return (struct loop_limit){
                 "call", WORD("spends its time calling %s", loop->callee), "a loop of library calls",
-                WORD("%.0f%% of its samples are in its calls of system libraries.",
-                     100 * loop->called_share),
+                WORD("%s of its samples are in its calls of system libraries.",
+                     share_text(&report->profile->names, loop->called_share)),
                 "Make fewer calls, or take those that do not change out of the loop."};
 }
 

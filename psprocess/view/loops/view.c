@@ -9,6 +9,7 @@
 
 /* Without -t and --top. */
 #define LOOP_SHARE 0.01
+#define UNREAD_SHARE 0.1
 #define LOOPS_SHOWN 10
 #define LINES_SHOWN 12
 
@@ -132,17 +133,22 @@ static bool build(struct report *report, const char *argument, struct error *err
         (void)err;
         if (!report->by_activity)
                 return true;
-        hot_loops_find(report, request->min_percent > 0
-                                       ? fmin(LOOP_SHARE, request->min_percent / 100)
-                                       : LOOP_SHARE);
+        double min_share = request->min_percent > 0 ? request->min_percent / 100 : LOOP_SHARE;
+
+        hot_loops_find(report, fmin(LOOP_SHARE, min_share));
         vec_each(loop, &report->loops.found)
                 if (report->loop_sections.count < (request->top ?: LOOPS_SHOWN) &&
                     percent_of((double)loop->weights[0].amount, (double)report->totals[0].amount) >=
                             request->min_percent)
                         describe(report, loop);
-        if (argument && !report->loop_sections.count)
-                diagnose(report->profile, DIAG_NO_LOOPS);
-        else if (argument && !report->profile->has_stacks)
+        if (!argument)
+                return true;
+        if (report->loops.unread_share >= UNREAD_SHARE)
+                diagnose(report->profile, DIAG_LOOPS_UNREAD,
+                         share_text(&report->profile->names, report->loops.unread_share));
+        if (!report->loop_sections.count && report->loops.unread_share <= 1 - min_share)
+                diagnose(report->profile, DIAG_NO_LOOPS, 100 * min_share);
+        if (report->loop_sections.count && !report->profile->has_stacks)
                 diagnose(report->profile, DIAG_LOOPS_WITHOUT_STACKS);
         return true;
 }

@@ -27,7 +27,7 @@ struct scaler {
         bool *sets; /* all but the helpers' */
 };
 
-static inline double seconds_of(const struct run_size *size)
+static inline double elapsed_of(const struct run_size *size)
 {
         return size->seconds / size->runs;
 }
@@ -35,7 +35,7 @@ static inline double seconds_of(const struct run_size *size)
 /* The run time as a cost. */
 static inline double cost_of(const struct scaler *scaler, const struct run_size *size)
 {
-        return seconds_of(size) * (scaler->report->request->weak ? 1 : size->threads);
+        return elapsed_of(size) * (scaler->report->request->weak ? 1 : size->threads);
 }
 
 enum cost_kind { COSTS_BY_ACTIVITY, COSTS_BY_FUNCTION, COSTS_BY_PATH };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "psprocess/view/attribution.h"
+#include "psprocess/view/fields.h"
 #include "psprocess/view/scaling/scaler.h"
 #include "psprocess/view/sections.h"
 #include "psprof/sampled_event.h"
@@ -112,7 +113,7 @@ static void add_speed_ups(const struct scaler *scaler)
                 figure_table_add_row(table, size->label, NO_INDEX,
                                      (struct figure[]){{size->threads},
                                                        {size->runs},
-                                                       {seconds_of(size)},
+                                                       {elapsed_of(size)},
                                                        {efficiency * size->threads /
                                                         scaler->sizes.items[0].threads},
                                                        {efficiency},
@@ -174,15 +175,16 @@ static const char *explain_loss(const struct scaler *scaler, const struct figure
         if (activity && strcmp(activity->label, NOT_SAMPLED) == 0 &&
             activity->figures[loss].number >= GROWTH_SHARE)
                 return names_printf(names,
-                                    "What grows most, by %.0f%% of the larger run's cost, is time "
+                                    "What grows most, by %s of the larger run's cost, is time "
                                     "without samples%s.",
-                                    100 * activity->figures[loss].number,
+                                    share_text(names, activity->figures[loss].number),
                                     scaler->profile->events.items[0].unit == UNIT_WALL_NS
                                             ? ""
                                             : "; psrun --wall shows it");
         if (function)
-                return names_printf(names, "%s grows most, by %.0f%% of the larger run's cost.",
-                                    function->label, 100 * function->figures[loss].number);
+                return names_printf(names, "%s grows most, by %s of the larger run's cost.",
+                                    function->label,
+                                    share_text(names, function->figures[loss].number));
         return "No function's cost grows.";
 }
 
@@ -201,7 +203,7 @@ static void add_finding(const struct scaler *scaler, const struct figure_row *ac
                              first->label, last->label,
                              scaler->report->request->weak ? "weak" : "strong", efficiency),
                 names_printf(names, "The run time goes from %.2f s to %.2f s. %s",
-                             seconds_of(first), seconds_of(last),
+                             elapsed_of(first), elapsed_of(last),
                              explain_loss(scaler, activity, function)),
                 1 - efficiency, function ? function->function : NO_INDEX};
 }

@@ -5,8 +5,7 @@
 
 static void append_bound(text_buffer *text, const char *flag, uint64_t time_us)
 {
-        text_printf(text, "%s%s %.6f", text->count ? " " : "", flag,
-                    (double)time_us / US_PER_SECOND);
+        text_printf(text, "%s%s %.6f", text->count ? " " : "", flag, seconds_of(time_us));
         while (text->items[text->count - 1] == '0')
                 text->count--;
         text->count -= text->items[text->count - 1] == '.';

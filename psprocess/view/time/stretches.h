@@ -19,7 +19,7 @@ void stretches_measure(const struct report *report, stretch_vec *stretches);
 
 static inline double stretch_seconds(const struct stretch *stretch)
 {
-        return (double)(stretch->to_us - stretch->from_us) / US_PER_SECOND;
+        return seconds_of(stretch->to_us - stretch->from_us);
 }
 
 #endif

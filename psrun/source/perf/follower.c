@@ -30,6 +30,7 @@ static struct followed_thread *meet(struct follower *follower, int32_t pid, int3
         struct followed_thread *thread = table_insert(&follower->threads, &tid, &added);
 
         if (added) {
+                follower->threads_seen++;
                 thread->pid = pid;
                 thread->wanted = follower->target->names.count == 0;
                 vec_each(listed, &follower->target->pids)

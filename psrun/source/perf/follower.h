@@ -26,6 +26,7 @@ struct follower {
         struct sink *sink;
         const struct target *target;
         struct table threads;
+        uint64_t threads_seen; /* ended ones too */
         bool machine_wide;
         bool others_hidden;
         uint64_t last_loss_ns; /* when a ring last told of lost records */

@@ -51,6 +51,7 @@ void losses_add_throttling(struct losses *losses, size_t ring, bool begins, uint
 {
         uint64_t since_ns = losses->throttled_since_ns[ring];
 
+        losses->ever_throttled = true;
         if (since_ns && !begins && time_ns > since_ns)
                 losses->throttled_ns +=
                         time_ns - since_ns < TICK_MAX_NS ? time_ns - since_ns : TICK_MAX_NS;
@@ -120,12 +121,19 @@ static void report_unfinished_periods(const struct losses *losses, uint32_t even
                         due += (double)losses->reported[i].value / (double)measured->period;
 
         double missing = due - (double)losses->samples[event];
+        /* Each thread leaves one period unfinished. */
+        double unfinished = fmin(missing, (double)losses->follower->threads_seen);
+        double least = fmax(NOTABLE_SAMPLES, NOTABLE_SHARE * due);
 
-        if (measured->event.kind == EVENT_CPU_CLOCK || missing < NOTABLE_SAMPLES ||
-            missing < NOTABLE_SHARE * due)
+        if (measured->event.kind == EVENT_CPU_CLOCK)
                 return;
-        sink_diagnose(losses->follower->sink, 0, DIAG_UNFINISHED_PERIODS,
-                      5 * (int)lround(20 * missing / due), measured->event.name);
+        if (unfinished >= least)
+                sink_diagnose(losses->follower->sink, 0, DIAG_UNFINISHED_PERIODS,
+                              5 * (int)lround(20 * unfinished / due), measured->event.name);
+        if (missing - unfinished >= least && !losses->ever_throttled)
+                sink_diagnose(losses->follower->sink, 0, DIAG_EVENTS_UNEXPLAINED,
+                              5 * (int)lround(20 * (missing - unfinished) / due),
+                              measured->event.name);
 }
 
 void losses_report(struct losses *losses, bool final)

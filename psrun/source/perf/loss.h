@@ -16,6 +16,7 @@ struct losses {
         bool tracking_lost; /* the same */
         uint64_t *samples;  /* by event, since the start; the reader of the rings counts them */
         bool ever_lost;
+        bool ever_throttled;
 };
 
 void losses_init(struct losses *losses, const struct measurement *measurement,

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 # How the notes begin that a report of 0.1.0's documents has gained.
-ADDED_NOTES = r"--fail-above \S+ could have seen|A run's (CPU|elapsed) time"
+ADDED_NOTES = r"--fail-above \S+ could have seen|A run's (CPU|elapsed) time|A mapped profile has"
 
 
 def ending(old, new):
