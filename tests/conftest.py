@@ -11,6 +11,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "kernels")
 import harness  # noqa: E402
+import variants  # noqa: E402
 
 # What would make a test look like a rank of a job, or change a command's defaults.
 FOREIGN_SETTINGS = r"PS_HWPC|OMPI_|PMI|SLURM_|DEBUGINFOD_|LD_PRELOAD$|MAKE|MFLAGS$"
@@ -100,10 +101,26 @@ def mpirun(monkeypatch):
     return "mpirun", "-np", 2
 
 
+@pytest.fixture
+def unpacked_libc(folder):
+    """Saves each psprocess the 40 ms that it takes to inflate the C library's debug file."""
+    kept = folder.parent / "cache/psprof/binaries"
+    kept.mkdir(parents=True)
+    for path in harness.unpacked_debug_files().glob(".build-id/*/*.debug"):
+        (kept / f"{path.parent.name}{path.name}").symlink_to(path)
+
+
+def can_run(variant):
+    return not refusal(("--class", variant.class_name or "itimer"), variant.unprivileged)
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
-        parameters = getattr(item, "callspec", None)
-        if ("papi" in map(str, parameters.params.values() if parameters else [])
-                or '"papi"' in inspect.getsource(item.function)):
+        class_name = variants.variant_of(item).class_name
+        if class_name == "papi" or not class_name and '"papi"' in inspect.getsource(item.function):
             item.add_marker("papi")
+    if harness.SANITIZED:
+        repeats = variants.repeats(items, can_run)
+        config.hook.pytest_deselected(items=list(repeats))
+        items[:] = [item for item in items if item not in repeats]

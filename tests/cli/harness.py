@@ -1,5 +1,7 @@
 """What every test needs: running the commands, building programs and reading reports."""
+import contextlib
 import fcntl
+import functools
 import hashlib
 import os
 import re
@@ -74,6 +76,15 @@ def require(*programs):
             pytest.skip(f"{program} is not installed")
 
 
+@contextlib.contextmanager
+def locked(folder):
+    """Makes a folder, and keeps the other workers out of it meanwhile."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / ".lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def build(source, *flags, compiler=None, name=None):
     """Compiles a file of tests/programs with -O1 -g and flags, once a run. Don't change the result.
 
@@ -85,14 +96,29 @@ def build(source, *flags, compiler=None, name=None):
     require(compiler)
     key = hashlib.sha1(repr((source, flags, compiler, name)).encode()).hexdigest()[:12]
     folder = scratch() / "programs" / key
-    folder.mkdir(parents=True, exist_ok=True)
     program = folder / (name or source.stem)
-    with open(folder / ".lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder):
         if not program.exists():
             run(compiler, "-O1", "-g", "-D_GNU_SOURCE", "-pthread", "-o", program, source, *flags,
                 cwd=folder)
     return program
+
+
+@functools.cache
+def unpacked_debug_files():
+    """A search path with the debug files of the C library and its loader, decompressed. It is
+    empty where they are not installed."""
+    folder = scratch() / "debug"
+    libraries = re.findall(r"/\S*/(?:libc\.so|ld-linux)\S*", Path("/proc/self/maps").read_text())
+    notes = run("readelf", "--notes", *set(libraries), status=None).stdout
+    with locked(folder):
+        for first, rest in re.findall(r"Build ID: (\w\w)(\w+)", notes):
+            name = f".build-id/{first}/{rest}.debug"
+            if Path("/usr/lib/debug", name).exists() and not (folder / name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                run("objcopy", "--decompress-debug-sections", f"/usr/lib/debug/{name}",
+                    folder / name)
+    return folder
 
 
 def line_of(source, marker):

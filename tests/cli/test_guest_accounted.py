@@ -11,6 +11,8 @@ from harness import build, finish, profile, report, run, start
 from recorded import Recorded, paused, resume, state_of, wait_until
 from test_guest_unharmed import all_placed, guest, plugin, sampled
 
+pytestmark = pytest.mark.usefixtures("unpacked_libc")
+
 
 def test_a_library_takes_anothers_address(sampler):
     result = profile("--class", sampler, guest("plugin_host.c"), plugin("first"), plugin("second"))

@@ -14,6 +14,7 @@ from harness import SANITIZED, build, finish, prefix, profile, report, require, 
 from recorded import Recorded, paused, state_of, wait_until
 from test_guest_unharmed import all_placed, guest, plugin, sampled
 
+pytestmark = pytest.mark.usefixtures("unpacked_libc")
 not_sanitized = pytest.mark.skipif(SANITIZED, reason="a sanitized psrun needs its address space")
 
 
@@ -142,8 +143,9 @@ def test_no_room_for_pending_signals(needs):
 
 @not_sanitized
 def test_psrun_runs_out_of_memory(sampler):
+    # Another thread's arena would be 64 MB more to fill, within the limit.
     psrun = start("psrun", "--class", sampler, "-g", "-o", "p.xml", guest("varied_stacks.c"),
-                  stdin=-1)
+                  stdin=-1, env={"MALLOC_ARENA_MAX": "1"})
     program = paused(psrun)
     wait_until(Path("p.xml").exists)
     pages = int(Path(f"/proc/{psrun.pid}/statm").read_text().split()[0])

@@ -10,6 +10,8 @@ import pytest
 from harness import PROGRAMS, SANITIZED, build, prefix, profile, require, run, scratch
 from recorded import Recorded
 
+pytestmark = pytest.mark.usefixtures("unpacked_libc")
+
 
 def guest(source, *flags, **options):
     return build(f"guest/{source}", *flags, "-ldl", "-lrt", **options)

@@ -6,7 +6,7 @@ import select
 
 import pytest
 
-from harness import HANG_SECONDS, ROOT, prefix, require, run, start
+from harness import HANG_SECONDS, ROOT, prefix, require, run, scratch, start
 
 COMMANDS = ["psrun", "psprocess", "psinv"]
 COMPLETIONS = ROOT / "completions"
@@ -34,7 +34,7 @@ def bash_offers(*words):
 
 
 ZSH_SETUP = f"""
-fpath=({COMPLETIONS} $fpath); autoload compinit; compinit -uD
+fpath=({COMPLETIONS} $fpath); autoload compinit; compinit -u -d $COMPLETIONS_DUMP
 compadd() {{
     if [[ ${{@[1,(i)(-|--)]}} == *-[OAD]\\ * ]]; then builtin compadd "$@"; return; fi
     local -a found; builtin compadd -A found "$@"; print -rl -- $found >>offers
@@ -50,12 +50,14 @@ def zsh_offers(folder):
     """Types a line and a tab into a real zsh, and gives the words that it would offer."""
     require("zsh")
     (folder / ".zshrc").write_text(ZSH_SETUP)
+    # With the dump, only a worker's first shell reads all of zsh's completions.
+    settings = dict(ZDOTDIR=str(folder), TERM="xterm",
+                    COMPLETIONS_DUMP=str(scratch() / f"zcompdump-{os.getpid()}"))
 
     def offers(line):
         (folder / "offers").write_text("")
         terminal, inside = pty.openpty()
-        shell = start("zsh", "-d", "-i", env={"ZDOTDIR": str(folder), "TERM": "xterm"},
-                      stdin=inside, stdout=inside, stderr=inside)
+        shell = start("zsh", "-d", "-i", env=settings, stdin=inside, stdout=inside, stderr=inside)
         os.close(inside)
         shown, keys = b"", f"{line}\t".encode()
         try:

@@ -171,10 +171,10 @@ def test_every_usual_event_feeds_a_metric(cpu):
     mocked("psrun", "--count", "-o", "c.xml", *touching(), env={"LIBPFM_FORCE_PMU": cpu})
     counts = r"(<hwpcevent [^>]*name=\"%s\"[^>]*>)\d+"
     document = re.sub(counts % '[^"]*', r"\g<1>1000000", Path("c.xml").read_text())
+    unchanged = metrics(document)
     assert [name for name in Recorded("c.xml").counts
-            if metrics(re.sub(counts % name, r"\g<1>7000000000", document)) == metrics(document)
-            ] == []
-    assert cpu != "skl" or "MFLOPS" in metrics(document)
+            if metrics(re.sub(counts % name, r"\g<1>7000000000", document)) == unchanged] == []
+    assert cpu != "skl" or "MFLOPS" in unchanged
 
 
 @pytest.mark.parametrize("flaw, cause", [("-s", "stands still"), ("-n", "cannot interrupt")])

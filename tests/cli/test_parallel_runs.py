@@ -6,15 +6,18 @@ from pathlib import Path
 import pytest
 
 from examples import as_json
-from harness import build, line_of, report, require, run
+from harness import SANITIZED, build, line_of, report, require, run
 from parallel import activities, efficiency, figures, findings
 
+pytestmark = pytest.mark.usefixtures("unpacked_libc")
 OPEN_MPI = ["mpirun", "-np", 2, "--bind-to", "none"]
 MPIS = {
     "Open MPI": ("mpicc", "mpif90", [*OPEN_MPI, "--mca", "mpi_yield_when_idle", 0]),
     "Open MPI, yielding": ("mpicc", "mpif90", [*OPEN_MPI, "--mca", "mpi_yield_when_idle", 1]),
     "MPICH": ("mpicc.mpich", "mpif90.mpich", ["mpiexec.mpich", "-launcher", "fork", "-n", 2]),
 }
+# How a run-time waits changes the shares, but not the code of ours that runs.
+plain_only = pytest.mark.skipif(SANITIZED, reason="the plain build tests this way of waiting")
 
 
 def record_job(mpi, program, flags, *arguments):
@@ -30,22 +33,23 @@ def sites(result, call):
 
 
 @pytest.mark.parametrize("flags", [["-g"], [], ["-g", "--wall"], ["--wall"]], ids="".join)
-@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("mpi", [
+    "Open MPI", pytest.param("Open MPI, yielding", marks=plain_only), "MPICH"])
 def test_the_slow_rank_is_named(mpi, flags, mpirun):
     program = build("planted.c", "-DWITH_MPI", compiler=MPIS[mpi][0])
-    folder = record_job(mpi, program, flags, "work=30", "ranks=1000")
+    folder = record_job(mpi, program, flags, "work=20", "ranks=700")
     assert "in rank 1" in report("--by", "rank", folder).fields["Maximum"]
     assert efficiency(folder)["load_balance"] < (0.93 if flags == ["--wall"] else 0.85)
     if "-g" in flags:
-        assert findings(folder)["imbalance"]["selector"] == "rank=1"
-        assert "more to do in relax" in findings(folder)["imbalance"]["detail"]
+        imbalance = findings(folder)["imbalance"]
+        assert imbalance["selector"] == "rank=1" and "more to do in relax" in imbalance["detail"]
     if "--wall" in flags:
-        assert activities(folder).table("Activity")["helper threads"] > 1000
+        assert activities(folder).table("Activity")["helper threads"] > 700
 
 
 def test_two_calls_in_one_routine_are_two_rows(sampler, mpirun):
     program = build("planted.c", "-DWITH_MPI", compiler="mpicc")
-    folder = record_job("Open MPI", program, ["-g", "--class", sampler], "ranks=400", "between=400")
+    folder = record_job("Open MPI", program, ["-g", "--class", sampler], "ranks=250", "between=250")
     assert sites(activities(folder), "MPI_Allreduce") == {
         line_of("planted.c", "first:"), line_of("planted.c", "second:")}
 
@@ -73,10 +77,11 @@ def openmp(compiler, *flags):
 
 
 @pytest.mark.parametrize("flags", [["-g"], [], ["-g", "--wall"]], ids="".join)
-@pytest.mark.parametrize("policy", ["active", "passive"])
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler, policy", [
+    ("gcc", "passive"), pytest.param("gcc", "active", marks=plain_only),
+    ("clang", "active"), pytest.param("clang", "passive", marks=plain_only)])
 def test_serial_code_and_an_uneven_region(compiler, policy, flags):
-    run("psrun", *flags, "-o", "a.xml", openmp(compiler), "serial=500", "work=100", "uneven=900",
+    run("psrun", *flags, "-o", "a.xml", openmp(compiler), "serial=250", "work=50", "uneven=450",
         env={"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": policy})
     found = efficiency("a.xml")
     assert 0.3 < found["openmp"] < 0.8 and found["openmp_serial"] < 0.97 and found[

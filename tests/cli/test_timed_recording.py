@@ -9,6 +9,7 @@ from harness import build, finish, report, run, start, validate
 from recorded import Recorded, files, paused, wait_until
 from timed import timeline_of
 
+pytestmark = pytest.mark.usefixtures("unpacked_libc")
 MIXES = [dict(red=0.8, green=0.2), dict(green=0.7, blue=0.3), dict(blue=0.5, red=0.5)]
 
 
@@ -23,11 +24,7 @@ def timed_total(path):
     return sum(moment.samples for moment in timeline_of(path).moments)
 
 
-@pytest.mark.parametrize("flags, unprivileged", [
-    ((), False), (("--timeline-samples", 900), False), (("--wall",), True)])
-def test_each_phase_has_its_own_functions(sampler, needs, flags, unprivileged):
-    needs("--class", sampler, unprivileged=unprivileged)
-    bounds = record_phases("--class", sampler, *flags, unprivileged=unprivileged)
+def assert_each_phase_has_its_own_functions(bounds):
     validate("run.xml")
     assert timed_total("run.xml") == Recorded("run.xml").samples
     for mix, begin, end in zip(MIXES, bounds, bounds[1:]):
@@ -38,8 +35,17 @@ def test_each_phase_has_its_own_functions(sampler, needs, flags, unprivileged):
             assert samples / sum(burnt.values()) == pytest.approx(mix.get(name, 0), abs=0.15), part
 
 
-def test_the_series_show_when_memory_grew_and_what_was_written(sampler):
+@pytest.mark.parametrize("flags, unprivileged", [
+    (("--timeline-samples", 900), False), (("--wall",), True)])
+def test_phases_in_thinned_samples_and_in_wall_time(sampler, needs, flags, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
+    assert_each_phase_has_its_own_functions(
+        record_phases("--class", sampler, *flags, unprivileged=unprivileged))
+
+
+def test_phases_and_when_memory_grew_and_what_was_written(sampler):
     bounds = record_phases("--class", sampler)
+    assert_each_phase_has_its_own_functions(bounds)
     spans = timeline_of("run.xml").spans
     assert {span.pid for span in spans} == {Recorded("run.xml").pid}
     assert max(span.resident_kb for span in spans if span.end < bounds[1]) < 40 << 10

@@ -8,10 +8,11 @@
 WORKER(work)
 
 static pthread_barrier_t all_have_worked;
+static double work_ms;
 
 static void *run(void *unused)
 {
-        work(2);
+        work(work_ms);
         pthread_barrier_wait(&all_have_worked);
         pause();
         return unused;
@@ -25,6 +26,7 @@ int main(int argc, char **argv)
         pthread_t thread;
         char line[100];
 
+        work_ms = count < 100 ? 2 : 0.2;
         pthread_attr_init(&small);
         pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN + (48 << 10));
         pthread_barrier_init(&all_have_worked, NULL, count + 1);
