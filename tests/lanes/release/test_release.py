@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from additions import COMPARABLE, ending, page_data
-from harness import ROOT, build, prefix, report, require, run, scratch
+from harness import ROOT, build, prefix, report, require, run, scratch, unpacked_debug_files
 from recorded import files
 
 RELEASED = Path(os.environ["PSPROF_RELEASED"])
@@ -88,7 +88,8 @@ def comparisons(function):
 
 
 def printed(tree, name, arguments):
-    result = run(tree / "bin/psprocess", "--format", name, *arguments, status=None, text=False)
+    result = run(tree / "bin/psprocess", "--search-path", unpacked_debug_files(), "--format", name,
+                 *arguments, status=None, text=False)
     return result.returncode, result.stderr, result.stdout
 
 
@@ -115,7 +116,7 @@ def compare(name, arguments):
 
 @pytest.fixture(scope="module", params=PROGRAMS)
 def recorded(request):
-    """A folder with two runs of a program, a and b, and one of its functions."""
+    """A folder with two runs of a program, a and b, and that program."""
     home = scratch() / f"{request.param.__name__}-{os.getpid()}"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
@@ -123,17 +124,25 @@ def recorded(request):
             (home / side).mkdir(parents=True)
             patch.chdir(home / side)
             request.param(side == "b")
-    return home, PROGRAMS[request.param]
+    return home, request.param
+
+
+def views(program, name):
+    """Text and JSON show all that a view finds, so they take every view of every program. In the
+    other formats the programs take turns, and each view is compared on two or three of them."""
+    function = PROGRAMS[program]
+    plain, *others = flag_sets(function) + comparisons(function) + [["a"]]
+    if name not in ("text", "json") and program is not counts:
+        others = others[(list(PROGRAMS).index(program) + FORMATS.index(name)) % 3::3]
+    # The threads of a job are now labelled by their rank.
+    return [flags for flags in [plain, *others] if (program, flags) != (lammps, ["--by", "thread"])]
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_view(recorded, name, monkeypatch):
-    home, function = recorded
+    home, program = recorded
     monkeypatch.chdir(home)
-    # The threads of a job are now labelled by their rank.
-    reports = [compare(name, [*flags, "b"])
-               for flags in flag_sets(function) + comparisons(function) + [["a"]]
-               if flags != ["--by", "thread"] or "lammps" not in home.name]
+    reports = [compare(name, [*flags, "b"]) for flags in views(program, name)]
     assert any(reports) or "counts" in home.name
 
 
