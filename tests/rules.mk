@@ -21,7 +21,9 @@ $(foreach part,lib $(COMMANDS),$(eval $(call TEST_PART,$(part))))
 python_with = $(firstword $(foreach python,/usr/bin/python3 python3, \
 	$(shell $(python) -c 'import $(1)' 2>/dev/null && echo $(python))) python3)
 PYTHON ?= $(call python_with,pytest)
-PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=$(JOBS))
+# One worker more than there are cores fills the time in which tests sleep or wait.
+PYTEST_JOBS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && \
+	echo --numprocesses=$$(($(JOBS) + 1)))
 
 CAN_MEASURE = $(BUILD)/tests/can_measure
 $(CAN_MEASURE): $(BUILD)/guest/tests/probe/can_measure.o

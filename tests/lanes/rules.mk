@@ -3,12 +3,15 @@
 LANES = $(abspath $(BUILD))/lanes
 LANE_PYTEST = $(PYTHON) -B -m pytest -c tests/pytest.ini
 CONDA_CREATE = micromamba create --yes --override-channels --channel conda-forge --prefix
-# A lane's make must not inherit the settings of this machine's build.
+# A lane's make must not inherit the settings of this machine's build. -g1 is quicker to compile.
 FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u PAPI_DIR \
-	make --no-print-directory -j$(JOBS) WERROR=$(WERROR)
+	make --no-print-directory -j$(JOBS) WERROR=$(WERROR) CFLAGS='-O2 -g1'
 
 .PHONY: check-arm check-old check-slurm check-papi check-release check-browser check-speedscope \
-	check-field
+	check-field lane-machines
+
+# Makes ahead of time the machines that take long to download.
+lane-machines:
 
 # An emulated Arm machine, whose kernel drives an emulated PMU.
 ARM_ROOT = $(LANES)/arm/root
@@ -33,6 +36,7 @@ $(LANES)/old/root/.complete: tests/lanes/old/equip.sh mk/fetch_debs.sh
 	$(Q)rm -rf $(@D) && CONDA_CREATE='$(CONDA_CREATE)' sh $< $(@D) && touch $@
 
 ifeq ($(shell uname -m; command -v micromamba >/dev/null && echo found),x86_64 found)
+lane-machines: $(LANES)/old/root/.complete
 check-old: $(LANES)/old/root/.complete
 	$(Q)sh tests/lanes/old/enter.sh $(LANES)/old/root $(FRESH_MAKE) BUILD=$(LANES)/old/build \
 		PYTHON=python3 check TESTS='$(or $(TESTS),$(OLD_TESTS))'
@@ -53,7 +57,7 @@ RELEASED = $(LANES)/release
 
 $(RELEASED)/.complete:
 	$(Q)rm -rf $(@D) && mkdir -p $(@D) && git archive $(RELEASE_COMMIT) | tar -x -C $(@D)
-	$(Q)$(FRESH_MAKE) WERROR= -C $(@D) >/dev/null && touch $@
+	$(Q)$(FRESH_MAKE) WERROR= CFLAGS=-O1 -C $(@D) >/dev/null && touch $@
 
 ifeq ($(shell git cat-file -t $(RELEASE_COMMIT) 2>/dev/null),commit)
 check-release: test-programs $(RELEASED)/.complete
@@ -105,10 +109,10 @@ check-papi: $(CAN_MEASURE)
 		echo 'check-papi is skipped: it needs micromamba.'; \
 	else \
 		set -e; $(MAKE) --no-print-directory $(NEWER_PAPI)/.complete; \
-		lane='$(FRESH_MAKE) BUILD=$(LANES)/papi/build PAPI_DIR=$(NEWER_PAPI)'; \
-		$$lane $(LANES)/papi/build/tests/can_measure; \
+		lane() { $(FRESH_MAKE) BUILD=$(LANES)/papi/build PAPI_DIR=$(NEWER_PAPI) "$$@"; }; \
+		lane $(LANES)/papi/build/tests/can_measure; \
 		if $(LANES)/papi/build/tests/can_measure papi user; then \
-			$$lane check TESTS='tests/cli -m papi'; \
+			lane check TESTS='tests/cli -m papi'; \
 		else \
 			echo "check-papi is skipped: conda-forge's PAPI does not work here either."; \
 		fi; \
