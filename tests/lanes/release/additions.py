@@ -9,12 +9,18 @@ from collections import Counter
 ADDED_NOTES = r"--fail-above \S+ could have seen|A run's (CPU|elapsed) time|A mapped profile has"
 
 
+def reworded(old):
+    """The note on an event without samples no longer guesses at the cause."""
+    return re.sub(rb": no sampled thread reached the period of (\d+ in domain \w+)\. .*? -d all\.",
+                  rb", at a period of \1. A lower period, with psrun -t, takes more.", old)
+
+
 def ending(old, new):
     """An exit status and the standard error. The gate now judges the CPU time too."""
     status, said = new
     said = re.sub(rb"psprocess: note: (%s).*\n" % ADDED_NOTES.encode(), b"", said)
     said, tripped = re.subn(rb"psprocess: \(total\): CPU time grew.*\n", b"", said)
-    return old, [old[0] if tripped else status, said]
+    return [old[0], reworded(old[1])], [old[0] if tripped else status, said]
 
 
 def text(old, new):
@@ -118,6 +124,7 @@ def without_activities(packed):
 def pprof(old, new):
     """Each sample has one more tag."""
     (old_strings, *old), (new_strings, *new) = without_activities(old), without_activities(new)
+    old_strings = list(map(reworded, old_strings))
     assert [string for string in new_strings if string in set(old_strings)] == old_strings
     return old, new
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from additions import COMPARABLE, ending, page_data
+from additions import COMPARABLE, ending, page_data, reworded
 from harness import ROOT, build, prefix, report, require, run, scratch, unpacked_debug_files
 from recorded import files
 
@@ -99,11 +99,15 @@ def compare(name, arguments):
     *new_end, new = printed(prefix(), name, arguments)
     if name == "folded" and "--by" in arguments:
         return False  # It was refused.
+    if name == "html" and "--diff" in arguments and b"no sampled function" in new_end[1]:
+        # The page passed over a name that matched nothing, which the text refused.
+        *old_end, old = printed(RELEASED, "text", arguments)
     for end in (old_end, new_end):
         end[1] = re.sub(rb"(no sampled function is named \S+);.*", rb"\1", end[1])
     old_end, new_end = ending(old_end, new_end)
     assert new_end == old_end, arguments
     is_report = bool(new)
+    old = old if name == "pprof" else reworded(old)
     if Path.cwd().name.startswith("counts"):
         # There are more stock metrics now, a line each.
         old, new = (re.sub(rb",$", b"", text, flags=re.M) for text in map(page_data, (old, new)))
