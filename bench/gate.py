@@ -14,13 +14,14 @@ BUILDS = {"unchanged": ["100", "100"], "10% more work": ["110", "100"],
 
 
 def record_pools(size: int) -> dict[str, list[Path]]:
-    """The builds take turns, so that all meet the same noise."""
+    """The builds take turns, so that all meet the same noise. Mapped profiles are quick to read."""
     pools: dict[str, list[Path]] = {name: [] for name in ("base", *BUILDS)}
     for turn in range(size):
         for place, (name, pool) in enumerate(pools.items()):
             pool.append(Path(f"gate-{turn}-{place}.xml").resolve())
-            run(["psrun", "-e", "cpu-clock", "--rate", "4999", "-o", str(pool[-1]), "stages",
+            run(["psrun", "-e", "cpu-clock", "--rate", "4999", "-o", "stages.xml", "stages",
                  *BUILDS.get(name, [])])
+            run(["psprocess", "-x", "-o", str(pool[-1]), "stages.xml"])
     return pools
 
 
