@@ -3,6 +3,7 @@
 
 #include "psprocess/transform/transform.h"
 #include "psprocess/view/function_search.h"
+#include "psprocess/view/run_times.h"
 #include "psprof/text.h"
 
 /* All the patterns of one flag. */
@@ -77,11 +78,25 @@ static void ignore(struct report *report)
         stacks_select(report->profile, set.match, false, text_string(&set.flags));
 }
 
+static void add_interpreters(struct pattern_set *set, const struct profile *profile)
+{
+        AUTO_VEC VEC(bool) is_run_time = {0};
+
+        text_printf(&set->flags, "%s--hide-interpreter", set->flags.count ? " " : "");
+        vec_each(module, &profile->modules)
+                *vec_push(&is_run_time) = run_time_of(module) != RUN_TIME_NONE;
+        vec_each(function, &profile->functions)
+                if (function->module < is_run_time.count && is_run_time.items[function->module])
+                        set->match.functions[function - profile->functions.items] = true;
+}
+
 static void hide(struct report *report)
 {
         GUARD(pattern_set_deinit) struct pattern_set set;
 
         pattern_set_init(&set, report, "--hide", &report->request->hide, ERROR_IGNORED);
+        if (report->request->hide_interpreter)
+                add_interpreters(&set, report->profile);
         functions_hide(report->profile, set.match.functions, text_string(&set.flags));
 }
 
@@ -97,7 +112,7 @@ bool filters_apply(struct report *report, struct error *err)
                 diagnose(report->profile, DIAG_FOCUS_WITHOUT_STACKS);
         if (request->starts_at_main)
                 stacks_start_at_main(report->profile);
-        if (request->hide.count)
+        if (request->hide.count || request->hide_interpreter)
                 hide(report);
         if (request->own_code)
                 own_code_keep(report->profile);

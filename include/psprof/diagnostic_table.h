@@ -19,6 +19,9 @@
         "mapped: those marked (deleted) were gone or replaced by then, and those marked " \
         "(unreadable) lack read permission. Their addresses are file offsets. Leave them in " \
         "place and readable during the run."
+#define DIAG_JIT_MAP_REFUSED "jit-map-refused", "Generated code has no names, and its process's " \
+        "perf-PID.map was not used: the file is older than the process, or another user's. If " \
+        "the run-time was asked to write it, profile again."
 #define DIAG_REGION_CLASS "region-class", "The configuration names class %s, but libpshwpc " \
         "samples through class perf. Run the program under psrun to use that class."
 #define DIAG_KERNEL_TIME "kernel-time", "Time in the kernel, in system calls and page faults, is " \
@@ -319,13 +322,40 @@
 #define DIAG_EMPTY_UNMEASURED "empty-unmeasured", "There are no samples of %s. The notes that " \
         "follow say why."
 /* The causes of cut stacks, each after its number of samples: */
-#define CLAUSE_CUT_COPY "where the copy of the stack ended (in class perf, raise psrun " \
-        "--stack-bytes; classes papi and itimer copy deep stacks)"
+#define CLAUSE_CUT_COPY "where the copy of the stack ended"
+#define CLAUSE_CUT_PERF_LIMIT "beyond the 64 KB that class perf can copy"
+#define CLAUSE_CUT_AGENT_LIMIT "beyond what the agent copies, which is 2 MB of a thread's stack " \
+        "and 64 KB of a fiber's"
+#define CLAUSE_CUT_LIMIT "beyond the most that their class copies"
+#define CLAUSE_CUT_UNREADABLE "where the rest of the stack could not be read"
 #define CLAUSE_CUT_DEPTH "at the limit of depth (their innermost frames are kept)"
-#define CLAUSE_CUT_RULES "in code without unwinding rules (build it with " \
-        "-fasynchronous-unwind-tables or -fno-omit-frame-pointer)"
-#define CLAUSE_CUT_REGISTERS "for want of a register, such as a blocked thread's frame pointer " \
-        "(build with -fomit-frame-pointer)"
+#define CLAUSE_CUT_RULES "in code whose frame neither unwinding rules nor its instructions gave"
+#define CLAUSE_CUT_GENERATED "in generated code whose frame could not be worked out"
+#define CLAUSE_CUT_UNMAPPED "at an address in no known code"
+#define CLAUSE_CUT_REGISTERS "for want of a register, as Linux shows few of a blocked thread's"
+#define CLAUSE_CUT_AT_START "only in the start-up code above main or a thread's function"
+/* Their remedies: */
+#define CLAUSE_COPY_MORE "raise psrun --stack-bytes, up to 65528"
+#define CLAUSE_USE_AGENT "for a dynamically linked program, use --class papi or itimer"
+#define CLAUSE_KEEP_POINTERS "build it and its callers with -fno-omit-frame-pointer, for class perf"
+#define CLAUSE_PERHAPS_KEEP_POINTERS "if it is C, C++ or Fortran, " CLAUSE_KEEP_POINTERS
+#define CLAUSE_ADD_TABLES "build it with -fasynchronous-unwind-tables"
+#define CLAUSE_PERHAPS_ADD_TABLES "if it is C, C++ or Fortran, " CLAUSE_ADD_TABLES
+#define CLAUSE_ADD_CFI "describe the frame with .cfi directives"
+#define CLAUSE_JAVA_FRAMES "run java with -XX:+PreserveFramePointer"
+
+/* psprocess: run-times that have named nothing. */
+#define DIAG_PYTHON_NAMELESS "python-nameless", "Python's interpreter is hot, and the Python " \
+        "functions that it runs have no names. Record with psrun -g python -X perf, or set " \
+        "PYTHONPERFSUPPORT=1; psprocess --hide-interpreter then leaves out its own frames."
+#define DIAG_PYTHON_TOO_OLD "python-too-old", "Python's interpreter is hot, and this version " \
+        "cannot name the Python functions that it runs. Python 3.12 and later can: record with " \
+        "psrun -g python -X perf."
+#define DIAG_JAVA_NAMELESS "java-nameless", "Java's compiled methods have no names. Run java, 17 " \
+        "or later, with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, and let it exit " \
+        "during the run."
+#define DIAG_NODE_NAMELESS "node-nameless", "JavaScript's compiled functions have no names. Run " \
+        "node with --perf-basic-prof."
 
 /* psprocess --unknown. The argument is the cause's name. */
 #define DIAG_UNKNOWN_ANONYMOUS "unknown-anonymous", "Unknown samples, %s: have the JIT compiler " \

@@ -74,6 +74,19 @@ static const char *symbol_at(const code_name_vec *symbols, uint64_t address)
         return NULL;
 }
 
+static void split_python_name(struct names *names, struct location *location)
+{
+        const char *name = location->given_function;
+        const char *colon = name && text_starts_with(name, PYTHON_NAME_PREFIX)
+                                    ? strchr(name + strlen(PYTHON_NAME_PREFIX), ':')
+                                    : NULL;
+
+        if (colon && colon[1]) {
+                location->given_function = names_intern_bytes(names, name, (size_t)(colon - name));
+                location->given_file = colon + 1;
+        }
+}
+
 static uint32_t merge_location(void *context, const struct location *stated)
 {
         struct merge *merge = context;
@@ -88,6 +101,8 @@ static uint32_t merge_location(void *context, const struct location *stated)
                 location.module = merged->index;
                 if (module->symbols.count)
                         location.given_function = symbol_at(&module->symbols, stated->address);
+                if (module->kind == MODULE_JIT)
+                        split_python_name(&merge->profile->names, &location);
         }
         return profile_add_location(merge->profile, location);
 }

@@ -139,6 +139,8 @@ static void take_given(struct taker *taker, struct location *location)
         given.name = taker->answer ? take_string(taker) : given.symbol;
         if (taker->profile->modules.items[taker->module].is_mapped)
                 given.name = given.symbol;
+        else
+                given.file = location->given_file;
         frame.function = add_function(taker, given);
         *vec_push(&taker->profile->frames) = frame;
 }

@@ -53,10 +53,11 @@ void own_code_mark(struct profile *profile, const struct activity_rules *rules,
         vec_each(location, &profile->locations) {
                 for (uint32_t i = 0; !location->cut && i < location->frame_count; i++) {
                         struct frame *frame = &profile->frames.items[location->first_frame + i];
+                        const struct module *module = &profile->modules.items[location->module];
                         bool added;
 
                         if (!frame->file ||
-                            (!folders->count && profile->modules.items[location->module].is_system))
+                            (!folders->count && module->is_system && module->kind != MODULE_JIT))
                                 continue;
 
                         struct known_file *file = table_insert(&files, &frame->file, &added);

@@ -3,7 +3,9 @@
 #include <signal.h>
 #include <string.h>
 
+#include "psprocess/view/cut_diagnostics.h"
 #include "psprocess/view/fields.h"
+#include "psprocess/view/run_times.h"
 #include "psprocess/view/sections.h"
 #include "psprocess/view/symbol_diagnostics.h"
 #include "psprof/text.h"
@@ -120,41 +122,6 @@ static void repeat_psrun(struct profile *profile)
         }
 }
 
-static void diagnose_cut_stacks(struct profile *profile)
-{
-        static const char *const clauses[CUT_COUNT] = {NULL,
-                                                       CLAUSE_CUT_COPY,
-                                                       CLAUSE_CUT_DEPTH,
-                                                       CLAUSE_CUT_RULES,
-                                                       CLAUSE_CUT_REGISTERS,
-                                                       CLAUSE_CUT_COPY,
-                                                       CLAUSE_CUT_COPY};
-        AUTO_FREE uint32_t *cuts = alloc_zeroed(profile->stacks.count, sizeof(*cuts));
-        AUTO_VEC text_buffer causes = {0};
-        uint64_t samples[CUT_COUNT] = {0};
-        uint64_t all = 0;
-
-        for (uint32_t i = 0; i < profile->stacks.count; i++)
-                cuts[i] = profile->contexts.items[i].cut;
-
-        GUARD(result_deinit)
-        struct result result = query_run(profile, (struct query){BY_STACK, cuts});
-
-        result_each(row, &result)
-                for (size_t event = 0; event < profile->events.count; event++)
-                        samples[row->id] += row->weights[event].samples;
-        for (size_t cut = 0; cut < CUT_COUNT; cut++) {
-                all += samples[cut];
-                if (cut != CUT_NONE && samples[cut])
-                        text_printf(&causes, "%s%" PRIu64 " %s", causes.count ? "; " : "",
-                                    samples[cut], clauses[cut]);
-        }
-        if (causes.count)
-                diagnose(profile, DIAG_STACKS_CUT, all - samples[CUT_NONE], all,
-                         percent_of((double)(all - samples[CUT_NONE]), (double)all),
-                         text_string(&causes));
-}
-
 static int compare_texts(const void *left, const void *right)
 {
         return strcmp(((const struct diagnostic *)left)->text,
@@ -177,7 +144,9 @@ static bool build(struct report *report, const char *argument, struct error *err
                 diagnose_event(report, i);
         repeat_psrun(profile);
         if (profile->has_stacks)
-                diagnose_cut_stacks(profile);
+                diagnose_cut_stacks(report);
+        if (!profile->is_counting)
+                diagnose_run_times(report);
         vec_sort(&earlier, compare_texts);
         vec_each(diagnostic, &earlier)
                 diagnostics_add(&profile->diagnostics, &profile->names, *diagnostic);

@@ -90,6 +90,7 @@ struct request {
         bool short_names;
         bool starts_at_main; /* stacks lose the system's frames above it */
         bool own_code;
+        bool hide_interpreter;
         string_vec focus, ignore, hide;
         string_vec own_folders;      /* none: all but the system's */
         const char *event;           /* --event */
@@ -115,10 +116,14 @@ struct request {
 /* The view's row; for NULL, the number of rows. */
 size_t view_index(const struct view *view);
 
+static inline bool request_hides_frames(const struct request *request)
+{
+        return request->hide.count || request->hide_interpreter || request->own_code;
+}
+
 static inline bool request_filters_code(const struct request *request)
 {
-        return request->focus.count || request->ignore.count || request->hide.count ||
-               request->own_code;
+        return request->focus.count || request->ignore.count || request_hides_frames(request);
 }
 
 /* Whether a view takes the place of the four summaries in text. */

@@ -57,6 +57,9 @@ static uint32_t locate_anonymous(struct module_maker *maker, const struct image 
         if (name.name)
                 return add_location(maker, (struct module_identity){MODULE_JIT, "[jit]", image},
                                     address, name);
+        if (jit_refused_map(image->jit))
+                diagnostics_add(&maker->profile->run_diagnostics, &maker->profile->names,
+                                diagnostic_make(&maker->profile->names, DIAG_JIT_MAP_REFUSED));
         return add_location(maker, (struct module_identity){MODULE_ANONYMOUS, image->path},
                             region_of(address), name);
 }

@@ -4,6 +4,7 @@
 #include "psprof/clock.h"
 #include "psrun/proc/maps.h"
 #include "psrun/record/state.h"
+#include "psrun/space/late_code.h"
 #include "psrun/unwind/unwind.h"
 
 #define REFRESH_GAP_NS (10 * NS_PER_MS)
@@ -86,6 +87,7 @@ static bool place_sample(struct recorder *recorder, struct process *process,
         place_vec *places = &recorder->places;
 
         places->count = 0;
+        process->stray_address = 0;
         *vec_push(places) = sample->outside ? (struct place){recorder->images.outside}
                             : sample->in_kernel
                                     ? (struct place){recorder->images.kernel, sample->address}
@@ -104,8 +106,11 @@ static bool place_sample(struct recorder *recorder, struct process *process,
 static uint32_t find_stack(struct recorder *recorder, struct process *process,
                            const struct sample_record *sample)
 {
-        if (!place_sample(recorder, process, sample) && sample->may_precede_mapping &&
-            process->live_threads.count > 0 &&
+        bool is_mapped = place_sample(recorder, process, sample);
+
+        while (late_code_find(&recorder->tasks, process))
+                is_mapped = place_sample(recorder, process, sample);
+        if (!is_mapped && sample->may_precede_mapping && process->live_threads.count > 0 &&
             clock_now_ns() - process->refreshed_ns >= REFRESH_GAP_NS &&
             !(proc_announce_mappings(process->pid, &recorder->sink, ERROR_IGNORED) &&
               place_sample(recorder, process, sample)))

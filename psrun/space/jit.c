@@ -1,4 +1,4 @@
-/* Following a process's perf-PID.map as it grows. */
+/* Following a process's perf-PID.map and jitdump file as they grow. */
 #include "psrun/space/jit.h"
 
 #include <stdlib.h>
@@ -11,10 +11,11 @@
 #include "psprof/names.h"
 #include "psrun/proc/tasks.h"
 #include "psrun/space/code_pages.h"
-#include "psrun/space/jit_map.h"
+#include "psrun/space/jit_dump.h"
 #include "psrun/space/mapped_file.h"
 
 #define REREAD_NS (20 * NS_PER_MS)
+#define PIECE_BYTES (2 * JIT_DUMP_PIECE_BYTES)
 #define MAP_BYTES_MAX (UINT64_C(1) << 30)
 /* Files are stamped by a coarse clock. */
 #define STAMP_SLACK_NS (20 * NS_PER_MS)
@@ -32,11 +33,14 @@ struct jit {
         int32_t pid;
         int32_t inner_pid; /* in its own PID namespace */
         uid_t owner;
-        uint64_t born_epoch_ns;
+        struct jit_origin origin;
         bool finished;
+        bool refused_map;
         uint64_t read_ns;
         uint64_t read_bytes;
         struct jit_map map;
+        char *dump_path;
+        struct jit_dump dump;
         struct code_pages pages;
         struct table samples;
         struct names names;
@@ -60,18 +64,6 @@ static void read_identity(struct jit *jit)
                 jit->inner_pid = (int32_t)strtol(at + 1, &at, 10);
 }
 
-struct jit *jit_create(int32_t pid, uint64_t born_epoch_ns)
-{
-        struct jit *jit = alloc_zeroed(1, sizeof(*jit));
-
-        jit->pid = pid;
-        jit->born_epoch_ns = born_epoch_ns;
-        jit->samples = table_empty(sizeof(struct jit_key), sizeof(struct jit_sample));
-        code_pages_init(&jit->pages, pid);
-        read_identity(jit);
-        return jit;
-}
-
 void jit_forget_samples(struct jit *jit)
 {
         table_deinit(&jit->samples);
@@ -86,37 +78,41 @@ void jit_destroy(struct jit *jit)
         jit_forget_samples(jit);
         jit_map_deinit(&jit->map);
         code_pages_deinit(&jit->pages);
+        free(jit->dump_path);
         free(jit);
 }
 
-static int open_map(const struct jit *jit)
-{
-        char path[64];
-
-        snprintf(path, sizeof(path), "/proc/%d/root/tmp/perf-%d.map", jit->pid, jit->inner_pid);
-
-        int fd = file_open_regular(path, ERROR_IGNORED);
-
-        if (fd >= 0 || jit->inner_pid != jit->pid)
-                return fd;
-        return file_open_regular(strstr(path, "/tmp/"), ERROR_IGNORED);
-}
-
-/* Anyone can write to /tmp, and runtimes leave their maps behind. */
-static bool is_own_map(const struct jit *jit, const struct stat *status)
+/* Anyone can write to /tmp, and run-times leave their files behind. */
+static bool is_own_file(const struct jit *jit, const struct stat *status)
 {
         return (status->st_uid == jit->owner || status->st_uid == geteuid()) &&
-               (uint64_t)file_stamp_of(status).modified_ns + STAMP_SLACK_NS >= jit->born_epoch_ns;
+               (uint64_t)file_stamp_of(status).modified_ns + STAMP_SLACK_NS >=
+                       jit->origin.born_epoch_ns;
 }
 
-static void read_map(struct jit *jit)
+/* Opens a path as the process sees it. Gives -1 and a status of zeroes if nothing is there. */
+static int open_own_file(const struct jit *jit, const char *path, struct stat *status)
 {
-        AUTO_CLOSE int fd = open_map(jit);
-        struct stat status;
-        char bytes[16384];
+        AUTO_FREE char *route = alloc_printf("/proc/%d/root%s", jit->pid, path);
+        int fd = file_open_regular(route, ERROR_IGNORED);
 
-        jit->read_ns = clock_now_ns();
-        if (fd < 0 || fstat(fd, &status) != 0 || !is_own_map(jit, &status))
+        *status = (struct stat){0};
+        if (fd < 0 && jit->inner_pid == jit->pid)
+                fd = file_open_regular(path, ERROR_IGNORED);
+        if (fd >= 0 && (fstat(fd, status) != 0 || !is_own_file(jit, status)))
+                release_descriptor(&fd);
+        return fd;
+}
+
+static void read_map_of(struct jit *jit, int32_t pid)
+{
+        AUTO_FREE char *path = alloc_printf("/tmp/perf-%d.map", pid);
+        struct stat status;
+        AUTO_CLOSE int fd = open_own_file(jit, path, &status);
+        char bytes[PIECE_BYTES];
+
+        jit->refused_map = fd < 0 && status.st_size > 0;
+        if (fd < 0)
                 return;
         if ((uint64_t)status.st_size < jit->read_bytes) {
                 jit->read_bytes = 0;
@@ -130,6 +126,62 @@ static void read_map(struct jit *jit)
                 jit_map_feed(&jit->map, bytes, (size_t)size);
                 jit->read_bytes += (uint64_t)size;
         }
+}
+
+/* The process may have ended before psrun saw it map its dump. Python's is in a known place. */
+static void read_dump(struct jit *jit)
+{
+        AUTO_FREE char *usual = alloc_printf("/tmp/jit-%d.dump", jit->inner_pid);
+        struct stat status;
+        AUTO_CLOSE int fd = open_own_file(jit, jit->dump_path ?: usual, &status);
+        char bytes[PIECE_BYTES];
+
+        while (fd >= 0 && jit->dump.offset < MAP_BYTES_MAX) {
+                ssize_t size = pread(fd, bytes, sizeof(bytes), (off_t)jit->dump.offset);
+
+                if (size <= 0 || !jit_dump_feed(&jit->dump, &jit->map, bytes, (size_t)size))
+                        break;
+        }
+}
+
+static void read_map(struct jit *jit)
+{
+        jit->read_ns = clock_now_ns();
+        read_map_of(jit, jit->inner_pid);
+        read_dump(jit);
+}
+
+struct jit *jit_create(int32_t pid, struct jit_origin origin)
+{
+        struct jit *jit = alloc_zeroed(1, sizeof(*jit));
+
+        jit->pid = pid;
+        jit->origin = origin;
+        jit->samples = table_empty(sizeof(struct jit_key), sizeof(struct jit_sample));
+        code_pages_init(&jit->pages, pid);
+        read_identity(jit);
+        /* The functions that were running at the fork are in the parent's map alone. */
+        if (origin.forked_from && jit->inner_pid == pid) {
+                read_map_of(jit, origin.forked_from);
+                jit->read_bytes = 0;
+                jit->map.line.count = 0;
+        }
+        return jit;
+}
+
+void jit_follow_dump(struct jit *jit, const char *path)
+{
+        if (names_compare(jit->dump_path, path) == 0)
+                return;
+        free(jit->dump_path);
+        jit->dump_path = alloc_string(path);
+        jit->dump = (struct jit_dump){0};
+        jit->read_ns = 0;
+}
+
+bool jit_refused_map(const struct jit *jit)
+{
+        return jit->refused_map;
 }
 
 uint64_t jit_note_sample(struct jit *jit, uint64_t run_address)
@@ -152,17 +204,16 @@ uint64_t jit_note_sample(struct jit *jit, uint64_t run_address)
         return table_index_of(&jit->samples, sample);
 }
 
-bool jit_is_python(struct jit *jit, uint64_t run_address)
+const char *jit_name_at(struct jit *jit, uint64_t run_address)
 {
         struct code_name name;
         uint64_t address;
 
         /* Python writes a function's line just before it first runs. */
-        if (jit->read_bytes && !jit_map_find(&jit->map, run_address, &address, &name) &&
-            clock_now_ns() - jit->read_ns >= NS_PER_MS)
+        if (!jit_map_find(&jit->map, run_address, &address, &name) &&
+            clock_now_ns() - jit->read_ns >= (jit->read_bytes ? NS_PER_MS : REREAD_NS))
                 read_map(jit);
-        return jit_map_find(&jit->map, run_address, &address, &name) &&
-               text_starts_with(name.name, PYTHON_NAME_PREFIX);
+        return jit_map_find(&jit->map, run_address, &address, &name) ? name.name : NULL;
 }
 
 size_t jit_read_code(struct jit *jit, uint64_t run_address, unsigned char *bytes, size_t size)

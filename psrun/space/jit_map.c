@@ -103,6 +103,12 @@ static void add_function(struct jit_map *map, uint64_t start, uint64_t size, con
         add_piece(map, (struct jit_piece){start, start + size, function});
 }
 
+void jit_map_add(struct jit_map *map, uint64_t start, uint64_t size, const char *name)
+{
+        if (*name && size > 0 && start < ADDRESS_LIMIT && size <= ADDRESS_LIMIT - start)
+                add_function(map, start, size, name);
+}
+
 static bool parse_number(char **text, uint64_t *value)
 {
         *text += strspn(*text, " \t");
@@ -119,9 +125,7 @@ static void parse_line(struct jit_map *map, char *line)
 
         if (!parse_number(&line, &start) || !parse_number(&line, &size))
                 return;
-        line = text_trim(line);
-        if (*line && size > 0 && start + size <= ADDRESS_LIMIT)
-                add_function(map, start, size, line);
+        jit_map_add(map, start, size, text_trim(line));
 }
 
 void jit_map_feed(struct jit_map *map, const char *bytes, size_t size)

@@ -15,6 +15,8 @@ struct jit_map {
 };
 
 void jit_map_deinit(struct jit_map *map);
+/* As a line does, if the values make sense. */
+void jit_map_add(struct jit_map *map, uint64_t start, uint64_t size, const char *name);
 /* Takes the next bytes of the file, in pieces of any size. Lines that make no sense are skipped. */
 void jit_map_feed(struct jit_map *map, const char *bytes, size_t size);
 

@@ -7,7 +7,7 @@
 #include "psprof/clock.h"
 #include "psprof/text.h"
 #include "psrun/proc/tasks.h"
-#include "psrun/space/jit.h"
+#include "psrun/space/jit_dump.h"
 
 struct thread_entry {
         int32_t ids[2];
@@ -111,7 +111,7 @@ static struct thread *add_thread(struct tasks *tasks, int32_t pid, int32_t tid)
         if (!process || process->live_threads.count == 0) {
                 process = alloc_zeroed(1, sizeof(*process));
                 process->pid = pid;
-                process->born_epoch_ns = tasks->start_epoch_ns;
+                process->origin.born_epoch_ns = tasks->start_epoch_ns;
                 process->next_number = 1;
         }
         thread->process = process;
@@ -201,6 +201,7 @@ static void inherit(struct process *process, const struct process *parent)
                 count_mapping_use(mapping->owner, 1);
         }
         replace_string(&process->program, parent->program);
+        process->origin.forked_from = parent->pid;
 }
 
 void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, const struct record *start)
@@ -221,7 +222,7 @@ void tasks_start(struct tasks *tasks, int32_t pid, int32_t tid, const struct rec
         if (creator && !thread->name)
                 replace_string(&thread->name, creator->name);
         if (pid == tid && start->start.epoch_ns)
-                thread->process->born_epoch_ns = start->start.epoch_ns;
+                thread->process->origin.born_epoch_ns = start->start.epoch_ns;
         if (!is_child)
                 return;
         thread->process->parent_pid = parent_pid;
@@ -240,7 +241,18 @@ void tasks_exec(struct tasks *tasks, int32_t pid, const char *name)
         replace_string(&process->program, NULL);
         replace_string(&process->command_line, NULL);
         process->command_is_sought = false;
+        process->origin.forked_from = 0;
         thread_set_name(thread, name ? text_base_name(name) : NULL);
+}
+
+static struct jit *jit_of(struct tasks *tasks, struct process *process)
+{
+        if (!process->anonymous) {
+                process->anonymous = images_add_anonymous(
+                        tasks->images, jit_create(process->pid, process->origin));
+                image_count_use(process->anonymous, 1);
+        }
+        return process->anonymous->jit;
 }
 
 void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *mapping)
@@ -252,6 +264,8 @@ void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *ma
                 return;
         if (!process || process->live_threads.count == 0)
                 process = live_thread(tasks, pid, pid)->process;
+        if (mapping->path && jit_dump_is_named(mapping->path))
+                return jit_follow_dump(jit_of(tasks, process), mapping->path);
         range.owner = images_get(tasks->images, pid, mapping);
         ranges_put(&process->mappings, range, count_mapping_use);
 }
@@ -263,19 +277,16 @@ struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t 
         struct elf_address address;
 
         if (mapping && !image) {
-                if (!process->anonymous) {
-                        process->anonymous = images_add_anonymous(
-                                tasks->images, jit_create(process->pid, process->born_epoch_ns));
-                        image_count_use(process->anonymous, 1);
-                }
-                return (struct place){process->anonymous,
-                                      jit_note_sample(process->anonymous->jit, run_address)};
+                uint64_t number = jit_note_sample(jit_of(tasks, process), run_address);
+
+                return (struct place){process->anonymous, number};
         }
         if (image && image->kind == IMAGE_LOST_FILE)
                 return (struct place){image, run_address - mapping->start + mapping->offset};
         if (image && elf_layout_locate(&image->file.layout, mapping->start, mapping->offset,
                                        run_address, &address))
                 return (struct place){image, address.value};
+        process->stray_address = run_address;
         return (struct place){tasks->images->unmapped, region_of(run_address)};
 }
 

@@ -5,15 +5,18 @@
 #include "psprof/table.h"
 #include "psrun/proc/thread_state.h"
 #include "psrun/space/image.h"
+#include "psrun/space/jit.h"
 #include "psrun/space/ranges.h"
 
 struct process {
         int32_t pid;
         int32_t parent_pid; /* 0 unless its start was seen */
         char *program;
-        char *command_line;      /* quoted as for a shell; NULL until it has been read */
-        bool command_is_sought;  /* since its last exec */
-        uint64_t born_epoch_ns;  /* it is no older than this */
+        char *command_line;     /* quoted as for a shell; NULL until it has been read */
+        bool command_is_sought; /* since its last exec */
+        struct jit_origin origin;
+        uint64_t stray_address;  /* the latest that was in no mapping, or 0 */
+        uint64_t searched_ns;    /* when generated code was last sought at one in vain */
         uint64_t refreshed_ns;   /* when reading its mappings from /proc last did not help */
         range_vec mappings;      /* of images; the owner of anonymous code is NULL */
         struct image *anonymous; /* made when first needed */

@@ -5,6 +5,7 @@
 #include "psrun/unwind/rules.h"
 
 #define ROWS_BACK_MAX 64
+#define ARGUMENT_BYTES_MAX 2048
 
 /* In a function that sets no frame pointer, the register leads to the frame of one further out.
  * That shows when the call there is to code that has rules, or when the return address of a frame
@@ -25,6 +26,21 @@ static bool is_own_frame(const struct process *process, const struct machine_fra
                 return true;
         frame_get(frame, abi->stack_pointer, &stack_pointer);
         return !call_site_on_stack(process, frame, stack_pointer, pointer, true);
+}
+
+/* Java's interpreter takes its arguments on the stack, so compiled code that calls it first moves
+ * its own stack pointer. The interpreter keeps the old one just below its frame pointer. */
+static uint64_t stack_pointer_above(const struct process *process, struct machine_frame *frame,
+                                    uint64_t pointer, uint64_t return_address, bool is_generated)
+{
+        uint64_t plain = pointer + 2 * frame->abi->word_bytes;
+        uint64_t kept;
+
+        return is_generated && !call_site_read(process, return_address).site.image &&
+                               frame_read(frame, pointer - frame->abi->word_bytes, &kept) &&
+                               kept - plain < ARGUMENT_BYTES_MAX
+                       ? kept
+                       : plain;
 }
 
 bool frame_pointer_follow(const struct process *process, struct machine_frame *frame,
@@ -48,7 +64,9 @@ bool frame_pointer_follow(const struct process *process, struct machine_frame *f
         frame_set(frame, abi->frame_pointer, outer);
         /* With a link register, the pair need not be at the top of its frame. */
         if (!abi->has_link_register)
-                frame_set(frame, abi->stack_pointer, pointer + 2 * abi->word_bytes);
+                frame_set(
+                        frame, abi->stack_pointer,
+                        stack_pointer_above(process, frame, pointer, return_address, is_generated));
         frame->pc = return_address;
         frame->interrupted = frame->callee_returns = false;
         return true;

@@ -1,6 +1,7 @@
 /* Choosing among the means of unwinding without rules, and checking what they give. */
 #include "psrun/unwind/ruleless.h"
 
+#include "psprof/text.h"
 #include "psrun/space/jit.h"
 #include "psrun/unwind/call_site.h"
 #include "psrun/unwind/frame_pointer.h"
@@ -136,7 +137,7 @@ static bool step_past_trampoline(const struct code_position *at, struct machine_
         frame_get(&at->frame, abi->frame_pointer, &frame_pointer);
         if (at->image->kind != IMAGE_ANONYMOUS || abi->has_link_register || at->frame.interrupted ||
             frame_pointer == at->frame.registers[abi->stack_pointer] ||
-            !jit_is_python(at->image->jit, at->address))
+            !text_starts_with(jit_name_at(at->image->jit, at->address) ?: "", PYTHON_NAME_PREFIX))
                 return false;
 
         struct recipe recipe = recipe_of_return(abi, NO_REGISTER, 0);

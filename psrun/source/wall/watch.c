@@ -107,6 +107,7 @@ static bool copy_stack(struct stack_copy *copy, size_t limit_bytes)
                                     again.context.pc != context.pc ||
                                     again.context.stack_address != context.stack_address))
                 return false;
+        context.stack_room = context.stack_room_max = STACK_BYTES_MAX;
         copy->blockage.context = context;
         copy->count++;
         return true;

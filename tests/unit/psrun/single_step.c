@@ -74,6 +74,8 @@ static void look(struct instant *now)
                                &now->callers) == CUT_NONE;
         tally.steps++;
         tally.cut += !now->is_whole;
+        if (!now->is_whole)
+                printf("cut at %s+%#lx\n", place.image->path, place.address);
         tally.ruleless +=
                 !rules_find(place.image, &abi_x86_64, (struct elf_address){place.address}, &view);
 }
