@@ -40,8 +40,10 @@ static void diagnose_endings(struct profile *profile)
 static bool is_unmeasured(const struct profile *profile, const struct sampled_event *event)
 {
         static const struct wording causes[] = {
-                {DIAG_PRIVILEGED},   {DIAG_DELAY_TOO_LONG},  {DIAG_NO_SUCH_NAME},  {DIAG_PAUSED},
-                {DIAG_AGENT_ABSENT}, {DIAG_PROGRAM_SKIPPED}, {DIAG_HIDDEN_PROGRAM}};
+                {DIAG_PRIVILEGED},     {DIAG_DELAY_TOO_LONG}, {DIAG_NO_SUCH_NAME},
+                {DIAG_PAUSED},         {DIAG_AGENT_ABSENT},   {DIAG_PROGRAM_SKIPPED},
+                {DIAG_HIDDEN_PROGRAM}, {DIAG_BACKGROUND},     {DIAG_CHILDREN_LEFT_OUT},
+                {DIAG_PROGRAM_UNSEEN}, {DIAG_SIGNAL_FATAL}};
         double unsampled = 0;
 
         for (size_t i = 0; i < ARRAY_COUNT(causes); i++)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "psprof/number.h"
+#include "psrun/source/agent/remedy.h"
 
 /* Less than this is the cost of starting any process, or the rounding of the kernel's clocks. */
 #define NEGLIGIBLE_NS (30 * NS_PER_MS)
@@ -25,23 +26,16 @@ static uint64_t explain(struct missing_time *missing, uint64_t most_ns)
         return part_ns >= NEGLIGIBLE_NS ? part_ns : 0;
 }
 
-static bool perf_may_sample(enum domain domain)
-{
-        struct event event;
-
-        return event_check_class(CLASS_PERF, domain, &event, ERROR_IGNORED);
-}
-
 static const char *perf_as_remedy(const struct plan *plan)
 {
-        return plan->measurement.class != CLASS_PERF && perf_may_sample(DOMAIN_USER)
+        return plan->measurement.class != CLASS_PERF && remedy_perf_may_sample(DOMAIN_USER)
                        ? CLAUSE_TRY_PERF
                        : "";
 }
 
 static const char *kernel_remedy(const struct plan *plan)
 {
-        if (!perf_may_sample(DOMAIN_ALL))
+        if (!remedy_perf_may_sample(DOMAIN_ALL))
                 return CLAUSE_KERNEL_DENIED;
         return plan->measurement.class == CLASS_PERF ? CLAUSE_SAMPLE_KERNEL
                                                      : CLAUSE_SAMPLE_KERNEL_BY_PERF;

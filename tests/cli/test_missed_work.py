@@ -2,6 +2,7 @@
 its remedy works."""
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,7 @@ def daemon_notes(*flags):
 def test_a_daemon_is_named(sampler):
     for _ in range(4):
         notes = daemon_notes("--class", sampler)
-        assert "Background processes (daemon)" in notes
+        assert "Background processes (daemon)" in notes and "more work" not in notes
 
 
 def test_counts_name_a_daemon_and_a_hidden_program(needs):
@@ -60,10 +61,14 @@ def test_counts_name_a_daemon_and_a_hidden_program(needs):
         "secretive was not measured" in run_secretive(*COUNT)
 
 
-def run_secretive(*flags):
+def secretive():
     shutil.copy(build("steps.c"), "secretive")
     os.chmod("secretive", 0o111)
-    run("psrun", *flags, "-o", "s.xml", "sh", "-c", "./secretive; true", unprivileged=True)
+    return "./secretive"
+
+
+def run_secretive(*flags):
+    run("psrun", *flags, "-o", "s.xml", "sh", "-c", f"{secretive()}; true", unprivileged=True)
     return report("s.xml").notes
 
 
@@ -88,10 +93,10 @@ def test_children_that_ran_before_the_attaching_are_named(needs, mode):
             return report("p.xml").notes
         found = wait_until(lambda: "not measured" in (text := notes()) and text)
         assert "not measured: busy (" in found and "add --children" in found
-        assert "idle" not in found
+        assert "idle" not in found and "waited" not in found
         assert "not measured" not in notes("--children")
     finally:
-        os.killpg(parent.pid, 9)
+        os.killpg(parent.pid, signal.SIGKILL)
         finish(parent, status=None)
 
 
@@ -122,12 +127,31 @@ def test_the_machines_clock_is_said_to_include_idle_time(needs):
     assert "includes idle time" in report("p.xml").notes
 
 
-def test_counts_of_threads_that_outlive_the_counting(needs):
-    needs("--class", "perf")
-    psrun = start("psrun", *COUNT, "-p", "-o", "out/", guest("daemon.c"), stdin=-1)
-    assert psrun.wait(HANG_SECONDS) == 0
-    finish(psrun, input="")
-    assert "Some threads outlived the counting" in report("out").notes
+def test_a_descendant_that_may_not_be_measured_is_named(needs):
+    needs("--class", "perf", unprivileged=True)
+    if Path("/proc/sys/fs/suid_dumpable").read_text().strip() == "1":
+        pytest.skip("fs.suid_dumpable is 1, so the kernel hides nothing")
+    parent = start("sh", "-c", f"{secretive()} pause; true", stdin=-1, unprivileged=True)
+    child = paused(parent)
+    run("psrun", "--pid", parent.pid, "--children", "--duration", 0.01, "-o", "p.xml",
+        unprivileged=True)
+    finish(parent, input="")
+    assert f"Descendant {child} was not measured" in report("p.xml").notes
+
+
+def test_other_users_mappings_take_a_capability(needs):
+    needs("--all")
+    user = "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"
+    capability = "--inh-caps=+perfmon", "--ambient-caps=+perfmon"
+    if os.geteuid() or run(*user, *capability, "true", status=None).returncode:
+        pytest.skip("CAP_PERFMON cannot be granted here")
+    psrun = "psrun -e cpu-clock --all --duration 0.01 -o"
+    watcher = " ".join(user + capability)
+    # Recent kernels let CAP_PERFMON read them.
+    readable = in_namespace(f"{watcher} head -c1 /proc/1/maps; {watcher} {psrun} user.xml && "
+                            f"{psrun} root.xml; true").stdout
+    assert ("could not be read" in report("user.xml").notes) == (not readable)
+    assert "could not be read" not in report("root.xml").notes
 
 
 def test_ps_hwpc_stop_stops_psruns_sampling(sampler):
@@ -147,6 +171,13 @@ def test_without_perf_events_no_note_sends_the_user_to_class_perf():
     assert "statically linked. Link it dynamically" in notes
     assert f"than are named here. That takes class perf, {NO_PERF}" in notes
     assert f"brings samples. That takes class perf, {NO_PERF}" in notes
+    assert "--class perf" not in notes
+
+
+def test_seeking_a_remedy_survives_a_filter_that_kills():
+    run(build("deny_perf.c", "-DANSWER=SECCOMP_RET_KILL"), "psrun", "--class", "itimer", "-o",
+        "p.xml", "sh", "-c", '"$0" wait; "$1" kernel=50', guest("own_signals.c"), build("steps.c"))
+    assert NO_PERF in report("p.xml").notes
 
 
 def test_buffers_run_out_under_a_limit_on_file_size():

@@ -1,5 +1,5 @@
 /* Runs a command with perf_event_open refused, as the seccomp profile of a container does.
- * -DDENIED=SYS_name refuses another call instead. */
+ * -DDENIED=SYS_name refuses another call instead, and -DANSWER=SECCOMP_RET_KILL kills. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -12,13 +12,16 @@
 #ifndef DENIED
 #define DENIED SYS_perf_event_open
 #endif
+#ifndef ANSWER
+#define ANSWER (SECCOMP_RET_ERRNO | EPERM)
+#endif
 
 int main(int argc, char **argv)
 {
         struct sock_filter rules[] = {
                 BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
                 BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, DENIED, 0, 1),
-                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                BPF_STMT(BPF_RET | BPF_K, ANSWER),
                 BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         };
         struct sock_fprog filter = {sizeof(rules) / sizeof(rules[0]), rules};

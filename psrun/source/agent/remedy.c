@@ -3,36 +3,53 @@
 
 #include <errno.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "psprof/diagnostic.h"
 #include "psprof/event_open.h"
 
-/* In a child: the user may have named class itimer because a seccomp filter kills for this call. */
-static bool try_perf_event(void)
+static bool opens_event(enum domain domain)
 {
-        pid_t child = fork();
+        const struct event_part clock = {.type = PERF_TYPE_SOFTWARE,
+                                         .config = PERF_COUNT_SW_TASK_CLOCK};
+        struct perf_event_attr attributes = event_attributes(&clock, domain);
+        AUTO_CLOSE int fd = event_open(&attributes, 0, EVENT_ANY, ERROR_IGNORED);
+
+        return fd >= 0;
+}
+
+/* The user may have named class itimer because a seccomp filter kills for this call. */
+static bool try_event(enum domain domain)
+{
+        pid_t child = prctl(PR_GET_SECCOMP) > 0 ? fork() : -1;
         int status = -1;
 
+        if (child < 0)
+                return opens_event(domain);
         if (child == 0) {
-                struct perf_event_attr attributes = event_dummy_attributes();
-
-                prctl(PR_SET_DUMPABLE, 0);
-                _exit(event_open(&attributes, 0, EVENT_ANY, ERROR_IGNORED) < 0);
+                setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+                _exit(!opens_event(domain));
         }
-        return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+        return status == 0;
+}
+
+bool remedy_perf_may_sample(enum domain domain)
+{
+        static enum { UNTRIED, WORKS, REFUSED } answers[DOMAIN_ALL + 1];
+
+        if (answers[domain] == UNTRIED)
+                answers[domain] = try_event(domain) ? WORKS : REFUSED;
+        return answers[domain] == WORKS;
 }
 
 const char *remedy_by_perf(const struct measurement *measurement, const char *otherwise)
 {
-        static enum { UNTRIED, WORKS, REFUSED } perf;
-
-        if (measurement->class != CLASS_ITIMER)
+        if (measurement->class != CLASS_ITIMER || remedy_perf_may_sample(DOMAIN_USER))
                 return CLAUSE_USE_PERF;
-        if (perf == UNTRIED)
-                perf = try_perf_event() ? WORKS : REFUSED;
-        return perf == WORKS ? CLAUSE_USE_PERF : otherwise ? otherwise : CLAUSE_NO_PERF;
+        return otherwise ? otherwise : CLAUSE_NO_PERF;
 }
 
 const char *remedy_for_program(const struct measurement *measurement, enum preload_verdict verdict)
