@@ -149,11 +149,29 @@ if [ -n "$bfd_libs" ] && links stdio.h 1 '' && "$scratch/probe" 2>/dev/null &&
     unfit "a bfd.h, libbfd and libiberty from one version of binutils; these do not match"
 fi
 
-# libbfd has no call or header that gives its version; the name of its shared library does.
+# libbfd has no call or header that gives its version. The name of its shared library does, and so
+# does what it tells the handler of a failed assertion.
+cat >"$scratch/assert.c" <<'END'
+#include <bfd.h>
+#include <stdio.h>
+void bfd_assert(const char *, int);
+static void print(const char *format, const char *version, const char *file, int line)
+{
+        puts(version);
+}
+int main(void)
+{
+        bfd_set_assert_handler(print);
+        bfd_assert("", 0);
+}
+END
 bfd_version=
 if bfd_folder=$(folder_of libbfd bfd.h 'bfd_openr("", 0)' "$bfd_libs"); then
     bfd_version=$({ readlink "$bfd_folder/libbfd.so" || ls "$bfd_folder"; } |
         sed -n 's/.*libbfd-\([0-9.]*[0-9]\).*/\1/p' | tail -n 1)
+fi
+if [ -z "$bfd_version" ] && compile "$scratch/assert.c" "$bfd_libs"; then
+    bfd_version=$("$scratch/probe" 2>/dev/null | sed 's/(.*)//' | grep -o '[0-9]\+\.[0-9.]*[0-9]' | head -n 1)
 fi
 bfd_number=$(echo "${bfd_version:-0}" | awk -F. '{ print $1 * 100 + $2 }')
 cppflags="$cppflags -DBFD_VERSION_FOUND=${bfd_version:-unknown} -DBFD_VERSION_NUMBER=$bfd_number"

@@ -103,7 +103,7 @@ static void print_processor(struct printer *printer, const struct machine *machi
 
 /* Begins one cache's or TLB's block, under a heading if it is the first of its level. */
 static void begin_detail(struct printer *printer, unsigned *last_level, unsigned level,
-                         enum cache_type type, const char *cpus)
+                         enum cache_type type)
 {
         const char *name = cache_type_name(type);
 
@@ -114,8 +114,6 @@ static void begin_detail(struct printer *printer, unsigned *last_level, unsigned
         *last_level = level;
         printer->indent = DETAIL_INDENT;
         field(printer, "Type", true, "%c%s", toupper(name[0]), name + 1);
-        if (cpus[0])
-                text_field(printer, "CPUs", cpus);
 }
 
 static void print_caches(struct printer *printer, const struct machine *machine)
@@ -124,11 +122,10 @@ static void print_caches(struct printer *printer, const struct machine *machine)
 
         heading(printer, "Cache Details");
         vec_each(cache, &machine->caches) {
-                begin_detail(printer, &level, cache->level, cache->type, cache->cpus);
+                begin_detail(printer, &level, cache->level, cache->type);
                 field(printer, "Size", true, "%" PRIu64 " KB", cache->size_kb);
                 field(printer, "Line size", cache->line_bytes, "%u bytes", cache->line_bytes);
                 ways_field(printer, cache->ways);
-                count_field(printer, "Instances", cache->instances);
         }
         if (!level)
                 fputs(UNKNOWN "\n", printer->stream);
@@ -140,13 +137,36 @@ static void print_tlbs(struct printer *printer, const struct machine *machine)
 
         heading(printer, "TLB Details");
         vec_each(tlb, &machine->tlbs) {
-                begin_detail(printer, &level, tlb->level, tlb->type, tlb->cpus);
+                begin_detail(printer, &level, tlb->level, tlb->type);
                 count_field(printer, "Entries", tlb->entries);
                 sizes_field(printer, "Pagesize (KB)", tlb->page_kb, TLB_PAGE_SIZES_MAX);
                 ways_field(printer, tlb->ways);
         }
         if (!level)
                 fputs(UNKNOWN "\n", printer->stream);
+}
+
+/* Scripts for PerfSuite take exactly four fields for each cache and TLB, so ours are apart. */
+static void print_sharing(struct printer *printer, const struct machine *machine)
+{
+        heading(printer, "Sharing Among CPUs");
+        printer->indent = DETAIL_INDENT;
+        vec_each(cache, &machine->caches) {
+                fprintf(printer->stream, "L%u %s cache of %" PRIu64 " KB\n", cache->level,
+                        cache_type_name(cache->type), cache->size_kb);
+                if (cache->cpus[0])
+                        text_field(printer, "CPUs", cache->cpus);
+                count_field(printer, "Instances", cache->instances);
+        }
+        if (machine->caches.count == 0)
+                fputs(UNKNOWN "\n", printer->stream);
+        vec_each(tlb, &machine->tlbs) {
+                if (!tlb->cpus[0])
+                        continue;
+                fprintf(printer->stream, "L%u %s TLB of %u entries\n", tlb->level,
+                        cache_type_name(tlb->type), tlb->entries);
+                text_field(printer, "CPUs", tlb->cpus);
+        }
 }
 
 static void print_machine(struct printer *printer, const struct machine *machine)
@@ -156,6 +176,7 @@ static void print_machine(struct printer *printer, const struct machine *machine
         field(printer, "Total Memory (MB)", machine->memory_mb > 0, "%.2f", machine->memory_mb);
         field(printer, "System Page Size (KB)", machine->page_kb, "%u.00", machine->page_kb);
         print_processor(printer, machine);
+        print_sharing(printer, machine);
         heading(printer, "Cache and TLB Information");
         count_field(printer, "Cache levels", machine->cache_levels);
         count_field(printer, "Caches/TLBs", machine->caches.count + machine->tlbs.count);

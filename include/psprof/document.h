@@ -78,6 +78,8 @@ extern const char *const ending_words[];
 
 struct resources {
         bool present;
+        bool only_memory; /* as in PerfSuite's resourcereport, which has no counts or times either
+                           */
         uint64_t peak_resident_kb;
         uint64_t peak_virtual_kb;
         uint64_t minor_faults;

@@ -1,4 +1,5 @@
 /* What an x86 processor tells of itself. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +55,20 @@ static bool describe_hybrid_cores(struct machine *machine, const char *root)
                 cpuid_add_tlbs(&answers, kind->cpus, machine);
         }
         return hybrid;
+}
+
+/* Older Intel brands end in "@ 2.10GHz". Elsewhere the time-stamp counter runs at that rate, and
+ * the kernel gives twice it as the bogomips. */
+double probe_x86_nominal_mhz(const char *cpuinfo)
+{
+        AUTO_FREE char *brand = system_field(cpuinfo, "model name");
+        char *unit = strrchr(brand, '@');
+        double rate = unit ? strtod(unit + 1, &unit) : 0;
+
+        if (rate > 0 && rate < 100 && strcmp(text_trim(unit), "GHz") == 0)
+                return round(rate * 1000);
+        rate = system_number(cpuinfo, "bogomips");
+        return rate > 0 && system_has_word(cpuinfo, "flags", "constant_tsc") ? round(rate / 2) : 0;
 }
 
 void probe_x86(struct machine *machine, const char *root, const char *cpuinfo)

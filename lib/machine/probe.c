@@ -78,14 +78,12 @@ static double frequency_file_mhz(const char *root, const char *name)
  * between two documents of one machine. So the base rate comes first, and then the highest. */
 static double clock_mhz(const char *root, const char *cpuinfo)
 {
-        static const char *const files[] = {"cpufreq/base_frequency", "acpi_cppc/nominal_freq",
-                                            "cpufreq/cpuinfo_max_freq"};
-        double mhz = 0;
+        double mhz = frequency_file_mhz(root, "cpufreq/base_frequency")
+                             ?: frequency_file_mhz(root, "acpi_cppc/nominal_freq")
+                             ?: probe_x86_nominal_mhz(cpuinfo)
+                             ?: frequency_file_mhz(root, "cpufreq/cpuinfo_max_freq")
+                             ?: system_number(cpuinfo, "cpu MHz");
 
-        for (size_t i = 0; i < ARRAY_COUNT(files) && mhz <= 0; i++)
-                mhz = frequency_file_mhz(root, files[i]);
-        if (mhz <= 0)
-                mhz = system_number(cpuinfo, "cpu MHz");
         return mhz >= 1 ? mhz : 0;
 }
 

@@ -43,6 +43,14 @@ static bool open_report(struct parser *parser, const struct xml_tag *tag)
         return true;
 }
 
+static bool open_resource_report(struct parser *parser, const struct xml_tag *tag)
+{
+        open_report(parser, tag);
+        parser->in_resources = parser->report.profile.is_counting = true;
+        parser->report.document->resources.only_memory = true;
+        return true;
+}
+
 static bool close_report(struct parser *parser, const char *text)
 {
         (void)text;
@@ -70,28 +78,40 @@ static bool close_machine(struct parser *parser, const char *text)
 static const struct element_reader report_elements[] = {
         {"hwpcreport", open_report, close_report},
         {"hwpcprofilereport", open_report, close_report},
+        {"resourcereport", open_resource_report, close_report},
         {"machineinfo", open_machine, close_machine},
         {0},
 };
 
-static const struct element_reader *find_reader(const char *name)
+static const struct element_reader *find_in(const struct element_reader *table, const char *name)
+{
+        for (const struct element_reader *row = table; row->name; row++)
+                if (row->name[0] == name[0] && strcmp(row->name, name) == 0)
+                        return row;
+        return NULL;
+}
+
+static const struct element_reader *find_reader(const struct parser *parser, const char *name)
 {
         static const struct element_reader *const tables[] = {
                 sample_elements, code_elements, run_elements, timeline_elements, report_elements};
         static const struct element_reader ignored;
+        const struct element_reader *row = NULL;
         bool is_ours = name[0] == 'p' && name[1] == 's';
 
-        for (size_t i = is_ours; i < ARRAY_COUNT(tables); i++)
-                for (const struct element_reader *row = tables[i]; row->name; row++)
-                        if (row->name[0] == name[0] && strcmp(row->name, name) == 0)
-                                return row;
-        return &ignored;
+        if (parser->in_resources && parser->depth > 1)
+                return (parser->depth == 2 ? find_in(resource_elements, name) : NULL) ?: &ignored;
+        for (size_t i = is_ours; !row && i < ARRAY_COUNT(tables); i++)
+                row = find_in(tables[i], name);
+        return row ?: &ignored;
 }
 
 /* To the schema, any element that others refer to could be a root. */
 static bool check_root(struct parser *parser, const char *name)
 {
-        parser->past_root = true;
+        if (parser->observer && strcmp(name, "resourcereport") == 0)
+                return error_set(parser->err, "a resourcereport has no multi form to be joined in "
+                                              "or split from");
         if (text_ends_with(name, "report"))
                 return true;
         if (strcmp(name, "psinv") != 0)
@@ -105,14 +125,14 @@ static bool on_open(void *context, const struct xml_tag *tag, struct error *err)
 {
         struct parser *parser = context;
 
-        if (!parser->past_root && !check_root(parser, tag->name))
+        if (parser->depth++ == 0 && !check_root(parser, tag->name))
                 return false;
         if (parser->in_machine) {
                 machine_read_open(parser->report.profile.machines.items, tag);
         } else {
                 /* Only samples come inside samples, and they are most of every document. */
                 const struct element_reader *reader =
-                        parser->in_samples ? &sample_elements[0] : find_reader(tag->name);
+                        parser->in_samples ? &sample_elements[0] : find_reader(parser, tag->name);
 
                 parser->childless = reader;
                 if (reader->open && !reader->open(parser, tag))
@@ -128,7 +148,8 @@ static bool on_close(void *context, const char *name, const char *text, struct e
         if (parser->in_machine && strcmp(name, "machineinfo") != 0) {
                 machine_read_close(parser->report.profile.machines.items, name, text);
         } else {
-                const struct element_reader *reader = parser->childless ?: find_reader(name);
+                const struct element_reader *reader =
+                        parser->childless ?: find_reader(parser, name);
 
                 parser->childless = NULL;
                 if (reader->text_at)
@@ -137,6 +158,7 @@ static bool on_close(void *context, const char *name, const char *text, struct e
                 if (reader->close && !reader->close(parser, text))
                         return false;
         }
+        parser->depth--;
         return !parser->observer ||
                parser->observer->close(parser->observer->context, name, text, err);
 }

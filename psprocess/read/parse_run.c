@@ -17,7 +17,7 @@ static bool keep_text(struct parser *parser, const char **field, const char *tex
         return true;
 }
 
-static bool close_date(struct parser *parser, const char *text)
+bool parse_date(struct parser *parser, const char *text)
 {
         struct document *document = parser->report.document;
         AUTO_FREE char *plain = alloc_string(text);
@@ -215,7 +215,7 @@ const struct element_reader run_elements[] = {
         {"ps:usage", open_usage},
         {"ps:run", open_run, close_run},
         {"executioninfo", open_execution},
-        {"date", NULL, close_date},
+        {"date", NULL, parse_date},
         {"hostname", .text_at = offsetof(struct document, host)},
         {"domainname", .text_at = offsetof(struct document, domain_name)},
         {"pid", NULL, close_pid},

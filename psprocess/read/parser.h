@@ -11,7 +11,8 @@ struct parser {
         struct error *err;
         struct parsed_report report;
         const struct element_reader *childless; /* the open element's, until it has a child */
-        bool past_root;
+        unsigned depth;                         /* 1 in the root */
+        bool in_resources;
         bool in_machine;
         bool in_samples;
 
@@ -32,6 +33,7 @@ struct parser {
         uint64_t sample_elements;    /* so far, without those of count 0 */
         uint64_t moment_us;          /* of the latest timed sample */
         uint32_t series_pid;
+        unsigned unit_kb; /* of the open amount of memory */
 };
 
 /* The schema has passed a tag before open sees it, and an element's text before close does.
@@ -45,10 +47,13 @@ struct element_reader {
 };
 
 extern const struct element_reader run_elements[];
+extern const struct element_reader resource_elements[];
 extern const struct element_reader code_elements[];
 extern const struct element_reader timeline_elements[];
 extern const struct element_reader sample_elements[]; /* begins with sample */
 
+/* Sets the document's date from one in ctime form. */
+bool parse_date(struct parser *parser, const char *text);
 /* Gives the samples so far to the sink. */
 bool parser_flush(struct parser *parser, bool is_last);
 /* Whether a tag is a sample that sample_elements checks as strictly as the schema would. */

@@ -83,7 +83,7 @@ static double look_up(const void *context, const char *variable)
         if (strcasecmp(variable, "MHZ") == 0)
                 return mhz;
         if (strcasecmp(variable, "WALLSECS") == 0)
-                return document->wall_seconds;
+                return document->resources.only_memory ? NAN : document->wall_seconds;
         if (strcasecmp(variable, "CPUSECS") == 0)
                 return document->user_seconds >= 0
                                ? document->user_seconds + document->system_seconds
@@ -181,8 +181,8 @@ static bool add_events(struct count_summary *summary, struct profile *profile, s
         GUARD(table_deinit)
         struct table rows = table_empty(sizeof(const char *), sizeof(struct indexed_row));
 
-        summary->domain = profile->documents.items[0].count_domain;
         vec_each(document, &profile->documents) {
+                summary->domain = summary->domain ?: document->count_domain;
                 summary->multiplexed |= document->multiplexed;
                 vec_each(count, &document->counts) {
                         if (!add_count(
@@ -193,6 +193,7 @@ static bool add_events(struct count_summary *summary, struct profile *profile, s
                                 diagnose(profile, DIAG_PERFSUITE_ZERO);
                 }
         }
+        summary->domain = summary->domain ?: "(none)";
         return true;
 }
 

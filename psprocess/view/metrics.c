@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "psprof/number.h"
 #include "psprof/text.h"
@@ -22,10 +23,11 @@ static const struct operator_rule {
         {"abs", OP_ABS, 1, 1, "one operand"},
 };
 
-/* An operator or apply element that is being read. */
+/* An operator, apply or metric element that is being read. */
 struct open_operation {
-        const struct operator_rule *rule; /* NULL in an apply until its first child closes */
+        const struct operator_rule *rule; /* NULL in the last two, unless an operator came first */
         size_t operand_count;
+        const struct operator_rule *postfix; /* the latest child, if it followed its operands */
 };
 
 struct metrics_parser {
@@ -50,23 +52,55 @@ static bool is_operation(const char *name)
 
 static struct open_operation *innermost(const struct metrics_parser *parser)
 {
-        return parser->open.count ? &parser->open.items[parser->open.count - 1] : NULL;
+        return &parser->open.items[parser->open.count - 1];
 }
 
 static bool lacks_operator(struct error *err)
 {
-        return error_set(err, "<apply> must begin with an empty operator, such as <divide/>");
+        return error_set(err, "<apply> must begin with an empty operator, such as <divide/>, or "
+                              "operands be followed by one");
 }
 
-static bool add_step(struct metrics_parser *parser, struct step step, struct error *err)
+static bool add_step(struct metrics_parser *parser, struct step step)
+{
+        innermost(parser)->operand_count++;
+        innermost(parser)->postfix = NULL;
+        *vec_push(&parser->metric.steps) = step;
+        return true;
+}
+
+static bool add_operator(struct metrics_parser *parser, const struct operator_rule *rule,
+                         size_t operand_count, struct error *err)
+{
+        if (operand_count < rule->min_operands || operand_count > rule->max_operands)
+                return error_set(err, "<%s> takes %s, not %zu", rule->name, rule->wanted,
+                                 operand_count);
+        return add_step(parser, (struct step){rule->operation, operand_count});
+}
+
+/* As in reverse Polish notation, it takes the last two operands, or the only one. */
+static bool add_postfix(struct metrics_parser *parser, const struct operator_rule *rule,
+                        struct error *err)
 {
         struct open_operation *parent = innermost(parser);
+        size_t taken = MIN(parent->operand_count, MIN(rule->max_operands, 2));
 
-        if (parent && !parent->rule)
+        parent->operand_count -= taken;
+        if (!add_operator(parser, rule, taken, err))
+                return false;
+        parent->postfix = rule;
+        return true;
+}
+
+/* Leaves one value of an element without an operator. A closing sum or product takes all. */
+static bool reduce(struct metrics_parser *parser, struct open_operation closed, struct error *err)
+{
+        if (closed.operand_count == 1)
+                return true;
+        if (!closed.postfix || closed.postfix->max_operands != SIZE_MAX)
                 return lacks_operator(err);
-        if (parent)
-                parent->operand_count++;
-        *vec_push(&parser->metric.steps) = step;
+        *vec_push(&parser->metric.steps) =
+                (struct step){closed.postfix->operation, closed.operand_count};
         return true;
 }
 
@@ -74,18 +108,18 @@ static bool close_operation(struct metrics_parser *parser, struct error *err)
 {
         struct open_operation closed = parser->open.items[--parser->open.count];
         struct open_operation *parent = innermost(parser);
-        const struct operator_rule *rule = closed.rule;
 
-        if (!rule)
-                return lacks_operator(err);
-        if (parent && !parent->rule && closed.operand_count == 0) {
-                parent->rule = rule;
-                return true;
+        if (!closed.rule) {
+                parent->operand_count++;
+                parent->postfix = NULL;
+                return reduce(parser, closed, err);
         }
-        if (closed.operand_count < rule->min_operands || closed.operand_count > rule->max_operands)
-                return error_set(err, "<%s> takes %s, not %zu", rule->name, rule->wanted,
-                                 closed.operand_count);
-        return add_step(parser, (struct step){rule->operation, closed.operand_count}, err);
+        if (closed.operand_count > 0)
+                return add_operator(parser, closed.rule, closed.operand_count, err);
+        if (parent->rule || parent->operand_count > 0 || parser->open.count == 1)
+                return add_postfix(parser, closed.rule, err);
+        parent->rule = closed.rule;
+        return true;
 }
 
 static bool close_number(struct metrics_parser *parser, const char *text, struct error *err)
@@ -99,8 +133,7 @@ static bool close_number(struct metrics_parser *parser, const char *text, struct
                         return error_set(err, "'%s' is not a number such as 2.5 or 1e6", text);
                 number = (double)whole;
         }
-        return add_step(parser, (struct step){OP_NUMBER, .number = negative ? -number : number},
-                        err);
+        return add_step(parser, (struct step){OP_NUMBER, .number = negative ? -number : number});
 }
 
 static bool close_metric(struct metrics_parser *parser, struct error *err)
@@ -110,6 +143,8 @@ static bool close_metric(struct metrics_parser *parser, struct error *err)
 
         if (!metric->name || !metric->name[0] || metric->steps.count == 0)
                 return error_set(err, "a metric needs a name and an expression");
+        if (!reduce(parser, parser->open.items[--parser->open.count], err))
+                return false;
         if (!metric->description || !metric->description[0])
                 metric->description = metric->name;
         vec_each(known, parser->metrics)
@@ -128,7 +163,7 @@ static bool open_element(void *context, const struct xml_tag *tag, struct error 
         struct metrics_parser *parser = context;
 
         (void)err;
-        if (is_operation(tag->name))
+        if (is_operation(tag->name) || strcmp(tag->name, "metric") == 0)
                 vec_push(&parser->open)->rule = rule_named(tag->name);
         return true;
 }
@@ -142,10 +177,8 @@ static bool close_element(void *context, const char *name, const char *text, str
         if (strcmp(name, "cn") == 0)
                 return close_number(parser, text, err);
         if (strcmp(name, "ci") == 0)
-                return add_step(
-                        parser,
-                        (struct step){OP_VARIABLE, .variable = names_intern(parser->names, text)},
-                        err);
+                return add_step(parser, (struct step){OP_VARIABLE, .variable = names_intern(
+                                                                           parser->names, text)});
         if (strcmp(name, "metric") == 0)
                 return close_metric(parser, err);
         if (strcmp(name, "name") == 0)

@@ -173,6 +173,7 @@ static void add_resources(struct report *report)
 {
         double resident_kb = 0, virtual_kb = 0, minor = 0, major = 0;
         double user = 0, system = 0, load = 0, peak_load = 0, count = 0;
+        bool has_memory = false;
 
         vec_each(document, &report->profile->documents) {
                 const struct resources *used = &document->resources;
@@ -181,6 +182,9 @@ static void add_resources(struct report *report)
                         continue;
                 resident_kb = fmax(resident_kb, (double)used->peak_resident_kb);
                 virtual_kb = fmax(virtual_kb, (double)used->peak_virtual_kb);
+                has_memory = true;
+                if (used->only_memory)
+                        continue;
                 minor += (double)used->minor_faults;
                 major += (double)used->major_faults;
                 user += fmax(0, document->user_seconds);
@@ -189,13 +193,15 @@ static void add_resources(struct report *report)
                 peak_load = fmax(peak_load, used->peak_load);
                 count++;
         }
-        if (count == 0)
+        if (!has_memory)
                 return;
 
         struct section *section = section_open(report, "Resource Usage");
 
         section_add(report, section, "Peak resident memory (MB)", "%.2f", resident_kb / 1024);
         section_add(report, section, "Peak virtual memory (MB)", "%.2f", virtual_kb / 1024);
+        if (count == 0)
+                return;
         section_add(report, section, "Minor page faults", "%.0f", minor);
         section_add(report, section, "Major page faults", "%.0f", major);
         section_add(report, section, "User time (seconds)", "%.2f", user);

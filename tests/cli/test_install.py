@@ -103,6 +103,15 @@ def test_a_library_that_is_too_old_is_named_with_the_version(folder, header, mac
     assert need in configure(CPPFLAGS=f"-I{folder}", status=1).stderr
 
 
+def test_bfd_s_version_is_found_where_there_is_only_its_archive(folder):
+    archive = Path(run("gcc", "-print-file-name=libbfd.a").stdout.strip())
+    if not archive.is_absolute():
+        pytest.skip("there is no libbfd.a")
+    shutil.copy(archive, folder)
+    version = re.search(r"^BFD: +(2\.\S+)$", run("psinv", "-x").stdout, re.M)[1]
+    assert f"-DBFD_VERSION_FOUND={version} " in configure(LDFLAGS=f"-L{folder}").stdout
+
+
 @pytest.fixture
 def foreign_bfd_header(folder):
     """Its sections have one more field than the library's."""
