@@ -16,6 +16,7 @@ _psprof_words() {
     psrun:-e | psrun:--event) "${1%psrun}psinv" -p 2>/dev/null | awk 'NR > 2 { print $1 }' ;;
     psprocess:--format) echo text json csv html folded pprof callgrind perf-script xml ;;
     psprocess:--by) echo thread process rank host program ;;
+    psprocess:--lines) echo libdw bfd ;;
     psprocess:--units) echo samples amount ;;
     psinv:--format) echo text xml json ;;
     esac

@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,6 +55,37 @@ bool file_read(const char *path, size_t limit_bytes, text_buffer *contents, stru
                         return error_set(err, "%s is larger than %zu bytes", path, limit_bytes);
                 text_append(contents, chunk, (size_t)size);
         }
+        return false;
+}
+
+bool file_lacked_descriptor(const struct error *err)
+{
+        return err->code == EMFILE || err->code == ENFILE;
+}
+
+char *file_kept_name(uint64_t size_bytes, int64_t modified_ns)
+{
+        return alloc_printf("%016" PRIx64 "%016" PRIx64, size_bytes, (uint64_t)modified_ns);
+}
+
+int file_in_memory(const void *bytes, size_t size)
+{
+        int fd = memfd_create("psprof", MFD_CLOEXEC);
+
+        if (fd >= 0 && pwrite(fd, bytes, size, 0) != (ssize_t)size)
+                release_descriptor(&fd);
+        return fd;
+}
+
+bool file_is_from_a_package(const char *path)
+{
+        static const char *const folders[] = {"/bin/",     "/sbin/",      "/lib/",
+                                              "/lib64/",   "/usr/bin/",   "/usr/sbin/",
+                                              "/usr/lib/", "/usr/lib64/", "/usr/libexec/"};
+
+        for (size_t i = 0; i < ARRAY_COUNT(folders); i++)
+                if (text_starts_with(path, folders[i]))
+                        return true;
         return false;
 }
 

@@ -29,6 +29,15 @@ static bool set_units(void *field, const char *value, struct error *err)
         return chosen >= 0;
 }
 
+static bool set_line_reader(void *field, const char *value, struct error *err)
+{
+        static const char *const readers[] = {"libdw", "bfd", NULL};
+        int chosen = cli_choose(value, readers, err);
+
+        *(bool *)field = chosen == 1;
+        return chosen >= 0;
+}
+
 /* "5" or "5%". */
 static bool parse_percent(const char *value, double *percent, struct error *err)
 {
@@ -141,6 +150,8 @@ static const struct cli_option before_views[] = {
          "one more place for source files"},
         {0, "debuginfod", NULL, cli_set_flag, AT(request.symbols.debuginfod),
          "fetch missing debug files from the servers in DEBUGINFOD_URLS"},
+        {0, "lines", "READER", set_line_reader, AT(request.symbols.bfd_lines),
+         "libdw (the default) or bfd: what reads files, lines and inlined calls", .since = 1},
         {0, "activity-rules", "FILE", cli_add_string, AT(request.activity_rules),
          "more rules for which code belongs to which activity", .since = 1},
         {'m', "metrics", "FILE", cli_add_string, AT(request.metric_files),
@@ -301,6 +312,7 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"--", "activity-rules", request->activity_rules.count, SHAPES_REPORT},
                 {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
                 {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},
+                {"--", "lines", request->symbols.bfd_lines, SHAPES_REPORT},
                 {"--", "skid", request->skid, SHAPES_REPORT},
                 {"--", "from or --to", request->has_range, SHAPES_REPORT},
                 {"--", "focus", request->focus.count, SHAPES_REPORT},

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "kernels")
+pytest.register_assert_rewrite("binaries", "harness", "kernels")
 import harness  # noqa: E402
 import variants  # noqa: E402
 

@@ -12,7 +12,10 @@
 
 /* psrun: the run as a whole. */
 #define DIAG_BINARY_NOT_KEPT "binary-not-kept", "A binary could not be kept (%s). Make the " \
-        "report before rebuilding it, or set XDG_CACHE_HOME to a folder with room."
+        "report before rebuilding it%s."
+#define CLAUSE_KEEP_ELSEWHERE ", or set XDG_CACHE_HOME to a folder with room"
+#define CLAUSE_KEEP_FILE_SIZE ", or raise ulimit -f"
+#define CLAUSE_KEEP_DESCRIPTORS ", or raise ulimit -n"
 #define DIAG_MAPPINGS_LOST "mappings-lost", "Records of mappings may be among those that were " \
         "lost, so some samples may lack their module. A lower --rate loses fewer."
 #define DIAG_FILE_NOT_OPENED "file-not-opened", "psrun could not open some files that were " \
@@ -250,6 +253,13 @@
 #define DIAG_BINARY_NOT_RECORDED "binary-not-recorded", "psrun could not open the binary, so " \
         "samples are shown by file offset, for %s. Profile again with the file in place and " \
         "readable."
+#define DIAG_BINARY_NOT_OPENED "binary-not-opened", "psrun had no descriptor free to open the " \
+        "binary, so samples are shown by file offset, for %s. Profile again with a higher " \
+        "ulimit -n."
+#define DIAG_BINARY_FROM_MEMORY "binary-from-memory", "Only exported functions have names, and " \
+        "none has lines, in %s: the file was gone, so psrun copied what was loaded. Leave the " \
+        "file in place during the run, or if it has a build ID, give its folder with " \
+        "--search-path DIR."
 #define DIAG_BINARY_MISSING "binary-missing", "The binary is missing, so samples are shown by " \
         "offset, for %s. Give its new place with -e FILE or --search-path DIR."
 #define DIAG_BINARY_CHANGED "binary-changed", "The binary has changed since the run, so samples " \
@@ -263,21 +273,47 @@
         "only its size shows it to be %s. Link with -Wl,--build-id to have it checked."
 #define DIAG_OTHER_DEBUG_FILE "other-debug-file", "A debug file that does not match was refused " \
         "for %s. Give the matching one with --search-path DIR."
+#define DIAG_DOWNLOAD_FAILED "download-failed", "--debuginfod got no answer for %s. Check " \
+        "DEBUGINFOD_URLS and the network, and that DEBUGINFOD_CACHE_PATH can be written."
+#define DIAG_SYMBOLS_NO_MEMORY "symbols-no-memory", "psprocess ran out of memory, so lines are " \
+        "missing, for %s. Raise ulimit -v, or make the report where there is more."
+#define DIAG_READER_FAILED "reader-failed", "libdw did not get through the debug information, so " \
+        "lines are missing, for %s. Try --lines bfd."
+#define DIAG_BFD_FAILED "bfd-failed", "BFD did not get through the debug information, so lines " \
+        "are missing, for %s. Try without --lines bfd."
 #define DIAG_DWARF_UNREADABLE "dwarf-unreadable", "The debug information is damaged, so lines " \
         "are missing, for %s. Rebuild or reinstall it."
 #define DIAG_SHARED_DWARF_MISSING "shared-dwarf-missing", "Inline chains are missing, as the " \
         "DWARF that dwz moved out was not found, for %s. Give its folder with --search-path DIR."
 #define DIAG_SPLIT_DWARF_MISSING "split-dwarf-missing", "Inline chains are missing, as split " \
-        "DWARF was not found or is of another build, for %s. Put the .dwo files back where they " \
-        "were built, or build without -gsplit-dwarf."
+        "DWARF was not found or is of another build, for %s. Give the folder of its .dwo files " \
+        "or its .dwp with --search-path DIR."
+#define DIAG_BFD_NO_SPLIT_DWARF "bfd-no-split-dwarf", "Inline chains are missing, as BFD does " \
+        "not read split DWARF, for %s. Leave out --lines bfd."
+#define DIAG_GO_TABLE_ONLY "go-table-only", "Inline chains are missing, as there is only Go's " \
+        "own table of lines, for %s. A build without -ldflags '-s -w' has them."
 #define DIAG_STRIPPED "stripped", "Functions are named by their start, for want of symbols, in " \
-        "%s. Install the debug package, or give the unstripped file with --search-path DIR, or " \
-        "try --debuginfod."
+        "%s. Give the unstripped file, or its debug file, with --search-path DIR."
 #define DIAG_NO_LINES "no-lines", "There is no line information for %s. Building with -g gives " \
         "lines, as does a library's debug package."
+#define DIAG_ASSEMBLY_LINES "assembly-lines", "There is no line information for code that has no " \
+        "unwind rules either, as is usual in assembly, in %s. --disasm FUNC shows its samples by " \
+        "instruction."
 #define DIAG_NO_SYMBOL "no-symbol", "Neither a symbol nor an unwind table covers some code, " \
         "which is shown by offset, in %s. Use an unstripped build; in assembly, give functions a " \
         ".size."
+/* The same for the distribution's files, with one of the clauses: */
+#define DIAG_PACKAGE_STRIPPED "package-stripped", "Functions are named by their start, for want " \
+        "of symbols, in %s. %s"
+#define DIAG_PACKAGE_NO_LINES "package-no-lines", "There is no line information for %s. %s"
+#define DIAG_PACKAGE_NO_SYMBOL "package-no-symbol", "Neither a symbol nor an unwind table covers " \
+        "some code, which is shown by offset, in %s. %s"
+#define CLAUSE_DEBUG_PACKAGE "Install the distribution's debug package, or unpack it and give " \
+        "its usr/lib/debug with --search-path DIR"
+#define CLAUSE_OR_DEBUGINFOD ", or try --debuginfod"
+#define DIAG_FOLDED "folded", "Some functions share one copy of their code, whose samples go by " \
+        "one of the names: %s. Unless they are aliases, linking without --icf, or compiling with " \
+        "gcc's -fno-ipa-icf, parts them."
 
 /* psprocess: the samples and the views. */
 #define DIAG_SKID_EXACT "skid-exact", "--skid moved no samples of %s, as they are exact."
@@ -366,8 +402,8 @@
         "build that ran with -e or --search-path, or profile again without --no-keep-binaries."
 #define DIAG_UNKNOWN_BINARY_UNREADABLE "unknown-binary-unreadable", "Unknown samples, %s: give a " \
         "sound, readable copy with -e or --search-path."
-#define DIAG_UNKNOWN_NO_SYMBOL "unknown-no-symbol", "Unknown samples, %s: install the module's " \
-        "debug file, or try --debuginfod."
+#define DIAG_UNKNOWN_NO_SYMBOL "unknown-no-symbol", "Unknown samples, %s: where the module is " \
+        "stripped, give its debug file with --search-path DIR."
 #define DIAG_UNKNOWN_MAPPING_LOST "unknown-mapping-lost", "Unknown samples, %s: profile again at " \
         "a lower --rate, so that no record is dropped."
 #define DIAG_UNKNOWN_UNMAPPED "unknown-unmapped", "Unknown samples, %s: psrun never learnt what " \

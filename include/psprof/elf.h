@@ -9,6 +9,8 @@
 
 #define BUILD_ID_MAX 64
 #define BUILD_ID_TEXT_SIZE (2 * BUILD_ID_MAX + 1)
+/* Marks a file that psrun made from a process's memory. */
+#define ELF_FROM_MEMORY_SECTION ".psprof.from_memory"
 
 /* NULL if fd is no ELF file. Release it with elf_end. A file that someone truncates raises SIGBUS
  * in whoever has mapped it, so psrun gives ELF_C_READ. */
@@ -17,8 +19,12 @@ Elf *elf_file_open(int fd, Elf_Cmd mode);
 /* In hex; "" if it is longer than BUILD_ID_MAX, or if the file has none. */
 void build_id_format(const unsigned char *bytes, size_t size, char text[BUILD_ID_TEXT_SIZE]);
 void elf_file_build_id(Elf *elf, char text[BUILD_ID_TEXT_SIZE]);
+/* A descriptor of the file if it has that build ID, else -1. */
+int elf_open_build(const char *path, const char *build_id);
 /* The name of the separate debug file, and its checksum; or NULL. The caller frees it. */
 char *elf_file_debug_link(Elf *elf, uint32_t *checksum);
+/* The path of the DWARF that dwz moved out and its build ID, or NULL. The caller frees it. */
+char *elf_file_shared_dwarf_link(Elf *elf, char build_id[BUILD_ID_TEXT_SIZE]);
 
 struct section_contents {
         unsigned char *bytes;
@@ -26,6 +32,7 @@ struct section_contents {
         uint64_t address;
 };
 
+Elf_Scn *elf_file_find_section(Elf *elf, const char *name);
 /* The bytes as they are in the file, valid until elf_end. False if there are none. */
 bool elf_file_section(Elf *elf, const char *name, struct section_contents *contents);
 /* For gelf_getsym: the symbols of the section of that type, or NULL. names may be NULL, or gets the
@@ -47,6 +54,7 @@ struct segment {
 struct elf_layout {
         char build_id[BUILD_ID_TEXT_SIZE];
         VEC(struct segment) segments;
+        bool is_program; /* it can be run, and so is never unloaded */
 };
 
 /* False if fd is not a loadable ELF file, of either word size. */

@@ -37,6 +37,11 @@ typedef VEC(struct code_name) code_name_vec;
 /* python -X perf names a function "py::NAME:FILE". */
 #define PYTHON_NAME_PREFIX "py::"
 
+/* What follows the path of a file that psrun could not open, whose addresses are file offsets. */
+#define MARK_DELETED " (deleted)"
+#define MARK_UNREADABLE " (unreadable)"
+#define MARK_NOT_OPENED " (not opened)" /* for want of a descriptor */
+
 /* One build of one file: the same path with another build ID is another module. */
 struct module {
         const char *path;
@@ -64,6 +69,8 @@ struct function {
         uint64_t size;
         const char *program;  /* the name in Fortran's program statement, or NULL */
         const char *producer; /* the compiler and its flags, as the debug information has them */
+        const char *twins;    /* other functions' names for the same code, as a list; or NULL */
+        bool seems_assembly;  /* it has neither lines nor unwind rules */
         bool is_library;      /* known not to be the user's, for the views that ask */
         bool starts_threads;  /* it lies above main, or above a thread's function */
 };

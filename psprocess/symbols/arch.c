@@ -83,6 +83,42 @@ static uint64_t x86_64_read_call(const unsigned char *code, uint64_t return_addr
         return return_address + bfd_getl_signed_32(code + 2);
 }
 
+/* call or jmp rel32, lea rel32(%rip), or mov $imm32. */
+static bool x86_64_refers_to(const unsigned char *code, uint64_t room, uint64_t address,
+                             uint64_t target)
+{
+        if (room < 6)
+                return false;
+        if (code[0] == 0xe8 || code[0] == 0xe9)
+                return address + 5 + bfd_getl_signed_32(code + 1) == target;
+        if (code[0] == 0x8d && (code[1] & 0xc7) == 5)
+                return address + 6 + bfd_getl_signed_32(code + 2) == target;
+        return (code[0] & 0xf8) == 0xb8 && bfd_getl32(code + 1) == target;
+}
+
+/* b, bl, adr, or an adrp whose register a later add completes. */
+static bool aarch64_refers_to(const unsigned char *code, uint64_t room, uint64_t address,
+                              uint64_t target)
+{
+        enum { PAGE_BYTES = 4096, ADD_WITHIN_BYTES = 128 };
+        uint32_t word = room >= 4 && address % 4 == 0 ? (uint32_t)bfd_getl32(code) : 0;
+        uint64_t distance =
+                (uint64_t)((int64_t)(int32_t)(word >> 5 << 13) / 2048) | (word >> 29 & 3);
+        uint32_t add = 0x91000000 | (uint32_t)(target % PAGE_BYTES) << 10 | (word & 31) << 5;
+
+        if ((word & 0x7c000000) == 0x14000000)
+                return address + (uint64_t)((int64_t)(int32_t)(word << 6) / 16) == target;
+        if ((word & 0x9f000000) == 0x10000000)
+                return address + distance == target;
+        if ((word & 0x9f000000) != 0x90000000 ||
+            address / PAGE_BYTES + distance != target / PAGE_BYTES)
+                return false;
+        for (uint64_t at = 4; at + 4 <= room && at < ADD_WITHIN_BYTES; at += 4)
+                if ((bfd_getl32(code + at) & ~31U) == add)
+                        return true;
+        return false;
+}
+
 /* bl, whose low 26 bits are a signed distance in instructions. */
 static uint64_t aarch64_read_call(const unsigned char *code, uint64_t return_address)
 {
@@ -109,9 +145,10 @@ static void aarch64_classify(const char *text, struct instruction *instruction)
 }
 
 const struct arch arch_x86_64 = {x86_classify, x86_64_read_stub, x86_64_read_call,
-                                 INSTRUCTIONS_X86_64};
+                                 INSTRUCTIONS_X86_64, x86_64_refers_to};
 const struct arch arch_i386 = {x86_classify};
-const struct arch arch_aarch64 = {aarch64_classify, NULL, aarch64_read_call, INSTRUCTIONS_AARCH64};
+const struct arch arch_aarch64 = {aarch64_classify, NULL, aarch64_read_call, INSTRUCTIONS_AARCH64,
+                                  aarch64_refers_to};
 
 const struct arch *arch_of(const struct binary *binary)
 {

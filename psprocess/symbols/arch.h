@@ -20,6 +20,10 @@ struct arch {
          * it goes through; 0 if it has neither. The same limits hold. */
         uint64_t (*read_call)(const unsigned char *code, uint64_t return_address);
         enum instruction_set instruction_set;
+        /* Whether these bytes, which need not begin an instruction, call the target or take its
+         * address. The same limits hold. */
+        bool (*refers_to)(const unsigned char *code, uint64_t room, uint64_t address,
+                          uint64_t target);
 };
 
 extern const struct arch arch_x86_64;

@@ -2,6 +2,7 @@
 #include "psprocess/symbols/binary.h"
 
 #include <bfd.h>
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,14 +10,26 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "psprocess/symbols/workers.h"
 #include "psprof/file.h"
 #include "psprof/number.h"
+
+static bool has_complained;
 
 /* What BFD would print reaches the user as a note instead. */
 static void ignore_complaint(const char *format, va_list arguments)
 {
         (void)format;
         (void)arguments;
+        has_complained = true;
+}
+
+bool binary_take_complaints(void)
+{
+        bool had = has_complained;
+
+        has_complained = false;
+        return had;
 }
 
 /* From binutils 2.40, BFD holds back the complaints that it makes while it tries formats, and some
@@ -67,9 +80,9 @@ static bfd *open_object(const char *path, int fd)
         return NULL;
 }
 
-struct binary *binary_open(const char *path, struct error *err)
+/* Takes over fd. */
+static struct binary *open_descriptor(int fd, const char *path, struct error *err)
 {
-        int fd = file_open_regular(path, err);
         struct stat status = {0};
         char build_id[BUILD_ID_TEXT_SIZE];
 
@@ -79,6 +92,7 @@ struct binary *binary_open(const char *path, struct error *err)
         bfd *object = open_object(path, fd);
 
         if (!object) {
+                worker_check_memory();
                 error_set(err, "%s is cut short, damaged or not an ELF file with sections", path);
                 return NULL;
         }
@@ -94,6 +108,31 @@ struct binary *binary_open(const char *path, struct error *err)
         binary->modified_ns =
                 (int64_t)((uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
         return binary;
+}
+
+struct binary *binary_open(const char *path, struct error *err)
+{
+        return open_descriptor(file_open_regular(path, err), path, err);
+}
+
+/* The section holds an ELF file that xz compressed. libdw inflates such files as it opens them. */
+struct binary *binary_open_embedded(const struct binary *binary)
+{
+        struct section_contents section;
+        size_t size = 0;
+
+        if (!elf_file_section(binary->elf, ".gnu_debugdata", &section))
+                return NULL;
+
+        AUTO_CLOSE int compressed = file_in_memory(section.bytes, section.size);
+        Elf *elf = compressed < 0 ? NULL : dwelf_elf_begin(compressed);
+        const char *bytes = elf_rawfile(elf, &size);
+        int fd = bytes ? file_in_memory(bytes, size) : -1;
+
+        if (fd < 0)
+                worker_check_memory();
+        elf_end(elf);
+        return open_descriptor(fd, binary->path, ERROR_IGNORED);
 }
 
 void binary_close(struct binary *binary)
@@ -130,14 +169,45 @@ bool binary_has_dwarf(const struct binary *binary)
                binary_has_section(binary, ".zdebug_info");
 }
 
+bool binary_has_lines(const struct binary *binary)
+{
+        return binary_has_dwarf(binary) || binary_has_section(binary, ".stab") ||
+               binary_has_section(binary, ".debug");
+}
+
+/* BFD 2.40 takes a section for damaged if it inflates to ten times the file, as that of glibc's
+ * libmvec does. zlib itself reaches about a thousand times. */
+static bool inflate_with_libelf(const struct binary *binary, const char *name,
+                                struct section_contents *contents)
+{
+        enum { ZLIB_RATIO_MAX = 1100 };
+        Elf *elf = elf_file_open(binary->fd, ELF_C_READ);
+        Elf_Scn *section = elf_file_find_section(elf, name);
+        const Elf_Data *data = NULL;
+        GElf_Chdr header;
+
+        if (section && gelf_getchdr(section, &header) &&
+            header.ch_size / ZLIB_RATIO_MAX <= binary->size_bytes &&
+            elf_compress(section, 0, 0) > 0 && (data = elf_getdata(section, NULL)) && data->d_buf)
+                *contents = (struct section_contents){
+                        memcpy(alloc_zeroed(data->d_size, 1), data->d_buf, data->d_size),
+                        data->d_size};
+        else
+                worker_check_memory();
+        elf_end(elf);
+        return contents->bytes != NULL;
+}
+
 bool binary_read_section(const struct binary *binary, const char *name,
                          struct section_contents *contents)
 {
         asection *section = find_section(binary, name);
 
         *contents = (struct section_contents){0};
-        if (!section || !bfd_get_full_section_contents(binary->bfd, section, &contents->bytes))
+        if (!section)
                 return false;
+        if (!bfd_get_full_section_contents(binary->bfd, section, &contents->bytes))
+                return inflate_with_libelf(binary, name, contents);
         contents->size = section->size;
         contents->address = section->vma;
         return true;
@@ -167,21 +237,6 @@ unsigned char *binary_read_code(const struct binary *binary, uint64_t address, u
         return NULL;
 }
 
-/* The section holds a name, and then the build ID. */
-char *binary_shared_dwarf_link(const struct binary *binary, char build_id[BUILD_ID_TEXT_SIZE])
-{
-        struct section_contents link;
-
-        if (!elf_file_section(binary->elf, ".gnu_debugaltlink", &link))
-                return NULL;
-        size_t name_size = strnlen((char *)link.bytes, link.size) + 1;
-
-        if (name_size >= link.size)
-                return NULL;
-        build_id_format(link.bytes + name_size, link.size - name_size, build_id);
-        return alloc_string((char *)link.bytes);
-}
-
 uint32_t binary_checksum(const struct binary *binary)
 {
         unsigned char chunk[65536];
@@ -193,16 +248,61 @@ uint32_t binary_checksum(const struct binary *binary)
         return (uint32_t)checksum;
 }
 
-bool binary_find_line(const struct binary *binary, uint64_t address, const char **file,
-                      uint32_t *line)
+static bool section_holds(const struct binary *binary, const char *name, const char *text)
+{
+        struct section_contents section;
+
+        return elf_file_section(binary->elf, name, &section) &&
+               memmem(section.bytes, section.size, text, strlen(text));
+}
+
+bool binary_may_be_folded(const struct binary *binary)
+{
+        return binary_has_section(binary, ".note.gnu.gold-version") ||
+               section_holds(binary, ".comment", "LLD ") ||
+               section_holds(binary, ".comment", "mold ");
+}
+
+bool binary_uses_gfortran(const struct binary *binary)
+{
+        return section_holds(binary, ".dynstr", "_gfortran_");
+}
+
+bool binary_names_split_dwarf(const struct binary *binary)
+{
+        struct section_contents strings;
+        bool found = binary_read_section(binary, ".debug_str", &strings) &&
+                     memmem(strings.bytes, strings.size, ".dwo", sizeof(".dwo"));
+
+        free(strings.bytes);
+        return found;
+}
+
+bool binary_find_line(const struct binary *binary, const struct binary *shared, uint64_t address,
+                      struct binary_line *found)
 {
         /* Given symbols, BFD scans them all at each miss, and takes the nearest for an answer. */
         asymbol *no_symbols[] = {NULL};
         asection *section = find_code(binary, address);
-        const char *function;
 
-        return section &&
-               bfd_find_nearest_line(binary->bfd, section, no_symbols, address - section->vma, file,
-                                     &function, line) &&
-               *file && *line;
+        *found = (struct binary_line){0};
+        if (!section)
+                return false;
+#ifdef bfd_find_nearest_line_with_alt
+        bool known = bfd_find_nearest_line_with_alt(
+                binary->bfd, shared ? shared->path : NULL, section, no_symbols,
+                address - section->vma, &found->file, &found->function, &found->line, NULL);
+#else
+        (void)shared;
+        bool known = bfd_find_nearest_line(binary->bfd, section, no_symbols, address - section->vma,
+                                           &found->file, &found->function, &found->line);
+#endif
+        if (!known)
+                worker_check_memory();
+        return known && found->file && (found->line || binary_has_dwarf(binary));
+}
+
+bool binary_find_inliner(const struct binary *binary, struct binary_line *found)
+{
+        return bfd_find_inliner_info(binary->bfd, &found->file, &found->function, &found->line);
 }

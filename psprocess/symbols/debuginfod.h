@@ -6,9 +6,10 @@
 
 enum download { DOWNLOAD_EXECUTABLE, DOWNLOAD_DEBUG_FILE, DOWNLOAD_COUNT };
 
-/* Loads the client library. Fails if it is missing, or if no server is named. */
+/* Loads the client library. Fails if it is missing or unusable, or if no server is named. */
 bool downloads_enable(struct error *err);
-/* After that, in a worker: the file's path in the client's cache, or NULL. The caller frees it. */
-char *download_file(enum download kind, const char *build_id);
+/* After that, in a worker: the file's path in the client's cache, or NULL. The caller frees it.
+ * *failure is an errno, or 0 if the servers answered, whether or not they had the file. */
+char *download_file(enum download kind, const char *build_id, int *failure);
 
 #endif

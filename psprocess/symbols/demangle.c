@@ -1,6 +1,7 @@
 /* Demangling through libiberty, which is asked only where a prefix shows the language. */
 #include "psprocess/symbols/demangle.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,10 +11,13 @@
 #include <demangle.h>
 #endif
 
+#include "psprocess/symbols/fortran_name.h"
 #include "psprof/text.h"
 
-/* libiberty works on the stack, and by default refuses the long names that templates give. */
-#define SYMBOL_BYTES_MAX 16384
+/* libiberty works on the stack, and by default refuses the long names that templates give. Those
+ * get a stack in proportion. */
+#define LONG_SYMBOL_BYTES 4096
+#define STACK_BYTES_A_LETTER 1024
 #define OPTIONS (DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT)
 
 static char *demangle_start(const char *symbol, const char *end, int style)
@@ -47,39 +51,43 @@ static char *demangle_itanium(const char *symbol)
                        demangle_start(symbol, symbol + strcspn(symbol, ".@"), DMGL_GNU_V3);
 }
 
-/* __module_MOD_procedure */
-static char *demangle_fortran(const char *symbol)
-{
-        const char *module = symbol + 2;
-        const char *mark = strstr(module, "_MOD_");
-
-        if (!mark || mark == module ||
-            module + strspn(module, "abcdefghijklmnopqrstuvwxyz0123456789_.") != mark + 1)
-                return NULL;
-        return alloc_printf("%.*s::%s", (int)(mark - module), module, mark + strlen("_MOD_"));
-}
-
 static char *demangle(const char *symbol)
 {
-        if (symbol[0] != '_' || strlen(symbol) > SYMBOL_BYTES_MAX)
-                return NULL;
-        switch (symbol[1]) {
+        switch (symbol[0] == '_' ? symbol[1] : 0) {
         case 'Z':
                 return demangle_itanium(symbol);
         case 'R':
                 return demangle_start(symbol, symbol + strcspn(symbol, ".@"), DMGL_RUST);
         case 'D':
                 return demangle_start(symbol, symbol + strcspn(symbol, ".@"), DMGL_DLANG);
-        case '_':
-                return demangle_fortran(symbol);
         default:
-                return NULL;
+                return fortran_demangle(symbol);
         }
+}
+
+static void *demangle_in_thread(void *symbol)
+{
+        return demangle(symbol);
+}
+
+static char *demangle_on_own_stack(const char *symbol)
+{
+        pthread_attr_t attributes;
+        pthread_t thread;
+        void *name = NULL;
+
+        pthread_attr_init(&attributes);
+        if (pthread_attr_setstacksize(&attributes, strlen(symbol) * STACK_BYTES_A_LETTER) == 0 &&
+            pthread_create(&thread, &attributes, demangle_in_thread, (void *)symbol) == 0)
+                pthread_join(thread, &name);
+        pthread_attr_destroy(&attributes);
+        return name;
 }
 
 const char *demangle_symbol(struct names *names, const char *symbol)
 {
-        AUTO_FREE char *name = demangle(symbol);
+        AUTO_FREE char *name = strlen(symbol) > LONG_SYMBOL_BYTES ? demangle_on_own_stack(symbol)
+                                                                  : demangle(symbol);
 
         return names_intern(names, name ?: symbol);
 }

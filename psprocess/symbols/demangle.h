@@ -4,7 +4,7 @@
 
 #include "psprof/names.h"
 
-/* The readable name of a C++, Rust, D or gfortran symbol, with any suffix kept; any other symbol
+/* The readable name of a C++, Rust, D or Fortran symbol, with any suffix kept; any other symbol
  * as it is. The result is in names. */
 const char *demangle_symbol(struct names *names, const char *symbol);
 

@@ -1,4 +1,4 @@
-/* Sorted symbols, then PLT stubs, then the unwind table, then symbols that state no size. */
+/* Sorted symbols, then PLT stubs, Go's table, the unwind table, and symbols that state no size. */
 #include "psprocess/symbols/extents.h"
 
 #include <stdlib.h>
@@ -7,11 +7,16 @@
 #include "psprocess/symbols/symbol_list.h"
 #include "psprof/by_start.h"
 #include "psprof/eh_frame.h"
+#include "psprof/text.h"
 
 /* Every array is sorted by start. */
 struct extents {
         const struct binary *binary;
+        struct binary *embedded;
+        const struct go_table *go;
         struct names *names;
+        bool may_be_folded;
+        bool has_own_symbols;
         symbol_vec sized; /* the best of aliases last */
         uint64_t *reach;  /* for each of those, the highest end so far */
         symbol_vec labels;
@@ -53,7 +58,7 @@ static int compare_symbols(const void *left, const void *right)
 }
 
 struct extents *extents_create(const struct binary *binary, const struct binary *debug,
-                               struct names *names)
+                               const struct go_table *go, struct names *names)
 {
         struct extents *extents = alloc_zeroed(1, sizeof(*extents));
         const struct binary *fullest = debug && binary_has_symbol_table(debug) ? debug : binary;
@@ -63,7 +68,12 @@ struct extents *extents_create(const struct binary *binary, const struct binary 
 
         extents->binary = binary;
         extents->names = names;
+        extents->go = go;
+        extents->may_be_folded = binary_may_be_folded(binary) || binary_may_be_folded(fullest);
+        extents->has_own_symbols = fullest == binary;
         extents->has_locals = symbol_list_read(fullest, sized);
+        if (!extents->has_locals && (extents->embedded = binary_open_embedded(binary)))
+                symbol_list_read(extents->embedded, sized);
         if (!extents->has_locals)
                 symbol_list_read_dynamic(binary, sized);
         sort_by_start(BY_START(sized), compare_symbols);
@@ -91,6 +101,7 @@ void extents_destroy(struct extents *extents)
         vec_deinit(&extents->stubs);
         vec_deinit(&extents->slots);
         eh_frame_index_destroy(extents->unwound);
+        binary_close(extents->embedded);
         free(extents->reach);
         free(extents);
 }
@@ -204,10 +215,51 @@ static bool find_label(struct extents *extents, uint64_t address, struct extent 
                end_before(eh_frame_index_starts(extents->unwound), address, extent);
 }
 
+static bool find_in_go_table(struct extents *extents, uint64_t address, struct extent *extent)
+{
+        struct go_place place;
+
+        if (!extents->go || !go_table_find(extents->go, address, &place))
+                return false;
+        *extent = (struct extent){place.start, place.size,
+                                  names_intern(extents->names, place.function)};
+        return true;
+}
+
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent)
 {
         return find_sized(extents, address, extent) || find_stub(extents, address, extent) ||
+               find_in_go_table(extents, address, extent) ||
                find_unwound(extents, address, extent) || find_label(extents, address, extent);
+}
+
+bool extents_is_unwound(struct extents *extents, uint64_t address)
+{
+        return find_unwound(extents, address, &(struct extent){0});
+}
+
+/* Aliases that a programmer made are mostly weak, or inner names such as __libc_malloc. The linker
+ * folds any functions, and gcc those that are local to a file. */
+static bool may_be_a_twin(const struct extents *extents, const struct symbol *symbol)
+{
+        bool is_mangled = text_starts_with(symbol->name, "_Z") ||
+                          text_starts_with(symbol->name, "_R") ||
+                          text_starts_with(symbol->name, "_Q") || strstr(symbol->name, "_MOD_");
+
+        return (extents->may_be_folded || (symbol->is_local && extents->has_own_symbols)) &&
+               !symbol->is_indirect && (is_mangled || (!symbol->is_weak && *symbol->name != '_'));
+}
+
+void extents_list_twins(struct extents *extents, struct extent extent, string_vec *symbols)
+{
+        const struct symbol *sized = extents->sized.items;
+        size_t end = count_up_to(BY_START(&extents->sized), extent.start);
+
+        if (end == 0 || !may_be_a_twin(extents, &sized[end - 1]))
+                return;
+        for (size_t i = end - 1; i-- > 0 && sized[i].start == extent.start;)
+                if (sized[i].size == extent.size && may_be_a_twin(extents, &sized[i]))
+                        *vec_push(symbols) = without_version(extents, sized[i].name);
 }
 
 const char *extents_slot_target(struct extents *extents, uint64_t address)

@@ -4,6 +4,7 @@
 #define PSPROCESS_SYMBOLS_EXTENTS_H
 
 #include "psprocess/symbols/binary.h"
+#include "psprof/go_table.h"
 #include "psprof/names.h"
 
 struct extent {
@@ -14,13 +15,17 @@ struct extent {
 
 struct extents;
 
-/* debug may be NULL. The binaries and the pool must outlive the result. */
+/* debug and go may be NULL. All must outlive the result. */
 struct extents *extents_create(const struct binary *binary, const struct binary *debug,
-                               struct names *names);
+                               const struct go_table *go, struct names *names);
 void extents_destroy(struct extents *extents);
 
 /* Among aliases the choice is stable, with the public name first. */
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent);
+/* Whether the unwind table covers the address, as it does all that compilers write. */
+bool extents_is_unwound(struct extents *extents, uint64_t address);
+/* Appends the symbols of the other functions whose code may have been folded into this one. */
+void extents_list_twins(struct extents *extents, struct extent extent, string_vec *symbols);
 /* The symbol whose address the loader puts into the GOT at this address, or NULL. */
 const char *extents_slot_target(struct extents *extents, uint64_t address);
 

@@ -1,12 +1,14 @@
 /* The places where binaries and debug files are sought, and the checks that they must pass. */
 #include "psprocess/symbols/locate.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "psprocess/symbols/debuginfod.h"
+#include "psprocess/symbols/workers.h"
 #include "psprof/file.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
@@ -66,8 +68,13 @@ static struct binary *open_with_build_id(const char *path, const char *build_id)
 
 static struct binary *download(const struct search *search, enum download kind, const char *id)
 {
-        AUTO_FREE char *path = search->options->debuginfod && id ? download_file(kind, id) : NULL;
+        int failure = 0;
+        AUTO_FREE char *path =
+                search->options->debuginfod && id ? download_file(kind, id, &failure) : NULL;
 
+        if (failure)
+                search->errors->details[SYMBOLS_DOWNLOAD_FAILED] =
+                        names_intern(search->names, strerror(failure));
         return path ? open_with_build_id(path, id) : NULL;
 }
 
@@ -99,7 +106,41 @@ static struct binary *open_given_executable(const struct search *search)
         return NULL;
 }
 
-static struct binary *open_elsewhere(const struct search *search)
+/* A library that was unpacked to a temporary file ran under another name than its own. */
+static struct binary *open_by_any_name(const struct search *search)
+{
+        const char *build_id = search->module->build_id;
+        struct binary *binary = NULL;
+
+        vec_each(folder, &search->options->search_paths) {
+                struct dirent **entries = NULL;
+                int count = build_id && !binary ? scandir(*folder, &entries, NULL, alphasort) : 0;
+
+                for (int i = 0; i < count; i++) {
+                        AUTO_FREE char *path = alloc_printf("%s/%s", *folder, entries[i]->d_name);
+                        AUTO_CLOSE int fd = binary ? -1 : elf_open_build(path, build_id);
+
+                        if (fd >= 0)
+                                binary = open_with_build_id(path, build_id);
+                        worker_made_progress();
+                        free(entries[i]);
+                }
+                free(entries);
+        }
+        return binary;
+}
+
+/* A copy's own time says when it was last used, so that of the original is in its name. */
+static struct binary *open_kept_without_build_id(const struct module *module)
+{
+        AUTO_FREE char *folder = file_kept_binaries_folder();
+        AUTO_FREE char *name = file_kept_name(module->size_bytes, module->modified_ns);
+        AUTO_FREE char *path = alloc_printf("%s/%s", folder ?: "", name);
+
+        return folder && !module->build_id ? binary_open(path, ERROR_IGNORED) : NULL;
+}
+
+static struct binary *open_listed(const struct search *search)
 {
         const struct module *module = search->module;
         AUTO_VEC string_vec places = {0};
@@ -107,15 +148,41 @@ static struct binary *open_elsewhere(const struct search *search)
         add_search_paths(search, &places, module->path);
         add_places_by_build_id(search, &places, module->build_id);
         vec_each(place, &places) {
-                struct error err;
-                struct binary *binary = binary_open(*place, &err);
+                struct binary *binary = binary_open(*place, ERROR_IGNORED);
 
                 if (binary && is_sampled_build(module, binary))
                         return binary;
                 binary_close(binary);
         }
-        return download(search, DOWNLOAD_EXECUTABLE, module->build_id)
-                       ?: download(search, DOWNLOAD_DEBUG_FILE, module->build_id);
+        return open_kept_without_build_id(module);
+}
+
+static struct binary *open_elsewhere(const struct search *search)
+{
+        const char *build_id = search->module->build_id;
+        struct binary *listed = open_listed(search);
+
+        if (listed && !binary_has_section(listed, ELF_FROM_MEMORY_SECTION))
+                return listed;
+
+        struct binary *whole =
+                open_by_any_name(search) ?: download(search, DOWNLOAD_EXECUTABLE, build_id);
+
+        if (!whole)
+                return listed ?: download(search, DOWNLOAD_DEBUG_FILE, build_id);
+        binary_close(listed);
+        return whole;
+}
+
+/* Why psrun could not open the file, or SYMBOLS_COUNT if it could. */
+static enum symbol_error lost_as(const struct module *module)
+{
+        if (module->build_id || module->size_bytes)
+                return SYMBOLS_COUNT;
+        if (text_ends_with(module->path, MARK_DELETED) ||
+            text_ends_with(module->path, MARK_UNREADABLE))
+                return SYMBOLS_NOT_RECORDED;
+        return text_ends_with(module->path, MARK_NOT_OPENED) ? SYMBOLS_NOT_OPENED : SYMBOLS_COUNT;
 }
 
 struct binary *locate_binary(const struct search *search)
@@ -125,11 +192,8 @@ struct binary *locate_binary(const struct search *search)
         struct binary *binary;
         struct error err;
 
-        /* psrun's marks for a file that it could not open, whose addresses are file offsets. */
-        if (!module->build_id && !module->size_bytes &&
-            (text_ends_with(module->path, " (deleted)") ||
-             text_ends_with(module->path, " (unreadable)"))) {
-                details[SYMBOLS_NOT_RECORDED] = "";
+        if (lost_as(module) != SYMBOLS_COUNT) {
+                details[lost_as(module)] = "";
                 return NULL;
         }
         if (module->is_executable && search->options->executable &&
@@ -179,6 +243,39 @@ static void list_debug_places(const struct search *search, const struct binary *
         }
 }
 
+static void add_once(string_vec *places, const char *place)
+{
+        vec_each(known, places)
+                if (*known == place)
+                        return;
+        *vec_push(places) = place;
+}
+
+void locate_packages(const struct search *search, const struct binary *debug, string_vec *places)
+{
+        const char *beside = names_printf(search->names, "%s.dwp", search->module->path);
+        AUTO_VEC string_vec all = {0};
+
+        ADD_PLACE(search, &all, "%s.dwp", debug->path);
+        add_linked_places(search, &all, beside, text_base_name(beside));
+        vec_each(place, &all)
+                add_once(places, *place);
+}
+
+void locate_split_unit(const struct search *search, const char *folder, const char *name,
+                       string_vec *places)
+{
+        const char *built =
+                *name == '/' || !folder ? name : names_printf(search->names, "%s/%s", folder, name);
+
+        *vec_push(places) = built;
+        ADD_PLACE(search, places, "%s/%s", folder_of(search->names, search->module->path),
+                  text_base_name(name));
+        add_search_paths(search, places, built);
+        if (built != name)
+                add_search_paths(search, places, name);
+}
+
 static int richness(const struct binary *binary)
 {
         return binary_has_dwarf(binary) ? 2 : binary_has_symbol_table(binary);
@@ -225,7 +322,7 @@ struct binary *locate_debug_file(const struct search *search, const struct binar
 struct binary *locate_shared_dwarf(const struct search *search, const struct binary *debug)
 {
         char build_id[BUILD_ID_TEXT_SIZE];
-        AUTO_FREE char *link = binary_shared_dwarf_link(debug, build_id);
+        AUTO_FREE char *link = elf_file_shared_dwarf_link(debug->elf, build_id);
         AUTO_FREE char *real_path = realpath(debug->path, NULL);
         AUTO_VEC string_vec places = {0};
         struct binary *shared;
@@ -237,8 +334,8 @@ struct binary *locate_shared_dwarf(const struct search *search, const struct bin
         } else {
                 ADD_PLACE(search, &places, "%s/%s",
                           folder_of(search->names, real_path ?: debug->path), link);
-                ADD_PLACE(search, &places, "%s/%s", folder_of(search->names, search->module->path),
-                          link);
+                /* A kept copy no longer lies where the link began. */
+                add_linked_places(search, &places, search->module->path, link);
         }
         add_search_paths(search, &places, link);
         add_places_by_build_id(search, &places, build_id);

@@ -23,4 +23,12 @@ struct binary *locate_debug_file(const struct search *search, const struct binar
 /* The file to which dwz moved part of debug's DWARF. */
 struct binary *locate_shared_dwarf(const struct search *search, const struct binary *debug);
 
+/* These only list paths: a split unit's own ID tells whether it matches. */
+
+/* Where a .dwp package of debug's split units may be. */
+void locate_packages(const struct search *search, const struct binary *debug, string_vec *places);
+/* Where a .dwo file may be, given its name and the compiler's folder, which may be NULL. */
+void locate_split_unit(const struct search *search, const char *folder, const char *name,
+                       string_vec *places);
+
 #endif

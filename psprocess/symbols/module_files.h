@@ -12,6 +12,8 @@ struct module_files {
         struct search search;
         struct binary *binary;
         struct binary *debug; /* NULL if there is no separate one */
+        struct go_table go;   /* of a Go program without DWARF */
+        bool has_go_table;
         struct extents *extents;
 };
 
@@ -20,6 +22,7 @@ bool module_files_open(struct module_files *files, const struct module *module,
                        const struct symbol_options *options);
 void module_files_close(struct module_files *files);
 
+/* Asks libdw, and BFD where libdw has no answer; or with --lines bfd, BFD alone. */
 void module_files_find_places(struct module_files *files, struct places *places,
                               enum place_detail detail);
 

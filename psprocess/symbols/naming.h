@@ -11,6 +11,8 @@ struct module_naming {
         const struct symbol_options *options;
         VEC(struct location *) locations; /* by address */
         bool symbols_only;                /* leave the debug information alone */
+        const char *failure;              /* of the attempt with it */
+        bool lacked_memory;
 };
 
 /* A job's work, whose input is a naming. */

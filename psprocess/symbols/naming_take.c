@@ -3,12 +3,13 @@
 
 #include "psprocess/symbols/naming.h"
 
-/* A function with code of its own is known by its start. One without, by its name and file. */
+/* A function with code of its own is known by its start. One without, by its name and place. */
 struct known_function {
         struct function_key {
                 uint64_t start;
                 const char *name;
                 const char *file;
+                uint64_t line;
         } key;
         uint32_t index;
 };
@@ -56,7 +57,7 @@ static uint32_t add_function(struct taker *taker, struct function function)
                 return known->index;
         function.name = function.name ?: offset_name(taker, function.start);
         known = table_insert(&taker->functions,
-                             &(struct function_key){.name = function.name, .file = function.file},
+                             &(struct function_key){0, function.name, function.file, function.line},
                              &added);
         uint32_t index = known->index;
 
@@ -83,13 +84,16 @@ static void take_place(struct taker *taker, struct location *location)
         uint64_t size = message_take(taker->answer);
         struct function outermost = take_definition(taker);
         const char *program = take_string(taker);
-        const char *producer = take_string(taker);
+
+        outermost.producer = take_string(taker);
+        outermost.twins = take_string(taker);
+        outermost.seems_assembly = message_take(taker->answer);
+
         struct frame frame = {.file = take_string(taker)};
 
         /* gfortran's name for the program, and the stem of its regions'. */
         if (outermost.name && text_starts_with(outermost.name, "MAIN__"))
                 outermost.program = program;
-        outermost.producer = producer;
         frame.line = (uint32_t)message_take(taker->answer);
         for (uint64_t depth = message_take(taker->answer); depth > 0; depth--) {
                 struct function inlined = take_definition(taker);
@@ -125,7 +129,8 @@ static enum unknown_cause cause_of(const struct module *module, const struct sym
                 [MODULE_OUTSIDE] = UNKNOWN_OUTSIDE,
         };
 
-        return errors->details[SYMBOLS_MISSING] || errors->details[SYMBOLS_NOT_RECORDED]
+        return errors->details[SYMBOLS_MISSING] || errors->details[SYMBOLS_NOT_RECORDED] ||
+                               errors->details[SYMBOLS_NOT_OPENED]
                        ? UNKNOWN_BINARY_MISSING
                : errors->details[SYMBOLS_CHANGED] ? UNKNOWN_BINARY_CHANGED
                                                   : by_kind[module->kind];

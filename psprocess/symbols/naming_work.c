@@ -5,10 +5,14 @@
  * calls that were inlined there, innermost first, and its callee. */
 #include "psprocess/symbols/arch.h"
 #include "psprocess/symbols/demangle.h"
+#include "psprocess/symbols/fortran_name.h"
 #include "psprocess/symbols/module_files.h"
 #include "psprocess/symbols/naming.h"
+#include "psprocess/symbols/outlined.h"
 #include "psprocess/symbols/workers.h"
 #include "psprof/text.h"
+
+#define TWINS_NAMED_MAX 3
 
 struct readable {
         const char *symbol;
@@ -20,6 +24,11 @@ struct namer {
         struct places places;
         struct table readable;
         struct worker_message *answer;
+        region_owner_vec owners;
+        /* Of the function of the latest place: */
+        uint64_t last_start;
+        const struct region_owner *owner;
+        const char *twins;
 };
 
 static const char *readable_name(struct namer *namer, const char *symbol)
@@ -32,31 +41,90 @@ static const char *readable_name(struct namer *namer, const char *symbol)
         return known->name;
 }
 
+static const char *name_of(struct namer *namer, const char *symbol, const struct scope *scope)
+{
+        const struct region_owner *owner = namer->owner;
+
+        if (scope && scope->name && symbol == scope->symbol)
+                return scope->name;
+        if (owner && owner->symbol && outlined_is_nameless(symbol))
+                return outlined_name(&namer->files.names,
+                                     owner->name ?: readable_name(namer, owner->symbol), symbol);
+        if (symbol && fortran_is_ambiguous(symbol) &&
+            (scope && scope->line ? scope->is_external : binary_uses_gfortran(namer->files.binary)))
+                return symbol;
+        return readable_name(namer, symbol);
+}
+
 static void put_definition(struct namer *namer, const char *symbol, const struct scope *scope)
 {
         message_put_string(namer->answer, symbol);
-        message_put_string(namer->answer, readable_name(namer, symbol));
+        message_put_string(namer->answer, name_of(namer, symbol, scope));
         message_put_string(namer->answer, scope ? scope->file : NULL);
         message_put(namer->answer, scope ? scope->line : 0);
+}
+
+/* A constructor's two symbols are no twins, nor are a function and its local alias. */
+static const char *join_twins(struct namer *namer, struct extent extent, const struct scope *scope)
+{
+        struct names *names = &namer->files.names;
+        AUTO_VEC string_vec symbols = {0};
+        AUTO_VEC text_buffer list = {0};
+        GUARD(table_deinit) struct table seen = table_of_keys(const char *);
+
+        *vec_push(&symbols) = extent.symbol;
+        extents_list_twins(namer->files.extents, extent, &symbols);
+        if (symbols.count == 1 && scope && scope->twin && scope->symbol)
+                *vec_push(&symbols) =
+                        strstr(extent.symbol, scope->twin) ? scope->symbol : scope->twin;
+        for (size_t i = 0; symbols.count > 1 && i < symbols.count; i++) {
+                const char *name =
+                        readable_name(namer, names_intern_bytes(names, symbols.items[i],
+                                                                strcspn(symbols.items[i], ".")));
+                bool added;
+
+                table_insert(&seen, &name, &added);
+                if (added && i > 0 && seen.count <= TWINS_NAMED_MAX + 1)
+                        text_printf(&list, "%s%s", list.count ? ", " : "", name);
+        }
+        if (seen.count > TWINS_NAMED_MAX + 1)
+                text_printf(&list, " and %zu more", seen.count - TWINS_NAMED_MAX - 1);
+        return list.count ? names_intern(names, text_string(&list)) : NULL;
+}
+
+static void put_function(struct namer *namer, const struct source_place *place)
+{
+        const struct scope *scope = places_function_at(&namer->places, place);
+        struct worker_message *answer = namer->answer;
+        struct extent extent;
+
+        if (!extents_find(namer->files.extents, place->address, &extent))
+                extent = (struct extent){0};
+        if (extent.start != namer->last_start) {
+                namer->last_start = extent.start;
+                namer->owner = outlined_owner(&namer->owners, extent.start);
+                namer->twins = extent.symbol ? join_twins(namer, extent, scope) : NULL;
+        }
+        message_put(answer, extent.start);
+        message_put(answer, extent.size);
+        put_definition(namer, extent.symbol ?: scope ? scope->symbol : NULL, scope);
+        message_put_string(answer, scope ? scope->program : NULL);
+        message_put_string(answer, scope ? scope->producer : NULL);
+        message_put_string(answer, namer->twins);
+        message_put(answer,
+                    !place->file && !extents_is_unwound(namer->files.extents, place->address));
 }
 
 static void put_place(struct namer *namer, const struct source_place *place)
 {
         const struct scope *scopes = namer->places.scopes.items;
-        const struct scope *outermost = place->scope == NO_INDEX ? NULL : &scopes[place->scope];
         struct worker_message *answer = namer->answer;
-        struct extent extent;
         unsigned depth = 0;
 
-        for (; outermost && outermost->parent != NO_INDEX; depth++)
-                outermost = &scopes[outermost->parent];
-        if (!extents_find(namer->files.extents, place->address, &extent))
-                extent = (struct extent){0};
-        message_put(answer, extent.start);
-        message_put(answer, extent.size);
-        put_definition(namer, extent.symbol ?: outermost ? outermost->symbol : NULL, outermost);
-        message_put_string(answer, outermost ? outermost->program : NULL);
-        message_put_string(answer, outermost ? outermost->producer : NULL);
+        put_function(namer, place);
+        for (uint32_t index = place->scope; index != NO_INDEX && scopes[index].parent != NO_INDEX;
+             index = scopes[index].parent)
+                depth++;
         message_put_string(answer, place->file);
         message_put(answer, place->line);
         message_put(answer, depth);
@@ -96,12 +164,14 @@ static void read_files(struct namer *namer, const struct module_naming *naming)
                 if (!(*location)->given_function)
                         places_add(&namer->places, (*location)->address);
         }
-        if (namer->places.list.count > 0 &&
-            module_files_open(&namer->files, naming->module, naming->options) &&
-            !naming->symbols_only)
+        if (namer->places.list.count == 0 ||
+            !module_files_open(&namer->files, naming->module, naming->options))
+                return;
+        if (!naming->symbols_only)
                 module_files_find_places(&namer->files, &namer->places,
                                          naming->options->inline_chains ? PLACE_INLINED_CALLS
                                                                         : PLACE_FUNCTIONS);
+        outlined_find_owners(&namer->files, &namer->places, !naming->symbols_only, &namer->owners);
 }
 
 void naming_work(const void *input, struct worker_message *answer)
@@ -127,6 +197,7 @@ void naming_work(const void *input, struct worker_message *answer)
                                            readable_name(&namer, find_callee(&namer, *location)));
                 }
         }
+        vec_deinit(&namer.owners);
         table_deinit(&namer.readable);
         places_deinit(&namer.places);
         module_files_close(&namer.files);

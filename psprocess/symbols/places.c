@@ -5,14 +5,23 @@
 #include <elfutils/libdw.h>
 
 #include "psprocess/symbols/dwarf_file.h"
+#include "psprocess/symbols/entry_name.h"
+#include "psprocess/symbols/fortran_name.h"
+#include "psprocess/symbols/split_units.h"
 #include "psprocess/symbols/workers.h"
 #include "psprof/by_start.h"
+#include "psprof/text.h"
 
 #define NESTING_MAX 1000
 
 struct place_finder {
         struct places *places;
         const struct search *search;
+        const struct binary *debug;
+        struct split_units *split_units; /* made when first needed */
+        VEC(Dwarf_Die) unplaced_units;   /* which state no addresses */
+        bool may_be_folded;
+        bool has_gaps; /* that another reader may fill */
         enum place_detail detail;
         struct table paths;
         Dwarf_Die unit; /* the one being read; of split DWARF, the skeleton */
@@ -55,22 +64,6 @@ static struct source_place *next_place(struct places *places, struct range_curso
         return &places->list.items[cursor->next++];
 }
 
-static const char *string_of(Dwarf_Die *entry, unsigned name)
-{
-        Dwarf_Attribute attribute;
-
-        return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
-}
-
-static uint32_t number_of(Dwarf_Die *entry, unsigned name)
-{
-        Dwarf_Attribute attribute;
-        Dwarf_Word number = 0;
-
-        dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number);
-        return (uint32_t)number;
-}
-
 static const char *source_path(struct place_finder *finder, Dwarf_Die *unit, const char *spelling)
 {
         bool added;
@@ -78,7 +71,7 @@ static const char *source_path(struct place_finder *finder, Dwarf_Die *unit, con
 
         if (added)
                 known->path = dwarf_source_path(finder->search->names,
-                                                string_of(unit, DW_AT_comp_dir), spelling);
+                                                entry_string(unit, DW_AT_comp_dir), spelling);
         return known->path;
 }
 
@@ -103,23 +96,58 @@ static const char *file_of(struct place_finder *finder, Dwarf_Die *entry, unsign
         return source_path(finder, &unit, dwarf_filesrc(files, index, NULL, NULL));
 }
 
+/* Every lambda is called operator(), and gcc says where it is only of its type. */
+static void name_call_operator(struct place_finder *finder, Dwarf_Die *entry, struct scope *scope)
+{
+        struct names *names = finder->search->names;
+        Dwarf_Die type;
+
+        scope->name = entry_qualified_name(entry, names, &type);
+        if (scope->name && !scope->line) {
+                scope->file = file_of(finder, &type, DW_AT_decl_file);
+                scope->line = entry_number(&type, DW_AT_decl_line);
+        }
+        /* With clang's -gline-tables-only, there is no more than the call. */
+        if (!scope->name && !scope->line && scope->call_file)
+                scope->name = names_printf(names, "%s [called at %s:%u]", scope->symbol,
+                                           text_base_name(scope->call_file), scope->call_line);
+}
+
 static uint32_t add_scope(struct place_finder *finder, Dwarf_Die *entry, uint32_t parent)
 {
-        const char *symbol = string_of(entry, DW_AT_linkage_name)        ?:
-                             string_of(entry, DW_AT_MIPS_linkage_name) ?:
-                                     string_of(entry, DW_AT_name);
+        const char *symbol = entry_linkage_name(entry) ?: entry_string(entry, DW_AT_name);
+        struct scope *scope = vec_push(&finder->places->scopes);
 
-        *vec_push(&finder->places->scopes) = (struct scope){
+        *scope = (struct scope){
                 .parent = parent,
                 .symbol = names_intern(finder->search->names, symbol),
                 .file = file_of(finder, entry, DW_AT_decl_file),
-                .line = number_of(entry, DW_AT_decl_line),
+                .line = entry_number(entry, DW_AT_decl_line),
                 .program = parent == NO_INDEX ? finder->program : NULL,
                 .producer = parent == NO_INDEX ? finder->producer : NULL,
                 .call_file = file_of(finder, entry, DW_AT_call_file),
-                .call_line = number_of(entry, DW_AT_call_line),
+                .call_line = entry_number(entry, DW_AT_call_line),
         };
+        if (symbol && fortran_is_ambiguous(symbol))
+                scope->is_external = finder->producer && !strstr(finder->producer, "Intel") &&
+                                     (strstr(finder->producer, "Fortran") ||
+                                      strstr(finder->producer, "flang")) &&
+                                     strstr(entry_string(entry, DW_AT_name) ?: "", "_mp_");
+        if (symbol && text_starts_with(symbol, "operator()"))
+                name_call_operator(finder, entry, scope);
         return (uint32_t)finder->places->scopes.count - 1;
+}
+
+/* gold drops the local symbols of the functions that it folds, and leaves their entries. */
+static void note_twin(struct place_finder *finder, const struct source_place *place,
+                      Dwarf_Die *entry)
+{
+        struct scope *scopes = finder->places->scopes.items;
+        struct scope *first = &scopes[places_function_at(finder->places, place) - scopes];
+        const char *symbol = entry_linkage_name(entry) ?: entry_string(entry, DW_AT_name);
+
+        if (!first->twin && first->line && names_compare(symbol, first->symbol) != 0)
+                first->twin = names_intern(finder->search->names, symbol);
 }
 
 /* Moves the entry's places from the parent scope into a new one, which it gives; else NO_INDEX.
@@ -130,6 +158,8 @@ static uint32_t enter_scope(struct place_finder *finder, Dwarf_Die *entry, uint3
         uint32_t scope = NO_INDEX;
 
         for (struct source_place *place; (place = next_place(finder->places, &cursor));) {
+                if (place->scope != parent && parent == NO_INDEX && finder->may_be_folded)
+                        note_twin(finder, place, entry);
                 if (place->scope != parent)
                         continue;
                 if (scope == NO_INDEX)
@@ -162,7 +192,7 @@ static void walk_entries(struct place_finder *finder, Dwarf_Die *parent, uint32_
                                 continue;
                         if (dwarf_hasattr(&entry, DW_AT_main_subprogram))
                                 finder->program = names_intern(finder->search->names,
-                                                               string_of(&entry, DW_AT_name));
+                                                               entry_string(&entry, DW_AT_name));
                         inner = enter_scope(finder, &entry, NO_INDEX);
                         break;
                 case DW_TAG_lexical_block:
@@ -181,6 +211,13 @@ static void walk_entries(struct place_finder *finder, Dwarf_Die *parent, uint32_
         } while (dwarf_siblingof(&entry, &entry) == 0);
 }
 
+static void note_failure(struct place_finder *finder)
+{
+        worker_check_memory();
+        finder->search->errors->details[SYMBOLS_DWARF_UNREADABLE] = "";
+        finder->has_gaps = true;
+}
+
 /* Tells whether the unit holds any place. */
 static bool find_lines(struct place_finder *finder)
 {
@@ -192,10 +229,12 @@ static bool find_lines(struct place_finder *finder)
                 size_t count;
                 int number = 0;
 
-                if (place->file)
+                if (place->file) {
+                        holds_any |= finder->may_be_folded;
                         continue;
+                }
                 if (!holds_any && dwarf_getsrclines(&finder->unit, &lines, &count) != 0)
-                        finder->search->errors->details[SYMBOLS_DWARF_UNREADABLE] = "";
+                        note_failure(finder);
                 holds_any = true;
                 Dwarf_Line *line = dwarf_getsrc_die(&finder->unit, place->address);
 
@@ -204,7 +243,20 @@ static bool find_lines(struct place_finder *finder)
                 place->file = source_path(finder, &finder->unit, dwarf_linesrc(line, NULL, NULL));
                 place->line = (uint32_t)number;
         }
+        if (cursor.offset < 0)
+                finder->has_gaps = true;
+        else if (cursor.end == 0)
+                *vec_push(&finder->unplaced_units) = finder->unit;
         return holds_any;
+}
+
+static bool find_split_unit(struct place_finder *finder, Dwarf_CU *unit, Dwarf_Die *entry)
+{
+        if (dwarf_cu_info(unit, NULL, NULL, NULL, entry, NULL, NULL, NULL) == 0 && entry->addr)
+                return true;
+        if (!finder->split_units)
+                finder->split_units = split_units_create(finder->search, finder->debug);
+        return split_units_find(finder->split_units, &finder->unit, entry);
 }
 
 static void read_unit(struct place_finder *finder, Dwarf_CU *unit, uint8_t type)
@@ -213,14 +265,13 @@ static void read_unit(struct place_finder *finder, Dwarf_CU *unit, uint8_t type)
 
         if (!find_lines(finder) || finder->detail == PLACE_LINES)
                 return;
-        if (type == DW_UT_skeleton &&
-            (dwarf_cu_info(unit, NULL, NULL, NULL, &entries, NULL, NULL, NULL) != 0 ||
-             !entries.addr)) {
+        if (type == DW_UT_skeleton && !find_split_unit(finder, unit, &entries)) {
                 if (finder->detail == PLACE_INLINED_CALLS)
                         finder->search->errors->details[SYMBOLS_SPLIT_DWARF_MISSING] = "";
                 return;
         }
-        finder->producer = names_intern(finder->search->names, string_of(&entries, DW_AT_producer));
+        finder->producer =
+                names_intern(finder->search->names, entry_string(&entries, DW_AT_producer));
         finder->program = NULL;
         walk_entries(finder, &entries, NO_INDEX, 0);
 }
@@ -242,51 +293,70 @@ static bool read_units(struct place_finder *finder, Dwarf *dwarf)
         return status > 0;
 }
 
-static bool read_dwarf(struct place_finder *finder, const struct binary *debug)
+/* Most units without addresses hold only data. Asking BFD about those too would triple the time. */
+static bool has_unplaced_lines(struct place_finder *finder)
 {
+        vec_each(unit, &finder->unplaced_units) {
+                Dwarf_Lines *lines;
+                size_t count;
+
+                if (dwarf_getsrclines(unit, &lines, &count) == 0 && count > 0)
+                        return true;
+        }
+        return false;
+}
+
+bool places_find(struct places *places, const struct search *search, const struct binary *debug,
+                 enum place_detail detail)
+{
+        struct place_finder finder = {places, search, debug, .detail = detail};
         struct binary *shared = NULL;
         struct dwarf_file file = {0};
         struct dwarf_file shared_file = {0};
         bool readable = dwarf_file_open(&file, debug);
 
+        finder.may_be_folded = binary_may_be_folded(debug);
+        finder.paths = table_empty(sizeof(const char *), sizeof(struct path));
         if (readable && binary_has_section(debug, ".gnu_debugaltlink")) {
-                shared = locate_shared_dwarf(finder->search, debug);
-                if (shared && dwarf_file_open(&shared_file, shared))
+                shared = locate_shared_dwarf(search, debug);
+                if (shared && dwarf_file_open(&shared_file, shared)) {
                         dwarf_setalt(file.dwarf, shared_file.dwarf);
-                else
-                        finder->detail = PLACE_LINES;
+                } else {
+                        worker_check_memory();
+                        finder.detail = PLACE_LINES;
+                }
         }
-        readable = readable && read_units(finder, file.dwarf);
+        if (!readable || !read_units(&finder, file.dwarf))
+                note_failure(&finder);
+
+        bool has_gaps =
+                places_lack_any_line(places) && (finder.has_gaps || has_unplaced_lines(&finder));
+
+        split_units_destroy(finder.split_units);
+        vec_deinit(&finder.unplaced_units);
+        table_deinit(&finder.paths);
         dwarf_file_close(&file);
         dwarf_file_close(&shared_file);
         binary_close(shared);
-        return readable;
+        return !has_gaps;
 }
 
-static void read_stabs(struct places *places, struct names *names, const struct binary *debug)
+bool places_lack_any_line(const struct places *places)
 {
-        vec_each(place, &places->list) {
-                const char *file;
-                uint32_t line;
-
-                if (!place->file && binary_find_line(debug, place->address, &file, &line)) {
-                        place->file = dwarf_source_path(names, NULL, file);
-                        place->line = line;
-                }
-        }
+        vec_each(place, &places->list)
+                if (!place->file)
+                        return true;
+        return false;
 }
 
-void places_find(struct places *places, const struct search *search, const struct binary *debug,
-                 enum place_detail detail)
+const struct scope *places_function_at(const struct places *places,
+                                       const struct source_place *place)
 {
-        struct place_finder finder = {.places = places, .search = search, .detail = detail};
+        const struct scope *scope = NULL;
 
-        finder.paths = table_empty(sizeof(const char *), sizeof(struct path));
-        if (binary_has_dwarf(debug) && !read_dwarf(&finder, debug))
-                search->errors->details[SYMBOLS_DWARF_UNREADABLE] = "";
-        if (binary_has_section(debug, ".stab"))
-                read_stabs(places, search->names, debug);
-        table_deinit(&finder.paths);
+        for (uint32_t index = place->scope; index != NO_INDEX; index = scope->parent)
+                scope = &places->scopes.items[index];
+        return scope;
 }
 
 void places_add(struct places *places, uint64_t address)

@@ -111,10 +111,18 @@ static bool retry_failures(naming_vec *namings, job_vec *jobs, struct error *err
         if (!workers_run(&retries, WORKER_PATIENCE_MS, err))
                 return false;
         vec_each(retry, &retries) {
-                struct worker_job *job =
-                        &jobs->items[(const struct module_naming *)retry->input - namings->items];
+                size_t index =
+                        (size_t)((const struct module_naming *)retry->input - namings->items);
+                struct module_naming *naming = &namings->items[index];
+                struct worker_job *job = &jobs->items[index];
                 struct worker_job failed = *job;
 
+                if (retry->lacked_memory)
+                        return error_set(err,
+                                         "reading %s: out of memory; raise the limit (ulimit -v)",
+                                         naming->module->path);
+                naming->failure = failed.failure;
+                naming->lacked_memory = failed.lacked_memory;
                 *job = *retry;
                 *retry = failed;
         }
@@ -134,8 +142,12 @@ static void take_answers(struct profile *profile, job_vec *jobs, struct symbol_e
 
                 if (job->failure && naming->module->kind == MODULE_FILE)
                         errors->details[SYMBOLS_UNREADABLE] = job->failure;
+                else if (naming->lacked_memory)
+                        errors->details[SYMBOLS_NO_MEMORY] = "";
                 else if (naming->symbols_only && !job->failure)
-                        errors->details[SYMBOLS_DWARF_UNREADABLE] = "its reader crashed or hung";
+                        errors->details[naming->options->bfd_lines ? SYMBOLS_BFD_FAILED
+                                                                   : SYMBOLS_READER_FAILED] =
+                                naming->failure;
                 naming_take(profile, naming, job->failure ? NULL : &job->answer, errors);
                 message_deinit(&job->answer);
         }

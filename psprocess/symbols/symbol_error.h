@@ -6,18 +6,27 @@
 
 enum symbol_error {
         SYMBOLS_NOT_RECORDED,
+        SYMBOLS_NOT_OPENED,
+        SYMBOLS_FROM_MEMORY,
         SYMBOLS_MISSING,
         SYMBOLS_CHANGED,
         SYMBOLS_UNREADABLE,
         SYMBOLS_OTHER_EXECUTABLE,
         SYMBOLS_UNVERIFIED,
         SYMBOLS_OTHER_DEBUG_FILE,
+        SYMBOLS_DOWNLOAD_FAILED,
         SYMBOLS_DWARF_UNREADABLE,
+        SYMBOLS_NO_MEMORY,
+        SYMBOLS_READER_FAILED,
+        SYMBOLS_BFD_FAILED,
         SYMBOLS_SHARED_DWARF_MISSING,
         SYMBOLS_SPLIT_DWARF_MISSING,
+        SYMBOLS_BFD_NO_SPLIT_DWARF,
+        SYMBOLS_GO_TABLE_ONLY,
         /* These follow from the frames, and are not set by whoever reads the files: */
         SYMBOLS_STRIPPED,
         SYMBOLS_NO_LINES,
+        SYMBOLS_ASSEMBLY_LINES,
         SYMBOLS_NO_SYMBOL,
         SYMBOLS_COUNT,
 };

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "psprocess/symbols/arch.h"
+#include "psprocess/symbols/workers.h"
 #include "psprof/text.h"
 
 #define STUB_BYTES_MAX 32
@@ -23,6 +24,8 @@ static long read_table(bfd *object, bool dynamic, asymbol ***table)
         long count = dynamic ? bfd_canonicalize_dynamic_symtab(object, *table)
                              : bfd_canonicalize_symtab(object, *table);
 
+        if (count < 0)
+                worker_check_memory();
         return count > 0 ? count : 0;
 }
 
@@ -52,6 +55,8 @@ static bool add_symbols(const struct binary *binary, bool dynamic, symbol_vec *s
         Elf_Data *entries = elf_file_symbols(binary->elf, dynamic ? SHT_DYNSYM : SHT_SYMTAB, NULL);
         bool has_locals = false;
 
+        if (count > 0 && !entries)
+                worker_check_memory();
         for (long i = 0; i < count; i++) {
                 const asymbol *symbol = table[i];
                 const asection *section = symbol->section;

@@ -9,6 +9,7 @@ struct symbol_options {
         const char *executable; /* -e */
         string_vec search_paths;
         bool debuginfod;
+        bool bfd_lines;     /* --lines bfd */
         bool inline_chains; /* false: only each location's innermost line and outermost function
                              * matter
                              */

@@ -16,6 +16,7 @@
 
 /* Patience is counted in ticks, of which a stopped process gets one however long it is stopped. */
 #define PATIENCE_TICKS 20
+#define STATUS_NO_MEMORY 123
 #define STATUS_HUNG 124
 
 struct worker {
@@ -33,6 +34,35 @@ static volatile sig_atomic_t idle_ticks;
 void worker_made_progress(void)
 {
         idle_ticks = 0;
+}
+
+static void end_without_memory(void)
+{
+        _exit(STATUS_NO_MEMORY);
+}
+
+void worker_check_memory(void)
+{
+        if (errno == ENOMEM && alloc_failure_handler == end_without_memory)
+                end_without_memory();
+}
+
+/* Libraries also meet a failed allocation by calling exit, by aborting, or by using the NULL. */
+static void check_memory_at_crash(int number)
+{
+        worker_check_memory();
+        raise(number);
+}
+
+static void watch_memory(void)
+{
+        struct sigaction action = {.sa_handler = check_memory_at_crash, .sa_flags = SA_RESETHAND};
+
+        errno = 0;
+        alloc_failure_handler = end_without_memory;
+        atexit(worker_check_memory);
+        sigaction(SIGSEGV, &action, NULL);
+        sigaction(SIGABRT, &action, NULL);
 }
 
 static void count_tick(int number)
@@ -63,6 +93,7 @@ static _Noreturn void serve(struct worker_job *job, int fd, unsigned patience_ms
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         set_watchdog(patience_ms);
+        watch_memory();
         job->work(job->input, &job->answer);
         set_watchdog(0);
         for (size_t sent = 0; sent < bytes->count;) {
@@ -96,6 +127,20 @@ static bool start_worker(struct crew *crew, struct worker_job *job, unsigned pat
         return true;
 }
 
+static const char *describe_failure(int status)
+{
+        switch (status) {
+        case W_EXITCODE(STATUS_NO_MEMORY, 0):
+                return "out of memory";
+        case W_EXITCODE(STATUS_HUNG, 0):
+                return "its reader hung";
+        case W_EXITCODE(0, SIGKILL):
+                return "its reader crashed or was killed, perhaps for the memory that it took";
+        default:
+                return "its reader crashed";
+        }
+}
+
 static void dismiss_worker(struct crew *crew, size_t index)
 {
         struct worker *worker = &crew->workers.items[index];
@@ -103,9 +148,9 @@ static void dismiss_worker(struct crew *crew, size_t index)
 
         close(crew->pipes.items[index].fd);
         TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0));
+        worker->job->lacked_memory = status == W_EXITCODE(STATUS_NO_MEMORY, 0);
         if (status != 0)
-                worker->job->failure = status == W_EXITCODE(STATUS_HUNG, 0) ? "its reader hung"
-                                                                            : "its reader crashed";
+                worker->job->failure = describe_failure(status);
         *worker = crew->workers.items[--crew->workers.count];
         crew->pipes.items[index] = crew->pipes.items[--crew->pipes.count];
 }

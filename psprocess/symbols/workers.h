@@ -11,7 +11,8 @@ struct worker_job {
         void (*work)(const void *input, struct worker_message *answer); /* runs in the worker */
         const void *input;
         struct worker_message answer;
-        const char *failure; /* NULL if the answer is whole, else "its reader crashed" or "hung" */
+        const char *failure; /* NULL if the answer is whole, else such as "its reader hung" */
+        bool lacked_memory;
 };
 
 typedef VEC(struct worker_job) job_vec;
@@ -24,5 +25,7 @@ bool workers_run(job_vec *jobs, unsigned patience_ms, struct error *err);
 
 /* For work that may take long: tells that it has not hung. */
 void worker_made_progress(void);
+/* Right after a library has failed: if that was for want of memory, ends the worker and says so. */
+void worker_check_memory(void);
 
 #endif

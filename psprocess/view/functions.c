@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 #include "psprocess/view/short_labels.h"
+#include "psprof/number.h"
 #include "psprof/text.h"
 
 #define BUILD_ID_DIGITS 8
@@ -25,6 +27,20 @@ static int compare_labelled(const void *left, const void *right)
         return names_compare(a->label, b->label)
                ?: COMPARE(b->holds_address, a->holds_address)
                ?: COMPARE(a->function, b->function);
+}
+
+const char *module_build_label(struct names *names, const struct module *module)
+{
+        time_t seconds = (time_t)(module->modified_ns / (int64_t)NS_PER_SECOND);
+        struct tm parts;
+        char date[64];
+
+        if (module->build_id)
+                return names_printf(names, "%.*s", BUILD_ID_DIGITS, module->build_id);
+        if (!module->size_bytes || !gmtime_r(&seconds, &parts) ||
+            !strftime(date, sizeof(date), "%F %T", &parts))
+                return "?";
+        return names_printf(names, "of %s UTC, %" PRIu64 " bytes", date, module->size_bytes);
 }
 
 /* What may follow a name in brackets, from the most readable to the most exact. */
@@ -53,7 +69,6 @@ static const char *marked_name(struct profile *profile, uint32_t index, enum nam
 
         const struct module *module = &profile->modules.items[function->module];
         const char *module_name = text_base_name(module->path);
-        const char *build = module->build_id ? module->build_id : "?";
 
         switch (mark) {
         case MARK_FILE_NAME:
@@ -72,8 +87,8 @@ static const char *marked_name(struct profile *profile, uint32_t index, enum nam
                                                              text_base_name(file), function->line)
                                               : NULL;
         case MARK_BUILD:
-                return names_printf(names, "%s (%s, build %.*s)", name, module_name,
-                                    BUILD_ID_DIGITS, build);
+                return names_printf(names, "%s (%s, build %s)", name, module_name,
+                                    module_build_label(names, module));
         case MARK_START:
                 return function->size
                                ? names_printf(names, "%s (%s+0x%" PRIx64 ")", name, module_name,
@@ -83,9 +98,20 @@ static const char *marked_name(struct profile *profile, uint32_t index, enum nam
         case MARK_EVERYTHING:
                 break;
         }
-        return names_printf(names, "%s (%s:%" PRIu32 ", %s+0x%" PRIx64 ", build %.*s)", name,
+        return names_printf(names, "%s (%s:%" PRIu32 ", %s+0x%" PRIx64 ", build %s)", name,
                             file ? file : "??", function->line, module->path, function->start,
-                            BUILD_ID_DIGITS, build);
+                            module_build_label(names, module));
+}
+
+/* A number alone does not lead to a lambda or a region in the source. */
+static const char *plain_label(struct profile *profile, uint32_t index)
+{
+        const char *name = profile->functions.items[index].name;
+        bool is_anonymous =
+                strstr(name, "{lambda#") || strstr(name, ".omp_") || strstr(name, ".omp.");
+
+        return (is_anonymous ? marked_name(profile, index, MARK_LINE) : NULL)
+                       ?: names_intern(&profile->names, name);
 }
 
 /* The first so many namesakes keep the labels that they have. */
@@ -200,9 +226,8 @@ void functions_label(struct report *report)
                                 true;
         for (uint32_t i = 0; i < count; i++)
                 if (report->representatives[i] == i)
-                        *vec_push(&functions) = (struct labelled){
-                                names_intern(&profile->names, profile->functions.items[i].name), i,
-                                holds_address[i]};
+                        *vec_push(&functions) =
+                                (struct labelled){plain_label(profile, i), i, holds_address[i]};
         tell_apart(profile, &functions);
 
         GUARD(table_deinit)

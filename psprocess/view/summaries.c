@@ -1,7 +1,14 @@
 /* Samples by module, file, function and line. */
 #include "psprocess/view/summaries.h"
 
-/* A module's label is its path, and its build ID too where the path had several builds. Modules
+#include "psprocess/view/functions.h"
+
+static bool states_build(const struct module *module)
+{
+        return module->build_id || (module->kind == MODULE_FILE && module->size_bytes);
+}
+
+/* A module's label is its path, and its build too where the path had several builds. Modules
  * that nothing tells apart share a row: this gives each one's first, and the caller frees that. */
 static uint32_t *label_modules(struct report *report)
 {
@@ -19,9 +26,9 @@ static uint32_t *label_modules(struct report *report)
                 const struct module *module = &profile->modules.items[i];
 
                 report->module_labels[i] =
-                        module->build_id && builds[id_of_key(&paths, &module->path, i)] > 1
-                                ? names_printf(&profile->names, "%s (build %.8s)", module->path,
-                                               module->build_id)
+                        states_build(module) && builds[id_of_key(&paths, &module->path, i)] > 1
+                                ? names_printf(&profile->names, "%s (build %s)", module->path,
+                                               module_build_label(&profile->names, module))
                                 : module->path;
                 firsts[i] = id_of_key(&labels, &report->module_labels[i], i);
         }

@@ -4,12 +4,14 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <sys/uio.h>
 
 #include "psprof/clock.h"
 #include "psrun/proc/tasks.h"
 
-bool proc_maps_parse(const char *line, struct mapping_record *mapping)
+static bool parse_area(const char *line, struct memory_area *area)
 {
+        struct mapping_record *mapping = &area->mapping;
         uint64_t end;
         char access[5] = "";
         unsigned major_number;
@@ -20,12 +22,46 @@ bool proc_maps_parse(const char *line, struct mapping_record *mapping)
         if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
                    &mapping->start, &end, access, &mapping->file_offset, &major_number,
                    &minor_number, &mapping->inode, &path_at) != 7 ||
-            access[2] != 'x' || end <= mapping->start)
+            end <= mapping->start)
                 return false;
         mapping->size = end - mapping->start;
         mapping->device = makedev(major_number, minor_number);
         mapping->path = line + path_at;
+        area->executable = access[2] == 'x';
         return true;
+}
+
+bool proc_maps_parse(const char *line, struct mapping_record *mapping)
+{
+        struct memory_area area;
+        bool parsed = parse_area(line, &area);
+
+        *mapping = area.mapping;
+        return parsed && area.executable;
+}
+
+bool address_space_read(struct address_space *space, int32_t pid)
+{
+        if (!proc_read_file(pid, "maps", &space->text, ERROR_IGNORED))
+                return false;
+        for (char *rest = space->text.items, *line; (line = strsep(&rest, "\n"));)
+                if (!parse_area(line, vec_push(&space->areas)))
+                        space->areas.count--;
+        return true;
+}
+
+void address_space_deinit(struct address_space *space)
+{
+        vec_deinit(&space->areas);
+        vec_deinit(&space->text);
+}
+
+bool proc_read_memory(int32_t pid, uint64_t address, void *bytes, size_t size)
+{
+        struct iovec here = {bytes, size};
+        struct iovec there = {(void *)address, size};
+
+        return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
 bool proc_announce_mappings(int32_t pid, struct sink *sink, struct error *err)

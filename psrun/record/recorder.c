@@ -65,7 +65,8 @@ void recorder_finish_keeping(struct recorder *recorder)
         struct error err;
 
         if (!keeper_finish(&recorder->keeper, &err))
-                sink_diagnose(&recorder->sink, 0, DIAG_BINARY_NOT_KEPT, err.message);
+                sink_diagnose(&recorder->sink, 0, DIAG_BINARY_NOT_KEPT, err.message,
+                              keeper_remedy(&err));
 }
 
 void recorder_begin_usage(struct recorder *recorder, bool has_run)

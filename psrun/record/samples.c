@@ -17,7 +17,7 @@ static uint32_t module_of(struct recorder *recorder, struct image *image)
         image->number = (uint32_t)recorder->sampled_images.count;
         if (image->kind == IMAGE_FILE && recorder->measurement->keep_binaries)
                 keeper_add(&recorder->keeper, image);
-        if (image->kind == IMAGE_LOST_FILE)
+        if (image->kind == IMAGE_LOST_FILE && !text_ends_with(image->path, MARK_NOT_OPENED))
                 sink_diagnose(&recorder->sink, 0, DIAG_FILE_NOT_OPENED);
         return image->number - 1;
 }

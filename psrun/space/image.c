@@ -63,7 +63,8 @@ void images_deinit(struct images *images)
         vec_deinit(&images->all);
 }
 
-/* A file that has had its first sample has been kept, so it is the least missed. */
+/* A file that has had its first sample has been kept, so it is the least missed. A copy of
+ * memory has no route by which to open it again. */
 static void close_another_file(struct images *images)
 {
         struct image *victim = NULL;
@@ -71,12 +72,22 @@ static void close_another_file(struct images *images)
         vec_each(each, &images->all) {
                 struct image *image = *each;
 
-                if (image->kind == IMAGE_FILE && image->file.fd >= 0 &&
+                if (image->kind == IMAGE_FILE && image->file.fd >= 0 && *image->file.route &&
                     (!victim || (image->number && !victim->number)))
                         victim = image;
         }
         if (victim)
                 close_file(victim);
+}
+
+/* After a failure to open a file: whether it is worth another try. */
+static bool make_room(struct images *images, const struct error *err)
+{
+        size_t before = images->open_count;
+
+        if (file_lacked_descriptor(err))
+                close_another_file(images);
+        return images->open_count < before;
 }
 
 static void hold_file(struct image *image, int fd)
@@ -92,8 +103,11 @@ int image_descriptor(struct image *image)
         if (image->kind != IMAGE_FILE)
                 return image->file.fd;
         if (image->file.fd < 0) {
-                int fd = file_open_regular(image->file.route, ERROR_IGNORED);
+                struct error err;
+                int fd = file_open_regular(image->file.route, &err);
 
+                if (fd < 0 && make_room(image->set, &err))
+                        fd = file_open_regular(image->file.route, &err);
                 if (fd < 0)
                         return -1;
                 hold_file(image, fd);
@@ -162,18 +176,24 @@ static struct image *adopt_file(struct images *images, const char *path, struct 
 }
 
 /* The mark keeps whatever has the name now from being taken for it. */
-static struct image *get_lost_file(struct images *images, const char *path, bool denied)
+static struct image *get_lost_file(struct images *images, const char *path, const struct error *err)
 {
-        AUTO_FREE char *marked = alloc_printf("%s (%s)", path, denied ? "unreadable" : "deleted");
+        bool is_gone =
+                !err->code || err->code == ENOENT || err->code == ENOTDIR || err->code == ESTALE;
+        AUTO_FREE char *marked = alloc_printf("%s%s", path,
+                                              is_gone                       ? MARK_DELETED
+                                              : file_lacked_descriptor(err) ? MARK_NOT_OPENED
+                                                                            : MARK_UNREADABLE);
         struct image *image = find_named(images, IMAGE_LOST_FILE, marked, "", NULL);
 
         return image ? image : add_image(images, IMAGE_LOST_FILE, marked);
 }
 
+/* The kernel's names for anonymous memory that is shared, or on huge pages. */
 static bool is_shared_memory(const char *path)
 {
-        return text_starts_with(path, "/memfd:") || text_starts_with(path, "/SYSV") ||
-               strcmp(path, "/dev/zero") == 0 || strcmp(path, "/anon_hugepage") == 0;
+        return text_starts_with(path, "/SYSV") || strcmp(path, "/dev/zero") == 0 ||
+               strcmp(path, "/anon_hugepage") == 0;
 }
 
 static struct image *get_file(struct images *images, int32_t pid,
@@ -184,18 +204,21 @@ static struct image *get_file(struct images *images, int32_t pid,
         struct mapped_file file;
         struct error err;
 
+        if (is_shared_memory(path))
+                return NULL;
         build_id_format(mapping->build_id, mapping->build_id_size, build_id);
 
         struct image *image = find_open(images, path, mapping, build_id);
 
         if (image)
                 return image;
-        if (!mapped_file_open(&file, pid, mapping, &err)) {
+        if (!mapped_file_open(&file, pid, mapping, &err) &&
+            !(make_room(images, &err) && mapped_file_open(&file, pid, mapping, &err))) {
                 if (build_id[0])
                         image = find_named(images, IMAGE_FILE, path, build_id, NULL);
-                if (image || is_shared_memory(path))
+                if (image || text_starts_with(path, "/memfd:"))
                         return image;
-                return get_lost_file(images, path, err.code == EACCES);
+                return get_lost_file(images, path, &err);
         }
         if (!file.is_elf) {
                 mapped_file_deinit(&file);

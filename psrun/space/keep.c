@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@
 
 #define JOBS_MAX 16
 #define COPY_STEP_BYTES (8 << 20)
-/* An unfinished copy that has not grown for this long was left by a psrun that died. */
+/* Where there are no locks, an unfinished copy that has not grown for this long was left by a psrun
+ * that died. */
 #define ABANDONED_SECONDS 60
 #define UNFINISHED_MARK ".part"
 #define DEBUG_MARK ".debug"
@@ -26,7 +28,7 @@ struct keep_job {
         pthread_t thread;
         char *folder;
         char *path;
-        char build_id[BUILD_ID_TEXT_SIZE];
+        char *name; /* of the copy */
         int fd;
         struct file_stamp stamp;
         bool succeeded;
@@ -109,11 +111,36 @@ static bool copy_bytes(int from, int to, const struct file_stamp *stamp, struct 
         return file_stamp_holds(stamp, from) || error_set(err, "it was overwritten meanwhile");
 }
 
-/* Whoever creates the unfinished file makes the copy, and the others go on without it. */
-static bool store(const struct keep_job *job, int fd, const struct file_stamp *stamp,
-                  const char *mark, struct error *err)
+/* Whoever holds the unfinished file's lock makes the copy, and the others go on without it. Gives
+ * the empty file; else -1, with errno EEXIST if another has it. */
+static int claim(const char *unfinished)
 {
-        AUTO_FREE char *path = alloc_printf("%s/%s%s", job->folder, job->build_id, mark);
+        int fd = open(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        bool is_new = fd >= 0;
+        struct stat held;
+        struct stat named;
+
+        if (!is_new && errno != EEXIST)
+                return -1;
+        if (!is_new)
+                fd = open(unfinished, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+        int refusal = flock(fd, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+
+        /* The lock's last holder may have finished, and renamed this very file. */
+        if (refusal != EWOULDBLOCK && fstat(fd, &held) == 0 && stat(unfinished, &named) == 0 &&
+            held.st_ino == named.st_ino && (!refusal || is_new || is_abandoned(&held)) &&
+            ftruncate(fd, 0) == 0)
+                return fd;
+        release_descriptor(&fd);
+        errno = EEXIST;
+        return -1;
+}
+
+static bool store(const struct keep_job *job, int fd, const struct file_stamp *stamp,
+                  const char *name, const char *mark, struct error *err)
+{
+        AUTO_FREE char *path = alloc_printf("%s/%s%s", job->folder, name, mark);
         AUTO_FREE char *unfinished = alloc_printf("%s" UNFINISHED_MARK, path);
         struct stat status;
 
@@ -126,17 +153,17 @@ static bool store(const struct keep_job *job, int fd, const struct file_stamp *s
                 return error_set(err, "it is larger than the limit of all kept binaries");
         if (!file_make_folders(job->folder, 0700, err))
                 return false;
-        if (stat(unfinished, &status) == 0 && is_abandoned(&status))
-                unlink(unfinished);
 
-        int copy = open(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        AUTO_CLOSE int copy = claim(unfinished);
 
         if (copy < 0)
                 return errno == EEXIST || error_errno(err, "cannot write in %s", job->folder);
 
         bool whole = copy_bytes(fd, copy, stamp, err);
+        /* Closing reports a file server's errors, and closing a duplicate keeps the lock. */
+        int duplicate = fcntl(copy, F_DUPFD_CLOEXEC, 0);
 
-        if (close(copy) != 0 && whole)
+        if ((duplicate < 0 ? fsync(copy) : close(duplicate)) != 0 && whole)
                 whole = error_errno(err, "copying");
         if (whole && rename(unfinished, path) != 0)
                 whole = error_errno(err, "cannot write in %s", job->folder);
@@ -146,30 +173,59 @@ static bool store(const struct keep_job *job, int fd, const struct file_stamp *s
         return whole;
 }
 
-static bool store_debug_file(const struct keep_job *job, struct error *err)
+static bool store_debug_file(const struct keep_job *job, int fd, const char *build_id,
+                             struct error *err)
+{
+        struct stat status;
+
+        if (fstat(fd, &status) != 0)
+                return error_errno(err, "reading its debug file");
+
+        struct file_stamp stamp = file_stamp_of(&status);
+
+        return store(job, fd, &stamp, build_id, DEBUG_MARK, err);
+}
+
+static char *path_beside(const char *path, const char *folder, const char *name)
+{
+        return alloc_printf("%.*s%s%s", (int)(text_base_name(path) - path), path, folder, name);
+}
+
+/* The link to what dwz moved out is often relative, and so leads nowhere from a copy. */
+static bool store_shared_dwarf(const struct keep_job *job, int debug_fd, const char *debug_path,
+                               struct error *err)
+{
+        char build_id[BUILD_ID_TEXT_SIZE];
+        Elf *elf = elf_file_open(debug_fd, ELF_C_READ);
+        AUTO_FREE char *link = elf_file_shared_dwarf_link(elf, build_id);
+
+        elf_end(elf);
+        if (!link || file_is_from_a_package(link))
+                return true;
+
+        AUTO_FREE char *path = path_beside(*link == '/' ? "" : debug_path, "", link);
+        AUTO_CLOSE int fd = elf_open_build(path, build_id);
+
+        return fd < 0 || store_debug_file(job, fd, build_id, err);
+}
+
+static bool store_debug_files(const struct keep_job *job, struct error *err)
 {
         static const char *const places[] = {"", ".debug/"};
         Elf *elf = elf_file_open(job->fd, ELF_C_READ);
         AUTO_FREE char *name = elf_file_debug_link(elf, &(uint32_t){0});
-        int folder_length = (int)(text_base_name(job->path) - job->path);
 
         elf_end(elf);
         for (size_t i = 0; name && i < ARRAY_COUNT(places); i++) {
-                AUTO_FREE char *path =
-                        alloc_printf("%.*s%s%s", folder_length, job->path, places[i], name);
+                AUTO_FREE char *path = path_beside(job->path, places[i], name);
                 AUTO_CLOSE int fd =
-                        strcmp(path, job->path) == 0 ? -1 : file_open_regular(path, err);
-                GUARD(elf_layout_deinit) struct elf_layout layout = {0};
-                struct stat status;
+                        strcmp(path, job->path) == 0 ? -1 : elf_open_build(path, job->name);
 
-                if (fd >= 0 && fstat(fd, &status) == 0 && elf_layout_read(&layout, fd) &&
-                    strcmp(layout.build_id, job->build_id) == 0) {
-                        struct file_stamp stamp = file_stamp_of(&status);
-
-                        return store(job, fd, &stamp, DEBUG_MARK, err);
-                }
+                if (fd >= 0)
+                        return store_debug_file(job, fd, job->name, err) &&
+                               store_shared_dwarf(job, fd, path, err);
         }
-        return true;
+        return store_shared_dwarf(job, job->fd, job->path, err);
 }
 
 static void *run_job(void *argument)
@@ -178,8 +234,8 @@ static void *run_job(void *argument)
 
         /* A thread that runs out of memory ends on the spot. */
         error_set(&job->err, "out of memory");
-        job->succeeded =
-                store(job, job->fd, &job->stamp, "", &job->err) && store_debug_file(job, &job->err);
+        job->succeeded = store(job, job->fd, &job->stamp, job->name, "", &job->err) &&
+                         store_debug_files(job, &job->err);
         release_descriptor(&job->fd);
         return NULL;
 }
@@ -193,6 +249,7 @@ static void end_job(struct keeper *keeper, struct keep_job *job)
         }
         free(job->folder);
         free(job->path);
+        free(job->name);
         free(job);
 }
 
@@ -213,38 +270,48 @@ static void reap_jobs(struct keeper *keeper, size_t limit)
         keeper->jobs.count = count;
 }
 
-/* Root could write these, but does not build there, and their copies would crowd out its own. */
-static bool is_from_a_package(const char *path)
+static bool is_gone(const struct image *image)
 {
-        static const char *const folders[] = {"/bin/",     "/sbin/",      "/lib/",
-                                              "/lib64/",   "/usr/bin/",   "/usr/sbin/",
-                                              "/usr/lib/", "/usr/lib64/", "/usr/libexec/"};
-
-        for (size_t i = 0; i < ARRAY_COUNT(folders); i++)
-                if (text_starts_with(path, folders[i]))
-                        return true;
-        return false;
-}
-
-static bool may_be_replaced(const struct image *image)
-{
-        AUTO_FREE char *folder =
-                alloc_printf("%.*s", (int)(text_base_name(image->path) - image->path), image->path);
         struct stat status;
 
-        if (stat(image->path, &status) != 0 || status.st_ino != image->file.stamp.inode ||
-            status.st_dev != image->file.stamp.device)
-                return true;
-        return !is_from_a_package(image->path) &&
+        return stat(image->path, &status) != 0 || status.st_ino != image->file.stamp.inode ||
+               status.st_dev != image->file.stamp.device;
+}
+
+/* Root could write packaged files, but does not build there, and their copies would crowd out its
+ * own. */
+static bool may_be_replaced(const struct image *image)
+{
+        AUTO_FREE char *folder = path_beside(image->path, "", "");
+
+        return !file_is_from_a_package(image->path) &&
                (access(image->path, W_OK) == 0 || access(folder, W_OK) == 0);
+}
+
+static bool duplicate_descriptor(struct keep_job *job, struct image *image)
+{
+        if (!job->folder) {
+                error_set(&job->err, "the user has no home folder");
+                job->err.code = ENOENT;
+                return false;
+        }
+        errno = 0;
+
+        int fd = image_descriptor(image);
+
+        if (fd < 0 && errno != EMFILE && errno != ENFILE)
+                return error_set(&job->err, "it was replaced before its first sample");
+        return (fd >= 0 && (job->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)) >= 0) ||
+               error_errno(&job->err, "opening it");
 }
 
 void keeper_add(struct keeper *keeper, struct image *image)
 {
+        const char *build_id = image->file.layout.build_id;
         sigset_t all;
         sigset_t before;
 
-        if (!image->file.layout.build_id[0] || !may_be_replaced(image))
+        if (!is_gone(image) && !(*build_id && may_be_replaced(image)))
                 return;
         reap_jobs(keeper, JOBS_MAX - 1);
 
@@ -253,11 +320,9 @@ void keeper_add(struct keeper *keeper, struct image *image)
         job->folder = file_kept_binaries_folder();
         job->path = alloc_string(image->path);
         job->stamp = image->file.stamp;
-        memcpy(job->build_id, image->file.layout.build_id, sizeof(job->build_id));
-        job->fd = job->folder ? fcntl(image_descriptor(image), F_DUPFD_CLOEXEC, 0) : -1;
-        if (job->fd < 0) {
-                error_set(&job->err, job->folder ? "it was replaced before its first sample"
-                                                 : "the user has no home folder");
+        job->name = *build_id ? alloc_string(build_id)
+                              : file_kept_name(job->stamp.bytes, job->stamp.modified_ns);
+        if (!duplicate_descriptor(job, image)) {
                 end_job(keeper, job);
                 return;
         }
@@ -279,6 +344,15 @@ bool keeper_is_busy(struct keeper *keeper)
 {
         reap_jobs(keeper, SIZE_MAX);
         return keeper->jobs.count > 0;
+}
+
+const char *keeper_remedy(const struct error *err)
+{
+        if (file_lacked_descriptor(err))
+                return CLAUSE_KEEP_DESCRIPTORS;
+        if (err->code == EFBIG)
+                return CLAUSE_KEEP_FILE_SIZE;
+        return err->code == 0 || err->code == EAGAIN ? "" : CLAUSE_KEEP_ELSEWHERE;
 }
 
 bool keeper_finish(struct keeper *keeper, struct error *err)

@@ -15,13 +15,15 @@ struct keeper {
         struct error failure; /* the first */
 };
 
-/* Starts to keep a file and its debug-link file, if the user could replace it or a report could
- * not find it, and it has a build ID. */
+/* Starts to keep a file and the debug files that it links to, if a report could not find it, or if
+ * it has a build ID and the user could replace it. */
 void keeper_add(struct keeper *keeper, struct image *image);
 /* Whether any of its threads has yet to end. */
 bool keeper_is_busy(struct keeper *keeper);
 /* Waits for all copies, and leaves the keeper idle. False if one has failed since the last call. */
 bool keeper_finish(struct keeper *keeper, struct error *err);
+/* The clause of DIAG_BINARY_NOT_KEPT that says how to avoid that failure, or "". */
+const char *keeper_remedy(const struct error *err);
 
 /* Removes the oldest copies in folder until the others fit in limit_bytes. */
 void keep_prune(const char *folder, uint64_t limit_bytes);

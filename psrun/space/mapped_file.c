@@ -1,14 +1,18 @@
 /* Finding the very file that a process mapped. */
 #include "psrun/space/mapped_file.h"
 
+#include <dirent.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "psprof/clock.h"
 #include "psprof/file.h"
+#include "psrun/space/loaded_file.h"
 
 #define DELETED_MARK " (deleted)"
 #define ESCAPED_NEWLINE "\\012"
@@ -117,6 +121,45 @@ static bool try_kept_copy(struct mapped_file *file, const struct mapping_record 
                try_route(file, alloc_printf("%s/%s", folder, build_id), mapping, err);
 }
 
+/* Only root may follow map_files, but a process often still holds a memfd or a deleted file open.
+ */
+static bool try_descriptors(struct mapped_file *file, int32_t pid, const char *path,
+                            const struct mapping_record *mapping, struct error *err)
+{
+        AUTO_FREE char *folder = alloc_printf("/proc/%d/fd", pid);
+        AUTO_FREE char *wanted = alloc_printf("%s" DELETED_MARK, path);
+        DIR *listing = opendir(folder);
+        bool found = false;
+
+        if (!listing)
+                return false;
+        for (struct dirent *entry; !found && (entry = readdir(listing));) {
+                char target[PATH_MAX];
+                ssize_t size = readlinkat(dirfd(listing), entry->d_name, target, sizeof(target));
+
+                found = size == (ssize_t)strlen(wanted) &&
+                        memcmp(target, wanted, (size_t)size) == 0 &&
+                        try_route(file, alloc_printf("%s/%s", folder, entry->d_name), mapping, err);
+        }
+        closedir(listing);
+        return found;
+}
+
+static bool try_memory(struct mapped_file *file, int32_t pid, const struct mapping_record *mapping)
+{
+        struct stat status;
+
+        *file = (struct mapped_file){loaded_file_copy(pid, mapping), alloc_string("")};
+        if (file->fd >= 0 && fstat(file->fd, &status) == 0) {
+                file->stamp = file_stamp_of(&status);
+                file->is_elf = elf_layout_read(&file->layout, file->fd);
+                if (file->is_elf && (mapping->build_id_size == 0 || agrees(file, mapping)))
+                        return true;
+        }
+        mapped_file_deinit(file);
+        return false;
+}
+
 bool mapped_file_open(struct mapped_file *file, int32_t pid, const struct mapping_record *mapping,
                       struct error *err)
 {
@@ -134,9 +177,11 @@ bool mapped_file_open(struct mapped_file *file, int32_t pid, const struct mappin
              try_route(file,
                        alloc_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start,
                                     mapping->start + mapping->size),
-                       mapping, &later)))
+                       mapping, &later) ||
+             try_descriptors(file, pid, path, mapping, &later)))
                 return true;
-        return try_kept_copy(file, mapping, &later);
+        return try_kept_copy(file, mapping, &later) ||
+               (can_check && !file_lacked_descriptor(err) && try_memory(file, pid, mapping));
 }
 
 void mapped_file_deinit(struct mapped_file *file)

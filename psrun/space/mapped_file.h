@@ -31,8 +31,8 @@ struct mapped_file {
 char *mapped_file_path(const struct mapping_record *mapping);
 
 /* Tries the path in our own and in the process's view, the process's own references to the file,
- * and the kept binaries, and takes only a file that agrees with the mapping. On failure err->code
- * is EACCES if the file may be there but is closed to the user. */
+ * the kept binaries and at last the process's memory, and takes only a file that agrees with the
+ * mapping. On failure err is that of the path, with no code if another file has it now. */
 bool mapped_file_open(struct mapped_file *file, int32_t pid, const struct mapping_record *mapping,
                       struct error *err);
 void mapped_file_deinit(struct mapped_file *file);

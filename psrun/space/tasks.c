@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "psprof/by_start.h"
 #include "psprof/clock.h"
 #include "psprof/text.h"
 #include "psrun/proc/tasks.h"
 #include "psrun/space/jit_dump.h"
+#include "psrun/space/moved_text.h"
 
 struct thread_entry {
         int32_t ids[2];
@@ -38,6 +40,7 @@ static void drop_mappings(struct process *process)
         vec_each(mapping, &process->mappings)
                 count_mapping_use(mapping->owner, -1);
         vec_deinit(&process->mappings);
+        process->text_is_settled = false;
         if (process->anonymous) {
                 jit_finish(process->anonymous->jit);
                 image_count_use(process->anonymous, -1);
@@ -255,10 +258,58 @@ static struct jit *jit_of(struct tasks *tasks, struct process *process)
         return process->anonymous->jit;
 }
 
+/* Takes over the ranges' uses of their images. */
+static void restore_text(struct process *process, range_vec *text)
+{
+        vec_each(range, text) {
+                ranges_put(&process->mappings, *range, count_mapping_use);
+                image_count_use(range->owner, -1);
+        }
+}
+
+/* Memory without a file that is about to cover a file's code may be a copy of it. A library may
+ * have been unloaded instead, but a program is not. */
+static void list_covered_programs(struct process *process, struct range cover, range_vec *text)
+{
+        const range_vec *mappings = &process->mappings;
+
+        for (size_t i = count_up_to(BY_START(mappings), cover.end - 1);
+             i-- > 0 && mappings->items[i].end > cover.start;) {
+                struct image *image = mappings->items[i].owner;
+
+                if (!image || image->kind != IMAGE_FILE)
+                        continue;
+                if (image->file.layout.is_program) {
+                        image_count_use(image, 1);
+                        *vec_push(text) = mappings->items[i];
+                } else {
+                        process->text_is_settled = false;
+                }
+        }
+}
+
+static const struct range *find_mapping(struct tasks *tasks, struct process *process,
+                                        uint64_t run_address)
+{
+        const struct range *mapping = ranges_find(&process->mappings, run_address);
+        const struct image *image = mapping ? mapping->owner : NULL;
+
+        if (!mapping || process->text_is_settled || (image && image->kind != IMAGE_LOST_FILE))
+                return mapping;
+
+        AUTO_VEC range_vec text = {0};
+
+        process->text_is_settled = true;
+        moved_text_find(tasks->images, process->pid, &text);
+        restore_text(process, &text);
+        return ranges_find(&process->mappings, run_address);
+}
+
 void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *mapping)
 {
         struct process *process = tasks_find_process(tasks, pid);
         struct range range = {mapping->start, mapping->start + mapping->size, mapping->file_offset};
+        AUTO_VEC range_vec text = {0};
 
         if (range.end <= range.start)
                 return;
@@ -266,13 +317,16 @@ void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *ma
                 process = live_thread(tasks, pid, pid)->process;
         if (mapping->path && jit_dump_is_named(mapping->path))
                 return jit_follow_dump(jit_of(tasks, process), mapping->path);
+        if (moved_text_may_be_in(mapping))
+                list_covered_programs(process, range, &text);
         range.owner = images_get(tasks->images, pid, mapping);
         ranges_put(&process->mappings, range, count_mapping_use);
+        restore_text(process, &text);
 }
 
 struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t run_address)
 {
-        const struct range *mapping = ranges_find(&process->mappings, run_address);
+        const struct range *mapping = find_mapping(tasks, process, run_address);
         struct image *image = mapping ? mapping->owner : NULL;
         struct elf_address address;
 

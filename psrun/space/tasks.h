@@ -20,6 +20,7 @@ struct process {
         uint64_t refreshed_ns;   /* when reading its mappings from /proc last did not help */
         range_vec mappings;      /* of images; the owner of anonymous code is NULL */
         struct image *anonymous; /* made when first needed */
+        bool text_is_settled;    /* no file's code can have moved since psrun last looked */
         VEC(struct thread *) live_threads;
         uint32_t next_number;
         size_t thread_count; /* ended ones too */

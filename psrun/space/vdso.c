@@ -4,23 +4,13 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include "psprof/eh_frame.h"
+#include "psprof/file.h"
+#include "psrun/proc/maps.h"
 #include "psrun/stream/arch.h"
 
 #define VDSO_BYTES_MAX (1 << 20)
-
-static int file_in_memory(const void *bytes, size_t size)
-{
-        int fd = memfd_create("vdso", MFD_CLOEXEC);
-
-        if (fd >= 0 && write(fd, bytes, size) != (ssize_t)size)
-                release_descriptor(&fd);
-        return fd;
-}
 
 int vdso_copy_own(void)
 {
@@ -37,10 +27,8 @@ int vdso_copy_from(int32_t pid, const struct mapping_record *mapping)
                 return -1;
 
         AUTO_FREE void *bytes = alloc_zeroed(1, mapping->size);
-        struct iovec here = {bytes, mapping->size};
-        struct iovec there = {(void *)mapping->start, mapping->size};
 
-        if (process_vm_readv(pid, &here, 1, &there, 1, 0) != (ssize_t)mapping->size)
+        if (!proc_read_memory(pid, mapping->start, bytes, mapping->size))
                 return -1;
         return file_in_memory(bytes, mapping->size);
 }

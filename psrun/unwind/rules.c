@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <stdlib.h>
 
+#include "psprof/go_table.h"
 #include "psprof/table.h"
 #include "psprof/text.h"
 #include "psrun/unwind/image_code.h"
@@ -32,6 +33,8 @@ struct image_rules {
         Elf *debug_elf;
         Dwarf *dwarf;
         uint64_t entry;
+        struct go_table go;
+        bool has_go_table; /* and no .debug_frame */
         VEC(struct section_span) stubs;
         struct section_span left_out;
         struct image_code *code; /* made when first needed */
@@ -97,6 +100,7 @@ static struct image_rules *rules_of(struct image *image)
                 return set;
         set->entry = header.e_entry;
         read_sections(set);
+        set->has_go_table = !set->has_debug_frame && go_table_init_from(&set->go, set->elf);
         set->eh_frame = dwarf_getcfi_elf(set->elf);
         elf_cntl(set->elf, ELF_C_FDDONE);
         return set;
@@ -233,6 +237,24 @@ static void make_stub_rules(const struct abi *abi, struct frame_rules *frame)
                        : (struct rule){RULE_REGISTER, .source = (uint8_t)abi->return_address};
 }
 
+/* A stripped Go program still has each frame's size. Where calls push nothing, the frame begins
+ * with the saved link register. */
+static bool make_go_rules(const struct image_rules *set, const struct abi *abi,
+                          struct frame_rules *frame)
+{
+        struct go_place place;
+
+        if (!set->has_go_table || !go_table_find(&set->go, frame->address.value, &place))
+                return false;
+        if (place.is_outermost || place.frame_bytes < 0)
+                return place.is_outermost;
+        make_stub_rules(abi, frame);
+        frame->cfa.offset += place.frame_bytes;
+        if (abi->has_link_register && place.frame_bytes > 0)
+                frame->return_address = (struct rule){RULE_SAVED, .offset = -place.frame_bytes};
+        return true;
+}
+
 static bool work_out(struct image *image, struct image_rules *set, const struct abi *abi,
                      struct frame_rules *frame)
 {
@@ -249,6 +271,8 @@ static bool work_out(struct image *image, struct image_rules *set, const struct 
 
         if (row)
                 return translate_row(set, row, frame);
+        if (make_go_rules(set, abi, frame))
+                return true;
         if (rules_is_stub(image, frame->address)) {
                 make_stub_rules(abi, frame);
                 return true;

@@ -1,12 +1,15 @@
 """Builds of tests/programs/names, and what llvm-symbolizer says of their addresses."""
 import json
 import os
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from documents import Document, Image
-from harness import PROGRAMS, build, report, require, run
+from harness import PROGRAMS, build, line_of, report, require, run
 
 SOURCES = PROGRAMS / "names"
 FUNCTIONS = {"main", "exported", "hidden", "in_header", "twin", "second"}
@@ -65,5 +68,33 @@ def unmarked(table):
     """A table without the marks that tell functions of one name apart."""
     result = Counter()
     for name, samples in table.items():
-        result[name.replace(" (first.c)", "").replace(" (second.c)", "")] += samples
+        result[re.sub(r" \((first\.c|second\.c|first\+0x\w+)\)", "", name)] += samples
     return result
+
+
+def needs_flags(compiler, flags):
+    require(compiler)
+    probe = run(compiler, "-g", *flags, "-o", "probe", "-x", "c", "-", input="int main(){}",
+                status=None)
+    if probe.returncode:
+        pytest.skip(f"{compiler} cannot build with {flags}: {probe.stderr}")
+
+
+def assert_agrees_with_llvm(program, twin=None):
+    """twin has the same code, and debug information that llvm-symbolizer can read."""
+    twin = twin or program
+    addresses = addresses_of(twin)
+    document = sample_each(program, addresses, twin)
+    plain, inlined = summary(document), summary("--inline", document)
+    assert unmarked(plain.lines) == llvm_lines(twin, addresses)
+    assert unmarked(inlined.lines) == llvm_lines(twin, addresses, inline=True)
+    assert {re.split("[. ]", name)[0] for name in plain.functions} == FUNCTIONS
+    assert f"in_header:{SOURCES}/hot.h:{line_of('names/hot.h', 'in header')}" in plain.lines
+    assert f"innermost:{SOURCES}/hot.h:{line_of('names/hot.h', '* innermost')}" in inlined.lines
+    assert "missing" not in inlined.notes and "no line" not in inlined.notes
+
+
+def every_function(program, *options):
+    image = Image.binary(program)
+    addresses = [start + offset for start, size in image.symbols.values() for offset in range(size)]
+    return summary(*options, sample_each(program, addresses)).functions

@@ -7,34 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from binaries import (FUNCTIONS, SOURCES, addresses_of, copy_of, llvm_frames, llvm_lines,
-                      names_program, sample_each, summary, unmarked)
+from binaries import (FUNCTIONS, SOURCES, addresses_of, assert_agrees_with_llvm, copy_of,
+                      every_function, llvm_frames, llvm_lines, names_program, needs_flags,
+                      sample_each, summary, unmarked)
 from documents import Document, Image, flat
 from harness import build, line_of, require, run
 
 x86_64_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86-64 stubs")
-
-
-def needs_flags(compiler, flags):
-    require(compiler)
-    probe = run(compiler, "-g", *flags, "-o", "probe", "-x", "c", "-", input="int main(){}",
-                status=None)
-    if probe.returncode:
-        pytest.skip(f"{compiler} cannot build with {flags}: {probe.stderr}")
-
-
-def assert_agrees_with_llvm(program, twin=None):
-    """twin has the same code, and debug information that llvm-symbolizer can read."""
-    twin = twin or program
-    addresses = addresses_of(twin)
-    document = sample_each(program, addresses, twin)
-    plain, inlined = summary(document), summary("--inline", document)
-    assert unmarked(plain.lines) == llvm_lines(twin, addresses)
-    assert unmarked(inlined.lines) == llvm_lines(twin, addresses, inline=True)
-    assert {re.split("[. ]", name)[0] for name in plain.functions} == FUNCTIONS
-    assert f"in_header:{SOURCES}/hot.h:{line_of('names/hot.h', 'in header')}" in plain.lines
-    assert f"innermost:{SOURCES}/hot.h:{line_of('names/hot.h', '* innermost')}" in inlined.lines
-    assert "missing" not in inlined.notes and "no line" not in inlined.notes
 
 
 @pytest.mark.parametrize("command", [
@@ -89,7 +68,7 @@ def test_dwz_with_a_shared_file(folder):
 def test_split_dwarf(compiler, version):
     twin = names_program(compiler=compiler)
     run(compiler, "-O1", "-g", f"-gdwarf-{version}", "-gsplit-dwarf", "-c",
-        *sorted(SOURCES.glob("*.c")))
+        SOURCES / "first.c", SOURCES / "second.c")
     run(compiler, "-o", "program", "first.o", "second.o")
     assert_agrees_with_llvm("program", twin)
 
@@ -202,12 +181,6 @@ def test_plt_stubs(flags, strip):
         run("strip", program)
     result = summary(sample_each(program, [stub, stub + 5], original))
     assert result.functions == {"strlen@plt": 2}
-
-
-def every_function(program, *options):
-    image = Image.binary(program)
-    addresses = [start + offset for start, size in image.symbols.values() for offset in range(size)]
-    return summary(*options, sample_each(program, addresses)).functions
 
 
 def test_cxx_names():

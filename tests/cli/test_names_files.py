@@ -210,7 +210,7 @@ def test_damaged_debug_information_leaves_the_functions(section):
 
 def test_when_a_reader_dies_its_module_is_read_again_for_symbols():
     require("pgrep")
-    run("gcc", "-O1", "-g", "-gsplit-dwarf", "-c", *sorted(SOURCES.glob("*.c")))
+    run("gcc", "-O1", "-g", "-gsplit-dwarf", "-c", SOURCES / "first.c", SOURCES / "second.c")
     run("gcc", "-o", "program", "first.o", "second.o")
     sample_each("program", addresses_of("program", HOT))
     Path("first.dwo").unlink()
@@ -221,7 +221,9 @@ def test_when_a_reader_dies_its_module_is_read_again_for_symbols():
     os.kill(int(reader), signal.SIGKILL)
     result = Report(finish(process).stdout)
     assert set(result.lines) == {"exported:??:0", "hidden:??:0"}
-    assert "its reader crashed" in result.notes
+    assert "its reader crashed or was killed" in result.notes and "damaged" not in result.notes
+    assert "Try --lines bfd" in result.notes
+    assert "hidden:??:0" not in summary("--lines", "bfd", "all.xml").lines
 
 
 def test_damage_anywhere_spares_the_rest_of_the_report():

@@ -15,6 +15,23 @@ def reworded(old):
                   rb", at a period of \1. A lower period, with psrun -t, takes more.", old)
 
 
+def without_remedies_for_names(output):
+    """The remedies for missing symbols and lines now depend on whose code it is."""
+    return re.sub(rb"(Install the (debug|distribution\S+ debug) package, |Building with -g gives |"
+                  rb"Give the unstripped file, |Use an unstripped build; |"
+                  rb"(install the module\S+ debug file|where the module is stripped), )"
+                  rb".*?(debuginfod|package|DIR|\.size)\.", b"", output)
+
+
+def inventory(old, new):
+    """psinv's lines Instances and CPUs have moved from each cache and TLB to a block of their own,
+    since they shifted the four fields that scripts for PerfSuite take."""
+    moved = r"^ +(?:Instances|CPUs): .*\n"
+    assert re.findall(moved, new, re.M) == re.findall(moved, old, re.M)
+    return (re.sub(moved, "", old, flags=re.M),
+            re.sub(r"Sharing Among CPUs -\n(.+\n)*\n", "", new))
+
+
 def ending(old, new):
     """An exit status and the standard error. The gate now judges the CPU time too."""
     status, said = new

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from additions import COMPARABLE, ending, page_data, reworded
+import machines
+from additions import COMPARABLE, ending, inventory, page_data, reworded, without_remedies_for_names
 from harness import ROOT, build, prefix, report, require, run, scratch, unpacked_debug_files
 from recorded import files
 
@@ -90,7 +91,8 @@ def comparisons(function):
 def printed(tree, name, arguments):
     result = run(tree / "bin/psprocess", "--search-path", unpacked_debug_files(), "--format", name,
                  *arguments, status=None, text=False)
-    return result.returncode, result.stderr, result.stdout
+    return (result.returncode, without_remedies_for_names(result.stderr),
+            result.stdout if name == "pprof" else without_remedies_for_names(result.stdout))
 
 
 def compare(name, arguments):
@@ -158,6 +160,15 @@ def test_joined_and_mapped_documents(recorded, monkeypatch):
         assert new == old
         Path("joined.xml").write_text(old)
         assert compare("text", ["joined.xml"]) or "counts" in recorded[0].name
+
+
+@pytest.mark.parametrize("machine", [machines.two_sockets, machines.hybrid, machines.amd_guest,
+                                     machines.arm])
+def test_psinv_s_layout(machine):
+    root = machine("root")
+    old, new = inventory(*(run(tree / "bin/psinv", "--root", root).stdout
+                           for tree in (RELEASED, prefix())))
+    assert new == old
 
 
 def meaning(command, word):

@@ -90,10 +90,29 @@ TEST(calls_are_read_back_from_their_return_address)
         assert_int_equal(arch_aarch64.read_call(blr, 0x1004), 0);
 }
 
+static bool refers(const struct arch *arch, const char *code, uint64_t size, uint64_t target)
+{
+        return arch->refers_to((const unsigned char *)code, size, 0x11000, target);
+}
+
+TEST(references_to_a_function_are_found)
+{
+        /* adrp x2, two pages on; mov x1, xzr; add x2, x2, #0x340 */
+        const char *page_and_add = "\x02\x00\x00\xd0\xe1\x03\x1f\xaa\x42\x00\x0d\x91";
+
+        assert_true(refers(&arch_aarch64, page_and_add, 12, 0x13340));
+        assert_false(refers(&arch_aarch64, page_and_add, 12, 0x13344));
+        assert_false(refers(&arch_aarch64, page_and_add, 8, 0x13340));
+        assert_true(refers(&arch_aarch64, "\x82\xff\xff\x10", 4, 0x10ff0)); /* adr */
+        assert_true(refers(&arch_aarch64, "\xfc\xff\xff\x97", 4, 0x10ff0)); /* bl */
+        assert_true(refers(&arch_x86_64, "\x8d\x15\x00\x01\x00\x00", 6, 0x11106));
+        assert_false(refers(&arch_x86_64, "\x8b\x15\x00\x01\x00\x00", 6, 0x11106));
+}
+
 int main(void)
 {
         const struct CMUnitTest tests[] = {
-                cmocka_unit_test(x86), cmocka_unit_test(aarch64),
+                cmocka_unit_test(x86), cmocka_unit_test(aarch64), cmocka_unit_test(references_to_a_function_are_found),
                 cmocka_unit_test(calls_are_read_back_from_their_return_address)};
 
         return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,7 +19,7 @@ static void count_up(const void *input, struct worker_message *answer)
 static void crash(const void *input, struct worker_message *answer)
 {
         count_up(input, answer);
-        raise(SIGKILL);
+        raise(SIGSEGV);
 }
 
 static void hang(__attribute__((unused)) const void *input,

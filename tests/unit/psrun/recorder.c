@@ -1,6 +1,7 @@
 /* The recorder on made-up records, as its documents show it. Files go into the current folder. */
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -224,6 +225,28 @@ TEST(a_file_deleted_before_its_first_sample_is_kept)
         assert_samples("0 a#aa 10000 1;");
 }
 
+TEST(a_file_that_lacked_a_descriptor_is_not_called_deleted)
+{
+        struct mapping_record first = library("a", 0xaa);
+        struct mapping_record second = library("b", 0xbb);
+        int lowest_free = dup(STDERR_FILENO);
+        struct rlimit before;
+
+        close(lowest_free);
+        getrlimit(RLIMIT_NOFILE, &before);
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest_free, before.rlim_max});
+        map(PARENT, first);
+        sample(PARENT, PARENT, START, 1);
+        /* One descriptor serves any number of files. */
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest_free + 1, before.rlim_max});
+        map(PARENT, first);
+        map(CHILD, second);
+        sample(PARENT, PARENT, START, 2);
+        sample(CHILD, CHILD, START, 4);
+        setrlimit(RLIMIT_NOFILE, &before);
+        assert_samples("0 a (not opened)# 0 1;0 a#aa 10000 2;1 b#bb 10000 4;");
+}
+
 static void set_age(const char *path, time_t seconds)
 {
         struct timespec then = {time(NULL) - seconds};
@@ -231,14 +254,17 @@ static void set_age(const char *path, time_t seconds)
         assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
 }
 
-TEST(a_copy_under_way_is_left_to_its_maker_unless_abandoned)
+TEST(a_copy_under_way_is_left_to_its_maker_unless_that_died)
 {
         struct error err;
 
         measurement.keep_binaries = true;
         assert_true(file_make_folders(path_of("psprof/binaries"), 0700, &err));
-        library("psprof/binaries/aaaaaaaa.part", 0);
-        set_age(library("psprof/binaries/bbbbbbbb.part", 0).path, 3600);
+
+        AUTO_CLOSE int held = open(library("psprof/binaries/aaaaaaaa.part", 0).path, O_RDWR);
+
+        assert_int_equal(flock(held, LOCK_EX), 0);
+        library("psprof/binaries/bbbbbbbb.part", 0);
         map(PARENT, library("a", 0xaa));
         map(CHILD, library("b", 0xbb));
         sample(PARENT, PARENT, START, 1);
@@ -436,7 +462,8 @@ int main(void)
                 CASE(a_successor_never_passes_for_the_mapped_file),
                 CASE(odd_names_are_found),
                 CASE(a_file_deleted_before_its_first_sample_is_kept),
-                CASE(a_copy_under_way_is_left_to_its_maker_unless_abandoned),
+                CASE(a_file_that_lacked_a_descriptor_is_not_called_deleted),
+                CASE(a_copy_under_way_is_left_to_its_maker_unless_that_died),
                 CASE(pruning_removes_only_our_oldest_files),
                 CASE(code_without_a_file_is_counted_by_region),
                 CASE(descriptors_and_memory_stay_bounded),
