@@ -11,7 +11,12 @@ from harness import require, run, scratch
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
          "--disable-background-networking", "--disable-component-update", "--disable-sync",
          "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND",
-         "--window-size=1280,1000"]
+         "--window-size=1280,1000",
+         # A third of the CPU time would go to new renderers, and to an address bar that none sees.
+         "--disable-site-isolation-trials",
+         "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,"
+         "SpareRendererForSitePerProcess,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,"
+         "WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"]
 FLAME_ROW_HEIGHT = 22
 
 
