@@ -129,7 +129,15 @@ static bool before_exec(void)
         return true;
 }
 
-static int after_failed_exec(bool paused, int result)
+/* is_followed is whether the program was given the agent. */
+static int after_start(bool is_followed, int failure)
+{
+        if (is_followed && failure)
+                agent.channel->expected_processes--;
+        return failure;
+}
+
+static int after_failed_exec(bool is_followed, bool paused, int result)
 {
         int saved_errno = errno;
 
@@ -138,7 +146,7 @@ static int after_failed_exec(bool paused, int result)
                 thread_resume();
         }
         errno = saved_errno;
-        return result;
+        return after_start(is_followed, result);
 }
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
@@ -146,7 +154,8 @@ EXPORTED int execve(const char *path, char *const arguments[], char *const varia
         char *const *given = VARIABLES_FOR(path, variables);
         bool paused = before_exec();
 
-        return after_failed_exec(paused, next()->execve(path, arguments, given));
+        return after_failed_exec(given != variables, paused,
+                                 next()->execve(path, arguments, given));
 }
 
 EXPORTED int execvpe(const char *name, char *const arguments[], char *const variables[])
@@ -155,7 +164,8 @@ EXPORTED int execvpe(const char *name, char *const arguments[], char *const vari
         char *const *given = VARIABLES_FOR(search_path(name, path), variables);
         bool paused = before_exec();
 
-        return after_failed_exec(paused, next()->execvpe(name, arguments, given));
+        return after_failed_exec(given != variables, paused,
+                                 next()->execvpe(name, arguments, given));
 }
 
 EXPORTED int fexecve(int fd, char *const arguments[], char *const variables[])
@@ -164,7 +174,7 @@ EXPORTED int fexecve(int fd, char *const arguments[], char *const variables[])
         char *const *given = VARIABLES_FOR(path_at(fd, "", path), variables);
         bool paused = before_exec();
 
-        return after_failed_exec(paused, next()->fexecve(fd, arguments, given));
+        return after_failed_exec(given != variables, paused, next()->fexecve(fd, arguments, given));
 }
 
 int exec_by_number(const char *path, char *const arguments[], char *const variables[])
@@ -172,7 +182,8 @@ int exec_by_number(const char *path, char *const arguments[], char *const variab
         char *const *given = VARIABLES_FOR(path, variables);
         bool paused = before_exec();
 
-        return after_failed_exec(paused, (int)kernel_call(SYS_execve, path, arguments, given));
+        return after_failed_exec(given != variables, paused,
+                                 (int)kernel_call(SYS_execve, path, arguments, given));
 }
 
 int exec_at(int fd, const char *name, char *const arguments[], char *const variables[], int flags)
@@ -181,7 +192,7 @@ int exec_at(int fd, const char *name, char *const arguments[], char *const varia
         char *const *given = VARIABLES_FOR(path_at(fd, name, path), variables);
         bool paused = before_exec();
 
-        return after_failed_exec(paused,
+        return after_failed_exec(given != variables, paused,
                                  (int)kernel_call(SYS_execveat, fd, name, arguments, given, flags));
 }
 
@@ -242,7 +253,8 @@ EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_ac
 {
         char *const *given = VARIABLES_FOR(path, variables);
 
-        return next()->posix_spawn(pid, path, actions, attributes, arguments, given);
+        return after_start(given != variables,
+                           next()->posix_spawn(pid, path, actions, attributes, arguments, given));
 }
 
 EXPORTED int posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_actions_t *actions,
@@ -252,7 +264,8 @@ EXPORTED int posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_a
         char path[PATH_MAX];
         char *const *given = VARIABLES_FOR(search_path(name, path), variables);
 
-        return next()->posix_spawnp(pid, name, actions, attributes, arguments, given);
+        return after_start(given != variables,
+                           next()->posix_spawnp(pid, name, actions, attributes, arguments, given));
 }
 
 /* The C library starts these shells by itself, with environ, which other threads may be reading.

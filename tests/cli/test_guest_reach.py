@@ -84,7 +84,10 @@ def test_threads_of_a_process_that_can_open_nothing(sampler):
 
 def until_noted(command, notes):
     """Lets hidden_work.c run until a checkpoint holds these notes."""
-    psrun = start(*command, "-S", signal.SIGWINCH.value, "-o", "p.xml", guest("hidden_work.c"),
+    # The kernel refuses a script without #!, and psrun must not go on expecting its agent.
+    Path("script").write_text(f'exec {guest("hidden_work.c")}')
+    os.chmod("script", 0o755)
+    psrun = start(*command, "-S", signal.SIGWINCH.value, "-o", "p.xml", "sh", "-c", "./script",
                   stdin=-1)
 
     def is_noted():
