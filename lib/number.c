@@ -72,3 +72,15 @@ bool number_parse_real(const char *string, double *value, struct error *err)
         *value = (double)parsed;
         return true;
 }
+
+struct size_text number_size_text(double bytes)
+{
+        static const char *const units[] = {"B", "KB", "MB", "GB", "TB"};
+        struct size_text size;
+        size_t unit = 0;
+
+        for (; bytes >= 999.5 && unit + 1 < ARRAY_COUNT(units); unit++)
+                bytes /= 1024;
+        snprintf(size.text, sizeof(size.text), "%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
+        return size;
+}

@@ -72,9 +72,13 @@ static bool add_filter(void *field, const char *value, struct error *err)
         if (!filter_parse(value, &filter, err))
                 return false;
         options->request.has_module_filter |= filter.key == FILTER_MODULE;
-        options->request.cuts_threads |=
-                filter.key == FILTER_THREAD || filter.key == FILTER_MODULE ||
-                filter.key == FILTER_STATE || filter.key == FILTER_ACTIVITY;
+        options->request.cuts_stacks |= filter.key >= FILTER_MODULE;
+        options->request.cuts_threads |= filter.key == FILTER_THREAD || filter.key >= FILTER_MODULE;
+        if (filter.key >= FILTER_FILE) {
+                *vec_push(&options->request.wait_filters) =
+                        (struct wait_filter){LABEL_FILE + (filter.key - FILTER_FILE), filter.value};
+                return true;
+        }
         if (filter.key != FILTER_ACTIVITY) {
                 *vec_push(&options->reading.filters) = filter;
                 return true;
@@ -159,7 +163,8 @@ static const struct cli_option before_views[] = {
 
         {.help = "Filters; all but --from and --to may be repeated"},
         {0, "only", "KEY=VALUE", add_filter, 0,
-         "keep one rank, thread, process, program, host, module, activity or state",
+         "keep one rank, thread, process, program, host, module, activity, state, file, lock, or "
+         "the samples holding one",
          .repeats = true},
         {0, "from", "S", set_from, AT(request),
          "keep what follows S seconds into the run; with --diff, BASE,NEW gives each side its own",
@@ -307,7 +312,9 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"-", "o", options->output, NAMES_OUTPUT},
                 {"--format ", format_name, format, SHAPES_REPORT},
                 {"--format ", format_name, format && !format->takes_comparison, 0, COMPARES},
-                {"--", "only", options->reading.filters.count || request->activities,
+                {"--", "only",
+                 options->reading.filters.count || request->activities ||
+                         request->wait_filters.count,
                  SHAPES_REPORT},
                 {"--", "activity-rules", request->activity_rules.count, SHAPES_REPORT},
                 {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
@@ -414,7 +421,8 @@ static void choose_frames(struct report_options *options)
                  (request->starts_at_main ||
                   (options->diff && request->arguments[view_index(&callers_view)])));
         request->innermost |= request->own_code;
-        request->cuts_threads |= request->focus.count || request->ignore.count;
+        request->cuts_stacks |= request->focus.count || request->ignore.count;
+        request->cuts_threads |= request->cuts_stacks;
         if (request->own_code)
                 request->needs |= NEEDS_OWN_CODE;
         request->symbols.inline_chains = request->innermost || request_filters_code(request) ||
@@ -526,6 +534,7 @@ void options_deinit(struct report_options *options)
         vec_deinit(&options->request.focus);
         vec_deinit(&options->request.ignore);
         vec_deinit(&options->request.hide);
+        vec_deinit(&options->request.wait_filters);
         vec_deinit(&options->request.own_folders);
         vec_deinit(&options->reading.filters);
         vec_deinit(&options->request.symbols.search_paths);

@@ -2,6 +2,7 @@
 #include "psprocess/pipeline.h"
 
 #include "psprocess/filters.h"
+#include "psprocess/symbols/locks.h"
 #include "psprocess/time_axis.h"
 #include "psprocess/transform/transform.h"
 #include "psprocess/view/functions.h"
@@ -17,9 +18,9 @@ static bool check_counts(const struct report_options *options, struct error *err
 {
         const struct request *request = &options->request;
 
-        if (request->shows || request->skid || request->activities || options->diff ||
-            request_filters_code(request) || request->event || request->starts_at_main ||
-            request->has_range)
+        if (request->shows || request->skid || request->activities || request->wait_filters.count ||
+            options->diff || request_filters_code(request) || request->event ||
+            request->starts_at_main || request->has_range)
                 return error_set(err, "that view needs samples, and the documents hold counts; "
                                       "run psrun without --count");
         return options->format->takes_counts ||
@@ -70,8 +71,11 @@ static bool transform(struct report *report, const struct activity_rules *rules,
         if (request->needs & NEEDS_OWN_CODE)
                 own_code_mark(profile, rules, &request->own_folders);
         functions_label(report);
+        locks_name(profile, &request->symbols);
         return time_axis_settle(report, err) &&
                (!request->activities || activities_select(profile, request->activities, err)) &&
+               (!request->wait_filters.count ||
+                waits_select(profile, &request->wait_filters, err)) &&
                filters_apply(report, err);
 }
 

@@ -64,6 +64,12 @@
 #define DIAG_BLOCKED_UNPLACED "blocked-unplaced", "Some threads' blocked time has no place, and " \
         "is shown as [kernel]: the user may not read their /proc/PID/syscall. Start the program " \
         "with psrun, or run psrun with CAP_SYS_PTRACE."
+#define DIAG_RUNNABLE_UNKNOWN "runnable-unknown", "This kernel keeps no account of waiting for a " \
+        "CPU (CONFIG_SCHED_INFO), so that time counts as blocked, or is missing."
+#define DIAG_THREADS_BRIEF "threads-brief", "Many threads ended within a few of psrun's looks " \
+        "at them, so over a tenth of the threads' wall-clock time is missing from the samples."
+#define DIAG_WAITS_POOLED "waits-pooled", "The program waited for over 500 files or locks. Of " \
+        "the later ones, those with brief waits are counted by folder, or together."
 #define DIAG_PERF_UNSAMPLED "perf-unsampled", "No sample falls in a thread's last, unfinished " \
         "period, so short threads and processes are missed. Raise --rate."
 #define DIAG_ITIMER_UNSAMPLED "itimer-unsampled", "Class itimer misses what a thread does after " \
@@ -332,6 +338,8 @@
 #define DIAG_ACTIVITY_WITHOUT_STACKS "activity-without-stacks", "Without call stacks there are " \
         "no call sites, and what a run-time does in libc may count for another activity. Record " \
         "with psrun -g."
+#define DIAG_WAITS_WITHOUT_STACKS "waits-without-stacks", "Without call stacks, waiters and " \
+        "holders have no callers. Record with psrun --wall -g."
 #define DIAG_SCALING_LOOKS_WEAK "scaling-looks-weak", "The work grew about as much as the runs " \
         "did. If the problem grew with them, add --weak."
 #define DIAG_MAPPED_LOSES "mapped-loses", "A mapped profile has only each document's samples by " \

@@ -3,6 +3,7 @@
 #define PSPROF_DOCUMENT_H
 
 #include "psprof/timeline.h"
+#include "psprof/transfers.h"
 
 /* Strings belong to the profile, hold raw bytes, and are NULL where unknown. An array named _words
  * has the documents' word for each value of its enumeration, and ends with NULL. */
@@ -98,6 +99,7 @@ struct task {
         double cpu_seconds;
         uint32_t gone; /* how many earlier threads of its process had ended when it began */
         const char *command_line; /* of its process, with thread 0; quoted as for a shell */
+        struct transfers transfers;
 };
 
 /* One report; a multi form holds several. */
@@ -130,6 +132,8 @@ struct document {
         double system_seconds;
         uint32_t machine;
         struct resources resources;
+        /* Those of no known task. Once merged, with those of the tasks that --only keeps. */
+        struct transfers transfers;
         VEC(struct task) tasks;         /* dropped in merging */
         uint32_t thread_count;          /* of those that merging kept */
         VEC(struct sampling) samplings; /* by event */

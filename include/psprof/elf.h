@@ -49,6 +49,7 @@ struct segment {
         uint64_t address;
         uint64_t size;
         bool executable;
+        uint64_t memory_size; /* with the zeroes that follow the file's bytes */
 };
 
 struct elf_layout {

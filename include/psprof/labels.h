@@ -6,6 +6,7 @@
 
 #include "psprof/activity.h"
 #include "psprof/table.h"
+#include "psprof/transfers.h"
 
 /* Things in a profile refer to each other by index. */
 #define NO_INDEX UINT32_MAX
@@ -22,6 +23,12 @@ enum label {
         LABEL_TASK,     /* or its one document's tasks */
         LABEL_STATE,    /* one of thread_state_words; none for a running thread */
         LABEL_SYSTEM_CALL,
+        LABEL_FILE, /* the file, pipe or socket that a blocked thread waits for */
+        /* The lock that it waits for, and one that a thread holds while others wait. The text is an
+         * address, "file lock on PATH" or NOT_A_LOCK. For a variable, the value's number is its
+         * module's index plus one, and the address is that of the ELF file. */
+        LABEL_LOCK,
+        LABEL_HELD_LOCK,
         LABEL_ACTIVITY, /* psprocess works these two out */
         LABEL_USE,
         LABEL_COUNT,
@@ -29,15 +36,20 @@ enum label {
 
 #define LABEL_BIT(label) (1U << (label))
 #define STATE_LABELS (LABEL_BIT(LABEL_STATE) | LABEL_BIT(LABEL_SYSTEM_CALL))
+#define WAIT_LABELS (LABEL_BIT(LABEL_FILE) | LABEL_BIT(LABEL_LOCK) | LABEL_BIT(LABEL_HELD_LOCK))
+/* The wait is on a futex that is a condition, a semaphore, a barrier or a thread's end. */
+#define NOT_A_LOCK "none"
 /* What assigning activities, and the views of them, need from the reader. */
 #define ACTIVITY_LABELS                                                                            \
-        (STATE_LABELS | LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_RANK) | LABEL_BIT(LABEL_RUN))
+        (STATE_LABELS | WAIT_LABELS | LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_RANK) |            \
+         LABEL_BIT(LABEL_RUN))
 
 /* A label with an attribute is plain text. The recorder, the writer and the reader carry it from a
  * source's record to psprocess's queries without knowing what it means. */
 struct label_kind {
         const char *name;
-        const char *attribute; /* of the samples element */
+        const char *attribute;       /* of the samples element */
+        const char *image_attribute; /* for values that lie in a module, or NULL */
 };
 
 extern const struct label_kind label_kinds[LABEL_COUNT];
@@ -52,12 +64,13 @@ struct label_value {
         int64_t number; /* a pid, a rank or an index */
         uint64_t thread;
         const char *thread_name;
-        const char *command_line; /* of a process, or NULL */
-        int32_t rank;             /* of a thread; -1 if it has none */
-        uint32_t gone;            /* of a thread, as in its task */
-        enum thread_role role;    /* of a thread, once activities are assigned */
-        const char *title;        /* "rank 3", "solver (4711)" */
-        const char *selector;     /* what --only takes to show it alone: "rank=3" */
+        const char *command_line;   /* of a process, or NULL */
+        int32_t rank;               /* of a thread; -1 if it has none */
+        uint32_t gone;              /* of a thread, as in its task */
+        enum thread_role role;      /* of a thread, once activities are assigned */
+        struct transfers transfers; /* of a thread */
+        const char *title;          /* "rank 3", "solver (4711)", a lock's variable */
+        const char *selector;       /* what --only takes to show it alone: "rank=3" */
 };
 
 /* Of two threads. Once merged, those of a process are side by side. */

@@ -124,7 +124,7 @@ bool elf_layout_read(struct elf_layout *layout, int fd)
                 if (header.p_type == PT_LOAD)
                         *vec_push(&layout->segments) =
                                 (struct segment){header.p_offset, header.p_vaddr, header.p_filesz,
-                                                 header.p_flags & PF_X};
+                                                 header.p_flags & PF_X, header.p_memsz};
         }
         layout->is_program |= gelf_getehdr(elf, &file_header) && file_header.e_type == ET_EXEC;
         elf_file_build_id(elf, layout->build_id);

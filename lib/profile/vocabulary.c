@@ -32,6 +32,9 @@ const struct label_kind label_kinds[LABEL_COUNT] = {
         [LABEL_TASK] = {"task"},
         [LABEL_STATE] = {"state", "ps:state"},
         [LABEL_SYSTEM_CALL] = {"system_call", "ps:syscall"},
+        [LABEL_FILE] = {"file", "ps:file"},
+        [LABEL_LOCK] = {"lock", "ps:lock", "ps:lockimage"},
+        [LABEL_HELD_LOCK] = {"holding", "ps:holding", "ps:holdingimage"},
         [LABEL_ACTIVITY] = {"activity"},
         [LABEL_USE] = {"use"},
 };

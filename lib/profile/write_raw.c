@@ -18,9 +18,22 @@ struct sample_element {
         uint32_t caller; /* its number in the document */
 };
 
+static void write_transfers(struct xml_writer *writer, struct transfers transfers)
+{
+        if (transfers.reads) {
+                xml_attributef(writer, "reads", "%" PRIu64, transfers.reads);
+                xml_attributef(writer, "readbytes", "%" PRIu64, transfers.read_bytes);
+        }
+        if (transfers.writes) {
+                xml_attributef(writer, "writes", "%" PRIu64, transfers.writes);
+                xml_attributef(writer, "writtenbytes", "%" PRIu64, transfers.written_bytes);
+        }
+}
+
 static void write_tasks(struct xml_writer *writer, const struct document *document)
 {
         xml_open(writer, "ps:tasks");
+        write_transfers(writer, document->transfers);
         vec_each(task, &document->tasks) {
                 xml_open(writer, "ps:task");
                 xml_attributef(writer, "process", "%" PRIu32, task->pid);
@@ -34,6 +47,7 @@ static void write_tasks(struct xml_writer *writer, const struct document *docume
                 xml_attribute(writer, "affinity", task->affinity);
                 if (task->gone)
                         xml_attributef(writer, "gone", "%" PRIu32, task->gone);
+                write_transfers(writer, task->transfers);
                 xml_close(writer);
         }
         xml_close(writer);
@@ -147,6 +161,15 @@ static int shared_levels(const struct sample_element *a, const struct sample_ele
         return a->sample->labels == b->sample->labels ? 2 : 1;
 }
 
+static void write_label(struct xml_writer *writer, const struct label_kind *kind,
+                        const struct label_value *value)
+{
+        if (value && kind->attribute)
+                xml_attribute(writer, kind->attribute, value->text);
+        if (value && kind->image_attribute && value->number)
+                xml_attributef(writer, kind->image_attribute, "%" PRId64, value->number - 1);
+}
+
 static void open_sample(struct xml_writer *writer, const struct profile *profile,
                         const struct sample_element *element, int open_levels)
 {
@@ -163,9 +186,8 @@ static void open_sample(struct xml_writer *writer, const struct profile *profile
                 xml_attributef(writer, "ps:task", "%" PRId64,
                                profile_label(profile, labels, LABEL_TASK)->number);
                 for (enum label label = 0; label < LABEL_COUNT; label++)
-                        if (label_kinds[label].attribute)
-                                xml_attribute(writer, label_kinds[label].attribute,
-                                              profile_label_text(profile, labels, label));
+                        write_label(writer, &label_kinds[label],
+                                    profile_label(profile, labels, label));
         }
         xml_open(writer, "sample");
         xml_attributef(writer, "pc", "%" PRIx64, element->address);

@@ -4,6 +4,7 @@
 #include "psprocess/format/format.h"
 #include "psprocess/format/keywords.h"
 #include "psprocess/format/protobuf.h"
+#include "psprocess/view/wait_rows.h"
 #include "psprof/number.h"
 
 /* The field numbers of each message. */
@@ -225,6 +226,10 @@ static void put_labels(struct pprof *pprof, const struct sample *sample)
                           thread_state_words[profile_thread_state(profile, sample->labels)]);
         if (call)
                 put_label(pprof, label_kinds[LABEL_SYSTEM_CALL].name, call);
+        for (enum label label = LABEL_FILE; label <= LABEL_HELD_LOCK; label++)
+                if (wait_name(profile, sample->labels, label))
+                        put_label(pprof, label_kinds[label].name,
+                                  wait_name(profile, sample->labels, label));
         put_label(pprof, label_kinds[LABEL_ACTIVITY].name,
                   profile_label_text(profile, sample->labels, LABEL_ACTIVITY));
 }

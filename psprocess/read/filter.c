@@ -8,8 +8,8 @@
 #include "psprof/cli.h"
 #include "psprof/ranks.h"
 
-static const char *const key_names[] = {"rank",   "thread", "process",  "host", "program",
-                                        "module", "state",  "activity", NULL};
+static const char *const key_names[] = {"rank",  "thread",   "process", "host", "program", "module",
+                                        "state", "activity", "file",    "lock", "holding", NULL};
 
 bool filter_parse(const char *text, struct filter *filter, struct error *err)
 {

@@ -213,6 +213,19 @@ static bool check_mode(struct merge *merge, bool is_counting, struct error *err)
                          holdings[is_counting], merge->first_source, holdings[!is_counting]);
 }
 
+/* What is of no known thread counts only if --only keeps them all. */
+static void add_transfers(struct merge *merge, size_t first_listed)
+{
+        struct transfers *sum = &merge->profile->documents.items[merge->document].transfers;
+
+        for (size_t i = first_listed; i < merge->tasks.count; i++)
+                if (!merge->tasks.items[i].kept)
+                        *sum = (struct transfers){0};
+        for (size_t i = first_listed; i < merge->tasks.count; i++)
+                if (merge->tasks.items[i].kept)
+                        transfers_add(sum, merge->report->document->tasks.items[i].transfers);
+}
+
 static bool begin_report(struct merge *merge, struct parsed_report *report, struct error *err)
 {
         struct profile *profile = merge->profile;
@@ -245,6 +258,7 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
         add_document(merge, report, run);
         vec_each(diagnostic, &report->profile.run_diagnostics)
                 diagnostics_add(&profile->run_diagnostics, &profile->names, *diagnostic);
+        add_transfers(merge, first_listed);
         merge->reports_with_stacks += report->profile.has_stacks;
         for (size_t i = first_listed; i < merge->tasks.count; i++)
                 if (merge->tasks.items[i].kept) {
@@ -303,11 +317,6 @@ static uint32_t find_event(struct merge *merge, const struct sampled_event *stat
         return index;
 }
 
-static uint64_t add_saturating(uint64_t a, uint64_t b)
-{
-        return a > UINT64_MAX - b ? UINT64_MAX : a + b;
-}
-
 static void add_sampling(struct merge *merge, struct sampled_event *event,
                          const struct sampled_event *stated, const struct sampling *sampling)
 {
@@ -324,8 +333,8 @@ static void add_sampling(struct merge *merge, struct sampled_event *event,
                 event->min_period = sampling->period;
         if (sampling->period > event->max_period)
                 event->max_period = sampling->period;
-        event->interrupts = add_saturating(event->interrupts, sampling->interrupts);
-        event->lost = add_saturating(event->lost, sampling->lost);
+        event->interrupts = saturating_add(event->interrupts, sampling->interrupts);
+        event->lost = saturating_add(event->lost, sampling->lost);
         if (document->user_seconds >= 0)
                 event->cpu_seconds += document->user_seconds + document->system_seconds;
 }

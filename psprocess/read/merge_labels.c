@@ -34,6 +34,7 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
 
                 if (names_compare(task->name, thread->thread_name) > 0)
                         thread->thread_name = names_intern(&profile->names, task->name);
+                transfers_add(&thread->transfers, task->transfers);
                 if (task->gone > thread->gone)
                         thread->gone = task->gone;
                 if (document->rank < thread->rank)

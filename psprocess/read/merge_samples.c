@@ -87,6 +87,16 @@ static void split_python_name(struct names *names, struct location *location)
         }
 }
 
+/* The profile's index for one of the report's modules. */
+static uint32_t need_module(struct merge *merge, uint32_t stated)
+{
+        struct merged_module *merged = &merge->report_modules.items[stated];
+
+        if (merged->index == NO_INDEX)
+                merged->index = merge_module(merge, merge->report->profile.modules.items[stated]);
+        return merged->index;
+}
+
 static uint32_t merge_location(void *context, const struct location *stated)
 {
         struct merge *merge = context;
@@ -94,11 +104,8 @@ static uint32_t merge_location(void *context, const struct location *stated)
 
         if (!stated->cut) {
                 const struct module *module = &merge->report->profile.modules.items[stated->module];
-                struct merged_module *merged = &merge->report_modules.items[stated->module];
 
-                if (merged->index == NO_INDEX)
-                        merged->index = merge_module(merge, *module);
-                location.module = merged->index;
+                location.module = need_module(merge, stated->module);
                 if (module->symbols.count)
                         location.given_function = symbol_at(&module->symbols, stated->address);
                 if (module->kind == MODULE_JIT)
@@ -195,12 +202,19 @@ static struct sample *find_sample(struct merge *merge, const struct location *st
 
 static uint32_t merge_labels(struct merge *merge, const struct parsed_batch *batch)
 {
-        const char *texts[LABEL_COUNT] = {0};
+        struct label_set set = merge_task_labels(merge, batch->task);
 
-        for (enum label label = 0; label < LABEL_COUNT; label++)
-                if (merge->options->labels & LABEL_BIT(label))
-                        texts[label] = batch->labels[label];
-        return profile_add_label_set(merge->profile, merge_task_labels(merge, batch->task), texts);
+        for (enum label label = 0; label < LABEL_COUNT; label++) {
+                uint32_t image = batch->label_images[label];
+
+                if (batch->labels[label] && merge->options->labels & LABEL_BIT(label))
+                        set.values[label] = profile_add_label(
+                                merge->profile, label,
+                                (struct label_value){
+                                        batch->labels[label],
+                                        .number = image ? need_module(merge, image - 1) + 1 : 0});
+        }
+        return table_intern(&merge->profile->label_sets.table, &set);
 }
 
 static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,

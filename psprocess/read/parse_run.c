@@ -193,6 +193,19 @@ static bool close_remark(struct parser *parser, const char *text)
         return true;
 }
 
+static struct transfers read_transfers(const struct xml_tag *tag)
+{
+        return (struct transfers){
+                attribute_count(tag, "readbytes", 0), attribute_count(tag, "writtenbytes", 0),
+                attribute_count(tag, "reads", 0), attribute_count(tag, "writes", 0)};
+}
+
+static bool open_tasks(struct parser *parser, const struct xml_tag *tag)
+{
+        parser->report.document->transfers = read_transfers(tag);
+        return true;
+}
+
 static bool open_task(struct parser *parser, const struct xml_tag *tag)
 {
         *vec_push(&parser->report.document->tasks) = (struct task){
@@ -203,12 +216,14 @@ static bool open_task(struct parser *parser, const struct xml_tag *tag)
                 .program = attribute_string(parser, tag, "program"),
                 .gone = attribute_count(tag, "gone", 0),
                 .command_line = attribute_string(parser, tag, "command"),
+                .transfers = read_transfers(tag),
         };
         return true;
 }
 
 const struct element_reader run_elements[] = {
         {"ps:task", open_task},
+        {"ps:tasks", open_tasks},
         {"ps:arg", open_argument},
         {"ps:detail", open_detail},
         {"ps:remark", open_remark, close_remark},

@@ -200,6 +200,23 @@ static bool open_module(struct parser *parser, const struct xml_tag *tag)
         return true;
 }
 
+static bool read_label(struct parser *parser, const struct xml_tag *tag, enum label label)
+{
+        const struct label_kind *kind = &label_kinds[label];
+        uint32_t image = NO_INDEX;
+
+        /* Space at either end of a path is a part of it. */
+        parser->batch.labels[label] = LABEL_BIT(label) & WAIT_LABELS
+                                              ? attribute_string(parser, tag, kind->attribute)
+                                              : attribute_token(parser, tag, kind->attribute);
+        if (kind->image_attribute &&
+            !parse_index(parser, "image", xml_tag_attribute(tag, kind->image_attribute),
+                         parser->listed_images, &image))
+                return false;
+        parser->batch.label_images[label] = image == NO_INDEX ? 0 : image + 1;
+        return true;
+}
+
 static bool open_samples(struct parser *parser, const struct xml_tag *tag)
 {
         uint32_t task;
@@ -209,9 +226,8 @@ static bool open_samples(struct parser *parser, const struct xml_tag *tag)
                 return false;
         parser->batch.task = task == NO_INDEX ? WHOLE_TASK : task + 1;
         for (enum label label = 0; label < LABEL_COUNT; label++)
-                if (label_kinds[label].attribute)
-                        parser->batch.labels[label] =
-                                attribute_token(parser, tag, label_kinds[label].attribute);
+                if (label_kinds[label].attribute && !read_label(parser, tag, label))
+                        return false;
         parser->batch_started = false;
         parser->in_samples = true;
         return true;

@@ -17,7 +17,8 @@ struct parsed_batch {
         uint32_t event;
         uint32_t task;
         struct location location;
-        const char *labels[LABEL_COUNT]; /* the plain ones */
+        const char *labels[LABEL_COUNT];    /* the plain ones */
+        uint32_t label_images[LABEL_COUNT]; /* the module of each plus one, or 0 */
         size_t sample_count;
 };
 

@@ -20,7 +20,10 @@ enum filter_key {
         FILTER_PROGRAM,
         FILTER_MODULE, /* those before it are of tasks */
         FILTER_STATE,
-        FILTER_ACTIVITY, /* not for the reader, since it takes names */
+        FILTER_ACTIVITY, /* from here on they are not for the reader, since they take names */
+        FILTER_FILE,     /* these three are in the order of their labels */
+        FILTER_LOCK,
+        FILTER_HOLDING,
 };
 
 /* A sample is kept if, for each key that is used, it matches one of the filters with that key. */

@@ -40,6 +40,9 @@ static enum activity activity_of_place(const struct labeller *labeller, const st
 
         if (values[LABEL_SYSTEM_CALL] != NO_INDEX)
                 call = labeller->system_calls[values[LABEL_SYSTEM_CALL]];
+        if (call.section == ACTIVITY_LOCKS &&
+            names_compare(profile_label_text(profile, sample->labels, LABEL_LOCK), NOT_A_LOCK) == 0)
+                call.section = ACTIVITY_SLEEP;
         /* The loader runs the libraries' constructors and destructors. */
         if (activity == ACTIVITY_MPI && context->is_whole && context->owner == NO_INDEX)
                 return ACTIVITY_MPI_STARTUP;

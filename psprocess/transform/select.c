@@ -1,4 +1,6 @@
 /* Leaving samples out: by their activity, or by the functions on their stacks. */
+#include <fnmatch.h>
+
 #include "psprocess/transform/transform.h"
 #include "psprof/text.h"
 
@@ -79,6 +81,48 @@ bool activities_select(struct profile *profile, unsigned wanted, struct error *e
                          "--only activity=%s matches no sample in these documents; --activity "
                          "lists their activities",
                          activity_words[__builtin_ctz(wanted)]);
+}
+
+static bool matches_wait(const struct wait_filter *filter, const struct label_value *value)
+{
+        if (!value || (filter->label == LABEL_LOCK && strcmp(value->text, NOT_A_LOCK) == 0))
+                return false;
+        return strcmp(filter->pattern, value->title) == 0 ||
+               (!value->number && strcmp(filter->pattern, text_base_name(value->text)) == 0) ||
+               (strchr(filter->pattern, '*') && fnmatch(filter->pattern, value->title, 0) == 0);
+}
+
+static bool has_kept_set(const struct profile *profile, const struct sample *sample,
+                         const void *kept)
+{
+        (void)profile;
+        return ((const bool *)kept)[sample->labels];
+}
+
+bool waits_select(struct profile *profile, const wait_filter_vec *filters, struct error *err)
+{
+        AUTO_FREE bool *kept = alloc_zeroed(profile->label_sets.count, sizeof(*kept));
+        AUTO_VEC text_buffer flags = {0};
+        unsigned used = 0;
+
+        vec_each(filter, filters) {
+                used |= LABEL_BIT(filter->label);
+                text_printf(&flags, "%s--only %s=%s", flags.count ? " " : "",
+                            label_kinds[filter->label].name, filter->pattern);
+        }
+        for (uint32_t set = 0; set < profile->label_sets.count; set++) {
+                unsigned matched = 0;
+
+                vec_each(filter, filters)
+                        if (matches_wait(filter, profile_label(profile, set, filter->label)))
+                                matched |= LABEL_BIT(filter->label);
+                kept[set] = matched == used;
+        }
+        keep_samples(profile, has_kept_set, kept, text_string(&flags));
+        return profile->samples.count || error_set(err,
+                                                   "%s matches no sample in these documents; "
+                                                   "--waits lists their files and locks",
+                                                   text_string(&flags));
 }
 
 static bool has_kept_stack(const struct profile *profile, const struct sample *sample,

@@ -19,6 +19,17 @@ void activities_assign(struct profile *profile, const struct activity_rules *rul
 /* Leaves out the samples of other activities than wanted, which has a bit for each. */
 bool activities_select(struct profile *profile, unsigned wanted, struct error *err);
 
+/* The title of a file or lock, a file's name without its folder, or a glob. */
+struct wait_filter {
+        enum label label;
+        const char *pattern;
+};
+
+typedef VEC(struct wait_filter) wait_filter_vec;
+
+/* Keeps the samples that match one of the filters of each label. Fails if there are none. */
+bool waits_select(struct profile *profile, const wait_filter_vec *filters, struct error *err);
+
 /* Leaves only what the timed samples put in [from_us, to_us) of each run, and cuts the documents'
  * times to that. Every document must have a timeline. flags is for the note. */
 void range_select(struct profile *profile, uint64_t from_us, uint64_t to_us, const char *flags);

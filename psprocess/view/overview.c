@@ -7,6 +7,7 @@
 #include "psprocess/view/findings/evidence.h"
 #include "psprocess/view/hot_spots.h"
 #include "psprocess/view/sections.h"
+#include "psprocess/view/transfers.h"
 #include "psprof/text.h"
 
 #define HOT_SPOTS 5
@@ -229,6 +230,18 @@ static const char *describe_efficiency(const struct evidence *evidence)
                                           : "");
 }
 
+static void add_transfers(const struct evidence *evidence, struct overview *overview)
+{
+        struct transfers sum = overview->transfers = transfers_measure(evidence->report);
+
+        if (sum.reads || sum.writes)
+                overview->transfers_text =
+                        SAY(evidence, "%s, and %s",
+                            transfers_describe(evidence->report, "read", sum.reads, sum.read_bytes),
+                            transfers_describe(evidence->report, "write", sum.writes,
+                                               sum.written_bytes));
+}
+
 static void hint_at_lines(const struct evidence *evidence, struct overview *overview)
 {
         const struct hot_spot *top = overview->hottest.items;
@@ -267,6 +280,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         add_limits_and_hints(&evidence, overview);
         add_activities(&evidence, overview);
         overview->efficiency = describe_efficiency(&evidence);
+        add_transfers(&evidence, overview);
         hot_spots_find(report, &overview->hottest, HOT_SPOTS);
         vec_each(spot, &overview->hottest) {
                 spot->share = evidence_share(&evidence, spot->weight);

@@ -194,7 +194,9 @@ struct overview {
         string_vec limits;   /* what a reader must know first */
         const char *whole;   /* what the shares are of, as a sentence */
         VEC(struct activity_share) activities;
-        const char *efficiency; /* as a sentence, or NULL */
+        const char *efficiency;     /* as a sentence, or NULL */
+        struct transfers transfers; /* of all runs */
+        const char *transfers_text; /* of one; NULL if none are known */
         hot_spot_vec hottest;
         string_vec hints; /* the flags that would tell more */
         const char *notes_command;

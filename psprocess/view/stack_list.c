@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "psprocess/view/attribution.h"
+#include "psprocess/view/wait_rows.h"
 
 static uint32_t group_of(const struct report *report, const struct sample *sample)
 {
@@ -12,6 +13,10 @@ static int compare_states(const struct profile *profile, uint32_t a, uint32_t b)
 {
         int order = COMPARE(profile_thread_state(profile, a), profile_thread_state(profile, b));
 
+        for (enum label label = LABEL_FILE; label <= LABEL_HELD_LOCK; label++)
+                order = order
+                                ?: names_compare(wait_name(profile, a, label),
+                                                 wait_name(profile, b, label));
         return order
                        ?: names_compare(profile_label_text(profile, a, LABEL_SYSTEM_CALL),
                                         profile_label_text(profile, b, LABEL_SYSTEM_CALL));
@@ -46,7 +51,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         struct result result = query_run(
                 profile, (struct query){BY_STACK, report->numbers.stacks.number_of,
                                         .labels = LABEL_BIT(report->split) | STATE_LABELS |
-                                                  LABEL_BIT(LABEL_ACTIVITY)});
+                                                  WAIT_LABELS | LABEL_BIT(LABEL_ACTIVITY)});
 
         result_each(found, &result)
                 for (size_t event = 0; event < profile->events.count; event++)

@@ -5,6 +5,7 @@
 #define PSPROCESS_VIEW_VIEW_H
 
 #include "psprocess/symbols/symbols.h"
+#include "psprocess/transform/transform.h"
 #include "psprof/cli.h"
 
 struct report;
@@ -69,7 +70,7 @@ extern const struct view groups_view, stalls_view, comparison_view, whole_tree_v
         hot_code_view, findings_view, frame_changes_view, numbers_view, mapped_lines_view,
         stack_list_view, call_graph_view, activity_view, overview_view, scaling_view, tree_view,
         inverted_view, group_stacks_view, callers_view, loops_view, timed_samples_view, phases_view,
-        timeline_view, timed_stacks_view;
+        timeline_view, timed_stacks_view, waits_view;
 
 /* What the user asked to see. Its strings point into argv. */
 struct request {
@@ -98,11 +99,14 @@ struct request {
         bool has_range;
         bool has_two_ranges;
         bool skid;
-        bool combine;        /* -c */
-        bool weak;           /* --weak */
-        unsigned activities; /* a bit for each that --only keeps; 0 for all */
+        bool combine;                 /* -c */
+        bool weak;                    /* --weak */
+        unsigned activities;          /* a bit for each that --only keeps; 0 for all */
+        wait_filter_vec wait_filters; /* of --only */
         bool has_module_filter;
-        bool cuts_threads;   /* --only keeps a part of a process's threads, or of their time */
+        bool cuts_threads; /* --only keeps a part of a process's threads, or of their time */
+        bool cuts_stacks;  /* a filter keeps a part of a thread's samples, by other than their time
+                            */
         const char *operand; /* if there is just one, for the commands that a report suggests */
         string_vec activity_rules;
         struct symbol_options symbols;

@@ -1,8 +1,9 @@
 /* The table of views. */
 #include "psprocess/view/view.h"
 
-extern const struct view summaries_view, parallel_view, states_view, source_view, disassembly_view,
-        unknown_view, counts_view, sections_view, diagnostics_view, call_changes_view;
+extern const struct view summaries_view, parallel_view, states_view, wait_summaries_view,
+        source_view, disassembly_view, unknown_view, counts_view, sections_view, diagnostics_view,
+        call_changes_view;
 
 /* --help lists the flags in this order too. diagnostics_view follows all that add to the profile's
  * diagnostics, but the comparison. */
@@ -16,6 +17,8 @@ const struct view *const views[] = {
         &timeline_view,
         &timed_stacks_view,
         &states_view,
+        &wait_summaries_view,
+        &waits_view,
         &groups_view,
         &inverted_view,
         &tree_view,

@@ -41,9 +41,35 @@ static const char *const names[] = {
         [426] = "io_uring_enter", [435] = "clone3", [436] = "close_range", [437] = "openat2",
         [439] = "faccessat2", [441] = "epoll_pwait2", [449] = "futex_waitv", [455] = "futex_wait",
 };
+
+#ifdef __x86_64__
+static const char *const names_32[] = {
+        [0] = "restart_syscall", [3] = "read", [4] = "write", [5] = "open", [6] = "close",
+        [7] = "wait4", [10] = "unlink", [11] = "execve", [29] = "pause", [36] = "sync",
+        [38] = "rename", [39] = "mkdir", [54] = "ioctl", [55] = "fcntl", [91] = "munmap",
+        [102] = "socketcall", [114] = "wait4", [118] = "fsync", [142] = "select", [143] = "flock",
+        [144] = "msync", [145] = "readv", [146] = "writev", [148] = "fdatasync",
+        [158] = "sched_yield", [162] = "nanosleep", [168] = "poll", [177] = "rt_sigtimedwait",
+        [179] = "rt_sigsuspend", [180] = "pread64", [181] = "pwrite64", [190] = "vfork",
+        [192] = "mmap", [194] = "ftruncate", [195] = "stat", [196] = "lstat", [197] = "fstat",
+        [220] = "getdents64", [221] = "fcntl", [239] = "sendfile", [240] = "futex",
+        [247] = "io_getevents", [256] = "epoll_wait", [267] = "clock_nanosleep", [284] = "waitid",
+        [295] = "openat", [300] = "newfstatat", [308] = "pselect6", [309] = "ppoll",
+        [313] = "splice", [319] = "epoll_pwait", [324] = "fallocate", [333] = "preadv",
+        [334] = "pwritev", [362] = "connect", [364] = "accept4", [369] = "sendto",
+        [370] = "sendmsg", [371] = "recvfrom", [372] = "recvmsg", [383] = "statx",
+        [407] = "clock_nanosleep", [413] = "pselect6", [414] = "ppoll", [421] = "rt_sigtimedwait",
+        [422] = "futex",
+};
+#else
+static const char *const names_32[1];
+#endif
 /* clang-format on */
 
-const char *system_call_name(long number)
+const char *system_call_name(long number, bool is_32_bit)
 {
+        if (is_32_bit)
+                return number >= 0 && (size_t)number < ARRAY_COUNT(names_32) ? names_32[number]
+                                                                             : NULL;
         return number >= 0 && (size_t)number < ARRAY_COUNT(names) ? names[number] : NULL;
 }

@@ -2,7 +2,9 @@
 #ifndef PSRUN_PROC_SYSTEM_CALLS_H
 #define PSRUN_PROC_SYSTEM_CALLS_H
 
-/* NULL for another call. */
-const char *system_call_name(long number);
+#include <stdbool.h>
+
+/* NULL for another call. A 32-bit program's go by the names of their 64-bit counterparts. */
+const char *system_call_name(long number, bool is_32_bit);
 
 #endif

@@ -53,9 +53,11 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage)
         if (rest == text)
                 return SEEN_ACTIVE;
         *blockage = (struct blockage){0};
-        while (*rest == ' ') {
+        for (size_t i = 0; *rest == ' '; i++) {
                 context->stack_address = context->pc;
                 context->pc = strtoull(rest + 1, &rest, 16);
+                if (number >= 0 && i < ARRAY_COUNT(blockage->arguments))
+                        blockage->arguments[i] = context->pc;
         }
         /* It is ending, or is a worker of the kernel's within the process. */
         if (context->pc == 0)
@@ -63,7 +65,7 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage)
         context->is_32_bit = (context->pc | context->stack_address) <= UINT32_MAX;
 
         const struct abi *abi = arch_abi(context->is_32_bit);
-        const char *name = context->is_32_bit ? NULL : system_call_name(number);
+        const char *name = system_call_name(number, context->is_32_bit);
 
         if (abi) {
                 context->registers[abi->stack_pointer] = context->stack_address;
@@ -77,37 +79,67 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage)
         return SEEN_BLOCKED;
 }
 
+/* The last number on the line that begins with key, or 0. */
+static uint64_t last_number(const char *text, const char *key)
+{
+        const char *line = strstr(text, key);
+        const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
+
+        return tab ? strtoull(tab, NULL, 10) : 0;
+}
+
+struct thread_status probe_status(int32_t pid, int32_t tid)
+{
+        AUTO_FREE char *name = alloc_printf("task/%d/status", tid);
+        AUTO_VEC text_buffer text = {0};
+
+        if (!proc_read_file(pid, name, &text, ERROR_IGNORED))
+                return (struct thread_status){0};
+        return (struct thread_status){(int32_t)last_number(text.items, "\nNSpid:"),
+                                      last_number(text.items, "\nvoluntary_ctxt_switches:"),
+                                      last_number(text.items, "\nnonvoluntary_ctxt_switches:")};
+}
+
+size_t probe_memory(int32_t tid, uint64_t address, void *bytes, size_t size)
+{
+        struct iovec here = {bytes, size};
+        struct iovec there = {(void *)address, size};
+        ssize_t count = process_vm_readv(tid, &here, 1, &there, 1, 0);
+
+        return count > 0 ? (size_t)count : 0;
+}
+
 bool probe_stack(int32_t tid, struct user_context *context, size_t limit_bytes, text_buffer *room)
 {
         if (room->count < limit_bytes)
                 vec_extend(room, limit_bytes - room->count);
 
-        struct iovec here = {room->items, limit_bytes};
-        struct iovec there = {(void *)context->stack_address, limit_bytes};
-        ssize_t size = process_vm_readv(tid, &here, 1, &there, 1, 0);
-
         context->stack = (const unsigned char *)room->items;
-        context->stack_size = size > 0 ? (size_t)size : 0;
+        context->stack_size = probe_memory(tid, context->stack_address, room->items, limit_bytes);
         return context->stack_size == limit_bytes;
 }
 
 bool probe_follows_system_call(int32_t tid, uint64_t address)
 {
         unsigned char code[ARCH_CALL_BYTES];
-        struct iovec here = {code, sizeof(code)};
-        struct iovec there = {(void *)(address - sizeof(code)), sizeof(code)};
 
-        return process_vm_readv(tid, &here, 1, &there, 1, 0) == sizeof(code) &&
+        return probe_memory(tid, address - sizeof(code), code, sizeof(code)) == sizeof(code) &&
                arch_system_call_before(code);
+}
+
+void transfers_parse(const char *text, struct transfers *transfers)
+{
+        struct transfers found;
+
+        if (sscanf(text, "rchar: %" SCNu64 " wchar: %" SCNu64 " syscr: %" SCNu64 " syscw: %" SCNu64,
+                   &found.read_bytes, &found.written_bytes, &found.reads, &found.writes) == 4)
+                *transfers = found;
 }
 
 void probe_transfers(int32_t pid, int32_t tid, struct transfers *transfers)
 {
-        struct transfers found;
         char text[256];
 
-        if (proc_read_thread_file(pid, tid, "io", text, sizeof(text)) &&
-            sscanf(text, "rchar: %" SCNu64 " wchar: %" SCNu64 " syscr: %" SCNu64 " syscw: %" SCNu64,
-                   &found.read_bytes, &found.written_bytes, &found.reads, &found.writes) == 4)
-                *transfers = found;
+        if (proc_read_thread_file(pid, tid, "io", text, sizeof(text)))
+                transfers_parse(text, transfers);
 }

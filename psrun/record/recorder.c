@@ -32,7 +32,8 @@ static void forget_interval(struct recorder *recorder)
         table_deinit(&recorder->counts);
         vec_deinit(&recorder->totals);
         timing_deinit(&recorder->timing);
-        vec_deinit(&recorder->usage.spans);
+        usage_forget(&recorder->usage);
+        wait_names_deinit(&recorder->wait_names);
 }
 
 void recorder_destroy(struct recorder *recorder)
@@ -69,9 +70,9 @@ void recorder_finish_keeping(struct recorder *recorder)
                               keeper_remedy(&err));
 }
 
-void recorder_begin_usage(struct recorder *recorder, bool has_run)
+void recorder_begin_usage(struct recorder *recorder, int32_t new_command)
 {
-        usage_begin(&recorder->usage, &recorder->tasks, has_run);
+        usage_begin(&recorder->usage, &recorder->tasks, new_command);
 }
 
 uint64_t recorder_poll_usage(struct recorder *recorder, int32_t unreaped)
@@ -147,6 +148,9 @@ static void take(struct sink *sink, const struct record *record)
                                  record->usage.affinity);
                 break;
         case RECORD_AGENT_READS:
+                transfers_add(
+                        &recorder->usage.agent,
+                        (struct transfers){record->reads.bytes, .reads = record->reads.calls});
                 if ((thread = tasks_find_thread(tasks, pid, tid))) {
                         thread->agent_transfers.read_bytes += record->reads.bytes;
                         thread->agent_transfers.reads += record->reads.calls;
@@ -170,6 +174,7 @@ struct recorder *recorder_create(const struct measurement *measurement)
         struct recorder *recorder = alloc_zeroed(1, sizeof(*recorder));
 
         recorder->sink.take = take;
+        recorder->usage.command_fd = -1;
         recorder->measurement = measurement;
         images_init(&recorder->images);
         tasks_init(&recorder->tasks, &recorder->images);

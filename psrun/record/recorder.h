@@ -56,8 +56,9 @@ struct thread_summary {
 size_t recorder_thread_count(const struct recorder *recorder);
 struct thread_summary recorder_thread(const struct recorder *recorder, size_t index);
 
-/* Starts the series of memory, CPU use and I/O. With has_run, what was used so far is left out. */
-void recorder_begin_usage(struct recorder *recorder, bool has_run);
+/* Starts the series of memory, CPU use and I/O. What was used so far is left out, unless
+ * new_command is the pid of a command that is just starting. */
+void recorder_begin_usage(struct recorder *recorder, int32_t new_command);
 /* Adds to them from /proc, and gives the least gap until the next poll. unreaped is a child to read
  * even if it has ended, or 0. */
 uint64_t recorder_poll_usage(struct recorder *recorder, int32_t unreaped);

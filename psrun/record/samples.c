@@ -1,4 +1,5 @@
 /* Placing, unwinding and counting samples. */
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "psprof/clock.h"
@@ -136,6 +137,63 @@ static uint32_t find_labels(struct profile *profile, struct thread *thread,
                                      profile->label_sets.items[thread->recorded.labels - 1], texts);
 }
 
+static uint32_t add_wait_label(struct recorder *recorder, uint32_t labels, enum label label,
+                               struct label_value value, uint64_t samples)
+{
+        struct label_set set = recorder->profile.label_sets.items[labels];
+        bool is_pooled = false;
+
+        set.values[label] = wait_names_add(&recorder->wait_names, &recorder->profile, label, value,
+                                           samples, &is_pooled);
+        if (is_pooled)
+                sink_diagnose(&recorder->sink, 0, DIAG_WAITS_POOLED);
+        return table_intern(&recorder->profile.label_sets.table, &set);
+}
+
+static uint32_t add_lock_label(struct recorder *recorder, const struct thread *thread,
+                               uint32_t labels, enum label label, uint64_t run_address,
+                               uint64_t samples)
+{
+        struct place variable = process_place_data(thread->process, run_address);
+        char text[32];
+
+        snprintf(text, sizeof(text), "0x%" PRIx64, variable.image ? variable.address : run_address);
+        return add_wait_label(
+                recorder, labels, label,
+                (struct label_value){
+                        text,
+                        .number = variable.image ? module_of(recorder, variable.image) + 1 : 0},
+                samples);
+}
+
+static uint32_t without_label(struct profile *profile, uint32_t labels, enum label label)
+{
+        struct label_set set = profile->label_sets.items[labels];
+
+        set.values[label] = NO_INDEX;
+        return table_intern(&profile->label_sets.table, &set);
+}
+
+static uint32_t add_waits(struct recorder *recorder, const struct thread *thread, uint32_t labels,
+                          const struct sample_record *sample)
+{
+        const struct sample_waits *waits = &sample->waits;
+        uint64_t samples = sample->weight.samples;
+
+        if (waits->file)
+                labels = add_wait_label(recorder, labels, LABEL_FILE,
+                                        (struct label_value){waits->file}, samples);
+        if (waits->lock_text)
+                labels = add_wait_label(recorder, labels, LABEL_LOCK,
+                                        (struct label_value){waits->lock_text}, samples);
+        if (waits->lock)
+                labels = add_lock_label(recorder, thread, labels, LABEL_LOCK, waits->lock, samples);
+        if (waits->held_lock)
+                labels = add_lock_label(recorder, thread, labels, LABEL_HELD_LOCK, waits->held_lock,
+                                        samples);
+        return labels;
+}
+
 static uint64_t room_for_samples(const struct recorder *recorder)
 {
         uint64_t limit = recorder->measurement->sample_limit;
@@ -176,19 +234,20 @@ static uint32_t count_samples(struct recorder *recorder, struct thread *thread, 
 
 /* A thread that waits for a CPU is where it was last seen. Until it has been seen, the time waits.
  */
-static void add_runnable(struct recorder *recorder, struct thread *thread, uint64_t samples,
-                         struct sample_time when)
+static void add_runnable(struct recorder *recorder, struct thread *thread,
+                         const struct sample_record *sample, struct sample_time when)
 {
         const char *texts[LABEL_COUNT] = {[LABEL_STATE] = thread_state_words[THREAD_RUNNABLE]};
         uint32_t last = thread->recorded.last[THREAD_RUNNABLE];
 
-        thread->unplaced_samples += samples;
+        thread->unplaced_samples += sample->weight.samples;
         if (!last || !thread->unplaced_samples)
                 return;
 
         struct sample added = recorder->profile.samples.items[last - 1];
 
-        added.labels = find_labels(&recorder->profile, thread, texts);
+        added.labels =
+                add_waits(recorder, thread, find_labels(&recorder->profile, thread, texts), sample);
         added.weight = (struct weight){thread->unplaced_samples};
         thread->unplaced_samples = 0;
         count_samples(recorder, thread, added, when);
@@ -211,7 +270,7 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
         enum thread_state state = profile_thread_state(profile, added.labels);
 
         if (sample->repeats && state == THREAD_RUNNABLE)
-                return add_runnable(recorder, thread, sample->weight.samples, when);
+                return add_runnable(recorder, thread, sample, when);
         if (sample->repeats && !last[state])
                 return;
         if (sample->repeats) {
@@ -220,13 +279,16 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                 added.stack = find_stack(recorder, thread->process, sample);
                 recorder->totals.items[sample->event].skidded += !sample->is_exact;
         }
+        if (sample->repeats && state == THREAD_BLOCKED)
+                added.labels = without_label(profile, added.labels, LABEL_HELD_LOCK);
+        added.labels = add_waits(recorder, thread, added.labels, sample);
         added.weight = sample->weight;
 
         uint32_t number = count_samples(recorder, thread, added, when);
 
         /* Time somewhere in the kernel has no place that other samples could take over. */
-        if (state != THREAD_RUNNING || !sample->in_kernel || sample->address != 0)
+        if (state == THREAD_BLOCKED || !sample->in_kernel || sample->address != 0)
                 last[state] = last[THREAD_RUNNABLE] = number;
         if (thread->unplaced_samples)
-                add_runnable(recorder, thread, 0, when);
+                add_runnable(recorder, thread, &(struct sample_record){0}, when);
 }

@@ -41,7 +41,8 @@ static void add_tasks(const struct recorder *recorder, struct document_scope sco
                                 thread->affinity,
                                 (double)(thread->cpu_ns - thread->earlier_cpu_ns) / NS_PER_SECOND,
                                 thread->gone,
-                                thread->number ? NULL : thread->process->command_line};
+                                thread->number ? NULL : thread->process->command_line,
+                                thread->moved};
         }
 }
 
@@ -132,6 +133,30 @@ static void add_event(const struct recorder *recorder, uint32_t index, uint64_t 
         };
 }
 
+static uint32_t copy_labels(struct module_maker *maker, uint32_t recorded, uint32_t task)
+{
+        struct profile *profile = maker->profile;
+        struct label_set set = label_set_empty();
+
+        for (enum label label = 0; label < LABEL_COUNT; label++) {
+                const struct label_value *value =
+                        profile_label(&maker->recorder->profile, recorded, label);
+                int64_t number = label == LABEL_TASK ? task : 0;
+
+                if (value && label_kinds[label].image_attribute && value->number) {
+                        uint32_t start = module_maker_locate(
+                                maker, &(struct location){0, (uint32_t)value->number - 1});
+
+                        number = profile->locations.items[start].module + 1;
+                }
+                if (value)
+                        set.values[label] = profile_add_label(
+                                profile, label,
+                                (struct label_value){value->text, .number = number});
+        }
+        return table_intern(&profile->label_sets.table, &set);
+}
+
 /* copies gets each of the recorder's samples' index in the profile, or NO_INDEX. */
 static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
                         struct profile *profile, index_vec *copies)
@@ -144,20 +169,12 @@ static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
         AUTO_FREE uint32_t *label_sets =
                 alloc_zeroed(recorded->label_sets.count, sizeof(*label_sets));
 
+        module_maker_init(&maker, recorder, profile);
         for (uint32_t i = 0; i < recorded->label_sets.count; i++) {
                 uint32_t task = task_numbers[profile_label(recorded, i, LABEL_TASK)->number];
-                struct label_set set = label_set_empty();
-                const char *texts[LABEL_COUNT];
 
-                for (enum label label = 0; label < LABEL_COUNT; label++)
-                        texts[label] = profile_label_text(recorded, i, label);
-                if (task != NO_INDEX)
-                        set.values[LABEL_TASK] = profile_add_label(
-                                profile, LABEL_TASK, (struct label_value){.number = task});
-                label_sets[i] =
-                        task == NO_INDEX ? NO_INDEX : profile_add_label_set(profile, set, texts);
+                label_sets[i] = task == NO_INDEX ? NO_INDEX : copy_labels(&maker, i, task);
         }
-        module_maker_init(&maker, recorder, profile);
         vec_each(sample, &recorded->samples) {
                 struct sample copy = {.labels = label_sets[sample->labels], .event = sample->event};
 
@@ -208,6 +225,8 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
 
         add_tasks(recorder, scope, document, task_numbers);
         describe_subject(document, scope);
+        if (scope_holds(scope, pid, pid))
+                document->transfers = usage_unseen_transfers(&recorder->usage, &recorder->tasks);
         vec_each(each, &recorder->profile.run_diagnostics) {
                 struct diagnostic diagnostic = *each;
 

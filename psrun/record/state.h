@@ -5,6 +5,7 @@
 #include "psrun/record/recorder.h"
 #include "psrun/record/timing.h"
 #include "psrun/record/usage.h"
+#include "psrun/record/waits.h"
 #include "psrun/space/keep.h"
 #include "psrun/space/tasks.h"
 
@@ -34,6 +35,7 @@ struct recorder {
         size_t command_bytes;
         struct timing timing;
         struct usage_log usage;
+        struct wait_names wait_names;
 };
 
 /* Takes a RECORD_SAMPLE of that thread. */

@@ -1,7 +1,9 @@
 /* The series of each process's memory, CPU use and I/O, from /proc. */
 #include "psrun/record/usage.h"
 
+#include <fcntl.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "psprof/clock.h"
 #include "psrun/proc/tasks.h"
@@ -18,18 +20,24 @@ static uint64_t less_agent(uint64_t count, uint64_t *agent_count)
 }
 
 /* A process's own counters would take in those of each child that it waits for. */
-static void add_transfers(struct thread *thread, uint64_t *values)
+static void add_transfers(struct thread *thread, bool counts, uint64_t *values)
 {
-        struct transfers before = thread->transfers, *now = &thread->transfers;
+        struct transfers before = thread->transfers;
 
         if (thread->tid > 0)
-                probe_transfers(thread->process->pid, thread->tid, now);
-        values[USAGE_READ_BYTES] += less_agent(saturating_sub(now->read_bytes, before.read_bytes),
-                                               &thread->agent_transfers.read_bytes);
-        values[USAGE_WRITTEN_BYTES] += saturating_sub(now->written_bytes, before.written_bytes);
-        values[USAGE_READ_CALLS] += less_agent(saturating_sub(now->reads, before.reads),
-                                               &thread->agent_transfers.reads);
-        values[USAGE_WRITE_CALLS] += saturating_sub(now->writes, before.writes);
+                probe_transfers(thread->process->pid, thread->tid, &thread->transfers);
+
+        struct transfers moved = transfers_since(thread->transfers, before);
+
+        moved.read_bytes = less_agent(moved.read_bytes, &thread->agent_transfers.read_bytes);
+        moved.reads = less_agent(moved.reads, &thread->agent_transfers.reads);
+        if (!counts)
+                return;
+        transfers_add(&thread->moved, moved);
+        values[USAGE_READ_BYTES] += moved.read_bytes;
+        values[USAGE_WRITTEN_BYTES] += moved.written_bytes;
+        values[USAGE_READ_CALLS] += moved.reads;
+        values[USAGE_WRITE_CALLS] += moved.writes;
 }
 
 /* The times in stat advance by 10 ms, which is much of a short span. */
@@ -56,11 +64,14 @@ static void poll_process(struct usage_log *log, struct thread *first, uint64_t n
                                       stat.resident_kb ?: before.resident_kb};
         span.values[USAGE_RESIDENT_KB] = now->resident_kb;
         span.values[USAGE_CPU_MS] = saturating_sub(now->cpu_ms, before.cpu_ms);
-        add_transfers(first, span.values);
+
+        bool counts = before.time_us || stat.start_boot_ns >= log->begun_boot_ns;
+
+        add_transfers(first, counts, span.values);
         vec_each(thread, &process->live_threads)
                 if (*thread != first)
-                        add_transfers(*thread, span.values);
-        if (!before.time_us && stat.start_boot_ns < log->begun_boot_ns)
+                        add_transfers(*thread, counts, span.values);
+        if (!counts)
                 return;
         if (!before.time_us)
                 span.start_us = saturating_sub(
@@ -72,18 +83,42 @@ static void poll_process(struct usage_log *log, struct thread *first, uint64_t n
 void usage_poll(struct usage_log *log, struct tasks *tasks, int32_t unreaped)
 {
         uint64_t now_us = clock_now_ns() / NS_PER_US;
+        char text[256] = "";
 
+        if (log->command_fd >= 0 && pread(log->command_fd, text, sizeof(text) - 1, 0) > 0)
+                transfers_parse(text, &log->command);
         vec_each(thread, &tasks->threads)
                 if (!(*thread)->ended || (unreaped && (*thread)->tid == unreaped))
                         poll_process(log, *thread, now_us);
 }
 
-void usage_begin(struct usage_log *log, struct tasks *tasks, bool has_run)
+void usage_begin(struct usage_log *log, struct tasks *tasks, int32_t new_command)
 {
-        if (!has_run)
+        if (new_command) {
+                AUTO_FREE char *path = alloc_printf("/proc/%d/io", new_command);
+
+                log->command_fd = proc_is_ours() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
                 return;
+        }
         log->begun_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         usage_poll(log, tasks, 0);
+}
+
+/* A child brings all its transfers at its end, so they cannot be divided among intervals. */
+void usage_forget(struct usage_log *log)
+{
+        vec_deinit(&log->spans);
+        release_descriptor(&log->command_fd);
+        log->command = (struct transfers){0};
+}
+
+struct transfers usage_unseen_transfers(const struct usage_log *log, const struct tasks *tasks)
+{
+        struct transfers seen = log->agent;
+
+        vec_each(thread, &tasks->threads)
+                transfers_add(&seen, (*thread)->moved);
+        return transfers_since(log->command, seen);
 }
 
 static int compare_spans(const void *left, const void *right)

@@ -9,10 +9,19 @@ struct usage_log {
         uint64_t gap_us;        /* between polls, at least */
         uint64_t first_us;      /* when the first span ended */
         uint64_t begun_boot_ns; /* an older process's first reading only sets its counters */
+        /* The command's own file io takes in its ended threads and the children that it waited for.
+         * It is opened early, since only root may open that of a process that has ended. */
+        int command_fd;
+        struct transfers command; /* as that file had them at the last poll */
+        struct transfers agent;
 };
 
-/* With has_run, what the processes have used so far is left out. */
-void usage_begin(struct usage_log *log, struct tasks *tasks, bool has_run);
+/* As recorder_begin_usage. */
+void usage_begin(struct usage_log *log, struct tasks *tasks, int32_t new_command);
+/* Ends an interval. */
+void usage_forget(struct usage_log *log);
+/* The command's transfers that no poll of a thread has seen. */
+struct transfers usage_unseen_transfers(const struct usage_log *log, const struct tasks *tasks);
 /* Adds a span for each live process, and for unreaped unless that is 0. */
 void usage_poll(struct usage_log *log, struct tasks *tasks, int32_t unreaped);
 /* Doubles the gap, and joins spans, until there are at most so many. */

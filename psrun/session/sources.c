@@ -9,7 +9,14 @@
 static void pass_on(struct sink *sink, const struct record *record)
 {
         struct sources *sources = (struct sources *)sink;
+        struct record annotated;
 
+        vec_each(source, &sources->list)
+                if ((*source)->type->annotate && record->kind == RECORD_SAMPLE) {
+                        annotated = *record;
+                        (*source)->type->annotate(*source, &annotated);
+                        record = &annotated;
+                }
         sink_add(sources->next, record);
         vec_each(source, &sources->list)
                 if ((*source)->type->observe)

@@ -36,8 +36,8 @@ static uint64_t begin(struct session *session, uint64_t now_ns)
         interval_open(session, has_run ? interval_cpu_so_far(session) : (struct cpu_time){0});
         session->due_ns[TIMER_THREAD_POLL] = now_ns + THREAD_POLL_GAP_MIN_NS;
         session->due_ns[TIMER_CHECKPOINT] = now_ns + FIRST_CHECKPOINT_NS;
-        if (session->plan.measurement.timeline_samples && session->target.kind != TARGET_MACHINE) {
-                recorder_begin_usage(session->plan.recorder, has_run);
+        if (!session->plan.measurement.counting && session->target.kind != TARGET_MACHINE) {
+                recorder_begin_usage(session->plan.recorder, has_run ? 0 : session->pid);
                 session->due_ns[TIMER_USAGE] = now_ns + USAGE_GAP_MIN_NS;
         }
         if (options->resource_ns)

@@ -38,6 +38,8 @@ struct source_type {
 
         /* The others may be NULL. */
         void (*reset)(struct source *source); /* a new interval begins */
+        /* May add to the waits of any source's sample, before the recorder takes it. */
+        void (*annotate)(struct source *source, struct record *sample);
         /* Sees each record of every source, its own too, just after the recorder. */
         void (*observe)(struct source *source, const struct record *record);
         /* A region's events start stopped, and the program switches them itself. This appends their

@@ -344,6 +344,28 @@ struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t 
         return (struct place){tasks->images->unmapped, region_of(run_address)};
 }
 
+/* Only code's mappings are followed, but a file's data lie after its code, at a fixed distance. */
+struct place process_place_data(const struct process *process, uint64_t run_address)
+{
+        size_t below = count_up_to(BY_START(&process->mappings), run_address);
+        const struct range *code = below ? &process->mappings.items[below - 1] : NULL;
+        struct image *image = code ? code->owner : NULL;
+        uint64_t address = 0;
+
+        if (!image || image->kind != IMAGE_FILE)
+                return (struct place){0};
+        vec_each(segment, &image->file.layout.segments)
+                if (segment->executable &&
+                    segment->file_offset < code->offset + (code->end - code->start) &&
+                    code->offset < segment->file_offset + segment->size)
+                        address = run_address - code->start + code->offset - segment->file_offset +
+                                  segment->address;
+        vec_each(segment, &image->file.layout.segments)
+                if (address && address - segment->address < segment->memory_size)
+                        return (struct place){image, address};
+        return (struct place){0};
+}
+
 /* The record of a thread's end can be lost. After a whole interval of silence none is on its way.
  */
 static bool has_vanished(const struct thread *thread)
@@ -371,6 +393,7 @@ void tasks_prune(struct tasks *tasks)
                 thread->samples = thread->running_samples = 0;
                 thread->recorded = (struct thread_indexes){0};
                 thread->earlier_cpu_ns = thread->cpu_ns;
+                thread->moved = (struct transfers){0};
                 thread->active = false;
                 list_thread(tasks, thread);
         }

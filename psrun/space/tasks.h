@@ -46,6 +46,7 @@ struct thread {
         uint64_t unplaced_samples;  /* runnable ones from before its first sample with a place */
         struct transfers transfers; /* at its process's latest usage reading */
         struct transfers agent_transfers; /* that are yet to be taken off those */
+        struct transfers moved;           /* the program's own, in this interval */
         /* Indexes into the recorder's profile, plus one, or 0: */
         struct thread_indexes {
                 uint32_t labels;                   /* its set with no other label */
@@ -79,6 +80,8 @@ void tasks_exec(struct tasks *tasks, int32_t pid, const char *name);
 void tasks_map(struct tasks *tasks, int32_t pid, const struct mapping_record *mapping);
 /* Where a user-mode address of the process lies now. */
 struct place tasks_place(struct tasks *tasks, struct process *process, uint64_t run_address);
+/* The same for a variable of the executable or a library. Any other address gives no image. */
+struct place process_place_data(const struct process *process, uint64_t run_address);
 
 void thread_set_name(struct thread *thread, const char *name);
 void thread_set_usage(struct thread *thread, uint64_t cpu_ns, const char *affinity);

@@ -49,7 +49,14 @@ struct sample_record {
         /* It has no place of its own, but that of the thread's latest sample in the same state, or
          * for a runnable thread in any state. */
         bool repeats;
-        const char *labels[LABEL_COUNT];    /* the texts of plain labels, or NULL */
+        const char *labels[LABEL_COUNT]; /* the texts of plain labels, or NULL */
+        /* The recorder bounds the number of these. It makes labels of them. A blocked sample that repeats has a held_lock of its own. */
+        struct sample_waits {
+                const char *file;
+                const char *lock_text; /* for a wait that has no lock's address */
+                uint64_t lock;
+                uint64_t held_lock;
+        } waits;
         const struct user_context *context; /* with call stacks, else NULL */
         const uint64_t *kernel_callers;     /* return addresses, innermost first */
         size_t kernel_caller_count;

@@ -4,7 +4,8 @@ import {bar, card, functionLink, link, make, stretch} from './elements.js';
 import {tableCard} from './table.js';
 import {breakdownCard} from './summaries.js';
 
-const ACTIVITY_KINDS = ['activity', 'call-site'];
+const ACTIVITY_KINDS = ['activity', 'call-site', 'file-wait', 'file-waiter', 'lock-wait',
+  'lock-waiter', 'lock-holder'];
 
 /** @param {Breakdown} breakdown */
 export function isOfActivities({kind}) {
@@ -20,7 +21,7 @@ export function activityTone(name) {
 }
 
 /** @param {Overview} overview */
-export function splitCard({activities, parallel, whole}) {
+export function splitCard({activities, parallel, transfers, whole}) {
   let end = 0;
   const parts = activities.map(({name, share}) => stretch(end, end += share, activityTone(name)));
   return activities.length > 0 && card('Activity', [make('span', 'faint', whole)],
@@ -29,6 +30,7 @@ export function splitCard({activities, parallel, whole}) {
       make('td', 'number', make('strong', '', formatShare(share))),
       make('td', 'module', make('i', `swatch ${activityTone(name)}`), name),
       make('td', 'faint', remark)))),
+    transfers && make('footer', '', make('span', '', `I/O: ${transfers.text}`)),
     parallel && make('footer', '', make('span', '', `Parallel ${parallel}`),
       link('activity', 'See the call sites')));
 }

@@ -132,7 +132,7 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 const struct format html_format = {
         .name = "html",
         .includes = {&whole_tree_view, &balance_view, &hot_code_view, &frame_changes_view,
-                     &activity_view, &loops_view, &overview_view, &numbers_view,
+                     &activity_view, &waits_view, &loops_view, &overview_view, &numbers_view,
                      &timed_samples_view},
         .shows = SHOWS_ALL,
         .takes_counts = true,

@@ -56,9 +56,10 @@ function findingItem({kind, headline, detail, function: place, command}) {
   const tone = kind === 'growth' ? 'worse' : kind === 'fall' ? 'better' : '';
   const asks = (/** @type {string} */ flag) => Boolean(command && command.includes(` ${flag} `));
   const [view, text] = asks('--activity') ? ['activity', 'See the activities'] :
-    asks('--loops') && report.hot_loops.length > 0 ? ['loops', 'See the loops'] :
-      kind === 'imbalance' && hasBalance() ? ['balance', 'See the balance'] :
-        [place !== null && `code/${place}`, 'See the code'];
+    asks('--waits') ? ['activity', 'See the waits'] :
+      asks('--loops') && report.hot_loops.length > 0 ? ['loops', 'See the loops'] :
+        kind === 'imbalance' && hasBalance() ? ['balance', 'See the balance'] :
+          [place !== null && `code/${place}`, 'See the code'];
   return make('li', tone, make('h3', '', headline),
     make('p', '', detail, ' ', view && link(view, text)));
 }

@@ -148,7 +148,8 @@ function overviewInRange(range, whole, overview, breakdowns) {
   const what = unit !== 'nanoseconds' ? `${label}: ${formatCount(total)}` :
     `${isWall ? 'thread' : 'CPU'} time: ${formatSeconds(total / 1e9)}`;
   return {
-    ...overview, parallel: null, whole: `Shares are of the range's ${what}.`,
+    ...overview, parallel: null, transfers: undefined,
+    whole: `Shares are of the range's ${what}.`,
     limits: overview.limits.map(markAsOfWholeRun),
     hints: ['For the findings and efficiencies of this range, give psprocess its --from and --to.'],
     hottest: hottestInRange(range, whole, total),

@@ -11,6 +11,7 @@ type FigureTable = {kind: string, title: string, column: string, rows: FigureRow
   columns: {key: string, title: string, unit: string}[]};
 type Overview = {shape: string, limits: string[], whole: string, parallel: string | null,
   activities: {name: string, share: number, remark: string | null}[], hints: string[],
+  transfers?: {text: string},
   hottest: ({function: number, name: string, share: number} &
     Record<'place' | 'remark', string | null>)[]};
 type SampledEvent = {label: string, unit: string, wall_clock: boolean, samples: number,

@@ -21,6 +21,18 @@ static void write_efficiency(struct json_writer *json, const struct efficiency *
         json_close_object(json);
 }
 
+static void write_transfers(struct json_writer *json, const struct overview *overview)
+{
+        json_open_object(json, "transfers");
+        json_string(json, "text", overview->transfers_text);
+        json_unsigned(json, usage_kind_words[USAGE_READ_CALLS], overview->transfers.reads);
+        json_unsigned(json, usage_kind_words[USAGE_READ_BYTES], overview->transfers.read_bytes);
+        json_unsigned(json, usage_kind_words[USAGE_WRITE_CALLS], overview->transfers.writes);
+        json_unsigned(json, usage_kind_words[USAGE_WRITTEN_BYTES],
+                      overview->transfers.written_bytes);
+        json_close_object(json);
+}
+
 void json_report_overview(const struct json_report *out)
 {
         const struct overview *overview = &out->report->overview;
@@ -41,6 +53,8 @@ void json_report_overview(const struct json_report *out)
         }
         json_string(json, "parallel", overview->efficiency);
         write_efficiency(json, &out->report->parallel.efficiency);
+        if (overview->transfers_text)
+                write_transfers(json, overview);
         json_objects(json, "hottest", spot, &overview->hottest) {
                 json_report_function(out, spot->function);
                 json_string(json, "name", spot->name);

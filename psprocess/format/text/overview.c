@@ -141,6 +141,8 @@ static void add_split(struct screen *screen, const struct overview *overview,
         }
         if (overview->efficiency)
                 add_row(screen, "Parallel", "%s", overview->efficiency);
+        if (overview->transfers_text)
+                add_row(screen, "I/O", "%s", overview->transfers_text);
 }
 
 static void add_hottest(struct screen *screen, const struct overview *overview,
@@ -226,7 +228,8 @@ void text_write_overview(const struct report *report, FILE *stream)
                                                       {3, 2, 2, 7, 5, true},
                                                       {3, 2, 2, 5, 3, true},
                                                       {3, 2, 1, 5, 3, true},
-                                                      {3, 2, 1, 5, 3, false}};
+                                                      {3, 2, 1, 5, 3, false},
+                                                      {3, 2, 1, 4, 2, false}};
         struct screen screen = {0};
 
         for (size_t i = 0; i < ARRAY_COUNT(allowances) && (!i || screen.lines > SCREEN_LINES);

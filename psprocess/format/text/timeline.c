@@ -21,18 +21,9 @@ static double rate_of(const struct stretch *slice)
         return (double)slice->weight.amount / (double)(slice->to_us - slice->from_us);
 }
 
-static struct cell size_cell(bool is_known, double bytes)
+static struct size_text size_cell(bool is_known, double bytes)
 {
-        static const char *const units[] = {"B", "KB", "MB", "GB", "TB"};
-        struct cell cell = {"-"};
-        size_t unit = 0;
-
-        for (; bytes >= 999.5 && unit + 1 < ARRAY_COUNT(units); unit++)
-                bytes /= 1024;
-        if (is_known && bytes >= 0.5)
-                snprintf(cell.text, sizeof(cell.text), "%.*f %s", unit && bytes < 9.95, bytes,
-                         units[unit]);
-        return cell;
+        return is_known && bytes >= 0.5 ? number_size_text(bytes) : (struct size_text){"-"};
 }
 
 static void put_bar(const struct stretch *slice, double full_rate, FILE *stream)

@@ -4,6 +4,7 @@
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/call_sites.h"
 #include "psprocess/view/findings/evidence.h"
+#include "psprocess/view/wait_rows.h"
 
 #define COPYING_SHARE 0.15
 #define BLOCKED_SHARE 0.25
@@ -59,10 +60,19 @@ static const char *advice_for(const struct evidence *evidence, const struct cost
 {
         if (cost->activity == ACTIVITY_MPI)
                 return explain_mpi(evidence, share);
-        if (cost->activity == ACTIVITY_LOCKS && !evidence->profile->has_stacks)
+        if (cost->activity == ACTIVITY_LOCKS && !evidence->profile->has_stacks &&
+            !evidence->profile->labels[LABEL_LOCK].count)
                 return "Without stacks, this includes threads that idle on a condition or in a "
                        "join.";
         return cost->advice;
+}
+
+static double explained_share(const struct evidence *evidence, enum activity activity)
+{
+        return activity == ACTIVITY_OPENMP  ? evidence->explained_openmp
+               : activity == ACTIVITY_LOCKS ? evidence->explained_locks
+               : activity == ACTIVITY_IO    ? evidence->explained_io
+                                            : 0;
 }
 
 static void find_costly(const struct evidence *evidence, const struct costly_activity *cost)
@@ -73,8 +83,7 @@ static void find_costly(const struct evidence *evidence, const struct costly_act
         const char *advice = advice_for(evidence, cost, share);
 
         if (!evidence_exceeds(evidence, weight, cost->min_share) ||
-            (cost->activity == ACTIVITY_OPENMP &&
-             evidence->explained_openmp >= EXPLAINED_SHARE * share))
+            explained_share(evidence, cost->activity) >= EXPLAINED_SHARE * share)
                 return;
         if (site && (double)site->row.self[0].amount < LEADING_SHARE * (double)weight.amount)
                 site = NULL;
@@ -115,6 +124,29 @@ static void find_copying(const struct evidence *evidence)
                                    weights[0], "Its callers show which copies to avoid.");
 }
 
+/* Further sentences, each after a space. */
+static const char *name_blockers(const struct evidence *evidence, const bool *sets,
+                                 struct weight idle)
+{
+        AUTO_VEC row_vec files = {0};
+        double idle_share = evidence_share(evidence, idle);
+
+        wait_rows_add(evidence->report, &wait_tables[WAIT_FILES], sets, &files);
+
+        double file_share = files.count ? evidence_share(evidence, *files.items->self) : 0;
+
+        return SAY(evidence, "%s%s",
+                   idle_share >= LEADING_SHARE
+                           ? SAY(evidence,
+                                 " For %.0f%% they idle on a condition, a barrier or a join.",
+                                 100 * idle_share)
+                           : "",
+                   files.count && file_share >= LEADING_SHARE
+                           ? SAY(evidence, " For %.0f%% they wait for %s.", 100 * file_share,
+                                 files.items->label)
+                           : "");
+}
+
 /* Of the waits that are not MPI's, OpenMP's or a helper thread's. Gives the share that ran. */
 static double find_blocking(const struct evidence *evidence)
 {
@@ -123,10 +155,17 @@ static double find_blocking(const struct evidence *evidence)
         GUARD(result_deinit)
         struct result doings =
                 query_run(profile, (struct query){.labels = STATE_LABELS, .sets = sets});
+        GUARD(result_deinit)
+        struct result locks =
+                query_run(profile, (struct query){.labels = LABEL_BIT(LABEL_LOCK), .sets = sets});
         struct weight states[THREAD_BLOCKED + 1] = {0};
         const char *top_call = NULL;
-        struct weight top = {0};
+        struct weight top = {0}, idle = {0};
 
+        result_each(lock, &locks)
+                if (names_compare(profile_label_text(profile, lock->labels, LABEL_LOCK),
+                                  NOT_A_LOCK) == 0)
+                        idle = lock->weights[0];
         result_each(doing, &doings) {
                 const char *call = profile_label_text(profile, doing->labels, LABEL_SYSTEM_CALL);
                 enum thread_state state = profile_thread_state(profile, doing->labels);
@@ -139,11 +178,20 @@ static double find_blocking(const struct evidence *evidence)
                         top = doing->weights[0];
                 }
         }
-        if (evidence_exceeds(evidence, states[THREAD_BLOCKED], BLOCKED_SHARE))
+
+        /* Beside a wait that has a finding of its own, threads that idle are no news. */
+        double named = evidence->explained_locks + evidence->explained_io;
+        bool is_explained =
+                named > 0 &&
+                named + evidence_share(evidence, idle) >=
+                        EXPLAINED_SHARE * evidence_share(evidence, states[THREAD_BLOCKED]);
+
+        if (!is_explained && evidence_exceeds(evidence, states[THREAD_BLOCKED], BLOCKED_SHARE))
                 evidence_add_share(
                         evidence, "blocked", "Threads are blocked for", states[THREAD_BLOCKED],
-                        top_call ? SAY(evidence, "The longest wait is in %s, with %s.", top_call,
-                                       evidence_percent(evidence, evidence_share(evidence, top)))
+                        top_call ? SAY(evidence, "The longest wait is in %s, with %s.%s", top_call,
+                                       evidence_percent(evidence, evidence_share(evidence, top)),
+                                       name_blockers(evidence, sets, idle))
                                  : "Faster code will not shorten that part.")
                         ->command = evidence_command(evidence, "-b --activity");
         return 1 - evidence_share(evidence, states[THREAD_BLOCKED]) -

@@ -13,6 +13,8 @@ struct evidence {
                            * pass for all of it; else 0 */
         /* The shares of the whole that findings of imbalance and serial code account for: */
         double explained_mpi, explained_openmp;
+        double explained_locks,
+                explained_io; /* and those of single locks, syncs and small transfers */
 };
 
 /* Below this, the overview says nothing of a loop. */
@@ -44,7 +46,8 @@ struct finding *evidence_add_share(const struct evidence *evidence, const char *
 
 void find_uneven_ranks(struct evidence *evidence);
 void find_uneven_threads(struct evidence *evidence);
-/* After those two. It tells whether threads are mostly off the CPU. */
+void find_costly_waits(struct evidence *evidence);
+/* After those three. It tells whether threads are mostly off the CPU. */
 bool find_costly_activities(const struct evidence *evidence);
 void find_limited_loops(const struct evidence *evidence);
 /* After that one. */

@@ -36,6 +36,7 @@ static bool build(struct report *report, const char *argument, struct error *err
                 return true;
         find_uneven_ranks(&evidence);
         find_uneven_threads(&evidence);
+        find_costly_waits(&evidence);
         if (!find_costly_activities(&evidence)) {
                 find_limited_loops(&evidence);
                 find_hot_code(&evidence);

@@ -1,6 +1,7 @@
 /* Numbers the timed samples' stacks, points, threads and weights. */
 #include "psprocess/view/time/timed_index.h"
 
+#include "psprocess/view/wait_rows.h"
 #include "psprof/timeline.h"
 
 /* Gives each stack's number its node, which the caller frees. Only those on the way to a
@@ -50,7 +51,11 @@ static struct timed_entry make_entry(struct timed_index *index, const struct rep
                                     number_of(order, context->region),
                                     context->is_whole,
                                     context->call,
-                                    sample->stack};
+                                    wait_name(profile, sample->labels, LABEL_FILE),
+                                    wait_name(profile, sample->labels, LABEL_LOCK),
+                                    wait_name(profile, sample->labels, LABEL_HELD_LOCK),
+                                    sample->stack,
+                                    sample->labels};
         struct timed_weight weight = {sample->event, timed->weight};
 
         return (struct timed_entry){table_intern(&index->threads.table, &thread),
@@ -74,7 +79,7 @@ static int compare_points(const void *left, const void *right)
         return COMPARE(a->parent, b->parent) ?: COMPARE(a->activity, b->activity) ?: COMPARE(a->use, b->use)
                ?: COMPARE(a->state, b->state) ?: COMPARE(a->system_call, b->system_call)
                ?: COMPARE(a->owner, b->owner) ?: COMPARE(a->region, b->region)
-               ?: COMPARE(a->is_whole, b->is_whole) ?: names_compare(a->call, b->call);
+               ?: COMPARE(a->is_whole, b->is_whole) ?: names_compare(a->call, b->call) ?: names_compare(a->file, b->file) ?: names_compare(a->lock, b->lock) ?: names_compare(a->held_lock, b->held_lock);
 }
 
 static int compare_weights(const void *left, const void *right)

@@ -27,8 +27,10 @@ struct timed_point {
         uint32_t region;
         uint32_t is_whole;
         const char *call;
+        const char *file, *lock, *held_lock; /* their titles, or NULL */
         /* The key ends here. */
-        uint32_t stack; /* one of the profile's that has all this */
+        uint32_t stack;  /* one of the profile's that has all this */
+        uint32_t labels; /* and such a set */
 };
 
 struct timed_weight {

@@ -8,6 +8,7 @@
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/time/linker.h"
 #include "psprocess/view/time/timed_listings.h"
+#include "psprocess/view/wait_rows.h"
 #include "psprocess/view/zones.h"
 #include "psprof/text.h"
 
@@ -196,6 +197,21 @@ static void link_breakdown(struct timed_links *links, const struct breakdown *br
         }
 }
 
+static void link_waits(struct timed_links *links, const struct breakdown *breakdown,
+                       const struct wait_table *table)
+{
+        LINKER rows = linker_start(links, breakdown->kind);
+
+        linker_name_labels(&rows, &breakdown->rows);
+        vec_each(point, &links->index->points) {
+                const char *label =
+                        wait_row_label(links->report, table, point->labels, point->stack);
+
+                if (label)
+                        linker_add_point(&rows, point, linker_find_label(&rows, label));
+        }
+}
+
 void timed_links_init(struct timed_links *links, const struct report *report,
                       const struct timed_index *index)
 {
@@ -219,6 +235,10 @@ void timed_links_init(struct timed_links *links, const struct report *report,
                 for (size_t i = 0; i < ARRAY_COUNT(labellers); i++)
                         if (strcmp(breakdown->kind, labellers[i].kind) == 0)
                                 link_breakdown(links, breakdown, labellers[i].label_of);
+        vec_each(breakdown, &report->breakdowns)
+                for (size_t i = 0; i < WAIT_TABLE_COUNT; i++)
+                        if (strcmp(breakdown->kind, wait_tables[i].kind) == 0)
+                                link_waits(links, breakdown, &wait_tables[i]);
         vec_each(listing, &report->listings)
                 timed_listing_link(links, listing);
 }

@@ -23,12 +23,16 @@
 #define TRANSFERS_KEPT_NS (150 * NS_PER_MS)
 /* More than one tick of the kernel's account of system time. */
 #define SUDDEN_NS (15 * NS_PER_MS)
+/* A thread that has run so long without more system time has none to hide. It spans three
+ * settlings. */
+#define QUIET_NS (160 * NS_PER_MS)
 
 void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint64_t period_ns,
                        uint64_t running_ns, uint64_t system_ns)
 {
         *time = (struct kernel_time){pid, tid, period_ns, running_ns, 0, system_ns, system_ns};
         time->settled_system_ns = system_ns;
+        time->grown_running_ns = running_ns;
         time->given_ns = clock_now_ns();
         probe_transfers(pid, tid, &time->transfers);
 }
@@ -38,6 +42,13 @@ uint64_t kernel_time_missing(const struct kernel_time *time, uint64_t running_ns
         return saturating_sub(saturating_sub(running_ns, time->earlier_running_ns) /
                                       time->period_ns,
                               time->running_samples);
+}
+
+uint64_t kernel_time_hidden(const struct kernel_time *time, uint64_t running_ns)
+{
+        if (running_ns > time->grown_running_ns + QUIET_NS)
+                return 0;
+        return saturating_sub(kernel_time_missing(time, running_ns), IN_FLIGHT);
 }
 
 static void add_samples(const struct kernel_time *time, struct sample_record sample,
@@ -129,6 +140,8 @@ void kernel_time_settle(struct kernel_time *time, uint64_t running_ns, bool is_l
                 time->explained_system_ns = time->system_ns;
                 time->explaining_call = call;
         }
+        if (time->system_ns > time->settled_system_ns)
+                time->grown_running_ns = running_ns;
         time->settled_system_ns = time->system_ns;
         /* While a thread runs on, its newest samples hide as much of the missing time. */
         if (time->counted_system_ns <= time->explained_system_ns)

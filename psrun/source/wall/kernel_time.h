@@ -15,7 +15,8 @@ struct kernel_time {
         uint64_t running_samples;    /* since then */
         uint64_t system_ns;
         uint64_t counted_system_ns;
-        uint64_t given_ns; /* when the sink last got time that has no place */
+        uint64_t grown_running_ns; /* running_ns, when system_ns was last seen to grow */
+        uint64_t given_ns;         /* when the sink last got time that has no place */
         /* For placing it at system calls: */
         uint64_t last_sample_ns;
         uint8_t gaps[GAPS_KEPT]; /* in periods */
@@ -34,6 +35,8 @@ void kernel_time_begin(struct kernel_time *time, int32_t pid, int32_t tid, uint6
                        uint64_t running_ns, uint64_t system_ns);
 /* The periods of running_ns, the scheduler's figure, for which there is no sample yet. */
 uint64_t kernel_time_missing(const struct kernel_time *time, uint64_t running_ns);
+/* Those that are likely to be in the kernel, and not just on their way. */
+uint64_t kernel_time_hidden(const struct kernel_time *time, uint64_t running_ns);
 
 /* Takes each of the thread's running samples, just after the sink did. It may repeat it there. */
 void kernel_time_observe(struct kernel_time *time, const struct record *record, uint64_t running_ns,

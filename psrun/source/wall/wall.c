@@ -3,6 +3,7 @@
  * processes are to be watched. */
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "psprof/clock.h"
 #include "psrun/proc/tasks.h"
@@ -17,6 +18,11 @@
 /* Where no CPU is free, each look stops a thread. Then they take this part, or come this seldom. */
 #define CROWDED_SHARE_DIVISOR 200
 #define CROWDED_INTERVAL_NS (10 * NS_PER_MS)
+/* A thread that lives for fewer looks is brief. Such threads may lack this part of all the time, or
+ * this much, without a note. */
+#define BRIEF_LOOKS 20
+#define UNSEEN_SHARE_DIVISOR 10
+#define UNSEEN_MIN_NS (50 * NS_PER_MS)
 
 struct wall {
         struct source source; /* its interval is the gap between looks */
@@ -24,8 +30,13 @@ struct wall {
         TABLE(int32_t) pids;
         TABLE(struct watch) watches;
         bool enabled;
+        uint64_t enabled_ns;
         uint64_t next_look_ns;
         uint64_t next_discovery_ns;
+        bool knows_runnable;
+        /* Of this interval: */
+        uint64_t sampled_ns;
+        int64_t unseen_ns; /* of brief threads' lives */
 };
 
 static void wall_destroy(struct source *source)
@@ -34,6 +45,7 @@ static void wall_destroy(struct source *source)
 
         vec_deinit(&wall->watcher.stacks[0]);
         vec_deinit(&wall->watcher.stacks[1]);
+        socket_names_deinit(&wall->watcher.sockets);
         table_deinit(&wall->pids.table);
         table_deinit(&wall->watches.table);
         free(wall);
@@ -52,7 +64,9 @@ static struct source *wall_create(struct measurement *measurement, const struct 
 
         struct wall *wall = alloc_zeroed(1, sizeof(*wall));
         uint64_t period_ns = measurement->events.items[0].period;
+        struct schedule own;
 
+        wall->knows_runnable = !probe_schedule(getpid(), getpid(), &own) || own.turns > 0;
         wall->source = (struct source){&wall_source, -1, period_ns};
         wall->watcher = (struct watcher){sink, period_ns, measurement->stacks,
                                          measurement->class == CLASS_ITIMER};
@@ -67,24 +81,65 @@ static bool wall_start(struct source *source, int32_t child, bool enabled, struc
 
         (void)child, (void)err;
         wall->enabled = enabled;
+        wall->enabled_ns = clock_now_ns();
         wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         return true;
+}
+
+static struct watch *find_watch(const struct wall *wall, const struct record *record)
+{
+        return table_find(&wall->watches.table, (int32_t[]){record->pid, record->tid});
+}
+
+static void wall_annotate(struct source *source, struct record *record)
+{
+        struct wall *wall = (struct wall *)source;
+        struct sample_record *sample = &record->sample;
+        struct watch *watch = wall->watcher.holders.count ? find_watch(wall, record) : NULL;
+
+        if (watch && !sample->labels[LABEL_STATE] && !sample->repeats && !sample->since_ns)
+                sample->waits.held_lock = holder_lock_at(&wall->watcher.holders, &watch->holder,
+                                                         record->time_ns ?: clock_now_ns());
+}
+
+/* A thread whose start is told need not wait for the next discovery. */
+static void begin_thread(struct wall *wall, const struct record *record)
+{
+        bool added;
+
+        if (!wall->enabled || record->time_ns < wall->enabled_ns || record->start.epoch_ns ||
+            !table_find(&wall->pids.table, &record->pid))
+                return;
+
+        struct watch *watch =
+                table_insert(&wall->watches.table, (int32_t[]){record->pid, record->tid}, &added);
+
+        if (added)
+                watch->born_ns = record->time_ns;
 }
 
 /* A process is watched once its mappings are known, or inherited. */
 static void wall_observe(struct source *source, const struct record *record)
 {
         struct wall *wall = (struct wall *)source;
-        struct watch *watch =
-                table_find(&wall->watches.table, (int32_t[]){record->pid, record->tid});
 
         if (record->kind == RECORD_MAPPING ||
             (record->kind == RECORD_THREAD_START &&
              table_find(&wall->pids.table, &record->start.parent_pid)))
                 table_insert(&wall->pids.table, &record->pid, NULL);
-        if (watch && record->kind == RECORD_SAMPLE && !record->sample.labels[LABEL_STATE])
-                kernel_time_observe(&watch->kernel, record, watch->schedule.running_ns,
-                                    wall->watcher.sink);
+        if (record->kind == RECORD_THREAD_START)
+                begin_thread(wall, record);
+
+        struct watch *watch = find_watch(wall, record);
+
+        if (watch && record->kind == RECORD_SAMPLE) {
+                watch->samples += record->sample.weight.samples;
+                wall->sampled_ns += record->sample.weight.samples * wall->watcher.period_ns;
+                if (!record->sample.labels[LABEL_STATE])
+                        watch_observe(&wall->watcher, watch, record);
+        }
+        if (watch && record->kind == RECORD_THREAD_END)
+                watch->died_ns = record->time_ns;
         if (watch && (record->kind == RECORD_THREAD_END || record->kind == RECORD_EXEC))
                 watch->end_was_told = record->kind == RECORD_THREAD_END;
 }
@@ -104,6 +159,41 @@ static void discover(struct wall *wall)
         }
 }
 
+static void settle(struct wall *wall, struct watch *watch)
+{
+        uint64_t life_ns = watch->born_ns ? saturating_sub(watch->died_ns, watch->born_ns) : 0;
+
+        watch_settle(&wall->watcher, watch);
+        if (life_ns && life_ns < BRIEF_LOOKS * wall->source.interval_ns)
+                wall->unseen_ns += (int64_t)(life_ns - watch->samples * wall->watcher.period_ns);
+}
+
+/* A diagnostic cannot be taken back, so this waits for the end of the run or of an interval. */
+static void diagnose_gaps(struct wall *wall)
+{
+        if (!wall->knows_runnable)
+                sink_diagnose(wall->watcher.sink, 0, DIAG_RUNNABLE_UNKNOWN);
+        if (wall->unseen_ns >
+            (int64_t)MAX(UNSEEN_MIN_NS, wall->sampled_ns / (UNSEEN_SHARE_DIVISOR - 1)))
+                sink_diagnose(wall->watcher.sink, 0, DIAG_THREADS_BRIEF);
+        wall->sampled_ns = 0;
+        wall->unseen_ns = 0;
+}
+
+static void look_at_locks(struct wall *wall)
+{
+        struct holders *holders = &wall->watcher.holders;
+
+        vec_each(watch, &wall->watches)
+                if (!watch->ended && watch->still_blocked)
+                        holders_add_waiter(holders, watch->pid, watch->tid, watch->awaited,
+                                           watch->schedule.turns);
+        holders_read(holders);
+        vec_each(watch, &wall->watches)
+                if (!watch->ended && !watch->still_blocked)
+                        holder_weigh(holders, &watch->holder);
+}
+
 static void look(struct wall *wall)
 {
         for (size_t i = wall->watches.count; i-- > 0;) {
@@ -112,10 +202,11 @@ static void look(struct wall *wall)
                 if (!watch->ended) {
                         watch_look(&wall->watcher, watch);
                 } else if (clock_now_ns() - watch->looked_ns > LAST_SAMPLES_NS) {
-                        watch_settle(&wall->watcher, watch);
+                        settle(wall, watch);
                         table_remove(&wall->watches.table, (int32_t[]){watch->pid, watch->tid});
                 }
         }
+        look_at_locks(wall);
 }
 
 static bool wall_drain(struct source *source)
@@ -148,9 +239,11 @@ static bool wall_drain(struct source *source)
         return true;
 }
 
-/* A new interval has no samples to repeat, and none of the threads that had ended. */
+/* A new interval has no samples to repeat, and none of the threads that had ended. It is likely to
+ * have the gaps of the last. */
 static void wall_reset(struct source *source)
 {
+        diagnose_gaps((struct wall *)source);
         vec_each(watch, &((struct wall *)source)->watches) {
                 watch->still_blocked = false;
                 watch->ended |= watch->end_was_told;
@@ -165,6 +258,7 @@ static void wall_set_enabled(struct source *source, bool enabled)
         if (enabled == wall->enabled)
                 return;
         wall->enabled = enabled;
+        wall->enabled_ns = clock_now_ns();
         wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         if (enabled) {
                 table_deinit(&wall->watches.table);
@@ -181,7 +275,8 @@ static void wall_finish(struct source *source)
                 return;
         look(wall);
         vec_each(watch, &wall->watches)
-                watch_settle(&wall->watcher, watch);
+                settle(wall, watch);
+        diagnose_gaps(wall);
 }
 
 const struct source_type wall_source = {
@@ -192,5 +287,6 @@ const struct source_type wall_source = {
         .finish = wall_finish,
         .destroy = wall_destroy,
         .reset = wall_reset,
+        .annotate = wall_annotate,
         .observe = wall_observe,
 };

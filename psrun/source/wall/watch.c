@@ -42,6 +42,10 @@ static void make_up_for_lateness(const struct watcher *watcher, struct watch *wa
                 saturating_sub(clock_read_ns(CLOCK_BOOTTIME), start_boot_ns + START_ERROR_NS);
 
         if (start_boot_ns < watcher->enabled_boot_ns || age_ns < 2 * START_ERROR_NS)
+                age_ns = 0;
+        if (watch->born_ns)
+                age_ns = MAX(age_ns, saturating_sub(watch->looked_ns, watch->born_ns));
+        if (age_ns == 0)
                 return;
         watch->runnable_ns = watch->schedule.runnable_ns;
         watch->blocked_ns = (int64_t)saturating_sub(age_ns, watch->schedule.running_ns +
@@ -52,6 +56,7 @@ static void begin(struct watcher *watcher, struct watch *watch)
 {
         struct task_stat thread = {0};
 
+        watch->holder = (struct holder){watch->pid, watch->tid};
         watch->still_blocked = false;
         watch->blocked_ns = 0;
         watch->runnable_ns = 0;
@@ -68,10 +73,47 @@ static void begin(struct watcher *watcher, struct watch *watch)
                                                          .name = thread.name});
 }
 
-static void add_runnable_time(struct watcher *watcher, struct watch *watch)
+/* sample says where. */
+static void add_runnable_time(struct watcher *watcher, struct watch *watch,
+                              struct sample_record sample, uint64_t time_ns)
 {
-        repeat_sample(watcher, watch, THREAD_RUNNABLE, watch->runnable_ns / watcher->period_ns);
-        watch->runnable_ns %= watcher->period_ns;
+        uint64_t samples = time_ns / watcher->period_ns;
+
+        if (samples == 0)
+                return;
+        sample.waits.held_lock =
+                holder_lock_since(&watcher->holders, &watch->holder,
+                                  saturating_sub(watch->looked_ns, watch->runnable_ns));
+        watch->runnable_ns -= samples * watcher->period_ns;
+        add_sample(watcher, watch, THREAD_RUNNABLE, sample, samples);
+}
+
+static void add_all_runnable_time(struct watcher *watcher, struct watch *watch)
+{
+        add_runnable_time(watcher, watch, (struct sample_record){.repeats = true},
+                          watch->runnable_ns);
+}
+
+/* A thread can lose its CPU in the kernel as well, where it leaves no sample. So while such time is
+ * outstanding, its waits for a CPU are shared out in proportion to its running time. */
+void watch_observe(struct watcher *watcher, struct watch *watch, const struct record *record)
+{
+        const struct sample_record *sample = &record->sample;
+        bool is_placed = !sample->in_kernel || sample->address;
+
+        kernel_time_observe(&watch->kernel, record, watch->schedule.running_ns, watcher->sink);
+        if (!watch->begun || !sample->weight.samples)
+                return;
+
+        double hidden = (double)kernel_time_hidden(&watch->kernel, watch->schedule.running_ns);
+        double share = (double)sample->weight.samples / ((double)sample->weight.samples + hidden);
+
+        add_runnable_time(watcher, watch,
+                          (struct sample_record){.since_ns = sample->since_ns,
+                                                 .repeats = is_placed,
+                                                 .in_kernel = !is_placed},
+                          MIN(watch->runnable_ns, (uint64_t)(share * (double)watch->runnable_ns) +
+                                                          watcher->period_ns / 2));
 }
 
 static bool has_not_run(const struct schedule *before, const struct schedule *after)
@@ -87,25 +129,32 @@ struct stack_copy {
         size_t count; /* of the copies made, which take turns in the watcher's room */
 };
 
+/* Whether all that was read since the thread was seen blocked is of that one wait. */
+static bool is_unmoved(const struct watch *watch, const struct user_context *context)
+{
+        struct schedule schedule;
+        struct blockage again;
+
+        if (!probe_schedule(watch->pid, watch->tid, &schedule) ||
+            !has_not_run(&watch->schedule, &schedule))
+                return false;
+        return schedule.turns > 0 || (probe_state(watch->pid, watch->tid, &again) == SEEN_BLOCKED &&
+                                      again.context.pc == context->pc &&
+                                      again.context.stack_address == context->stack_address);
+}
+
 /* Changes nothing if the thread ran meanwhile, since the copy could show callers that never were.
  */
 static bool copy_stack(struct stack_copy *copy, size_t limit_bytes)
 {
         struct watch *watch = copy->watch;
         struct user_context context = copy->blockage.context;
-        struct schedule schedule;
-        struct blockage again;
 
         if (!probe_stack(watch->tid, &context, limit_bytes,
                          &copy->watcher->stacks[copy->count % 2]) ||
             limit_bytes >= STACK_BYTES_MAX)
                 context.extend = NULL;
-        if (!probe_schedule(watch->pid, watch->tid, &schedule) ||
-            !has_not_run(&watch->schedule, &schedule))
-                return false;
-        if (schedule.turns == 0 && (probe_state(watch->pid, watch->tid, &again) != SEEN_BLOCKED ||
-                                    again.context.pc != context.pc ||
-                                    again.context.stack_address != context.stack_address))
+        if (!is_unmoved(watch, &context))
                 return false;
         context.stack_room = context.stack_room_max = STACK_BYTES_MAX;
         copy->blockage.context = context;
@@ -125,12 +174,46 @@ static bool extend_stack(void *owner)
         return extended;
 }
 
+/* A mutex that serves as a semaphore names the waiter itself as its owner. */
+static uint64_t unless_awaited(uint64_t held_lock, struct futex awaited)
+{
+        return held_lock == awaited.address ? 0 : held_lock;
+}
+
+/* Others may have begun to wait for a lock that it holds, or given up. */
+static void repeat_blocked(struct watcher *watcher, struct watch *watch, uint64_t samples)
+{
+        uint64_t held_lock = holder_lock_since(&watcher->holders, &watch->holder, UINT64_MAX);
+
+        add_sample(watcher, watch, THREAD_BLOCKED,
+                   (struct sample_record){.repeats = true, .waits.held_lock = unless_awaited(held_lock, watch->awaited)}, samples);
+}
+
+/* The result points into awaited. */
+static struct sample_waits find_waits(struct watcher *watcher, struct watch *watch,
+                                      const struct blockage *blockage, struct awaited *awaited)
+{
+        struct sample_waits waits = {.held_lock =
+                                             holder_lock_now(&watcher->holders, &watch->holder)};
+
+        probe_awaited(watch->pid, watch->tid, blockage, &watcher->sockets, awaited);
+        if (awaited->file.count)
+                *(awaited->is_file_lock ? &waits.lock_text : &waits.file) =
+                        text_string(&awaited->file);
+        else if (awaited->futex.kind == FUTEX_IDLE)
+                waits.lock_text = NOT_A_LOCK;
+        waits.lock = awaited->futex.address;
+        waits.held_lock = unless_awaited(waits.held_lock, awaited->futex);
+        return waits;
+}
+
 /* False if the thread is not blocked now. */
 static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_t weight)
 {
         struct sample_record sample = {.may_precede_mapping = true};
         struct stack_copy copy = {watcher, watch};
         struct user_context *context = &copy.blockage.context;
+        GUARD(awaited_deinit) struct awaited awaited = {0};
 
         switch (probe_state(watch->pid, watch->tid, &copy.blockage)) {
         case SEEN_ENDED:
@@ -145,8 +228,10 @@ static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_
         case SEEN_BLOCKED:
                 context->extend = extend_stack;
                 context->owner = &copy;
-                if (watcher->takes_stacks &&
-                    !copy_stack(&copy, watch->stack_bytes ?: FIRST_STACK_BYTES))
+                sample.waits = find_waits(watcher, watch, &copy.blockage, &awaited);
+                if (watcher->takes_stacks
+                            ? !copy_stack(&copy, watch->stack_bytes ?: FIRST_STACK_BYTES)
+                            : !is_unmoved(watch, context))
                         return false;
                 sample.address = context->pc;
                 sample.labels[LABEL_SYSTEM_CALL] =
@@ -154,6 +239,7 @@ static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_
                 sample.context = watcher->takes_stacks ? context : NULL;
                 break;
         }
+        watch->awaited = awaited.futex;
         add_sample(watcher, watch, THREAD_BLOCKED, sample, weight);
         return true;
 }
@@ -174,7 +260,7 @@ static void add_blocked_time(struct watcher *watcher, struct watch *watch, uint6
         if (watch->still_blocked && probe_state(watch->pid, watch->tid, &blockage) == SEEN_ACTIVE)
                 return;
         if (watch->still_blocked)
-                repeat_sample(watcher, watch, THREAD_BLOCKED, weight);
+ repeat_blocked(watcher, watch, weight);
         else if (!sample_blocked(watcher, watch, weight))
                 return;
         watch->still_blocked = watch->schedule.turns > 0;
@@ -190,6 +276,7 @@ void watch_look(struct watcher *watcher, struct watch *watch)
 
         if (!probe_schedule(watch->pid, watch->tid, &watch->schedule)) {
                 watch->ended = true;
+                watch->looked_ns = watch->looked_ns ?: now_ns;
                 /* It woke and ended at some time since the last look: halfway, on average. */
                 if (watch->still_blocked)
                         repeat_sample(watcher, watch, THREAD_BLOCKED,
@@ -199,8 +286,10 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         watch->looked_ns = now_ns;
         /* After an exec by another thread, the main thread's id has that thread's account. */
         if (!watch->begun || watch->schedule.running_ns < before.running_ns ||
-            watch->schedule.runnable_ns < before.runnable_ns)
-                return begin(watcher, watch);
+            watch->schedule.runnable_ns < before.runnable_ns) {
+                begin(watcher, watch);
+                return add_blocked_time(watcher, watch, (uint64_t)watch->blocked_ns);
+        }
 
         uint64_t runnable_ns = watch->schedule.runnable_ns - before.runnable_ns;
 
@@ -209,7 +298,8 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         watch->blocked_ns += (int64_t)(elapsed_ns - runnable_ns -
                                        (watch->schedule.running_ns - before.running_ns));
         watch->still_blocked &= has_not_run(&before, &watch->schedule);
-        add_runnable_time(watcher, watch);
+        if (!kernel_time_hidden(&watch->kernel, watch->schedule.running_ns))
+                add_all_runnable_time(watcher, watch);
         add_blocked_time(watcher, watch, elapsed_ns);
         if (now_ns - watch->settled_ns >= SETTLE_GAP_NS) {
                 struct task_stat thread;
@@ -229,8 +319,8 @@ void watch_settle(struct watcher *watcher, struct watch *watch)
 {
         if (!watch->begun)
                 return;
-        add_runnable_time(watcher, watch);
         kernel_time_settle(&watch->kernel, watch->schedule.running_ns, true, watcher->sink);
+        add_all_runnable_time(watcher, watch);
         if (watcher->by_timer)
                 repeat_sample(watcher, watch, THREAD_RUNNING,
                               kernel_time_missing(&watch->kernel, watch->schedule.running_ns));

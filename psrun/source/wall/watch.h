@@ -2,8 +2,9 @@
 #ifndef PSRUN_SOURCE_WALL_WATCH_H
 #define PSRUN_SOURCE_WALL_WATCH_H
 
-#include "psrun/proc/thread_state.h"
+#include "psrun/proc/awaited.h"
 #include "psrun/source/source.h"
+#include "psrun/source/wall/holders.h"
 #include "psrun/source/wall/kernel_time.h"
 
 /* What the watches of all threads share. */
@@ -15,6 +16,8 @@ struct watcher {
         uint64_t enabled_boot_ns; /* since when it has watched, by CLOCK_BOOTTIME */
         text_buffer stacks[2];    /* room for a copy, and for a longer one */
         uint64_t runnable_ns;     /* of all threads, so far */
+        struct holders holders;
+        struct socket_names sockets;
 };
 
 struct watch {
@@ -22,11 +25,16 @@ struct watch {
         int32_t tid;
         bool begun;
         bool ended;
-        bool end_was_told;  /* by a record */
+        bool end_was_told; /* by a record */
+        /* As records told them, or 0: */
+        uint64_t born_ns, died_ns;
+        uint64_t samples;   /* of any source */
         size_t stack_bytes; /* what a copy starts with, if more than the usual */
         uint64_t looked_ns;
         struct schedule schedule;
-        bool still_blocked; /* it has not run since its latest blocked sample */
+        bool still_blocked;   /* it has not run since its latest blocked sample */
+        struct futex awaited; /* in that sample */
+        struct holder holder;
         /* Time that is yet to become samples: */
         int64_t blocked_ns;
         uint64_t runnable_ns;
@@ -40,6 +48,8 @@ struct watch {
 /* Gives the sink the time that the thread has spent off the CPU since the last look. The first
  * look only begins the account. */
 void watch_look(struct watcher *watcher, struct watch *watch);
+/* Takes each of the thread's running samples, just after the sink did. */
+void watch_observe(struct watcher *watcher, struct watch *watch, const struct record *record);
 /* Gives it the rest, once the CPU clock's source has given all of its own samples. */
 void watch_settle(struct watcher *watcher, struct watch *watch);
 

@@ -1,0 +1,185 @@
+/* Rows are known by their labels, so that the timeline's links find the same ones. */
+#include "psprocess/view/wait_rows.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "psprocess/view/attribution.h"
+#include "psprocess/view/rows.h"
+#include "psprof/text.h"
+
+/* --tree has the rest. */
+#define CALLERS_MAX 4
+/* A thread that works more than this part of the time outside a lock hardly passes for its holder.
+ */
+#define DOUBT_DIVISOR 5
+#define DOUBT_SAMPLES 4
+
+const struct wait_table wait_tables[WAIT_TABLE_COUNT] = {
+        [WAIT_FILES] = {"file-wait", "File Wait Summary", "File, Pipe or Socket", LABEL_FILE},
+        [WAIT_LOCKS] = {"lock-wait", "Lock Wait Summary", "Lock", LABEL_LOCK},
+        [WAIT_FILE_CALLERS] = {"file-waiter", "File Waiters", "File: Call < Callers", LABEL_FILE,
+                               true},
+        [WAIT_LOCK_CALLERS] = {"lock-waiter", "Lock Waiters", "Lock: Call < Callers", LABEL_LOCK,
+                               true},
+        [WAIT_HOLDERS] = {"lock-holder", "Lock Holders, While Others Wait",
+                          "Lock: Function < Callers", LABEL_HELD_LOCK, true},
+};
+
+struct labelled_sum {
+        const char *label;
+        struct weight *weights;
+        uint32_t function;
+};
+
+const char *wait_name(const struct profile *profile, uint32_t set, enum label label)
+{
+        const struct label_value *value = profile_label(profile, set, label);
+
+        return !value || (label == LABEL_LOCK && strcmp(value->text, NOT_A_LOCK) == 0)
+                       ? NULL
+                       : value->title;
+}
+
+static void append_step(text_buffer *label, size_t *steps, const char *text)
+{
+        if (*steps <= CALLERS_MAX + 1)
+                text_printf(label, "%s%s", *steps ? " < " : "",
+                            *steps > CALLERS_MAX ? "..." : text);
+        ++*steps;
+}
+
+/* The program's own frames, innermost first. A sampled line would scatter a function's rows. */
+static void append_callers(const struct report *report, uint32_t stack, text_buffer *label,
+                           size_t *steps)
+{
+        struct profile *profile = report->profile;
+
+        for (uint32_t node = profile->contexts.items[stack].owner;
+             node != NO_INDEX && *steps <= CALLERS_MAX + 1;) {
+                const struct location *location = stack_location(profile, node);
+                uint32_t parent = profile->stacks.items[node].parent;
+
+                for (uint32_t i = 0; i < location->frame_count; i++) {
+                        const struct frame *frame = &innermost_frame(profile, location)[i];
+                        const char *name =
+                                report->short_labels[report->representatives[frame->function]];
+
+                        if ((frame->file && !frame->is_own) ||
+                            profile->functions.items[frame->function].starts_threads)
+                                continue;
+                        append_step(label, steps,
+                                    !frame->file || !frame->line || (node == stack && *steps == 0)
+                                            ? name
+                                            : names_printf(&profile->names, "%s (%s:%" PRIu32 ")",
+                                                           name, text_base_name(frame->file),
+                                                           frame->line));
+                }
+                node = parent == NO_INDEX ? NO_INDEX : profile->contexts.items[parent].owner;
+        }
+}
+
+/* What the program's own code called, or NULL. */
+static const char *call_of(const struct report *report, uint32_t set, uint32_t stack)
+{
+        const struct stack_context *context = &report->profile->contexts.items[stack];
+        const char *system_call = profile_label_text(report->profile, set, LABEL_SYSTEM_CALL);
+
+        if (context->owner != NO_INDEX)
+                return context->call ?: report->own_places[stack].callee ?: system_call;
+        return context->call ?: system_call ?: report->short_labels[report->owners[stack]];
+}
+
+const char *wait_row_label(const struct report *report, const struct wait_table *table,
+                           uint32_t set, uint32_t stack)
+{
+        struct profile *profile = report->profile;
+        const char *name = wait_name(profile, set, table->label);
+        enum thread_state state = profile_thread_state(profile, set);
+        AUTO_VEC text_buffer label = {0};
+        size_t steps = 0;
+
+        if (!name || !table->has_callers)
+                return name;
+        if (state == THREAD_RUNNABLE)
+                return names_printf(&profile->names, "%s: waiting for a CPU", name);
+
+        const char *call = call_of(report, set, stack);
+
+        text_printf(&label, "%s: %s", name,
+                    state == THREAD_BLOCKED && table->label == LABEL_HELD_LOCK ? "blocked in "
+                                                                               : "");
+        if (call)
+                append_step(&label, &steps, call);
+        append_callers(report, stack, &label, &steps);
+        if (steps == 0)
+                text_printf(&label, "%s", report->short_labels[report->owners[stack]]);
+        return names_intern(&profile->names, text_string(&label));
+}
+
+void wait_rows_add(struct report *report, const struct wait_table *table, const bool *sets,
+                   row_vec *rows)
+{
+        const struct profile *profile = report->profile;
+        AUTO_FREE bool *chosen = alloc_zeroed(profile->label_sets.count, sizeof(*chosen));
+        TABLE(struct labelled_sum) sums = {
+                table_empty(sizeof(char *), sizeof(struct labelled_sum))};
+
+        for (uint32_t set = 0; set < profile->label_sets.count; set++)
+                chosen[set] = (!sets || sets[set]) && wait_name(profile, set, table->label);
+
+        GUARD(result_deinit)
+        struct result result =
+                query_run(profile, (struct query){table->has_callers ? BY_STACK : BY_NOTHING,
+                                                  .labels = LABEL_BIT(table->label) | STATE_LABELS,
+                                                  .sets = chosen});
+
+        result_each(found, &result) {
+                const char *label = wait_row_label(report, table, found->labels, found->id);
+                uint32_t function =
+                        table->has_callers && profile_thread_state(profile, found->labels) !=
+                                                      THREAD_RUNNABLE
+                                ? report->owners[found->id]
+                                : NO_INDEX;
+                bool added;
+                struct labelled_sum *sum = table_insert(&sums.table, &label, &added);
+
+                sum->weights = sum->weights ?: report_new_weights(report, 1);
+                sum->function = added ? function : MIN(sum->function, function);
+                weights_add(profile, sum->weights, found->weights);
+        }
+        vec_each(sum, &sums) {
+                struct row row = sum->function == NO_INDEX ? row_labelled(NULL)
+                                                           : row_of_function(report, sum->function);
+
+                row.label = sum->label;
+                row.self = sum->weights;
+                *vec_push(rows) = row;
+        }
+        table_deinit(&sums.table);
+        rows_sort(report, rows, false);
+}
+
+void holder_rows_add(struct report *report, const bool *sets, row_vec *rows,
+                     struct weight *doubtful)
+{
+        const struct profile *profile = report->profile;
+        AUTO_FREE bool *chosen = alloc_zeroed(profile->label_sets.count, sizeof(*chosen));
+        AUTO_VEC row_vec running = {0};
+        uint64_t total = 0;
+
+        for (uint32_t set = 0; set < profile->label_sets.count; set++)
+                chosen[set] = sets[set] && profile_thread_state(profile, set) == THREAD_RUNNING;
+        wait_rows_add(report, &wait_tables[WAIT_HOLDERS], chosen, &running);
+        vec_each(row, &running)
+                total += row->self->amount;
+        vec_each(row, &running) {
+                if (row->self->amount > total / DOUBT_DIVISOR && row->self->samples > DOUBT_SAMPLES)
+                        *vec_push(rows) = *row;
+                else
+                        weights_add(profile, doubtful, row->self);
+        }
+        for (uint32_t set = 0; set < profile->label_sets.count; set++)
+                chosen[set] = sets[set] && !chosen[set];
+        wait_rows_add(report, &wait_tables[WAIT_HOLDERS], chosen, rows);
+}
