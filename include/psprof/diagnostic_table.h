@@ -64,6 +64,9 @@
 #define DIAG_BLOCKED_UNPLACED "blocked-unplaced", "Some threads' blocked time has no place, and " \
         "is shown as [kernel]: the user may not read their /proc/PID/syscall. Start the program " \
         "with psrun, or run psrun with CAP_SYS_PTRACE."
+#define DIAG_MEMORY_REFUSED "memory-refused", "psrun may not read the program's memory, so " \
+        "blocked threads have no callers, and locks no holders. Some locks and files are not " \
+        "named. A container's seccomp profile must allow process_vm_readv."
 #define DIAG_RUNNABLE_UNKNOWN "runnable-unknown", "This kernel keeps no account of waiting for a " \
         "CPU (CONFIG_SCHED_INFO), so that time counts as blocked, or is missing."
 #define DIAG_THREADS_BRIEF "threads-brief", "Many threads ended within a few of psrun's looks " \

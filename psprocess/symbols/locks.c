@@ -94,19 +94,19 @@ static const char *place_of(struct profile *profile, const struct label_value *l
 /* Static variables of different files can share a name. */
 static void tell_namesakes_apart(struct profile *profile, const job_vec *jobs)
 {
-        struct namesakes {
+        struct shared_title {
                 const char *title;
                 const char *place; /* of the first, or NULL once another differs */
         };
         GUARD(table_deinit)
-        struct table titles = table_empty(sizeof(char *), sizeof(struct namesakes));
+        struct table titles = table_empty(sizeof(char *), sizeof(struct shared_title));
 
         for (int pass = 0; pass < 2; pass++)
                 vec_each(job, jobs)
                         vec_each(lock, &((const struct lock_naming *)job->input)->locks) {
                                 const char *place = place_of(profile, *lock);
                                 bool added;
-                                struct namesakes *known =
+                                struct shared_title *known =
                                         table_insert(&titles, &(*lock)->title, &added);
 
                                 known->place = added || known->place == place ? place : NULL;

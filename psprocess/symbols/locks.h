@@ -9,4 +9,12 @@
  * variables get different titles. */
 void locks_name(struct profile *profile, const struct symbol_options *options);
 
+/* Chooses files or locks by a title, a file's name without its folder, or a glob. */
+struct wait_filter {
+        enum label label;
+        const char *pattern;
+};
+
+typedef VEC(struct wait_filter) wait_filter_vec;
+
 #endif

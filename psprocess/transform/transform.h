@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_TRANSFORM_TRANSFORM_H
 #define PSPROCESS_TRANSFORM_TRANSFORM_H
 
-#include "psprocess/symbols/symbols.h"
+#include "psprocess/symbols/locks.h"
 #include "psprocess/transform/rules.h"
 
 /* If one profile has cycles where the other has only a CPU clock, turns those cycles into CPU time.
@@ -18,14 +18,6 @@ void skid_correct(struct profile *profile, const struct symbol_options *options)
 void activities_assign(struct profile *profile, const struct activity_rules *rules, bool labels);
 /* Leaves out the samples of other activities than wanted, which has a bit for each. */
 bool activities_select(struct profile *profile, unsigned wanted, struct error *err);
-
-/* The title of a file or lock, a file's name without its folder, or a glob. */
-struct wait_filter {
-        enum label label;
-        const char *pattern;
-};
-
-typedef VEC(struct wait_filter) wait_filter_vec;
 
 /* Keeps the samples that match one of the filters of each label. Fails if there are none. */
 bool waits_select(struct profile *profile, const wait_filter_vec *filters, struct error *err);

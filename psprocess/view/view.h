@@ -4,8 +4,7 @@
 #ifndef PSPROCESS_VIEW_VIEW_H
 #define PSPROCESS_VIEW_VIEW_H
 
-#include "psprocess/symbols/symbols.h"
-#include "psprocess/transform/transform.h"
+#include "psprocess/symbols/locks.h"
 #include "psprof/cli.h"
 
 struct report;

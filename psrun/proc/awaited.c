@@ -225,7 +225,7 @@ static bool name_file(const struct inquiry *inquiry, enum subject subject)
         }
 }
 
-static struct futex find_futex(int32_t tid, const struct blockage *blockage)
+static void find_futex(int32_t tid, const struct blockage *blockage, struct awaited *awaited)
 {
         const uint64_t *arguments = blockage->arguments;
         struct futex_call call = {arguments[0], (uint32_t)arguments[1], (uint32_t)arguments[2],
@@ -233,13 +233,11 @@ static struct futex find_futex(int32_t tid, const struct blockage *blockage)
         struct futex_memory memory;
 
         probe_futex_memory(tid, call.address, &memory);
-
-        struct futex futex = futex_classify(call, &memory);
-
+        awaited->futex = futex_classify(call, &memory);
+        awaited->is_memory_refused = memory.is_refused;
         /* Its mutexes are laid out in another way. */
-        if (blockage->context.is_32_bit && futex.kind > FUTEX_PLAIN_LOCK)
-                futex.kind = FUTEX_PLAIN_LOCK;
-        return futex;
+        if (blockage->context.is_32_bit && awaited->futex.kind > FUTEX_PLAIN_LOCK)
+                awaited->futex.kind = FUTEX_PLAIN_LOCK;
 }
 
 void probe_awaited(int32_t pid, int32_t tid, const struct blockage *blockage,
@@ -255,7 +253,7 @@ void probe_awaited(int32_t pid, int32_t tid, const struct blockage *blockage,
         if (awaited->is_file_lock)
                 text_printf(&awaited->file, "file lock on ");
         if (subject == OF_FUTEX)
-                awaited->futex = find_futex(tid, blockage);
+                find_futex(tid, blockage, awaited);
         else if (!name_file(
                          &(struct inquiry){pid, tid, blockage->arguments, sockets, &awaited->file},
                          subject))

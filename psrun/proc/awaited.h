@@ -11,6 +11,7 @@ struct awaited {
         text_buffer file;  /* a path, a pipe or a socket; empty if none is known */
         bool is_file_lock; /* then the text is "file lock on PATH" */
         struct futex futex;
+        bool is_memory_refused; /* for that futex */
 };
 
 void awaited_deinit(struct awaited *awaited);

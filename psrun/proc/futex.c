@@ -9,6 +9,7 @@
  * Counts and ids can be 2 or 3 as well, so the memory decides where the value cannot. */
 #include "psrun/proc/futex.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stddef.h>
@@ -43,7 +44,7 @@ enum {
 typedef struct __pthread_mutex_s mutex_data;
 typedef struct __pthread_rwlock_arch_t rwlock_data;
 
-_Static_assert(sizeof(rwlock_data) + 4 * FUTEX_WORDS_BEFORE <= sizeof(struct futex_memory) &&
+_Static_assert(sizeof(rwlock_data) + 4 * FUTEX_WORDS_BEFORE <= 4 * FUTEX_WORDS &&
                        offsetof(rwlock_data, __writers_futex) <= 4 * FUTEX_WORDS_BEFORE,
                "the memory around either futex holds the whole lock");
 
@@ -123,6 +124,8 @@ struct futex futex_classify(struct futex_call call, const struct futex_memory *m
                 return (struct futex){FUTEX_MUTEX, call.address};
         if (!inherits && find_rwlock(call, memory, &rwlock))
                 return rwlock;
+        if (memory->is_refused && call.expected == LOCKED_WITH_WAITERS && call.address % 8 == 4)
+                return (struct futex){FUTEX_UNKNOWN};
         if (is_plain && call.expected == LOCKED_WITH_WAITERS && is_barrier(call, memory))
                 return (struct futex){FUTEX_IDLE};
         /* A mutex that is changing hands has no owner, and ends up here too. */
@@ -158,13 +161,17 @@ struct lock_owner futex_owner(enum futex_kind kind, const struct futex_memory *m
 /* A lock may lie at either end of its mapping, and a read stops at the first part that fails. */
 void probe_futex_memory(int32_t tid, uint64_t address, struct futex_memory *memory)
 {
-        const size_t before = 4 * FUTEX_WORDS_BEFORE;
-        struct iovec here[] = {{&memory->words[FUTEX_WORDS_BEFORE], sizeof(*memory) - before},
+        const size_t before = sizeof(uint32_t) * FUTEX_WORDS_BEFORE;
+        struct iovec here[] = {{&memory->words[FUTEX_WORDS_BEFORE], sizeof(memory->words) - before},
                                {memory->words, before}};
         struct iovec there[] = {{(void *)address, here[0].iov_len},
                                 {(void *)(address - before), before}};
 
         *memory = (struct futex_memory){0};
-        if (process_vm_readv(tid, here, 2, there, 2, 0) < (ssize_t)sizeof(*memory))
+
+        ssize_t size = process_vm_readv(tid, here, 2, there, 2, 0);
+
+        memory->is_refused = size < 0 && (errno == EPERM || errno == ENOSYS);
+        if (size > 0 && (size_t)size < here[0].iov_len)
                 process_vm_readv(tid, &here[1], 1, &there[1], 1, 0);
 }

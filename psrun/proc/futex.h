@@ -30,6 +30,7 @@ struct futex_call {
 #define FUTEX_WORDS 17
 struct futex_memory {
         uint32_t words[FUTEX_WORDS];
+        bool is_refused; /* psrun may not read the process's memory at all */
 };
 
 struct futex futex_classify(struct futex_call call, const struct futex_memory *memory);

@@ -129,12 +129,14 @@ class Document:
         return node
 
     def add(self, site, count=1, *, event=None, thread=0, pid=None, stack=(), state=None,
-            syscall=None):
-        """stack has the callers' sites, outermost first; a cut one starts with "copy" or such."""
+            syscall=None, **waits):
+        """stack has the callers' sites, outermost first; a cut one starts with "copy" or such.
+        waits has any of the attributes ps_file, ps_lock and ps_holding, and their images."""
         self.images.setdefault(site.image, len(self.images))
         by_image = self.samples.setdefault(event or self.event, {})
         by_task = by_image.setdefault(site.image, {})
-        rows = by_task.setdefault((self.task(thread, pid), state, syscall), Counter())
+        rows = by_task.setdefault((self.task(thread, pid), state, syscall, *waits.items()),
+                                  Counter())
         rows[site.address, self.call_node(stack)] += count
         return self
 
@@ -194,8 +196,8 @@ class Document:
         return element("module", [
             element("samples", [element("sample", count, pc=f"{address:x}", ps_caller=caller)
                                 for (address, caller), count in rows.items()],
-                    ps_task=task, ps_state=state, ps_syscall=syscall)
-            for (task, state, syscall), rows in by_task.items()
+                    ps_task=task, ps_state=state, ps_syscall=syscall, **dict(waits))
+            for (task, state, syscall, *waits), rows in by_task.items()
         ], file=image.path, offset=0, ps_image=self.images[image])
 
     def event_xml(self, event):

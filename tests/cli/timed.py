@@ -65,11 +65,12 @@ class TimedDocument(Document):
         self.stride, self.moments, self.spans = stride, [], {}
 
     def at(self, seconds, site, count=None, *, span=0.0, event=None, thread=0, pid=None, stack=(),
-           state=None, syscall=None):
+           state=None, syscall=None, **waits):
         count = count or self.stride
         self.add(site, count, event=event, thread=thread, pid=pid, stack=stack, state=state,
-                 syscall=syscall)
-        key = (event or self.event, site.image, (self.task(thread, pid), state, syscall),
+                 syscall=syscall, **waits)
+        key = (event or self.event, site.image,
+               (self.task(thread, pid), state, syscall, *waits.items()),
                (site.address, self.call_node(stack)))
         self.moments.append((round(seconds * TICKS), key, count, round(span * TICKS)))
         self.wall = max(self.wall, seconds + (span or 0.001))

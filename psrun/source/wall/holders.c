@@ -46,8 +46,8 @@ void holders_add_waiter(struct holders *holders, int32_t pid, int32_t tid, struc
                 return;
         lock->reader = tid;
         lock->waited_ns = clock_now_ns();
-        if (lock->current.count < WITNESSES_MAX)
-                lock->current.items[lock->current.count++] = (struct witness){tid, turns};
+        if (lock->current.count < SLEEPERS_MAX)
+                lock->current.items[lock->current.count++] = (struct sleeper){tid, turns};
 }
 
 static struct lock_owner read_owner(const struct contended_lock *lock)
@@ -58,7 +58,7 @@ static struct lock_owner read_owner(const struct contended_lock *lock)
         return futex_owner(lock->futex.kind, &memory);
 }
 
-static bool have_all_slept(const struct witnesses *earlier, const struct witnesses *current)
+static bool have_all_slept(const struct sleepers *earlier, const struct sleepers *current)
 {
         size_t slept = 0;
 
@@ -178,9 +178,9 @@ static bool is_still_held(const struct contended_lock *lock)
 
         if (owner.tid != lock->owner || !owner.is_contended)
                 return false;
-        vec_each(witness, &lock->earlier)
-                if (!probe_schedule(lock->pid, witness->tid, &schedule) ||
-                    schedule.turns != witness->turns)
+        vec_each(sleeper, &lock->earlier)
+                if (!probe_schedule(lock->pid, sleeper->tid, &schedule) ||
+                    schedule.turns != sleeper->turns)
                         return false;
         return true;
 }

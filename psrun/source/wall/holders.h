@@ -6,15 +6,15 @@
 #include "psrun/proc/thread_state.h"
 
 #define CONTENDED_LOCKS_MAX 16
-#define WITNESSES_MAX 8
+#define SLEEPERS_MAX 8
 
 /* Waiters of one lock, as a look found them. While none of them runs, it has not been released. */
-struct witnesses {
+struct sleepers {
         size_t count;
-        struct witness {
+        struct sleeper {
                 int32_t tid;
                 uint64_t turns;
-        } items[WITNESSES_MAX];
+        } items[SLEEPERS_MAX];
 };
 
 struct contended_lock {
@@ -24,8 +24,8 @@ struct contended_lock {
         uint64_t waited_ns; /* when a thread was last seen to wait for it */
         int32_t owner;      /* as of read_ns; as in struct lock_owner */
         uint64_t read_ns;
-        uint64_t since_ns;                 /* that owner has held it from then without a break */
-        struct witnesses earlier, current; /* of the last whole look, and of the one under way */
+        uint64_t since_ns;                /* that owner has held it from then without a break */
+        struct sleepers earlier, current; /* of the last whole look, and of the one under way */
 };
 
 /* All zeroes is empty. */
@@ -42,7 +42,7 @@ struct holder {
         uint64_t address;  /* of the lock that it was last seen to own */
         uint32_t history;  /* a bit for each look at which it was at work: whether it owned that */
         struct thread_status status; /* at the last of those looks */
-        unsigned turn; /* among the locks that it holds at once */
+        unsigned turn;               /* among the locks that it holds at once */
 };
 
 /* A look calls this for each thread that waits for a lock, and then holders_read once. */

@@ -186,7 +186,10 @@ static void repeat_blocked(struct watcher *watcher, struct watch *watch, uint64_
         uint64_t held_lock = holder_lock_since(&watcher->holders, &watch->holder, UINT64_MAX);
 
         add_sample(watcher, watch, THREAD_BLOCKED,
-                   (struct sample_record){.repeats = true, .waits.held_lock = unless_awaited(held_lock, watch->awaited)}, samples);
+                   (struct sample_record){.repeats = true,
+                                          .waits.held_lock =
+                                                  unless_awaited(held_lock, watch->awaited)},
+                   samples);
 }
 
 /* The result points into awaited. */
@@ -197,6 +200,8 @@ static struct sample_waits find_waits(struct watcher *watcher, struct watch *wat
                                              holder_lock_now(&watcher->holders, &watch->holder)};
 
         probe_awaited(watch->pid, watch->tid, blockage, &watcher->sockets, awaited);
+        if (awaited->is_memory_refused)
+                sink_diagnose(watcher->sink, 0, DIAG_MEMORY_REFUSED);
         if (awaited->file.count)
                 *(awaited->is_file_lock ? &waits.lock_text : &waits.file) =
                         text_string(&awaited->file);
@@ -260,7 +265,7 @@ static void add_blocked_time(struct watcher *watcher, struct watch *watch, uint6
         if (watch->still_blocked && probe_state(watch->pid, watch->tid, &blockage) == SEEN_ACTIVE)
                 return;
         if (watch->still_blocked)
- repeat_blocked(watcher, watch, weight);
+                repeat_blocked(watcher, watch, weight);
         else if (!sample_blocked(watcher, watch, weight))
                 return;
         watch->still_blocked = watch->schedule.turns > 0;
