@@ -64,6 +64,7 @@ struct inquiry {
 void awaited_deinit(struct awaited *awaited)
 {
         vec_deinit(&awaited->file);
+        *awaited = (struct awaited){0};
 }
 
 static enum subject subject_of(const char *call)

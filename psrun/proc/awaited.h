@@ -6,7 +6,7 @@
 #include "psrun/proc/sockets.h"
 #include "psrun/proc/thread_state.h"
 
-/* All zeroes is nothing. Release it with awaited_deinit. */
+/* All zeroes is nothing. awaited_deinit makes it so again. */
 struct awaited {
         text_buffer file;  /* a path, a pipe or a socket; empty if none is known */
         bool is_file_lock; /* then the text is "file lock on PATH" */

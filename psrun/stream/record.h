@@ -50,7 +50,8 @@ struct sample_record {
          * for a runnable thread in any state. */
         bool repeats;
         const char *labels[LABEL_COUNT]; /* the texts of plain labels, or NULL */
-        /* The recorder bounds the number of these. It makes labels of them. A blocked sample that repeats has a held_lock of its own. */
+        /* The recorder bounds the number of these. It makes labels of them. A blocked sample that
+         * repeats has its own. */
         struct sample_waits {
                 const char *file;
                 const char *lock_text; /* for a wait that has no lock's address */

@@ -171,7 +171,8 @@ static const char *describe_holder(const struct evidence *evidence, const char *
 
         const char *place = top->label + strlen(lock) + strlen(": ");
 
-        return SAY(evidence, "Its holder was seen %s%s%s.", lacks_cpu ? "waiting for a CPU, and " : "",
+        return SAY(evidence, "Its holder was seen %s%s%s.",
+                   lacks_cpu ? "waiting for a CPU, and " : "",
                    text_starts_with(place, "blocked in ") ? "" : "in ", place);
 }
 

@@ -39,6 +39,13 @@ struct wall {
         int64_t unseen_ns; /* of brief threads' lives */
 };
 
+static void drop_watches(struct wall *wall)
+{
+        vec_each(watch, &wall->watches)
+                watch_deinit(watch);
+        table_deinit(&wall->watches.table);
+}
+
 static void wall_destroy(struct source *source)
 {
         struct wall *wall = (struct wall *)source;
@@ -47,7 +54,7 @@ static void wall_destroy(struct source *source)
         vec_deinit(&wall->watcher.stacks[1]);
         socket_names_deinit(&wall->watcher.sockets);
         table_deinit(&wall->pids.table);
-        table_deinit(&wall->watches.table);
+        drop_watches(wall);
         free(wall);
 }
 
@@ -186,7 +193,7 @@ static void look_at_locks(struct wall *wall)
 
         vec_each(watch, &wall->watches)
                 if (!watch->ended && watch->still_blocked)
-                        holders_add_waiter(holders, watch->pid, watch->tid, watch->awaited,
+                        holders_add_waiter(holders, watch->pid, watch->tid, watch->awaited.futex,
                                            watch->schedule.turns);
         holders_read(holders);
         vec_each(watch, &wall->watches)
@@ -203,6 +210,7 @@ static void look(struct wall *wall)
                         watch_look(&wall->watcher, watch);
                 } else if (clock_now_ns() - watch->looked_ns > LAST_SAMPLES_NS) {
                         settle(wall, watch);
+                        watch_deinit(watch);
                         table_remove(&wall->watches.table, (int32_t[]){watch->pid, watch->tid});
                 }
         }
@@ -261,7 +269,7 @@ static void wall_set_enabled(struct source *source, bool enabled)
         wall->enabled_ns = clock_now_ns();
         wall->watcher.enabled_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
         if (enabled) {
-                table_deinit(&wall->watches.table);
+                drop_watches(wall);
                 discover(wall);
         }
         look(wall);

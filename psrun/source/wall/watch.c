@@ -174,42 +174,36 @@ static bool extend_stack(void *owner)
         return extended;
 }
 
-/* A mutex that serves as a semaphore names the waiter itself as its owner. */
-static uint64_t unless_awaited(uint64_t held_lock, struct futex awaited)
+/* The result points into awaited. */
+static struct sample_waits describe_waits(struct awaited *awaited, uint64_t held_lock)
 {
-        return held_lock == awaited.address ? 0 : held_lock;
+        struct sample_waits waits = {.lock = awaited->futex.address};
+
+        if (awaited->file.count)
+                *(awaited->is_file_lock ? &waits.lock_text : &waits.file) =
+                        text_string(&awaited->file);
+        else if (awaited->futex.kind == FUTEX_IDLE)
+                waits.lock_text = NOT_A_LOCK;
+        /* A mutex that serves as a semaphore names the waiter itself as its owner. */
+        waits.held_lock = held_lock == waits.lock ? 0 : held_lock;
+        return waits;
 }
 
-/* Others may have begun to wait for a lock that it holds, or given up. */
+/* A long wait may earn its file a name. Others may have begun to wait for a lock that the thread
+ * holds, or given up. */
 static void repeat_blocked(struct watcher *watcher, struct watch *watch, uint64_t samples)
 {
         uint64_t held_lock = holder_lock_since(&watcher->holders, &watch->holder, UINT64_MAX);
 
         add_sample(watcher, watch, THREAD_BLOCKED,
                    (struct sample_record){.repeats = true,
-                                          .waits.held_lock =
-                                                  unless_awaited(held_lock, watch->awaited)},
+                                          .waits = describe_waits(&watch->awaited, held_lock)},
                    samples);
 }
 
-/* The result points into awaited. */
-static struct sample_waits find_waits(struct watcher *watcher, struct watch *watch,
-                                      const struct blockage *blockage, struct awaited *awaited)
+void watch_deinit(struct watch *watch)
 {
-        struct sample_waits waits = {.held_lock =
-                                             holder_lock_now(&watcher->holders, &watch->holder)};
-
-        probe_awaited(watch->pid, watch->tid, blockage, &watcher->sockets, awaited);
-        if (awaited->is_memory_refused)
-                sink_diagnose(watcher->sink, 0, DIAG_MEMORY_REFUSED);
-        if (awaited->file.count)
-                *(awaited->is_file_lock ? &waits.lock_text : &waits.file) =
-                        text_string(&awaited->file);
-        else if (awaited->futex.kind == FUTEX_IDLE)
-                waits.lock_text = NOT_A_LOCK;
-        waits.lock = awaited->futex.address;
-        waits.held_lock = unless_awaited(waits.held_lock, awaited->futex);
-        return waits;
+        awaited_deinit(&watch->awaited);
 }
 
 /* False if the thread is not blocked now. */
@@ -218,8 +212,8 @@ static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_
         struct sample_record sample = {.may_precede_mapping = true};
         struct stack_copy copy = {watcher, watch};
         struct user_context *context = &copy.blockage.context;
-        GUARD(awaited_deinit) struct awaited awaited = {0};
 
+        awaited_deinit(&watch->awaited);
         switch (probe_state(watch->pid, watch->tid, &copy.blockage)) {
         case SEEN_ENDED:
                 watch->ended = true;
@@ -233,7 +227,12 @@ static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_
         case SEEN_BLOCKED:
                 context->extend = extend_stack;
                 context->owner = &copy;
-                sample.waits = find_waits(watcher, watch, &copy.blockage, &awaited);
+                probe_awaited(watch->pid, watch->tid, &copy.blockage, &watcher->sockets,
+                              &watch->awaited);
+                if (watch->awaited.is_memory_refused)
+                        sink_diagnose(watcher->sink, 0, DIAG_MEMORY_REFUSED);
+                sample.waits = describe_waits(&watch->awaited,
+                                              holder_lock_now(&watcher->holders, &watch->holder));
                 if (watcher->takes_stacks
                             ? !copy_stack(&copy, watch->stack_bytes ?: FIRST_STACK_BYTES)
                             : !is_unmoved(watch, context))
@@ -244,7 +243,6 @@ static bool sample_blocked(struct watcher *watcher, struct watch *watch, uint64_
                 sample.context = watcher->takes_stacks ? context : NULL;
                 break;
         }
-        watch->awaited = awaited.futex;
         add_sample(watcher, watch, THREAD_BLOCKED, sample, weight);
         return true;
 }
@@ -284,8 +282,7 @@ void watch_look(struct watcher *watcher, struct watch *watch)
                 watch->looked_ns = watch->looked_ns ?: now_ns;
                 /* It woke and ended at some time since the last look: halfway, on average. */
                 if (watch->still_blocked)
-                        repeat_sample(watcher, watch, THREAD_BLOCKED,
-                                      elapsed_ns / 2 / watcher->period_ns);
+                        repeat_blocked(watcher, watch, elapsed_ns / 2 / watcher->period_ns);
                 return;
         }
         watch->looked_ns = now_ns;

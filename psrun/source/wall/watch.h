@@ -32,8 +32,8 @@ struct watch {
         size_t stack_bytes; /* what a copy starts with, if more than the usual */
         uint64_t looked_ns;
         struct schedule schedule;
-        bool still_blocked;   /* it has not run since its latest blocked sample */
-        struct futex awaited; /* in that sample */
+        bool still_blocked;     /* it has not run since its latest blocked sample */
+        struct awaited awaited; /* in that sample */
         struct holder holder;
         /* Time that is yet to become samples: */
         int64_t blocked_ns;
@@ -44,6 +44,8 @@ struct watch {
         uint64_t settled_running_ns;
         struct kernel_time kernel;
 };
+
+void watch_deinit(struct watch *watch);
 
 /* Gives the sink the time that the thread has spent off the CPU since the last look. The first
  * look only begins the account. */
