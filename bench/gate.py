@@ -50,5 +50,5 @@ def gate(rounds: int) -> None:
         mean = statistics.mean(seconds)
         rows.append([name, f"{mean:.2f}", f"{100 * statistics.stdev(seconds) / mean:.1f}",
                      f"{100 * tripped / TRIALS:.1f}"])
-    table(f"{RUNS_A_SIDE} runs a side, drawn {TRIALS} times from {len(pools['base'])} of each build",
+    table(f"{RUNS_A_SIDE} runs a side, drawn {TRIALS} times from {len(pools['base'])} a build",
           ["new build", "a run, s", "its runs vary by, %", "`--fail-above 5` trips, %"], rows)

@@ -29,10 +29,10 @@ struct cli_option {
         const char *help; /* --help wraps it */
         /* The releases before the first that had it. An abbreviation that fits several options
          * means the oldest, so that a new option breaks no script. */
-        size_t since;
+        unsigned since;
         /* Each value counts, as with cli_add_string. Otherwise the last one does, and a differing
          * earlier one gets a warning. */
-        bool repeats;
+        unsigned repeats; /* true or false; a bool would pad every row */
 };
 
 struct cli {

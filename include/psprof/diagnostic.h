@@ -35,7 +35,7 @@ struct diagnostic diagnostic_fill(struct names *names, struct wording wording,
 
 /* All zeroes is the empty list. This copies the strings into names, and joins equal texts. */
 void diagnostics_add(diagnostic_list *list, struct names *names, struct diagnostic added);
-/* Whether the list has that row: by its code or, as format 1 has none, by its text. */
+/* Whether the list has that row: by its code or, as format 1 has none, by its opening. */
 bool diagnostics_have(const diagnostic_list *list, struct wording wording);
 
 #endif

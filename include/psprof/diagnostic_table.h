@@ -17,7 +17,7 @@
 #define CLAUSE_KEEP_FILE_SIZE ", or raise ulimit -f"
 #define CLAUSE_KEEP_DESCRIPTORS ", or raise ulimit -n"
 #define DIAG_MAPPINGS_LOST "mappings-lost", "Records of mappings may be among those that were " \
-        "lost, so some samples may lack their module. A lower --rate loses fewer."
+        "lost, so some samples may lack their module. Sample less often (--rate, -t)."
 #define DIAG_FILE_NOT_OPENED "file-not-opened", "psrun could not open some files that were " \
         "mapped: those marked (deleted) were gone or replaced by then, and those marked " \
         "(unreadable) lack read permission. Their addresses are file offsets. Leave them in " \
@@ -74,7 +74,7 @@
 #define DIAG_WAITS_POOLED "waits-pooled", "The program waited for over 500 files or locks. Of " \
         "the later ones, those with brief waits are counted by folder, or together."
 #define DIAG_PERF_UNSAMPLED "perf-unsampled", "No sample falls in a thread's last, unfinished " \
-        "period, so short threads and processes are missed. Raise --rate."
+        "period, so short threads and processes are missed. Sample more often (--rate, -t)."
 #define DIAG_ITIMER_UNSAMPLED "itimer-unsampled", "Class itimer misses what a thread does after " \
         "its last tick, so short threads and processes are missed.%s"
 #define DIAG_UNEXPLAINED "unexplained", "That is unexplained: nothing that psrun saw accounts " \
@@ -196,8 +196,7 @@
         "counting. The kernel separates a thread's counts only when it ends, so theirs are with " \
         "the command's first thread. Count until they end."
 #define DIAG_COUNT_REPORTS_LOST "count-reports-lost", "Threads ended faster than their counts " \
-        "could be read, so some were added to the first thread's. The totals are right. Count " \
-        "fewer events."
+        "could be read, so some were added to the first thread's. The totals are right."
 
 /* psprocess: reading and merging. */
 #define DIAG_RANKS_SAMPLED "ranks-sampled", "Of the %" PRId32 " ranks of job %s, psrun --ranks " \
@@ -415,8 +414,8 @@
         "sound, readable copy with -e or --search-path."
 #define DIAG_UNKNOWN_NO_SYMBOL "unknown-no-symbol", "Unknown samples, %s: where the module is " \
         "stripped, give its debug file with --search-path DIR."
-#define DIAG_UNKNOWN_MAPPING_LOST "unknown-mapping-lost", "Unknown samples, %s: profile again at " \
-        "a lower --rate, so that no record is dropped."
+#define DIAG_UNKNOWN_MAPPING_LOST "unknown-mapping-lost", "Unknown samples, %s: sample less often " \
+        "(--rate, -t), so that no record is dropped."
 #define DIAG_UNKNOWN_UNMAPPED "unknown-unmapped", "Unknown samples, %s: psrun never learnt what " \
         "code was at these addresses."
 #define DIAG_UNKNOWN_KERNEL_HIDDEN "unknown-kernel-hidden", "Unknown samples, %s: run psrun as a " \

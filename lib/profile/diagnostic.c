@@ -5,6 +5,9 @@
 
 #include "psprof/text.h"
 
+/* A wording's remedy may be reworded, but this much of its start tells it from the others. */
+#define OPENING_BYTES 40
+
 /* Every format comes from diagnostic_table.h. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
@@ -80,9 +83,13 @@ void diagnostics_add(diagnostic_list *list, struct names *names, struct diagnost
 
 bool diagnostics_have(const diagnostic_list *list, struct wording wording)
 {
+        bool has_fixed_opening = strcspn(wording.format, "%") >= OPENING_BYTES;
+
         vec_each(diagnostic, list)
-                if (diagnostic->code ? strcmp(diagnostic->code, wording.code) == 0
-                                     : strcmp(diagnostic->text, wording.format) == 0)
+                if (diagnostic->code
+                            ? strcmp(diagnostic->code, wording.code) == 0
+                            : has_fixed_opening &&
+                                      strncmp(diagnostic->text, wording.format, OPENING_BYTES) == 0)
                         return true;
         return false;
 }

@@ -66,6 +66,7 @@ static void diagnose_emptiness(struct profile *profile, const struct sampled_eve
         else if (run_seconds <= BRIEF_RUN_SECONDS)
                 diagnose(profile, DIAG_EMPTY_TOO_SHORT, label, run_seconds);
         else if (event->unit != UNIT_WALL_NS && knows_cpu_time &&
+                 profile->documents.items[0].target != TARGET_MACHINE &&
                  event->cpu_seconds < run_seconds / 10)
                 diagnose(profile, DIAG_EMPTY_WAITED, label, event->cpu_seconds, run_seconds);
         else

@@ -1,4 +1,4 @@
-"""What --fail-above judges beside the samples, when the runs decide, and what it could have seen."""
+"""What --fail-above judges beside the samples, when the runs decide, and how little it sees."""
 import json
 import signal
 

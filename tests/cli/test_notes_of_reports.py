@@ -115,7 +115,7 @@ MAPPINGS_LOST = ("Records of mappings may be among those that were lost, so some
 
 
 @pytest.mark.parametrize("kind, remarks, note", [
-    ("unmapped", [MAPPINGS_LOST], "lost mapping records: profile again at a lower --rate, so that"),
+    ("unmapped", [MAPPINGS_LOST], "lost mapping records: sample less often (--rate, -t), so that no record"),
     ("unmapped", [], "no known mapping: psrun never learnt what code was at these addresses."),
     ("hidden-kernel", [], "may read the addresses in /proc/kallsyms"),
     ("outside", [], "run psrun on the host")])
@@ -135,6 +135,23 @@ def test_no_samples_are_not_blamed_on_the_period_or_on_waiting_when_psrun_knows_
     said = notes(flat("a.xml", {}, wall=30, user=1, remarks=[("The agent was absent.", 1)]))
     assert "The notes that follow say why" in said and "waited" not in said
     assert "-d all" not in notes(flat("b.xml", {}, user=2))
+    assert "--wall" not in notes(flat("c.xml", {}, wall=30, user=0.01, target="machine"))
+
+
+def test_documents_that_are_copies_or_have_other_periods():
+    files = flat("a.xml", SAMPLES), flat("copy.xml", SAMPLES)
+    assert "Leave out the copies" in notes(*files) and notes(files[0]) == ""
+    slow = flat("b.xml", dict(main=100), CLOCK._replace(period=10_000_000), job="2")
+    assert "--units amount shows those" in notes("a.xml", slow)
+    assert re.search(r"1\.300 +65\.00% .* main", report("--units", "amount", "a.xml", slow).text)
+
+
+def test_one_run_a_side():
+    for side in "ab":
+        for job in range(3):
+            flat(f"{side}/{job}.xml", dict(relax=1000 + job), job=f"{side}{job}")
+    assert "With one run a side" in notes("--diff", "a/0.xml", "b/0.xml")
+    assert notes("--diff", "a", "b") == ""
 
 
 def test_events_that_only_one_side_has():

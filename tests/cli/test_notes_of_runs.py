@@ -11,7 +11,7 @@ import pytest
 from harness import build, finish, profile, report, require, run, scratch, start
 from recorded import PS, Recorded, paused, state_of, wait_until
 from test_guest_unharmed import guest
-from test_library import counting, regions
+from test_library import counting, program, regions, sampling
 
 EACH_USER = pytest.mark.parametrize("unprivileged", [False, True], ids=["as is", "unprivileged"])
 
@@ -90,6 +90,54 @@ def test_a_run_that_was_not_measured_gets_no_other_cause():
     result = profile("--class", "itimer", "--delay", 1000, "true")
     assert "delay-too-long" in blamed() and "The notes that follow say why" in result.notes
     assert "more work" not in result.notes
+
+
+@pytest.mark.parametrize("flags, step, note, remedy, step_after", [
+    ("", "sleep=200", "mostly waited", "--wall", "sleep=200"),
+    ("-e page-faults -t 1000000", "work=150", "A lower period", "-e page-faults -t 1", "work=1"),
+    ("-e cpu-clock", "work=30", "Too few samples", "-e cpu-clock --rate 9973", "work=30"),
+    ("--delay 1000", "work=1", "Shorten the delay", "--delay 0.001", "work=200")])
+def test_the_remedies_for_few_samples_bring_more(needs, flags, step, note, remedy, step_after):
+    needs("--class", "perf")
+    before = profile("--class", "perf", *flags.split(), build("steps.c"), step)
+    after = profile("--class", "perf", *remedy.split(), build("steps.c"), step_after)
+    # Which note an empty run gets follows the machine's load, and a stray sample may fill it.
+    assert note in before.notes or (before.samples < 5 and "--delay" not in flags)
+    assert note not in after.notes and after.samples > before.samples
+
+
+def test_a_larger_budget_makes_a_range_exact(needs):
+    needs("--class", "perf", "-e", "page-faults")
+    for budget, is_estimate in [(100, True), (10000, False)]:
+        run("psrun", "--class", "perf", "-e", "page-faults", "-t", 1, "--timeline-samples", budget,
+            "-o", "a.xml", build("touch_pages.c"), 2000)
+        notes = report("--from", 0, "a.xml").notes
+        assert ("--timeline-samples keeps more" in notes) == is_estimate
+
+
+def test_a_program_that_pauses_can_be_measured_whole(sampler):
+    command = program(), "init", "start", "suspend", "outside=60"
+    assert "PS_HWPC=off" in profile("--class", sampler, *command).notes and "paused" in blamed()
+    whole = profile("--class", sampler, "env", "PS_HWPC=off", *command)
+    assert "paused" not in blamed() and whole.functions["outside"] > 20
+
+
+def test_a_class_that_regions_lack_works_under_psrun(needs):
+    needs("--class", "perf")
+    regions("start inside=20 stop=out", sampling("cpu-clock", 100000, "itimer"))
+    [document] = Path().glob("out.*.xml")
+    assert "region-class" in blamed(document)
+    result = profile(program(), "start", "inside=40", env={"PS_HWPC_CONFIG": "config"})
+    assert result.fields["Class"] == "itimer"
+
+
+def test_a_metric_gets_its_value_once_its_event_is_counted(needs):
+    needs("--count")
+    Path("m.xml").write_text("<psmetrics><metric><name>m</name><ci>page-faults</ci></metric>"
+                             "</psmetrics>")
+    for event, lacks in [("cpu-clock", True), ("page-faults", False)]:
+        run("psrun", "--count", "-e", event, "-o", "a.xml", "true")
+        assert ("is no value for page-faults" in report("-m", "m.xml", "a.xml").notes) == lacks
 
 
 def test_a_limit_on_file_size_is_not_called_a_full_disk(needs):
@@ -182,6 +230,8 @@ def test_counting_threads_that_outlive_the_counting(needs):
     wait_until(lambda: first.exists() and Recorded(first).run["ending"] == "detached")
     finish(psrun, input="")
     assert "count-threads-outlived" in blamed(first)
+    run(*COUNT, "-p", "-o", "whole.%p.%t.xml", build("threads_on_cue.c"))
+    assert not any(map(blamed, Path().glob("whole.*")))
 
 
 def test_counting_threads_that_end_while_psrun_cannot_read(needs):
