@@ -21,6 +21,8 @@ def machine():
     booted = Machine(scratch() / "arm", [
         (HERE / "known_work.c", *library), (PROGRAMS / "steps.c",),
         (PROGRAMS / "guest/static_tls.c", "-shared", "-fPIC"),
+        (PROGRAMS / "guest/threaded_library.c", "-shared", "-fPIC", "-DPREFIX=apart"),
+        (PROGRAMS / "guest/library_host.c", "-DUNLINKED"),
         *[(PROGRAMS / f"guest/{name}.c",) for name in (
             "address_space", "descriptors", "bare_thread", "sandboxed", "thread_services")]])
     yield booted
@@ -142,6 +144,11 @@ def test_libpshwpc_counts_and_samples_a_region(machine):
                 "known_work 200 regions && mv region.*.xml p.xml")
     result = report(machine)
     assert result.share("heavy") > 0.85 and "light" not in result.functions
+
+
+def test_the_threads_of_another_namespace_are_sampled(machine):
+    profile(machine, "library_host apart_enter /programs/threaded_library")
+    assert report(machine).share("apart_thread") > 0.3
 
 
 def test_a_thread_that_the_agent_never_sees_is_noted(machine):
