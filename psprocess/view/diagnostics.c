@@ -148,7 +148,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         repeat_psrun(profile);
         if (profile->has_stacks)
                 diagnose_cut_stacks(report);
-        if (!profile->is_counting)
+        if (!profile->is_counting && !report->is_base)
                 diagnose_run_times(report);
         vec_sort(&earlier, compare_texts);
         vec_each(diagnostic, &earlier)

@@ -255,6 +255,14 @@ static bool make_go_rules(const struct image_rules *set, const struct abi *abi,
         return true;
 }
 
+/* Older linkers give a library's first function as its entry, and that one returns. */
+static bool has_bare_entry(struct image *image, struct image_rules *set, const struct abi *abi)
+{
+        AUTO_FREE Dwarf_Frame *row = find_row(image, set, set->entry);
+
+        return !row && !code_paths_find(rules_code_paths(image, abi), set->entry, WAY_RETURN);
+}
+
 static bool work_out(struct image *image, struct image_rules *set, const struct abi *abi,
                      struct frame_rules *frame)
 {
@@ -277,7 +285,8 @@ static bool work_out(struct image *image, struct image_rules *set, const struct 
                 make_stub_rules(abi, frame);
                 return true;
         }
-        return set->entry != 0 && frame->address.value - set->entry < ENTRY_CODE_BYTES;
+        return set->entry != 0 && frame->address.value - set->entry < ENTRY_CODE_BYTES &&
+               has_bare_entry(image, set, abi);
 }
 
 bool rules_find(struct image *image, const struct abi *abi, struct elf_address address,

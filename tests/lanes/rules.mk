@@ -76,8 +76,20 @@ check-browser: test-programs
 # Real libraries and run-times, whose packages are too big for make check.
 FIELD_TESTS = $(or $(TESTS),$(wildcard tests/lanes/field/test_*.py))
 
+# The first Python that names its functions, and the newest. Without micromamba their tests skip.
+PYTHONS = $(LANES)/pythons
+
+$(PYTHONS)/.complete:
+	$(Q)rm -rf $(@D) && $(CONDA_CREATE) $(@D)/3.12 python=3.12 >/dev/null && \
+		$(CONDA_CREATE) $(@D)/newest python >/dev/null && touch $@
+
+ifneq ($(shell command -v micromamba),)
+lane-machines check-field: $(PYTHONS)/.complete
+endif
+
 check-field: test-programs
 	$(if $(FIELD_TESTS),PSPROF_BUILD=$(abspath $(BUILD)) PSPROF_SANITIZE=$(SANITIZE) \
+		PSPROF_PYTHONS=$(PYTHONS) \
 		$(LANE_PYTEST) $(PYTEST_JOBS) $(FIELD_TESTS))
 
 # A real importer of --format perf-script: speedscope's own build, from npm.

@@ -43,6 +43,8 @@ def make_initramfs(folder, programs):
         compile_into(tree / "programs", source, *flags)
     for binary in [*tree.glob("psprof/bin/*"), *tree.glob("psprof/lib/psprof/*")]:
         copy_libraries(binary, tree / "lib")
+    blas = next(ROOT.glob("usr/lib/*/openblas-serial/libopenblas.so.0"))
+    copy_libraries(shutil.copy(blas, tree / "lib"), tree / "lib")
     # The C library loads it to cancel a thread.
     shutil.copy(next(ROOT.glob("**/libgcc_s.so.1")), tree / "lib")
     run("sh", "-c", "find . | cpio --quiet -o -H newc -R 0:0 > ../initramfs", cwd=tree)

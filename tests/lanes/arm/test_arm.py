@@ -23,6 +23,9 @@ def machine():
         (PROGRAMS / "guest/static_tls.c", "-shared", "-fPIC"),
         (PROGRAMS / "guest/threaded_library.c", "-shared", "-fPIC", "-DPREFIX=apart"),
         (PROGRAMS / "guest/library_host.c", "-DUNLINKED"),
+        (HERE / "../field/numerical.c", "-rdynamic"),
+        (PROGRAMS / "stacks/ruleless.c", PROGRAMS / "stacks/kernels.S"),
+        (PROGRAMS / "stacks/other_stacks.c", PROGRAMS / "stacks/kernels.S"),
         *[(PROGRAMS / f"guest/{name}.c",) for name in (
             "address_space", "descriptors", "bare_thread", "sandboxed", "thread_services")]])
     yield booted
@@ -82,6 +85,41 @@ def test_stacks(machine, sampler):
     for leaf, callers in [("heavy", "main;outer"), ("light", "main")]:
         [stack] = [stack for stack in stacks if f";{leaf} " in stack]
         assert re.match(rf"_start;.*;{callers};{leaf} \d+$", stack)
+
+
+def stacks_of(machine, command):
+    machine.run(f"psrun -g -o p.xml {command}")
+    lines = machine.run("psprocess --format folded p.xml").stdout.splitlines()
+    return {stack: int(samples) for stack, samples in (line.rsplit(" ", 1) for line in lines)}
+
+
+def assert_reached(stacks, pattern, function):
+    found = [stack for stack in stacks if function in stack.split(";")]
+    assert found and all(re.match(rf"{pattern};{function}\b", stack) for stack in found), stacks
+
+
+def test_assembly_without_rules(machine):
+    stacks = stacks_of(machine, "ruleless 5")
+    for kernel in "bare pushing buffered realigned sized continued switching misdescribed".split():
+        assert_reached(stacks, "_start;.*;main;drive", kernel)
+
+
+def test_openblas(machine):
+    stacks = stacks_of(machine, "numerical libopenblas.so.0 4 daxpy ddot dgemv dgemm")
+    assert not any(stack.startswith("(stack cut short)") for stack in stacks), stacks
+    for routine, driver in [("daxpy", ""), ("ddot", ""), ("dgemv", "dgemv_;"),
+                            ("dgemm", "dgemm_;dgemm_nn;")]:
+        assert any(re.search(rf";main;use_{routine};call;{driver}.+", stack) for stack in stacks)
+    print(stacks)
+
+
+def test_fibers_and_large_frames(machine):
+    stacks = stacks_of(machine, "other_stacks run_fibers take_signal")
+    for pattern, function in [("[^(;]+", "in_context"), ("leave", "in_fiber"),
+                              ("start_by_stub", "under_stub"), ("_start;.*;handle", "in_handler")]:
+        assert_reached(stacks, pattern, function)
+    stacks = stacks_of(machine, "--class perf other_stacks hold_120_kb")
+    assert_reached(stacks, ".*;main;hold_120_kb", "under_120_kb")
 
 
 @pytest.mark.parametrize("sampler", ALL_CLASSES)

@@ -6,7 +6,13 @@ import re
 from collections import Counter
 
 # How the notes begin that a report of 0.1.0's documents has gained.
-ADDED_NOTES = r"--fail-above \S+ could have seen|A run's (CPU|elapsed) time|A mapped profile has"
+ADDED_NOTES = (r"--fail-above \S+ could have seen|A run's (CPU|elapsed) time|A mapped profile has"
+               r"|Python's interpreter is hot")
+
+
+def without_causes_of_cuts(text):
+    """Their words now depend on the class and the code."""
+    return re.sub(rb"(outer callers are undercounted:) [^\n\"]*", rb"\1", text)
 
 
 def reworded(old):
@@ -125,6 +131,16 @@ def fields(message):
         rest = rest[end + size:]
 
 
+def with_strings(number, value, strings):
+    """A comment, a mapping or a function, with texts in the place of their indexes."""
+    if number == 13:
+        return number, without_causes_of_cuts(reworded(strings[value]))
+    if number not in (3, 5):
+        return number, value
+    texts = (5, 6) if number == 3 else (2, 3, 4)
+    return number, [(key, strings[part] if key in texts else part) for key, part in fields(value)]
+
+
 def without_activities(packed):
     profile = list(fields(gzip.decompress(packed)))
     strings = [value for number, value in profile if number == 6]
@@ -135,15 +151,19 @@ def without_activities(packed):
         key = (dict(sample)[1], *(label for label in labels if label[0] != b"activity"))
         for place, (value, _) in enumerate(varints(dict(sample)[2])):
             samples[key, place] += value
-    return strings, [field for field in profile if field[0] not in (2, 6)], samples
+    return [with_strings(*field, strings) for field in profile if field[0] not in (2, 6)], samples
 
 
 def pprof(old, new):
-    """Each sample has one more tag."""
-    (old_strings, *old), (new_strings, *new) = without_activities(old), without_activities(new)
-    old_strings = list(map(reworded, old_strings))
-    assert [string for string in new_strings if string in set(old_strings)] == old_strings
-    return old, new
+    """Each sample has one more tag, and there may be more notes."""
+    new_fields, new_samples = without_activities(new)
+    kept = [(number, value) for number, value in new_fields
+            if number != 13 or not re.match(ADDED_NOTES.encode(), value)]
+    return without_activities(old), (kept, new_samples)
 
 
-COMPARABLE = dict(text=text, csv=csv, json=data, html=data, pprof=pprof)
+def callgrind(old, new):
+    return old, re.sub(rb"desc: Note: (%s).*\n" % ADDED_NOTES.encode(), b"", new)
+
+
+COMPARABLE = dict(text=text, csv=csv, json=data, html=data, pprof=pprof, callgrind=callgrind)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import machines
-from additions import COMPARABLE, ending, inventory, page_data, reworded, without_remedies_for_names
+from additions import (COMPARABLE, ending, inventory, page_data, reworded, without_causes_of_cuts,
+                       without_remedies_for_names)
 from harness import ROOT, build, prefix, report, require, run, scratch, unpacked_debug_files
 from recorded import files
 
@@ -106,10 +107,12 @@ def compare(name, arguments):
         *old_end, old = printed(RELEASED, "text", arguments)
     for end in (old_end, new_end):
         end[1] = re.sub(rb"(no sampled function is named \S+);.*", rb"\1", end[1])
+        end[1] = without_causes_of_cuts(end[1])
     old_end, new_end = ending(old_end, new_end)
     assert new_end == old_end, arguments
     is_report = bool(new)
-    old = old if name == "pprof" else reworded(old)
+    if name != "pprof":
+        old, new = without_causes_of_cuts(reworded(old)), without_causes_of_cuts(new)
     if Path.cwd().name.startswith("counts"):
         # There are more stock metrics now, a line each.
         old, new = (re.sub(rb",$", b"", text, flags=re.M) for text in map(page_data, (old, new)))

@@ -1,8 +1,8 @@
 /* The unwinder against the processor: a traced child runs one instruction at a time, and its
  * callers must stay the same, but gain the return address at a call and lose it at a return.
  *
- * single_step SLICES COMMAND... does that for short slices of a command's run, and prints its
- * tally. It is for x86-64. */
+ * single_step SLICES COMMAND... does that for short slices of a command's run that begin in code
+ * without rules, and prints its tally. It is for x86-64. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -112,17 +112,20 @@ static bool has_stopped(void)
         return waitpid(child, &status, 0) == child && WIFSTOPPED(status);
 }
 
-static bool follow_steps(unsigned count)
+static bool follow_steps(unsigned count, bool needs_ruleless)
 {
         struct instant instants[2] = {0};
         struct sink sink = {take_mapping};
         bool is_alive = proc_announce_mappings(child, &sink, ERROR_IGNORED);
+        unsigned ruleless = tally.ruleless;
 
         for (unsigned i = 0; i < count && is_alive; i++) {
                 const struct instant *before = &instants[(i + 1) % 2];
                 struct instant *now = &instants[i % 2];
 
                 look(now);
+                if (needs_ruleless && tally.ruleless == ruleless)
+                        break;
                 if (before->is_whole && now->is_whole && !agree(before, now)) {
                         printf("wrong at %s+%#lx\n", place_of(now->pc).image->path,
                                place_of(now->pc).address);
@@ -143,11 +146,12 @@ static void follow_child(unsigned slices)
         images_init(&images);
         tasks_init(&tasks, &images);
         if (slices == 0)
-                is_alive = follow_steps(UINT32_MAX);
-        for (; slices > 0 && is_alive; slices--) {
+                is_alive = follow_steps(UINT32_MAX, false);
+        while (is_alive && tally.ruleless < slices * SLICE_STEPS) {
                 ptrace(PTRACE_CONT, child, NULL, NULL);
                 usleep(PAUSE_US);
-                is_alive = kill(child, SIGSTOP) == 0 && has_stopped() && follow_steps(SLICE_STEPS);
+                is_alive = kill(child, SIGSTOP) == 0 && has_stopped() &&
+                           follow_steps(SLICE_STEPS, true);
         }
         if (is_alive && kill(child, SIGKILL) == 0)
                 has_stopped();
