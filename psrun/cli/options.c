@@ -162,7 +162,7 @@ static const struct cli_option option_table[] = {
          "user, kernel or all (default: user)"},
         {'g', "stacks", NULL, cli_set_flag, AT(stacks), "record call stacks"},
         {0, "stack-bytes", "N", set_stack_bytes, AT(stack_bytes),
-         "how much stack class perf copies (default: 40960)"},
+         "how much stack class perf copies (default: 57344)"},
         {0, "wall", NULL, cli_set_flag, AT(wall), "sample by the wall clock, running or not"},
         {0, "count", NULL, cli_set_flag, AT(count), "count events instead of sampling"},
         {'c', "config", "FILE", cli_set_string, AT(config), "a PerfSuite configuration"},

@@ -6,8 +6,8 @@
 #include "psrun/cli/events.h"
 #include "psrun/cli/period.h"
 
-/* The frames of OpenBLAS's kernels take up to 37 KB. */
-#define DEFAULT_STACK_BYTES 40960
+/* Threaded OpenBLAS and x264 have stacks of about 50 KB. */
+#define DEFAULT_STACK_BYTES 57344
 
 static const struct event wall_clock = {
         .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};

@@ -83,10 +83,10 @@ def test_another_stack_is_a_cause_without_a_remedy(agent_class):
 
 def test_a_longer_copy_is_advised_where_it_helps(needs):
     needs("--class", "perf")
-    _, notes = run_case("perf", "hold_50_kb")
+    _, notes = run_case("perf", "hold_59_kb")
     assert "(raise psrun --stack-bytes, up to 65528)" in notes
-    stacks, _ = run_case("perf", "hold_50_kb", options=["--stack-bytes", 65528])
-    assert_all_called_by(stacks, ["_start", "main", "hold_50_kb"], "under_50_kb")
+    stacks, _ = run_case("perf", "hold_59_kb", options=["--stack-bytes", 65528])
+    assert_all_called_by(stacks, ["_start", "main", "hold_59_kb"], "under_59_kb")
 
 
 def test_frames_beyond_any_copy_are_crossed_by_frame_pointers(needs):

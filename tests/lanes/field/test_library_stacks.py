@@ -105,11 +105,13 @@ def write_video():
             video.write(b"FRAME\n" + luma + luma[::4] + luma[1::4])
 
 
-def test_x264():
+def test_x264(needs):
+    """Its stacks are the longest of these."""
+    needs("--class", "perf")
     require("x264")
     write_video()
     command = "x264", "--quiet", "--threads", 1, "--preset", "placebo", "-o", "out.264", "in.y4m"
-    folded(*command)
+    folded("--class", "perf", *command)
     assert_whole("x264")
     assert_each_step_agrees(*command)
 

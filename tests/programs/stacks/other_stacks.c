@@ -53,11 +53,11 @@ WORKS_AND_LEAVES(under_stub)
 WORKS(on_other_stack)
 WORKS(in_handler)
 WORKS(in_thread)
-WORKS(under_50_kb)
+WORKS(under_59_kb)
 WORKS(under_120_kb)
 WORKS(under_3_mb)
 WORKS(under_6_mb)
-HOLDS(hold_50_kb, 50 << 10, under_50_kb)
+HOLDS(hold_59_kb, 59 << 10, under_59_kb)
 HOLDS(hold_120_kb, 120 << 10, under_120_kb)
 HOLDS(hold_3_mb, 3 << 20, under_3_mb)
 HOLDS(hold_3_mb_more, 3 << 20, under_6_mb)
@@ -144,7 +144,7 @@ int main(int count, char **words)
                 const char *name;
                 void (*run)(void);
         } cases[] = {CASE(run_fibers),       CASE(switch_stack), CASE(take_signal),
-                     CASE(start_c11_thread), CASE(hold_50_kb),   CASE(hold_120_kb),
+                     CASE(start_c11_thread), CASE(hold_59_kb),   CASE(hold_120_kb),
                      CASE(hold_3_mb),        CASE(hold_6_mb)};
 
         for (int i = 1; i < count; i++)
