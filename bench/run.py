@@ -5,6 +5,7 @@ import tempfile
 
 import cpython
 import gate
+import heap
 import parallel
 import processing
 import recording
@@ -14,7 +15,8 @@ from measure import Unavailable
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     recording.overhead, recording.startup, recording.memory, recording.accuracy, cpython.stacks,
     cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps,
-    timeline.phases, timeline.timing, gate.gate)}
+    timeline.phases, timeline.timing, gate.gate, heap.allocating, heap.heap_python,
+    heap.heap_accuracy)}
 
 
 def main() -> None:

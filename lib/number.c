@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "psprof/text.h"
 
@@ -60,6 +61,24 @@ bool number_parse_count(const char *string, uint64_t *value, struct error *err)
                 return error_set(err, "'%s' is too large", string);
         *value = (uint64_t)parsed;
         return true;
+}
+
+bool number_parse_size(const char *string, uint64_t *value, struct error *err)
+{
+        static const char *const units[][3] = {
+                {"", "B", "bytes"}, {"K", "KB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
+        size_t digits = strspn(string, DIGITS " +,_'.eE");
+        AUTO_FREE char *number = alloc_printf("%.*s", (int)digits, string);
+        AUTO_FREE char *rest = alloc_string(string + digits);
+        const char *unit = text_trim(rest);
+
+        for (size_t power = 0; power < ARRAY_COUNT(units); power++)
+                for (size_t i = 0; i < ARRAY_COUNT(units[0]); i++)
+                        if (strcasecmp(unit, units[power][i]) == 0 &&
+                            number_parse_count(number, value, ERROR_IGNORED) &&
+                            !__builtin_mul_overflow(*value, UINT64_C(1) << 10 * power, value))
+                                return true;
+        return error_set(err, "'%s' is not a size such as 4096, 64K or 2M", string);
 }
 
 bool number_parse_real(const char *string, double *value, struct error *err)

@@ -25,7 +25,7 @@ static bool set_units(void *field, const char *value, struct error *err)
         static const char *const units[] = {"samples", "amount", NULL};
         int chosen = cli_choose(value, units, err);
 
-        *(bool *)field = chosen == 1;
+        *(enum units *)field = chosen == 1 ? UNITS_AMOUNT : UNITS_SAMPLES;
         return chosen >= 0;
 }
 
@@ -193,8 +193,9 @@ static const struct cli_option before_views[] = {
         {'t', "threshold", "PCT", set_threshold, AT(request.min_percent),
          "hide the rows under this share"},
         {0, "top", "N", cli_set_count, AT(request.top), "show at most N rows a table"},
-        {0, "units", "UNITS", set_units, AT(request.show_amounts),
-         "samples (the default), or amount for seconds or events"},
+        {0, "units", "UNITS", set_units, AT(request.units),
+         "samples, or amount for seconds, events or bytes (default: samples, and sizes for the "
+         "heap)"},
         {0, "inline", NULL, cli_set_flag, AT(request.innermost),
          "name the innermost inlined function, not the one that contains it"},
         {0, "short-names", NULL, cli_set_flag, AT(request.short_names),

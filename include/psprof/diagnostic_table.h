@@ -149,6 +149,23 @@
 #define CLAUSE_BY_TIMER "sampled by a timer, at the kernel's tick"
 #define CLAUSE_CLOCK_ALONE "sampled for the clock alone, by a timer"
 
+/* psrun: the heap. Beside class perf, the agent's other diagnostics are dropped by their codes. */
+#define DIAG_HEAP_CHANGES_LOST "heap-changes-lost", "Some allocations and frees were missed, so " \
+        "peak and leaked may be too high or too low: %s."
+#define CLAUSE_HEAP_UNREAD "psrun did not read for 2 s, as when it is stopped. Run it again"
+#define CLAUSE_HEAP_SECCOMP "a process installed a seccomp filter that kills, and the agent had " \
+        "to stop there. Run the program without the filter"
+#define DIAG_HEAP_NO_ROOM "heap-no-room", "Some allocations were not sampled, because the agent " \
+        "could get no memory for them. It takes at most an eighth of ulimit -v: raise that, or " \
+        "--heap-interval."
+#define DIAG_HEAP_OWN_MALLOC "heap-own-malloc", "An executable has a malloc of its own, so its " \
+        "blocks show only as the memory that it gets from mmap or from a library's malloc. Link " \
+        "the allocator as a shared library."
+#define DIAG_HEAP_PROGRAM_SKIPPED "heap-program-skipped", "The heap of %.*s was not sampled, nor " \
+        "that of what it started, because it %s."
+#define DIAG_HEAP_AGENT_ABSENT "heap-agent-absent", "The heap was not sampled, because the agent " \
+        "never started in the program."
+
 /* psrun: class perf. */
 #define DIAG_MAPPINGS_UNREADABLE "mappings-unreadable", "The mappings of other users' processes " \
         "that were running already could not be read, so their samples are unknown. Run psrun as " \
@@ -349,6 +366,11 @@
 #define DIAG_SIGNALED "signaled", "The run was cut short by signal %d (%s). The report covers it " \
         "up to then%s."
 #define CLAUSE_LET_FINISH "; let it finish for a profile of the whole"
+#define DIAG_SMALL_HEAP "small-heap", "The heap is small beside the %s between its samples, so " \
+        "peak and leaked are rough. Lower psrun --heap-interval; 1 makes them exact."
+#define DIAG_ALLOCATION_SLOWED "allocation-slowed", "The heap had %.0f samples a CPU-second, which " \
+        "slows allocation, so the CPU's profile overstates it. Raise psrun --heap-interval, or " \
+        "time the program without --heap."
 #define DIAG_FEW_SAMPLES "few-samples", "Too few samples of %s (%" PRIu64 ") for reliable " \
         "shares. Run longer, merge several runs, or sample more often (--rate, -t)."
 #define DIAG_LOST_SAMPLES "lost-samples", "%" PRIu64 " sample%s of %s (%.2f%%) were lost when a " \

@@ -36,6 +36,7 @@ struct sampled_event {
         uint64_t interrupts;    /* fewer than the samples when a timer overran */
         uint64_t lost;
         double cpu_seconds;
+        double variance; /* of the estimate of a heap event's total */
         double thinning; /* in a range of time: the samples for each that kept its time; else 0 */
 };
 
@@ -52,6 +53,7 @@ struct sampling {
         uint64_t period;
         uint64_t interrupts;
         uint64_t lost;
+        double variance;
 };
 
 struct counted_event {

@@ -29,6 +29,7 @@ enum label {
          * module's index plus one, and the address is that of the ELF file. */
         LABEL_LOCK,
         LABEL_HELD_LOCK,
+        LABEL_LIFETIME, /* of allocated blocks: HEAP_SHORT_LIFE, or none */
         LABEL_ACTIVITY, /* psprocess works these two out */
         LABEL_USE,
         LABEL_COUNT,

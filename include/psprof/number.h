@@ -27,6 +27,8 @@ struct size_text {
 
 /* A whole number, 0 or more: 1000000, 1,000,000, 1_000_000 or 1e6, with spaces around it. */
 bool number_parse_count(const char *string, uint64_t *value, struct error *err);
+/* Bytes: such a number, which K, M or G may follow, for powers of 1024, and then B or iB. */
+bool number_parse_size(const char *string, uint64_t *value, struct error *err);
 /* A finite number, 0 or more. */
 bool number_parse_real(const char *string, double *value, struct error *err);
 

@@ -35,15 +35,22 @@ struct timed_sample {
 typedef VEC(struct timed_sample) timed_sample_vec;
 
 enum usage_kind {
-        USAGE_RESIDENT_KB, /* the most that was seen; the others are sums */
+        USAGE_RESIDENT_KB,
         USAGE_CPU_MS,
         USAGE_READ_BYTES,
         USAGE_WRITTEN_BYTES,
         USAGE_READ_CALLS,
         USAGE_WRITE_CALLS,
+        USAGE_HEAP_KB, /* with psrun --heap; those before it are always there */
         USAGE_KIND_COUNT,
 };
 extern const char *const usage_kind_words[USAGE_KIND_COUNT];
+
+/* Such a value is the most that was seen in its span. The others are sums. */
+static inline bool usage_is_level(int kind)
+{
+        return kind == USAGE_RESIDENT_KB || kind == USAGE_HEAP_KB;
+}
 
 /* What one process used in a stretch of time. */
 struct usage_span {

@@ -4,7 +4,8 @@
 #include <math.h>
 
 const char *const usage_kind_words[USAGE_KIND_COUNT] = {
-        "resident_kb", "cpu_ms", "read_bytes", "written_bytes", "read_calls", "write_calls"};
+        "resident_kb", "cpu_ms",      "read_bytes", "written_bytes",
+        "read_calls",  "write_calls", "heap_kb"};
 
 void timeline_deinit(struct timeline *timeline)
 {

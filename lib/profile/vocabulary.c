@@ -35,6 +35,7 @@ const struct label_kind label_kinds[LABEL_COUNT] = {
         [LABEL_FILE] = {"file", "ps:file"},
         [LABEL_LOCK] = {"lock", "ps:lock", "ps:lockimage"},
         [LABEL_HELD_LOCK] = {"holding", "ps:holding", "ps:holdingimage"},
+        [LABEL_LIFETIME] = {"lifetime", "ps:lifetime"},
         [LABEL_ACTIVITY] = {"activity"},
         [LABEL_USE] = {"use"},
 };

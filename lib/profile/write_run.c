@@ -114,6 +114,8 @@ void write_sampling(struct xml_writer *writer, const struct sampled_event *event
         xml_attribute(writer, "ps:skid", event_skid_words[event->skid]);
         xml_attributef(writer, "ps:interrupts", "%" PRIu64, sampling->interrupts);
         xml_attributef(writer, "ps:lost", "%" PRIu64, sampling->lost);
+        if (sampling->variance > 0)
+                xml_attributef(writer, "ps:variance", "%.6e", sampling->variance);
 }
 
 void write_weight(struct xml_writer *writer, struct weight weight, uint64_t period)

@@ -2,6 +2,7 @@
 #include "lib/profile/write_timeline.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* Keeps a text well within what parsers take in one piece. */
 #define MOMENTS_PER_ELEMENT 4096
@@ -32,7 +33,7 @@ static bool append_span(text_buffer *text, const usage_span_vec *spans, size_t i
 
         vlq_append(text, start - earlier);
         vlq_append(text, span->end_us / TIMELINE_TICK_US - start);
-        for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
+        for (int kind = 0; kind < USAGE_HEAP_KB; kind++)
                 vlq_append(text, span->values[kind]);
         return index + 1 == spans->count || span[1].pid != span->pid;
 }
@@ -55,6 +56,7 @@ void write_timeline(struct xml_writer *writer, const struct timeline *timeline,
 {
         AUTO_FREE uint32_t *numbers = alloc_zeroed(written->count, sizeof(*numbers));
         AUTO_VEC text_buffer text = {0};
+        AUTO_VEC text_buffer heap = {0};
 
         for (uint32_t i = 0; i < written->count; i++)
                 numbers[written->items[i]] = i;
@@ -70,13 +72,16 @@ void write_timeline(struct xml_writer *writer, const struct timeline *timeline,
                 text.count = 0;
         }
         for (size_t i = 0; i < timeline->usage.count; i++) {
+                vlq_append(&heap, timeline->usage.items[i].values[USAGE_HEAP_KB]);
                 if (!append_span(&text, &timeline->usage, i))
                         continue;
                 xml_open(writer, "ps:series");
                 xml_attributef(writer, "process", "%" PRIu32, timeline->usage.items[i].pid);
+                if (strspn(text_string(&heap), (char[]){VLQ_DIGITS[0], '\0'}) < heap.count)
+                        xml_attribute(writer, "heap", text_string(&heap));
                 xml_text(writer, text_string(&text));
                 xml_close(writer);
-                text.count = 0;
+                text.count = heap.count = 0;
         }
         xml_close(writer);
 }

@@ -149,7 +149,7 @@ static void put_stretch(FILE *stream, const struct report *report, const char *t
                    seconds_of(stretch->to_us), "to");
         put_figure(stream, table, name, event, unit_keyword(report->profile->events.items),
                    (double)stretch->weight.amount, "amount");
-        for (int kind = 0; stretch->has_usage && kind < USAGE_KIND_COUNT; kind++)
+        for (int kind = 0; stretch->has_usage && kind < usage_kinds_of(report->profile); kind++)
                 put_figure(stream, table, name, event, count, stretch->usage[kind],
                            usage_kind_words[kind]);
         for (int activity = 0; activity < ACTIVITY_COUNT; activity++)

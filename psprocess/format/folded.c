@@ -113,8 +113,9 @@ static void put_groups(struct folding *folding, const struct report *report,
                 struct group_stack *line = table_insert(
                         &lines.table, &(struct group_stack){group, stack_of[row->id]}, NULL);
 
-                line->value += report->request->show_amounts ? row->weights[0].amount
-                                                             : row->weights[0].samples;
+                line->value += request_shows_amounts(report->request, report->profile->events.items)
+                                       ? row->weights[0].amount
+                                       : row->weights[0].samples;
         }
         vec_sort(&lines, compare_group_stacks);
         vec_each(line, &lines) {
@@ -156,7 +157,8 @@ static bool write_folded(const struct report *report, FILE *stream, struct error
                 comparison ? add_tree(&folding, report, report->paired_names[SIDE_CURRENT],
                                       SIDE_CURRENT, comparison->event, true)
                            : add_tree(&folding, report, report->function_labels, SIDE_CURRENT, 0,
-                                      report->request->show_amounts);
+                                      request_shows_amounts(report->request,
+                                                            report->profile->events.items));
 
         (void)err;
         if (comparison)

@@ -4,9 +4,12 @@
 #include <float.h>
 #include <math.h>
 
+#include "psprof/heap.h"
+
 /* A share or an outlier must hold this many standard errors away from what was measured. */
 #define STANDARD_ERRORS 3.0
 #define DECISIVE_RUNS 3
+#define EXACT_COUNT 1e6
 /* The pooled variance suits both sides only while their periods are this close. */
 #define ALIKE_QUANTUM_RATIO 2
 #define FRACTION_TERMS_MAX 200000
@@ -49,8 +52,22 @@ static double incomplete_beta(double x, double a, double b)
         return 1 - front / (b * beta_fraction(1 - x, b, a));
 }
 
+/* That of a count with the estimate's variance. An exact figure is a count so large that a change
+ * of a few tenths of a percent is real. */
+static double heap_quantum(const struct sampled_event *event, struct weight part)
+{
+        double variance = heap_variance(event, part);
+        double amount = fmax(1, (double)part.amount);
+
+        return variance > 0 ? variance / fmax(amount, (double)event->max_period)
+                            : amount / EXACT_COUNT;
+}
+
 double noise_quantum(const struct sampled_event *event)
 {
+        if (event_is_heap(event))
+                return heap_quantum(event, event->total);
+
         double samples = (double)event->total.samples + (double)event->left_out.samples;
         double quantum = event->max_period ? (double)event->max_period : 1;
 
@@ -64,7 +81,8 @@ double noise_quantum(const struct sampled_event *event)
 struct observation noise_observe(const struct sampled_event *event, const struct dispersion *row,
                                  uint32_t runs)
 {
-        double quantum = noise_quantum(event);
+        double quantum =
+                event_is_heap(event) ? heap_quantum(event, row->total) : noise_quantum(event);
 
         return (struct observation){(double)row->total.amount, row->sum_of_squares, runs, quantum,
                                     !event_is_time(event) && quantum > 1};

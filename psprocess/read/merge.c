@@ -335,6 +335,7 @@ static void add_sampling(struct merge *merge, struct sampled_event *event,
                 event->max_period = sampling->period;
         event->interrupts = saturating_add(event->interrupts, sampling->interrupts);
         event->lost = saturating_add(event->lost, sampling->lost);
+        event->variance += sampling->variance;
         if (document->user_seconds >= 0)
                 event->cpu_seconds += document->user_seconds + document->system_seconds;
 }

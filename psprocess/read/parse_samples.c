@@ -123,6 +123,7 @@ static bool open_sampled_event(struct parser *parser, const struct xml_tag *tag)
                 parser->period_scale = NS_PER_US;
         }
         current_sampling(parser)->lost = attribute_count(tag, "ps:lost", 0);
+        current_sampling(parser)->variance = attribute_real(tag, "ps:variance", 0);
         current_sampling(parser)->interrupts = attribute_count(tag, "ps:interrupts", UINT64_MAX);
         vec_each(other, &parser->report.profile.events)
                 if (other < event && other->name == name && other->domain == event->domain)

@@ -66,6 +66,7 @@ static bool close_moments(struct parser *parser, const char *text)
 static bool open_series(struct parser *parser, const struct xml_tag *tag)
 {
         parser->series_pid = attribute_count(tag, "process", 0);
+        parser->series_heap = attribute_string(parser, tag, "heap");
         return true;
 }
 
@@ -77,7 +78,9 @@ static bool close_series(struct parser *parser, const char *text)
                 uint64_t ticks[2] = {0};
 
                 if (!take_numbers(parser, &text, ticks, 2) ||
-                    !take_numbers(parser, &text, span.values, USAGE_KIND_COUNT) ||
+                    !take_numbers(parser, &text, span.values, USAGE_HEAP_KB) ||
+                    (parser->series_heap &&
+                     !take_numbers(parser, &parser->series_heap, &span.values[USAGE_HEAP_KB], 1)) ||
                     !advance(parser, &span.end_us, ticks[0]))
                         return false;
                 span.start_us = span.end_us;

@@ -33,7 +33,8 @@ struct parser {
         uint64_t sample_elements;    /* so far, without those of count 0 */
         uint64_t moment_us;          /* of the latest timed sample */
         uint32_t series_pid;
-        unsigned unit_kb; /* of the open amount of memory */
+        unsigned unit_kb;        /* of the open amount of memory */
+        const char *series_heap; /* the rest of its heap attribute, or NULL */
 };
 
 /* The schema has passed a tag before open sees it, and an element's text before close does.

@@ -2,6 +2,7 @@
 #include "psprocess/transform/contexts.h"
 #include "psprocess/transform/roles.h"
 #include "psprocess/transform/transform.h"
+#include "psprof/heap.h"
 
 /* Of a thread's time in the kernel: with so many yields, that time may be theirs. */
 #define YIELD_SHARE 0.02
@@ -132,11 +133,29 @@ static void label_samples(struct labeller *labeller)
         }
 }
 
+/* A block belongs to the caller of operator new, whether or not that went through malloc. */
+static void leave_allocator(struct profile *profile, uint32_t event)
+{
+        table_drop_index(&profile->samples.table);
+        vec_each(sample, &profile->samples)
+                while (sample->event == event &&
+                       profile->contexts.items[sample->stack].activity == ACTIVITY_ALLOCATION) {
+                        uint32_t parent = profile->stacks.items[sample->stack].parent;
+
+                        if (parent == NO_INDEX || stack_location(profile, parent)->cut)
+                                break;
+                        sample->stack = parent;
+                }
+}
+
 void activities_assign(struct profile *profile, const struct activity_rules *rules, bool labels)
 {
         struct labeller labeller = {profile};
 
         contexts_extend(profile, rules);
+        vec_each(event, &profile->events)
+                if (event_is_heap(event))
+                        leave_allocator(profile, (uint32_t)(event - profile->events.items));
         if (labels)
                 labeller.threads = roles_assign(profile, rules);
         if (openmp_join(profile))

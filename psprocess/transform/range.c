@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "psprocess/transform/transform.h"
+#include "psprof/heap.h"
 
 struct time_cut {
         struct profile *profile;
@@ -48,7 +49,11 @@ static double cut_samples(struct time_cut *cut, struct timeline *timeline)
                 part.span_us =
                         clamp_to(cut, timeline, timed->start_us + timed->span_us) - part.start_us;
                 weight_add(&sample->weight, part.weight);
-                cut->chosen[timed->event] += (double)part.weight.samples / (double)timeline->stride;
+                /* The heap's events are thinned apart from the others. */
+                cut->chosen[timed->event] +=
+                        event_is_heap(&profile->events.items[timed->event])
+                                ? 1
+                                : (double)part.weight.samples / (double)timeline->stride;
                 timeline->samples.items[kept++] = part;
         }
         timeline->samples.count = kept;

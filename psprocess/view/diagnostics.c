@@ -8,6 +8,7 @@
 #include "psprocess/view/run_times.h"
 #include "psprocess/view/sections.h"
 #include "psprocess/view/symbol_diagnostics.h"
+#include "psprof/number.h"
 #include "psprof/text.h"
 
 /* With fewer, a share is uncertain by ten points or more. */
@@ -19,6 +20,9 @@
 #define CAUSE_MIN_PERCENT 0.5
 #define UNKNOWN_MIN_PERCENT 1.0
 #define BRIEF_RUN_SECONDS 0.05
+/* Samples of the heap a CPU-second. Each takes the program about a microsecond. */
+#define HEAP_RATE_MAX 50e3
+#define HEAP_ERROR_MAX 0.25
 
 static bool is_crash(int signal_number)
 {
@@ -73,6 +77,21 @@ static void diagnose_emptiness(struct profile *profile, const struct sampled_eve
                 diagnose(profile, DIAG_EMPTY, label, event->max_period, or_unknown(event->domain));
 }
 
+static void diagnose_heap(struct profile *profile, const struct sampled_event *event)
+{
+        enum heap_event kind = heap_event_of(event);
+        double error = heap_error(event, event->total);
+
+        if (kind == HEAP_EVENT_ALLOCATED && event->cpu_seconds > BRIEF_RUN_SECONDS &&
+            (double)event->interrupts > HEAP_RATE_MAX * event->cpu_seconds)
+                diagnose(profile, DIAG_ALLOCATION_SLOWED,
+                         (double)event->interrupts / event->cpu_seconds);
+        if (kind == HEAP_EVENT_PEAK && event->max_period > 1 && !event->left_out.samples &&
+            event->thinning <= 1 && error > HEAP_ERROR_MAX * (double)event->total.amount)
+                diagnose(profile, DIAG_SMALL_HEAP,
+                         number_size_text((double)event->max_period).text);
+}
+
 static void diagnose_event(const struct report *report, size_t index)
 {
         struct profile *profile = report->profile;
@@ -82,9 +101,11 @@ static void diagnose_event(const struct report *report, size_t index)
         double unknown_percent =
                 percent_of((double)report->unknown[index].amount, (double)event->total.amount);
 
-        if (!samples && !event->left_out.samples && !event->lost)
+        if (event_is_heap(event))
+                diagnose_heap(profile, event);
+        else if (!samples && !event->left_out.samples && !event->lost)
                 diagnose_emptiness(profile, event, label);
-        if (samples && samples < FEW_SAMPLES && event->max_period > 1)
+        else if (samples && samples < FEW_SAMPLES && event->max_period > 1)
                 diagnose(profile, DIAG_FEW_SAMPLES, label, samples);
         if (event->lost)
                 diagnose(profile, DIAG_LOST_SAMPLES, event->lost, text_plural(event->lost), label,

@@ -33,7 +33,7 @@ static void add_ratio(struct report *report, uint32_t numerator, uint32_t denomi
         const char *brief = name + (text_starts_with(name, "PAPI_") ? strlen("PAPI_") : 0);
         struct ratio ratio = {.numerator = numerator, .denominator = denominator};
 
-        if (event_is_time(above) || !events_share_domain(above, below))
+        if (event_is_time(above) || event_is_heap(above) || !events_share_domain(above, below))
                 return;
         if (event_is_instructions(below) && event_is_cycles(above)) {
                 ratio.label = "CPI";

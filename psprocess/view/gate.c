@@ -19,9 +19,11 @@ bool gate_trips(const struct comparer *comparer, const struct trial *trial)
 {
         const struct observation *base = &trial->base, *current = &trial->current;
         double limit = 1 + comparer->report->request->gate_percent / 100;
-        double level = trial->share * GATE_LEVEL / (double)comparer->report->comparisons.count;
+        size_t events = comparer->report->request->event ? 1 : comparer->report->comparisons.count;
+        double level = trial->share * GATE_LEVEL / (double)events;
 
-        if (!gate_is_on(comparer->report))
+        if (!gate_is_on(comparer->report) ||
+            (comparer->report->request->event && comparer->comparison->event != 0))
                 return false;
         if (!noise_goes_by_runs(base, current))
                 return noise_chance_of_growth(base, current, limit) < level;

@@ -20,6 +20,7 @@
 /* Of the CPU time, or of the stacks. Less is left to the Notes. */
 #define LIMIT_PERCENT 10.0
 #define KERNEL_HINT 0.10
+#define ALLOCATION_HINT 0.10
 
 static void count_noun(text_buffer *text, size_t count, const char *noun)
 {
@@ -118,7 +119,7 @@ static bool is_limit(const struct diagnostic *note)
         for (size_t i = 0; i < ARRAY_COUNT(codes); i++)
                 if (names_compare(note->code, codes[i]) == 0)
                         return true;
-        return false;
+        return note->code && text_starts_with(note->code, "heap-");
 }
 
 /* Of the working threads' samples. */
@@ -146,9 +147,6 @@ static void add_limits_and_hints(const struct evidence *evidence, struct overvie
         double off_cpu = is_wall || !evidence->event.total.samples ? 0 : off_cpu_share(profile);
         double cut = cut_share(evidence);
 
-        vec_each(note, &profile->diagnostics)
-                if (is_limit(note))
-                        *vec_push(&overview->limits) = note->text;
         if (100 * cut >= LIMIT_PERCENT)
                 *vec_push(&overview->limits) = SAY(evidence,
                                                    "%s of the stacks were cut short, and lack "
@@ -163,6 +161,11 @@ static void add_limits_and_hints(const struct evidence *evidence, struct overvie
         if (!profile->has_stacks && evidence->event.total.samples)
                 *vec_push(&overview->hints) =
                         "psrun -g adds the call sites, and your function behind each library call.";
+        if (!evidence->report->heap.is_known &&
+            evidence_exceeds(evidence, evidence_activity(evidence, ACTIVITY_ALLOCATION),
+                             ALLOCATION_HINT))
+                *vec_push(&overview->hints) =
+                        "psrun --heap shows which lines allocate, how often and how much.";
         if (is_wall && names_compare(evidence->event.domain, "user") == 0 &&
             evidence_share(evidence, evidence_activity(evidence, ACTIVITY_KERNEL)) >= KERNEL_HINT)
                 *vec_push(&overview->hints) = "psrun -d all shows which calls the kernel's time is "
@@ -277,6 +280,12 @@ static bool build(struct report *report, const char *argument, struct error *err
         evidence_init(&evidence, report);
         overview->command = sections_commands(report->profile);
         overview->shape = describe_shape(report);
+        overview->notes_command = evidence_command(&evidence, "-b --top 5");
+        vec_each(note, &report->profile->diagnostics)
+                if (is_limit(note))
+                        *vec_push(&overview->limits) = note->text;
+        if (event_is_heap(&evidence.event))
+                return true;
         add_limits_and_hints(&evidence, overview);
         add_activities(&evidence, overview);
         overview->efficiency = describe_efficiency(&evidence);
@@ -290,7 +299,6 @@ static bool build(struct report *report, const char *argument, struct error *err
                overview->hottest.items[overview->hottest.count - 1].share < HOT_SHARE)
                 overview->hottest.count--;
         hint_at_lines(&evidence, overview);
-        overview->notes_command = evidence_command(&evidence, "-b --top 5");
         return true;
 }
 

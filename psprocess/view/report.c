@@ -56,6 +56,8 @@ void report_deinit(struct report *report)
         vec_deinit(&report->parallel.regions);
         vec_deinit(&report->parallel.serial_code);
         vec_deinit(&report->parallel.efficiency.ranks);
+        vec_deinit(&report->heap.owners);
+        vec_deinit(&report->heap.sentences);
         vec_deinit(&report->overview.limits);
         vec_deinit(&report->overview.activities);
         vec_deinit(&report->overview.hottest);

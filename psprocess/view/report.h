@@ -6,6 +6,7 @@
 #include "psprocess/query/query.h"
 #include "psprocess/view/counts.h"
 #include "psprocess/view/figures.h"
+#include "psprocess/view/heap.h"
 #include "psprocess/view/hot_loop.h"
 #include "psprocess/view/numbering.h"
 #include "psprocess/view/parallel.h"
@@ -286,6 +287,7 @@ struct report {
         breakdown_vec breakdowns;
         bool explains_unknown; /* among those */
         figure_table_vec figure_tables;
+        struct heap_summary heap;
         struct overview overview;
         struct call_tree tree; /* whole; without stacks, a root for each function */
         struct call_tree inverted_tree;

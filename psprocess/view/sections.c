@@ -241,11 +241,31 @@ double sections_run_seconds(const struct profile *profile)
         return seconds;
 }
 
+static void add_estimate(struct report *report, struct section *section,
+                         const struct sampled_event *event)
+{
+        double error = heap_error(event, event->total);
+
+        if (event->unit == UNIT_BYTES)
+                section_add(report, section, "Sampled Bytes", "%" PRIu64 " (%s)",
+                            event->total.amount,
+                            number_size_text((double)event->total.amount).text);
+        else
+                section_add(report, section, "Sampled Events", "%" PRIu64, event->total.amount);
+        if (error > 0)
+                section_add(report, section, "Sampling Error", "%.0f (%.2f%%, 19 times in 20)",
+                            error, percent_of(error, fmax(error, (double)event->total.amount)));
+        else
+                section_add(report, section, "Sampling Error", "0 (exact)");
+}
+
 static void add_amounts(struct report *report, struct section *section,
                         const struct sampled_event *event)
 {
         uint64_t taken = event->total.samples + event->left_out.samples;
 
+        if (event_is_heap(event))
+                return add_estimate(report, section, event);
         if (event_is_time(event))
                 section_add(report, section, "Sampled Time", "%.2f (seconds)",
                             (double)event->total.amount / NS_PER_SECOND);

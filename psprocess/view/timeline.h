@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_VIEW_TIMELINE_H
 #define PSPROCESS_VIEW_TIMELINE_H
 
-#include "psprof/profile.h"
+#include "psprof/heap.h"
 
 struct report;
 
@@ -24,7 +24,7 @@ struct stretch {
         double activities[ACTIVITY_COUNT]; /* shares */
         struct leading_function leaders[LEADERS_MAX];
         size_t leader_count;
-        /* Sums over the processes, for one run. The resident memory is the most at any moment. */
+        /* Sums over the processes, for one run. Memory is the most at any moment. */
         bool has_usage;
         double usage[USAGE_KIND_COUNT];
         /* Of a phase or a spike: */
@@ -57,6 +57,13 @@ struct timed_stack {
 };
 
 typedef VEC(struct timed_stack) timed_stack_vec;
+
+/* How many kinds of usage the profile has: the heap is the last. */
+static inline int usage_kinds_of(const struct profile *profile)
+{
+        return heap_event_index(profile, HEAP_EVENT_PEAK) == NO_INDEX ? USAGE_HEAP_KB
+                                                                      : USAGE_KIND_COUNT;
+}
 
 /* For a view that shows figures over time: notes whether they are estimates, or of several runs. */
 void time_axis_diagnose(struct report *report);

@@ -6,6 +6,7 @@
 
 #include "psprocess/symbols/locks.h"
 #include "psprof/cli.h"
+#include "psprof/heap.h"
 
 struct report;
 
@@ -85,7 +86,7 @@ struct request {
         double min_percent; /* -t */
         uint64_t top;       /* 0: no limit */
         bool brief;
-        bool show_amounts;
+        enum units { UNITS_USUAL, UNITS_SAMPLES, UNITS_AMOUNT } units;
         bool innermost; /* --inline */
         bool short_names;
         bool starts_at_main; /* stacks lose the system's frames above it */
@@ -122,6 +123,14 @@ size_t view_index(const struct view *view);
 static inline bool request_hides_frames(const struct request *request)
 {
         return request->hide.count || request->hide_interpreter || request->own_code;
+}
+
+/* The heap's samples differ in weight, so their number says little. */
+static inline bool request_shows_amounts(const struct request *request,
+                                         const struct sampled_event *event)
+{
+        return request->units == UNITS_USUAL ? event_is_heap(event)
+                                             : request->units == UNITS_AMOUNT;
 }
 
 static inline bool request_filters_code(const struct request *request)

@@ -91,6 +91,20 @@ bool agent_is_active(void)
         return agent.channel && !agent.is_retired && getpid() == agent.own_pid;
 }
 
+bool agent_enter(void)
+{
+        agent.busy_threads++;
+        if (!agent.is_retired)
+                return true;
+        agent.busy_threads--;
+        return false;
+}
+
+void agent_leave(void)
+{
+        agent.busy_threads--;
+}
+
 static int32_t id_in_link(const char *link, pid_t otherwise)
 {
         char target[64] = "";

@@ -32,6 +32,10 @@ void agent_enter_process(void);
  * parent's. */
 bool agent_is_active(void);
 
+/* These bracket work that the agent's retirement must wait for. False if it has retired. */
+bool agent_enter(void);
+void agent_leave(void);
+
 /* Whether psrun still runs, and this process may still open the channel. */
 bool agent_can_reach_psrun(void);
 /* Whether psrun has stopped reading for good, or was killed. */

@@ -38,6 +38,7 @@ struct channel_settings {
         uint64_t timer_period_ns;                    /* 0 if no event is a clock */
         struct overflow_events counters;             /* none in class itimer */
         uint32_t counter_events[CHANNEL_EVENTS_MAX]; /* the measured event that each is a part of */
+        uint64_t heap_interval;                      /* in bytes; 0 without --heap */
         struct file_identity loader;
         char papi_module[PATH_MAX];
 };
@@ -86,6 +87,8 @@ struct channel {
         struct channel_count threads_without_mapping;
         struct channel_count threads_without_address_space;
         struct channel_count skips_without_room;
+        struct channel_count lost_heap_changes;
+        struct channel_count heaps_without_room;
         struct channel_skip skips[CHANNEL_SKIPS_MAX];
         struct channel_slot slots[CHANNEL_SLOTS_MAX];
 };
@@ -103,6 +106,7 @@ enum message_kind {
         MESSAGE_THREAD_STATUS,
         MESSAGE_THREAD_END,
         MESSAGE_AGENT_READS, /* message_reads */
+        MESSAGE_HEAP, /* message_heap; if its change has a stack, message_context and bytes */
         MESSAGE_KIND_END,
 };
 
@@ -121,6 +125,12 @@ struct message_sample {
         uint64_t address;
         uint32_t event;
         uint32_t weight;
+};
+
+struct message_heap {
+        uint64_t address;
+        uint64_t size;
+        uint64_t change; /* an enum heap_change */
 };
 
 struct message_context {

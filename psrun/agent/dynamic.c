@@ -45,7 +45,8 @@ static void *function_at(const struct link_map *library, uint32_t index, const c
         const char *names = table_of(library, DT_STRTAB);
         int type = ELF64_ST_TYPE(symbol->st_info);
 
-        if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC) ||
+        if (symbol->st_shndx == SHN_UNDEF || !symbol->st_value ||
+            (type != STT_FUNC && type != STT_GNU_IFUNC) ||
             strcmp(names + symbol->st_name, name) != 0)
                 return NULL;
         return (void *)(library->l_addr + symbol->st_value);

@@ -38,7 +38,7 @@ bool ring_open(struct agent_ring *ring)
         uint64_t size = agent.settings.ring_bytes;
         uint32_t index = 0;
 
-        *ring = (struct agent_ring){.tid = agent_thread_id()};
+        *ring = (struct agent_ring){.tid = agent_thread_id(), .patience_ns = PATIENCE_NS};
         while (index < agent.settings.slot_count && !claim(index))
                 index++;
         if (index == agent.settings.slot_count) {
@@ -103,7 +103,7 @@ static void *try_to_reserve(struct agent_ring *ring, uint64_t size)
 
 static void *wait_for_room(struct agent_ring *ring, uint64_t size)
 {
-        uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
+        uint64_t deadline_ns = clock_now_ns() + ring->patience_ns;
         void *body = NULL;
 
         ring_wake_psrun();

@@ -10,7 +10,8 @@ struct agent_ring {
         int32_t tid;
         uint64_t written;
         uint64_t origin;
-        bool stalled; /* psrun was waited for in vain */
+        uint64_t patience_ns; /* for which it waits for room */
+        bool stalled;         /* psrun was waited for in vain */
 };
 
 /* Frees the slots of an earlier program with this pid. */

@@ -89,14 +89,15 @@ static uint64_t find_interrupted_stack(const ucontext_t *context, uint64_t start
         return 0;
 }
 
-static struct copy_plan plan_copy(const ucontext_t *context, struct stack_bounds stack)
+/* context is NULL outside the agent's handler. */
+static struct copy_plan plan_copy(uint64_t start, const ucontext_t *context,
+                                  struct stack_bounds stack)
 {
-        uint64_t start = arch_stack_start(context);
-        uint64_t alternate_left =
-                (uintptr_t)context->uc_stack.ss_sp + context->uc_stack.ss_size - start;
+        stack_t alternate = context ? context->uc_stack : (stack_t){0};
+        uint64_t alternate_left = (uintptr_t)alternate.ss_sp + alternate.ss_size - start;
         struct copy_plan plan = {start, OTHER_STACK_BYTES, OTHER_STACK_BYTES};
 
-        if (alternate_left <= least(context->uc_stack.ss_size, OTHER_STACK_BYTES)) {
+        if (context && alternate_left <= least(alternate.ss_size, OTHER_STACK_BYTES)) {
                 plan.bytes = (uint32_t)alternate_left;
                 plan.outer_start = find_interrupted_stack(context, start);
                 if (holds(stack, plan.outer_start))
@@ -114,47 +115,66 @@ static struct copy_plan plan_copy(const ucontext_t *context, struct stack_bounds
         return plan;
 }
 
-static bool send_with_stack(struct agent_ring *ring, struct message_sample sample,
-                            const ucontext_t *context, struct stack_bounds stack)
+/* While psrun isn't reading, there is no room for mappings either. */
+static bool cover(struct agent_ring *ring, uint64_t address)
 {
-        struct copy_plan plan = plan_copy(context, stack);
-        struct {
-                struct message_sample sample;
-                struct message_context context;
-                unsigned char copies[];
-        } *body = ring_reserve(ring, (uint32_t)sizeof(*body) + plan.bytes + plan.outer_bytes);
+        if (ring->stalled && !ring_reserve(ring, 2 * PATH_MAX))
+                return false;
+        maps_cover(ring, address);
+        return true;
+}
+
+static bool send_copy(struct agent_ring *ring, enum message_kind kind, const void *head,
+                      uint32_t head_bytes, struct message_context *context, struct copy_plan plan)
+{
+        uint32_t fixed_bytes = head_bytes + (uint32_t)sizeof(*context);
+        char *body = ring_reserve(ring, fixed_bytes + plan.bytes + plan.outer_bytes);
 
         if (!body)
                 return false;
-        body->sample = sample;
-        body->context.pc = arch_pc(context);
-        body->context.stack_address = plan.start;
-        body->context.stack_room = plan.room;
-        body->context.outer_address = plan.outer_start;
-        body->context.outer_bytes = plan.outer_bytes;
-        arch_copy_registers(context, &body->context);
+        context->stack_address = plan.start;
+        context->stack_room = plan.room;
+        context->outer_address = plan.outer_start;
+        context->outer_bytes = plan.outer_bytes;
+
+        char *copies = mempcpy(mempcpy(body, head, head_bytes), context, sizeof(*context));
+
         if (plan.is_own)
-                memcpy(body->copies, (const void *)plan.start, plan.bytes);
+                memcpy(copies, (const void *)plan.start, plan.bytes);
         else
-                plan.bytes = copy_with_care(body->copies, plan.start, plan.bytes);
+                plan.bytes = copy_with_care(copies, plan.start, plan.bytes);
         if (plan.outer_bytes)
-                memcpy(body->copies + plan.bytes, (const void *)plan.outer_start, plan.outer_bytes);
-        ring_commit(ring, MESSAGE_SAMPLE, (uint32_t)sizeof(*body) + plan.bytes + plan.outer_bytes);
+                memcpy(copies + plan.bytes, (const void *)plan.outer_start, plan.outer_bytes);
+        ring_commit(ring, kind, fixed_bytes + plan.bytes + plan.outer_bytes);
         return true;
+}
+
+bool sample_send_heap(struct agent_ring *ring, const struct message_heap *change,
+                      struct message_context *context, struct stack_bounds stack)
+{
+        return cover(ring, context->pc) &&
+               send_copy(ring, MESSAGE_HEAP, change, sizeof(*change), context,
+                         plan_copy(context->stack_address, NULL, stack));
+}
+
+static bool send_with_stack(struct agent_ring *ring, struct message_sample sample,
+                            const ucontext_t *context, struct stack_bounds stack)
+{
+        struct message_context registers = {arch_pc(context)};
+
+        arch_copy_registers(context, &registers);
+        return send_copy(ring, MESSAGE_SAMPLE, &sample, sizeof(sample), &registers,
+                         plan_copy(arch_stack_start(context), context, stack));
 }
 
 void sample_send(struct agent_ring *ring, struct message_sample sample, const ucontext_t *context,
                  struct stack_bounds stack)
 {
-        /* While psrun isn't reading, there is no room for mappings either. */
-        bool sent = !ring->stalled || ring_reserve(ring, 2 * PATH_MAX);
+        bool sent =
+                cover(ring, sample.address) &&
+                (agent.settings.stacks ? send_with_stack(ring, sample, context, stack)
+                                       : ring_send(ring, MESSAGE_SAMPLE, &sample, sizeof(sample)));
 
-        if (sent) {
-                maps_cover(ring, sample.address);
-                sent = agent.settings.stacks
-                               ? send_with_stack(ring, sample, context, stack)
-                               : ring_send(ring, MESSAGE_SAMPLE, &sample, sizeof(sample));
-        }
         if (!sent)
                 channel_count_add(&agent.channel->lost_samples[sample.event], sample.weight);
 }

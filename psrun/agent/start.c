@@ -7,6 +7,7 @@
 #include "psrun/agent/agent.h"
 #include "psrun/agent/dynamic.h"
 #include "psrun/agent/environment.h"
+#include "psrun/agent/heap.h"
 #include "psrun/agent/loader.h"
 #include "psrun/agent/maps.h"
 #include "psrun/agent/next.h"
@@ -53,6 +54,8 @@ void agent_restart_in_child(void)
         agent_enter_process();
         maps_forget();
         thread_restart_in_child();
+        if (heap_restart_in_child)
+                heap_restart_in_child();
         agent.channel->arrived_processes++;
         signals_restore(mask);
         errno = saved_errno;
@@ -74,6 +77,8 @@ static void start(void)
 
         has_started = true;
         seccomp_other_syscall = next()->syscall;
+        if (heap_prepare)
+                heap_prepare();
         if (environment_take() && agent_open_channel()) {
                 agent_enter_process();
                 if (put_off_ns)
@@ -83,6 +88,8 @@ static void start(void)
                 agent.channel->arrived_processes++;
                 loader_follow();
                 rebind_start();
+                if (heap_start)
+                        heap_start();
         }
         errno = saved_errno;
 }
@@ -126,6 +133,8 @@ static void start_early(void)
                 agent_start();
                 return;
         }
+        if (heap_prepare)
+                heap_prepare();
         struct timespec used = {.tv_nsec = 1};
 
         kernel_call(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);

@@ -63,21 +63,6 @@ static void report(enum message_kind kind, int32_t parent_pid, int32_t parent_ti
         ring_send(&self.ring, kind, &body, sizeof(body));
 }
 
-/* Brackets work that the agent's retirement must wait for. False if it has retired. */
-static bool enter(void)
-{
-        agent.busy_threads++;
-        if (!agent.is_retired)
-                return true;
-        agent.busy_threads--;
-        return false;
-}
-
-static void leave(void)
-{
-        agent.busy_threads--;
-}
-
 /* A timer can stand in for PAPI where the event is a clock. */
 static void start_sampling(void)
 {
@@ -85,7 +70,7 @@ static void start_sampling(void)
 
         self.method = METHOD_NONE;
         self.failure = process_refusal;
-        if (process_refusal)
+        if (process_refusal || (!agent.settings.counters.count && !agent.settings.timer_period_ns))
                 return;
         if (agent.settings.counters.count && !(self.failure = papi_start(draw_chance())))
                 self.method = METHOD_PAPI;
@@ -124,7 +109,7 @@ static bool open_ring(void)
 static void end(void *unused)
 {
         (void)unused;
-        if (!agent_is_active() || !self.ring.slot || !enter())
+        if (!agent_is_active() || !self.ring.slot || !agent_enter())
                 return;
         uint64_t mask = signals_block_all();
 
@@ -133,7 +118,7 @@ static void end(void *unused)
         ring_close(&self.ring);
         agent_release_address_space(address_space_bytes());
         self.method = METHOD_NONE;
-        leave();
+        agent_leave();
         signals_restore(mask);
 }
 
@@ -179,10 +164,10 @@ static void give_up(enum sampling_failure failure)
 
 static void give_up_signal(void)
 {
-        if (!enter())
+        if (!agent_enter())
                 return;
         give_up(FAILURE_SIGNAL_TAKEN);
-        leave();
+        agent_leave();
 }
 
 static void take_sample(struct message_sample sample, const ucontext_t *context)
@@ -224,7 +209,7 @@ static bool take_signal(siginfo_t *info, ucontext_t *context)
 
         /* Someone else's signal may hide an overflow's. In a child made by vfork or clone it is
          * the only kind that comes, and this state is the parent's. */
-        if ((!is_ours && !agent_is_active()) || !enter())
+        if ((!is_ours && !agent_is_active()) || !agent_enter())
                 return is_ours;
         if (agent_is_orphaned()) {
                 stop_sampling();
@@ -236,7 +221,7 @@ static bool take_signal(siginfo_t *info, ucontext_t *context)
                 start_sampling();
                 report(MESSAGE_THREAD_STATUS, 0, 0);
         }
-        leave();
+        agent_leave();
         return is_ours;
 }
 
@@ -253,7 +238,7 @@ struct thread_origin thread_as_origin(const pthread_attr_t *attributes)
 
 void thread_begin(struct thread_origin origin, const void *outermost)
 {
-        if (self.pid || !enter())
+        if (self.pid || !agent_enter())
                 return;
         self.stack = sample_thread_stack(outermost, origin.stack_bytes);
         signals_enter_thread(origin.signal_seems_blocked);
@@ -261,7 +246,7 @@ void thread_begin(struct thread_origin origin, const void *outermost)
         uint64_t mask = signals_block_all();
 
         begin(MESSAGE_THREAD_START, agent.pid, origin.creator_tid);
-        leave();
+        agent_leave();
         signals_restore(mask);
 }
 
@@ -295,6 +280,16 @@ void thread_restart_in_child(void)
                 agent_release_address_space(address_space_bytes());
         if (parent.failure != FAILURE_SIGNAL_TAKEN)
                 begin(MESSAGE_FORK, parent.pid, parent.ring.tid);
+}
+
+int32_t thread_id(void)
+{
+        return self.ring.tid ?: agent_thread_id();
+}
+
+struct stack_bounds thread_stack(void)
+{
+        return self.stack;
 }
 
 void thread_report_status(void)

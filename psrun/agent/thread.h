@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "psrun/agent/maps.h"
+#include "psrun/agent/sample.h"
 
 struct thread_origin {
         int32_t creator_tid;
@@ -32,6 +33,10 @@ void thread_begin(struct thread_origin origin, const void *outermost);
 /* refusal is why no thread of this program may be sampled, or FAILURE_NONE. */
 void thread_begin_first(enum sampling_failure refusal);
 void thread_restart_in_child(void);
+
+int32_t thread_id(void);
+/* Empty in a thread that has not begun. */
+struct stack_bounds thread_stack(void);
 
 /* Sends its name and CPU time. */
 void thread_report_status(void);

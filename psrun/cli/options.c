@@ -10,6 +10,7 @@
 #include "psrun/target/signals.h"
 
 #define RATE_MAX_HZ 100000
+#define HEAP_INTERVAL_MAX (1 << 30)
 #define TIMELINE_SAMPLES_MAX 50000000
 /* A sample's whole record must fit a 16-bit size. */
 #define STACK_BYTES_MAX 65528
@@ -120,6 +121,14 @@ static bool set_stack_bytes(void *field, const char *value, struct error *err)
         return true;
 }
 
+static bool set_heap_interval(void *field, const char *value, struct error *err)
+{
+        if (!number_parse_size(value, field, err))
+                return false;
+        return (*(uint64_t *)field >= 1 && *(uint64_t *)field <= HEAP_INTERVAL_MAX) ||
+               error_set(err, "the interval must be from 1 byte, for every allocation, to 1G");
+}
+
 static bool set_ranks(void *field, const char *value, struct error *err)
 {
         struct rank_list *ranks = field;
@@ -164,6 +173,11 @@ static const struct cli_option option_table[] = {
         {0, "stack-bytes", "N", set_stack_bytes, AT(stack_bytes),
          "how much stack class perf copies (default: 57344)"},
         {0, "wall", NULL, cli_set_flag, AT(wall), "sample by the wall clock, running or not"},
+        {0, "heap", NULL, cli_set_flag, AT(heap),
+         "also sample allocations, with stacks: who allocates, holds and leaks memory", .since = 1},
+        {0, "heap-interval", "BYTES", set_heap_interval, AT(heap_interval),
+         "a sample every so many bytes, such as 64K; 1 takes every allocation (default: 512K)",
+         .since = 1},
         {0, "count", NULL, cli_set_flag, AT(count), "count events instead of sampling"},
         {'c', "config", "FILE", cli_set_string, AT(config), "a PerfSuite configuration"},
         {'C', "stock", NULL, cli_set_flag, AT(stock_config), "take it from the stock folder"},
@@ -225,6 +239,7 @@ static const struct cli psrun_cli = {
                    "  psrun -g --report ./solver              and says why it is slow\n"
                    "  psrun -g -o run.xml ./solver            with call stacks\n"
                    "  psrun -e PAPI_L2_LDM -t 10000 ./solver  where the cache misses are\n"
+                   "  psrun --heap --report ./solver          who holds and leaks memory\n"
                    "  psrun --count ./solver                  totals and derived metrics\n"
                    "  psrun --pid 4711 --duration 10          a running process\n"
                    "  mpirun -n 64 psrun -o out/ ./solver     a document for each rank\n"

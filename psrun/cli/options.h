@@ -41,9 +41,11 @@ struct options {
         int domain; /* an enum domain, or NOT_CHOSEN */
         const char *config;
         uint64_t stack_bytes;
+        uint64_t heap_interval;
         bool stock_config;
         bool stacks;
         bool wall;
+        bool heap;
         bool count;
         bool no_events;         /* the configuration lists none */
         bool events_configured; /* they come from a configuration */

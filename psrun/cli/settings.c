@@ -100,6 +100,7 @@ static const char *sampling_flag(const struct options *options)
                 bool given;
                 const char *name;
         } flags[] = {
+                {options->heap, "--heap"},
                 {options->stacks, "-g"},
                 {options->wall, "--wall"},
                 {options->rate_hz, "--rate"},
@@ -125,6 +126,12 @@ static bool check_conflicts(const struct options *options, struct error *err)
                 {options->wall && event_count, "--wall samples by the wall clock, and takes no -e"},
                 {options->wall && options->all,
                  "--wall cannot watch the whole machine; name processes with --pid or --name"},
+                {options->heap && !options->command,
+                 "--heap loads an agent, which it cannot do in a running process; start the "
+                 "program with psrun"},
+                {options->heap && options->every_ns,
+                 "--heap cannot be split by --every, since blocks outlive an interval; use -S to "
+                 "have the document written on a signal"},
                 {options->children && !options->pids.count,
                  "--children needs --pid; a command's children are always measured"},
                 {options->stack_bytes && !options->stacks, "--stack-bytes needs -g"},
@@ -165,6 +172,8 @@ bool settings_complete(struct options *options, struct error *err)
                 options->resource_ns = options->resource_only_ns;
                 options->count = options->no_events = true;
         }
+        options->heap |= options->heap_interval > 0;
+        options->stacks |= options->heap;
         if (options->count && has_threshold_flag)
                 return error_set(err, "-t is for sampling, and this run only counts");
         return check_conflicts(options, err);

@@ -42,7 +42,9 @@ void recorder_destroy(struct recorder *recorder)
                 return;
         recorder_finish_keeping(recorder);
         forget_interval(recorder);
+        heap_recorder_deinit(&recorder->heaps);
         tasks_deinit(&recorder->tasks);
+        tasks_deinit(&recorder->agent_tasks);
         images_deinit(&recorder->images);
         vec_deinit(&recorder->places);
         free(recorder);
@@ -103,7 +105,7 @@ static void set_count(struct recorder *recorder, const struct record *record)
 static void take(struct sink *sink, const struct record *record)
 {
         struct recorder *recorder = (struct recorder *)sink;
-        struct tasks *tasks = &recorder->tasks;
+        struct tasks *tasks = record->is_for_heap ? &recorder->agent_tasks : &recorder->tasks;
         bool nameless = record->pid <= 0 || record->tid < 0 ||
                         (record->kind == RECORD_SAMPLE && record->sample.outside);
         int32_t pid = nameless ? 0 : record->pid;
@@ -120,6 +122,12 @@ static void take(struct sink *sink, const struct record *record)
                         break;
                 recorder_add_sample(recorder, thread, record);
                 recorder_seek_command(recorder, thread);
+                break;
+        case RECORD_HEAP:
+                heap_recorder_add(
+                        &recorder->heaps, tasks_thread(&recorder->tasks, pid, tid), record,
+                        record->heap.context ? recorder_find_heap_stack(recorder, tasks, record)
+                                             : NO_INDEX);
                 break;
         case RECORD_MAPPING:
                 mapping = record->mapping;
@@ -178,7 +186,10 @@ struct recorder *recorder_create(const struct measurement *measurement)
         recorder->measurement = measurement;
         images_init(&recorder->images);
         tasks_init(&recorder->tasks, &recorder->images);
+        tasks_init(&recorder->agent_tasks, &recorder->images);
         begin_interval(recorder);
+        heap_recorder_init(&recorder->heaps, measurement->heap_interval,
+                           timing_heap_samples(&recorder->timing));
         return recorder;
 }
 

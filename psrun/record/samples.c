@@ -67,12 +67,12 @@ static enum stack_cut find_callers(struct recorder *recorder, struct process *pr
         if (sample->in_kernel && (!context || process->mappings.count == 0))
                 return CUT_NONE;
         if (sample->in_kernel)
-                *vec_push(&recorder->places) = tasks_place(&recorder->tasks, process, context->pc);
+                *vec_push(&recorder->places) = tasks_place(process->tasks, process, context->pc);
         if (!abi)
                 return CUT_REGISTERS;
         for (size_t known = recorder->places.count;; recorder->places.count = known) {
                 enum stack_cut cut =
-                        unwind(&recorder->tasks, process, abi, context, &recorder->places);
+                        unwind(process->tasks, process, abi, context, &recorder->places);
 
                 /* The search for a frame pointer ends with the copy too. */
                 if (cut == CUT_NONE || cut == CUT_DEPTH || cut == CUT_RULES || !context->extend ||
@@ -92,7 +92,7 @@ static bool place_sample(struct recorder *recorder, struct process *process,
         *vec_push(places) = sample->outside ? (struct place){recorder->images.outside}
                             : sample->in_kernel
                                     ? (struct place){recorder->images.kernel, sample->address}
-                                    : tasks_place(&recorder->tasks, process, sample->address);
+                                    : tasks_place(process->tasks, process, sample->address);
 
         enum stack_cut cut = recorder->measurement->stacks && !sample->outside
                                      ? find_callers(recorder, process, sample)
@@ -104,18 +104,35 @@ static bool place_sample(struct recorder *recorder, struct process *process,
         return is_mapped;
 }
 
-static uint32_t find_stack(struct recorder *recorder, struct process *process,
-                           const struct sample_record *sample)
+static void find_places(struct recorder *recorder, struct process *process,
+                        const struct sample_record *sample)
 {
         bool is_mapped = place_sample(recorder, process, sample);
 
-        while (late_code_find(&recorder->tasks, process))
+        while (late_code_find(process->tasks, process))
                 is_mapped = place_sample(recorder, process, sample);
         if (!is_mapped && sample->may_precede_mapping && process->live_threads.count > 0 &&
             clock_now_ns() - process->refreshed_ns >= REFRESH_GAP_NS &&
             !(proc_announce_mappings(process->pid, &recorder->sink, ERROR_IGNORED) &&
               place_sample(recorder, process, sample)))
                 process->refreshed_ns = clock_now_ns();
+}
+
+uint32_t recorder_find_heap_stack(struct recorder *recorder, struct tasks *tasks,
+                                  const struct record *record)
+{
+        const struct user_context *context = record->heap.context;
+        place_vec *places = &recorder->places;
+        size_t own = 0;
+
+        find_places(recorder, tasks_thread(tasks, record->pid, record->tid)->process,
+                    &(struct sample_record){.address = context->pc, .context = context});
+        /* The first is the agent's. A stack that was cut within the agent keeps one frame. */
+        while (own + 1 < places->count && places->items[own + 1].image &&
+               places->items[own].image == places->items[0].image)
+                own++;
+        places->count -= own;
+        memmove(places->items, places->items + own, places->count * sizeof(*places->items));
         return add_stack(recorder);
 }
 
@@ -276,7 +293,8 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
         if (sample->repeats) {
                 added = profile->samples.items[last[state] - 1];
         } else {
-                added.stack = find_stack(recorder, thread->process, sample);
+                find_places(recorder, thread->process, sample);
+                added.stack = add_stack(recorder);
                 recorder->totals.items[sample->event].skidded += !sample->is_exact;
         }
         if (sample->repeats && state == THREAD_BLOCKED)

@@ -8,6 +8,7 @@
 #include "psprof/number.h"
 #include "psprof/text.h"
 #include "psprof/version.h"
+#include "psrun/record/heap_snapshot.h"
 #include "psrun/record/modules.h"
 
 void run_set_times(struct run_description *run, uint64_t wall_ns, uint64_t user_ns,
@@ -159,7 +160,7 @@ static uint32_t copy_labels(struct module_maker *maker, uint32_t recorded, uint3
 
 /* copies gets each of the recorder's samples' index in the profile, or NO_INDEX. */
 static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
-                        struct profile *profile, index_vec *copies)
+                        struct profile *profile, index_vec *copies, timed_sample_vec *heap_times)
 {
         const struct profile *recorded = &recorder->profile;
         AUTO_FREE uint64_t *totals = alloc_zeroed(recorder->totals.count, sizeof(*totals));
@@ -189,14 +190,16 @@ static void add_samples(struct recorder *recorder, const uint32_t *task_numbers,
                 copies->items[copies->count - 1] = table_index_of(&profile->samples.table, sum);
                 totals[sample->event] += sample->weight.samples;
         }
-        module_maker_finish(&maker);
         for (uint32_t event = 0; event < recorder->totals.count; event++)
                 add_event(recorder, event, totals[event], profile);
+        if (recorder->heaps.interval)
+                heap_snapshot(&recorder->heaps, task_numbers, &copier, heap_times);
+        module_maker_finish(&maker);
 }
 
 static void add_timeline(const struct recorder *recorder, const struct run_description *run,
                          struct document_scope scope, const index_vec *copies,
-                         struct profile *profile)
+                         const timed_sample_vec *heap_times, struct profile *profile)
 {
         struct timeline *timeline = &profile->documents.items[0].timeline;
         uint64_t start_us = run->start.monotonic_ns / NS_PER_US;
@@ -206,6 +209,7 @@ static void add_timeline(const struct recorder *recorder, const struct run_descr
         if (!scope.tid || (thread && thread->number == 0))
                 usage_copy(&recorder->usage, scope.pid, start_us, &timeline->usage);
         timing_copy(&recorder->timing, copies, start_us, timeline);
+        timing_add_copies(heap_times, start_us, timeline);
 }
 
 void recorder_snapshot(struct recorder *recorder, const struct run_description *run,
@@ -240,8 +244,9 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
                 return add_counts(recorder, scope, document);
 
         AUTO_VEC index_vec copies = {0};
+        AUTO_VEC timed_sample_vec heap_times = {0};
 
-        add_samples(recorder, task_numbers, profile, &copies);
+        add_samples(recorder, task_numbers, profile, &copies, &heap_times);
         if (recorder->measurement->timeline_samples)
-                add_timeline(recorder, run, scope, &copies, profile);
+                add_timeline(recorder, run, scope, &copies, &heap_times, profile);
 }

@@ -2,6 +2,7 @@
 #ifndef PSRUN_RECORD_STATE_H
 #define PSRUN_RECORD_STATE_H
 
+#include "psrun/record/heap.h"
 #include "psrun/record/recorder.h"
 #include "psrun/record/timing.h"
 #include "psrun/record/usage.h"
@@ -21,6 +22,7 @@ struct recorder {
         const struct measurement *measurement;
         struct images images;
         struct tasks tasks;
+        struct tasks agent_tasks; /* from the records that are for the heap */
         struct keeper keeper;
         place_vec places; /* room for one stack, innermost first */
 
@@ -36,11 +38,15 @@ struct recorder {
         struct timing timing;
         struct usage_log usage;
         struct wait_names wait_names;
+        struct heap_recorder heaps;
 };
 
 /* Takes a RECORD_SAMPLE of that thread. */
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                          const struct record *record);
+/* The stack of a RECORD_HEAP that has one, from the call into the agent. */
+uint32_t recorder_find_heap_stack(struct recorder *recorder, struct tasks *tasks,
+                                  const struct record *record);
 /* After a sample: reads the command line of the thread's process, if that is due. */
 void recorder_seek_command(struct recorder *recorder, const struct thread *thread);
 /* Waits for the binaries that are being kept, and tells of those that could not be. */

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "psprof/clock.h"
+#include "psprof/heap.h"
 
 #define SAMPLES_A_THREAD 32768
 #define BYTES_A_THREAD 256000
@@ -17,6 +18,9 @@
 /* A span of usage takes some 15 bytes, or 80 as a process's only one. */
 #define BYTES_FOR_A_SPAN 200
 #define SPANS_MAX 8192
+/* Each of the heap's events has this part of the budget: out of one that the user set, and else on
+ * top of it. */
+#define HEAP_EVENT_PART 16
 
 void timing_init(struct timing *timing, const struct measurement *measurement)
 {
@@ -40,11 +44,22 @@ static size_t budget_bytes(const struct timing *timing, size_t busy_threads)
 
 static size_t budget_samples(const struct timing *timing)
 {
-        if (timing->measurement->timeline_samples > 0)
-                return (size_t)timing->measurement->timeline_samples;
+        size_t asked = (size_t)MAX(timing->measurement->timeline_samples, 0);
+
+        if (asked)
+                return asked - (timing->measurement->heap_interval
+                                        ? HEAP_EVENT_COUNT * (asked / HEAP_EVENT_PART)
+                                        : 0);
         return MIN(MIN(MAX(timing->busy_threads, 1), BYTES_MAX / BYTES_A_THREAD + 1) *
                            SAMPLES_A_THREAD,
                    budget_bytes(timing, timing->busy_threads) / TYPICAL_SAMPLE_BYTES);
+}
+
+size_t timing_heap_samples(const struct timing *timing)
+{
+        int64_t asked = timing->measurement->timeline_samples;
+
+        return (asked < 0 ? budget_samples(timing) : (size_t)asked) / HEAP_EVENT_PART;
 }
 
 size_t timing_usage_spans(const struct timing *timing)
@@ -89,21 +104,39 @@ static size_t count_busy_threads(const struct timing *timing, const struct timel
         return MIN(tasks.count, timing->busy_threads);
 }
 
+/* The agent's times come from memory that the program can write. */
+static struct timed_sample from_start(struct timed_sample sample, uint64_t start_us,
+                                      uint64_t now_us)
+{
+        uint64_t end_us = MAX(MIN(sample.start_us + sample.span_us, now_us), start_us);
+
+        sample.start_us = MIN(MAX(sample.start_us, start_us), end_us) - start_us;
+        sample.span_us = end_us - start_us - sample.start_us;
+        return sample;
+}
+
+void timing_add_copies(const timed_sample_vec *samples, uint64_t start_us,
+                       struct timeline *timeline)
+{
+        uint64_t now_us = clock_now_ns() / NS_PER_US;
+
+        vec_each(sample, samples)
+                *vec_push(&timeline->samples) = from_start(*sample, start_us, now_us);
+        if (samples->count)
+                timeline_sort(timeline);
+}
+
 void timing_copy(const struct timing *timing, const index_vec *copies, uint64_t start_us,
                  struct timeline *timeline)
 {
         GUARD(thinner_deinit) struct thinner thinner;
-        /* The agent's times come from memory that the program can write. */
         uint64_t now_us = clock_now_ns() / NS_PER_US;
 
         timeline->stride = timing->timeline.stride;
         vec_each(sample, &timing->timeline.samples) {
-                struct timed_sample copy = *sample;
-                uint64_t end_us = MAX(MIN(sample->start_us + sample->span_us, now_us), start_us);
+                struct timed_sample copy = from_start(*sample, start_us, now_us);
 
                 copy.sample = copies->items[sample->sample];
-                copy.start_us = MIN(MAX(sample->start_us, start_us), end_us) - start_us;
-                copy.span_us = end_us - start_us - copy.start_us;
                 if (copy.sample != NO_INDEX)
                         *vec_push(&timeline->samples) = copy;
         }

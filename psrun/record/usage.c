@@ -63,6 +63,8 @@ static void poll_process(struct usage_log *log, struct thread *first, uint64_t n
         *now = (struct usage_reading){now_us, cpu_ms_of(process->pid, &stat),
                                       stat.resident_kb ?: before.resident_kb};
         span.values[USAGE_RESIDENT_KB] = now->resident_kb;
+        span.values[USAGE_HEAP_KB] = howmany(process->heap.most_bytes, 1024);
+        process->heap.most_bytes = process->heap.bytes;
         span.values[USAGE_CPU_MS] = saturating_sub(now->cpu_ms, before.cpu_ms);
 
         bool counts = before.time_us || stat.start_boot_ns >= log->begun_boot_ns;
@@ -145,10 +147,9 @@ static void join_spans(struct usage_log *log)
                         continue;
                 }
                 for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
-                        last->values[kind] =
-                                kind == USAGE_RESIDENT_KB && span->end_us > last->end_us
-                                        ? MAX(last->values[kind], span->values[kind])
-                                        : last->values[kind] + span->values[kind];
+                        last->values[kind] = usage_is_level(kind) && span->end_us > last->end_us
+                                                     ? MAX(last->values[kind], span->values[kind])
+                                                     : last->values[kind] + span->values[kind];
                 last->start_us = MIN(last->start_us, span->start_us);
                 last->end_us = span->end_us;
         }

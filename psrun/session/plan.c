@@ -8,6 +8,7 @@
 
 /* Threaded OpenBLAS and x264 have stacks of about 50 KB. */
 #define DEFAULT_STACK_BYTES 57344
+#define DEFAULT_HEAP_INTERVAL (512 << 10)
 
 static const struct event wall_clock = {
         .name = "wall-clock", .description = "Elapsed time", .kind = EVENT_WALL_CLOCK};
@@ -67,6 +68,10 @@ static bool start_sources(struct plan *plan, const struct plan_request *request,
         if (!(plan->measurement.counting ? add_counting_sources
                                          : add_sampling_sources)(plan, request->target, err))
                 return false;
+        /* The other classes have an agent already. */
+        if (plan->measurement.heap_interval && plan->measurement.class == CLASS_PERF &&
+            !sources_add(&plan->sources, &agent_source, &plan->measurement, request->target, err))
+                return error_wrap(err, "--heap");
         vec_each(source, &plan->sources.list)
                 if (!(*source)->type->start(*source, request->child, !request->options->delay_ns,
                                             err))
@@ -131,6 +136,21 @@ static bool check_fit(enum sampling_class class, const struct plan_request *requ
             (verdict == PRELOAD_USES_PAPI && class == CLASS_ITIMER))
                 return true;
         return error_set(err, "%s %s", executable->path, preload_verdict_text(verdict));
+}
+
+static bool check_heap(const struct plan_request *request, struct error *err)
+{
+        const struct executable *executable = request->executable;
+        enum preload_verdict verdict = executable ? executable->verdict : PRELOAD_FINE;
+
+        if (!request->options->heap || verdict == PRELOAD_FINE || verdict == PRELOAD_USES_PAPI ||
+            is_risk(verdict))
+                return true;
+        return error_set(err, "--heap cannot load its agent into %s, which %s; %sleave out --heap",
+                         executable->path, preload_verdict_text(verdict),
+                         verdict == PRELOAD_STATIC      ? "link it dynamically, or "
+                         : verdict == PRELOAD_SANITIZED ? "build it without the sanitizer, or "
+                                                        : "");
 }
 
 static bool choose_events(struct measurement *measurement, const event_vec *named,
@@ -279,13 +299,16 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
                 .wall = options->wall,
                 .stacks = options->stacks,
                 .stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES,
+                .heap_interval =
+                        options->heap ? options->heap_interval ?: DEFAULT_HEAP_INTERVAL : 0,
                 .keep_binaries = !options->no_keep_binaries,
                 .command_lines = !options->all,
                 .sample_limit = options->max_samples,
                 .timeline_samples = options->count ? 0 : options->timeline_samples,
                 .rank_count = request->rank_count,
         };
-        if (!(options->count ? start_counting : start_sampling)(plan, request, err))
+        if (!check_heap(request, err) ||
+            !(options->count ? start_counting : start_sampling)(plan, request, err))
                 return false;
         if (plan->fallback_cause)
                 add_standing(plan, (struct wording){DIAG_ITIMER_FALLBACK}, plan->fallback_cause);

@@ -157,6 +157,9 @@ void session_request_checkpoint(struct session *session)
 void session_stop(struct session *session)
 {
         interval_poll_threads(session, false);
+        /* The live heap at the last poll comes from the records. */
+        if (session->plan.measurement.heap_interval)
+                sources_drain(&session->plan.sources);
         if (session->due_ns[TIMER_USAGE] != UINT64_MAX)
                 recorder_poll_usage(session->plan.recorder,
                                     session->target.kind == TARGET_COMMAND ? session->pid : 0);

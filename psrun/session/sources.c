@@ -19,7 +19,7 @@ static void pass_on(struct sink *sink, const struct record *record)
                 }
         sink_add(sources->next, record);
         vec_each(source, &sources->list)
-                if ((*source)->type->observe)
+                if ((*source)->type->observe && !record->is_for_heap)
                         (*source)->type->observe(*source, record);
 }
 

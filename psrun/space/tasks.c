@@ -113,6 +113,7 @@ static struct thread *add_thread(struct tasks *tasks, int32_t pid, int32_t tid)
 
         if (!process || process->live_threads.count == 0) {
                 process = alloc_zeroed(1, sizeof(*process));
+                process->tasks = tasks;
                 process->pid = pid;
                 process->origin.born_epoch_ns = tasks->start_epoch_ns;
                 process->next_number = 1;

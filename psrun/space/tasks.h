@@ -9,6 +9,7 @@
 #include "psrun/space/ranges.h"
 
 struct process {
+        struct tasks *tasks; /* that it is among */
         int32_t pid;
         int32_t parent_pid; /* 0 unless its start was seen */
         char *program;
@@ -29,6 +30,10 @@ struct process {
                 uint64_t cpu_ms;
                 uint64_t resident_kb;
         } usage; /* the latest */
+        struct heap_reading {
+                uint64_t bytes;      /* live now */
+                uint64_t most_bytes; /* since the latest usage reading */
+        } heap;
 };
 
 struct thread {

@@ -31,7 +31,8 @@ struct measurement {
         bool counting;
         bool wall;
         bool stacks;
-        uint64_t stack_bytes; /* what class perf copies */
+        uint64_t stack_bytes;   /* what class perf copies */
+        uint64_t heap_interval; /* bytes between samples of the heap; 0 for none */
         bool keep_binaries;
         bool command_lines; /* of the processes that have samples */
         /* The recorder takes no more samples than this, over all events, between resets; or 0. */

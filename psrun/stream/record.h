@@ -4,6 +4,7 @@
 
 #include "psprof/elf.h"
 #include "psprof/profile.h"
+#include "psrun/stream/heap.h"
 
 /* Enough for the integer registers of x86-64 and aarch64. */
 #define REGISTER_COUNT 32
@@ -76,6 +77,13 @@ struct mapping_record {
         uint64_t time_ns;     /* the record's, which the recorder fills in */
 };
 
+struct heap_record {
+        enum heap_change change;
+        uint64_t address;
+        uint64_t size;
+        const struct user_context *context; /* within the agent, if the change has a stack */
+};
+
 /* An event's count so far in this interval. */
 struct count_record {
         uint32_t event;
@@ -85,6 +93,7 @@ struct count_record {
 
 enum record_kind {
         RECORD_SAMPLE,
+        RECORD_HEAP,
         RECORD_MAPPING,
         RECORD_THREAD_START, /* pid == tid: a process, which inherits parent_pid's mappings */
         RECORD_THREAD_END,   /* a process ends with its last thread */
@@ -108,6 +117,7 @@ struct record {
         uint64_t time_ns; /* by CLOCK_MONOTONIC; 0 for just now */
         union {
                 struct sample_record sample;
+                struct heap_record heap;
                 struct mapping_record mapping;
                 struct {
                         int32_t parent_pid; /* 0 if unknown */
@@ -131,6 +141,10 @@ struct record {
                 struct count_record count;
                 const struct diagnostic *diagnostic;
         };
+        /* From the agent, beside class perf. The two sources' records are in no common order, so
+         * the agent's processes and mappings are kept apart, and serve only to unwind its stacks.
+         */
+        bool is_for_heap;
 };
 
 /* Whatever takes records begins with this. */

@@ -133,6 +133,7 @@ def validate(*documents, schema="document.xsd"):
     run("xmllint", "--noout", "--nonet", "--schema", SCHEMAS / schema, *documents)
 
 
+HEAP_COLUMNS = r" +[\d.]+[KMGT]?B +\d+(?: +[\d.]+[KMGT]?B){2}"
 Row = namedtuple("Row", "samples self_percent total_percent name")
 
 
@@ -153,7 +154,7 @@ class Report:
 
     def rows(self, kind):
         """The rows of the Module, File, Function or Function:File:Line summary of one event."""
-        found = re.findall(r"^ *(\d+) +([\d.]+)% +([\d.]+)%  (.*)$",
+        found = re.findall(r"^ *(\d+) +([\d.]+)% +([\d.]+)%(?:" + HEAP_COLUMNS + ")?  (.*)$",
                            self.section(f"{kind} Summary"), re.M)
         return [Row(int(n), float(own), float(total), name) for n, own, total, name in found]
 

@@ -35,14 +35,24 @@ export function splitCard({activities, parallel, transfers, whole}) {
       link('activity', 'See the call sites')));
 }
 
+/** @param {Spot[]} spots */
+function spotsTable(spots) {
+  return make('table', 'split', spots.map((spot) => make('tr', '',
+    make('td', 'number', make('strong', '', formatShare(spot.share))),
+    make('td', 'gauge', bar(spot.share)),
+    make('td', '', functionLink(spot.function, spot.name), ' ',
+      make('span', 'faint', [spot.place, spot.remark].filter(Boolean).join(', '))))));
+}
+
 /** @param {Overview} overview */
 export function hottestCard({hottest}) {
-  return hottest.length > 0 && card('Hottest', [],
-    make('table', 'split', hottest.map((spot) => make('tr', '',
-      make('td', 'number', make('strong', '', formatShare(spot.share))),
-      make('td', 'gauge', bar(spot.share)),
-      make('td', '', functionLink(spot.function, spot.name), ' ',
-        make('span', 'faint', [spot.place, spot.remark].filter(Boolean).join(', ')))))));
+  return hottest.length > 0 && card('Hottest', [], spotsTable(hottest));
+}
+
+/** @param {Overview} overview */
+export function heapCard({heap}) {
+  return heap && card(`Heap: ${heap.title.toLowerCase()}`, [], spotsTable(heap.owners),
+    make('footer', '', heap.summary.map((sentence) => make('span', '', sentence))));
 }
 
 /** @type {Record<string, (value: number) => string>} */

@@ -78,7 +78,8 @@ class Address {
    */
   href(target) {
     const {route, choices} = parseAddress(target);
-    const kept = [...this.current.choices].filter(([key]) => !CODE_KEYS.test(key));
+    const kept =
+      [...this.current.choices].filter(([key]) => !CODE_KEYS.test(key) && !choices.has(key));
     return formatAddress(route, new URLSearchParams([...kept, ...choices]));
   }
 

@@ -4,7 +4,7 @@ import {formatCount, formatGrowth, formatMany, formatPercent, formatSeconds, fra
 import {card, link, listCard, make, stretch, tile} from './elements.js';
 import {balanceCard} from './balance.js';
 import {FlameGraph} from './flame.js';
-import {fieldsCard, hottestCard, isOfActivities, splitCard} from './activity.js';
+import {fieldsCard, heapCard, hottestCard, isOfActivities, splitCard} from './activity.js';
 import {scalingCards, scalingTable} from './scaling.js';
 import {breakdownCard, callChangesCard, changesCard, changeTone, groupTablesCard, summaryCard}
   from './summaries.js';
@@ -55,11 +55,12 @@ function comparisonTiles(selection, {total, runs, base_runs: baseRuns}) {
 function findingItem({kind, headline, detail, function: place, command}) {
   const tone = kind === 'growth' ? 'worse' : kind === 'fall' ? 'better' : '';
   const asks = (/** @type {string} */ flag) => Boolean(command && command.includes(` ${flag} `));
+  const event = report.events.findIndex(({label}) => asks(`--event ${label}`));
   const [view, text] = asks('--activity') ? ['activity', 'See the activities'] :
     asks('--waits') ? ['activity', 'See the waits'] :
       asks('--loops') && report.hot_loops.length > 0 ? ['loops', 'See the loops'] :
         kind === 'imbalance' && hasBalance() ? ['balance', 'See the balance'] :
-          [place !== null && `code/${place}`, 'See the code'];
+          [place !== null && `code/${place}${event < 0 ? '' : `?event=${event}`}`, 'See the code'];
   return make('li', tone, make('h3', '', headline),
     make('p', '', detail, ' ', view && link(view, text)));
 }
@@ -88,8 +89,12 @@ function statesCard(selection, states) {
 /** @param {Selected} selection */
 export function overviewView(selection) {
   const notes = listCard('Notes', report.notes);
+  const {overview} = report;
+  const findings = report.findings.length > 0 &&
+    make('ul', {class: 'findings', 'aria-label': 'Findings'}, report.findings.map(findingItem));
   if (report.events.length === 0 || selection.total === 0 && !report.base) {
-    return [make('p', 'empty', 'There are no samples.'), notes];
+    return overview && overview.heap ? [findings, heapCard(overview), notes] :
+      [make('p', 'empty', 'There are no samples.'), notes];
   }
   const {comparison, amountOf} = selection;
   const breakdowns = comparison ? [] :
@@ -99,10 +104,7 @@ export function overviewView(selection) {
   // Helper threads are blocked throughout, and would fill the bar.
   const hasHelpers = report.breakdowns.some(({kind, rows}) =>
     kind === 'activity' && rows.some(({label}) => label === 'helper threads'));
-  const {overview} = report;
   const scaling = scalingTable();
-  const findings = report.findings.length > 0 &&
-    make('ul', {class: 'findings', 'aria-label': 'Findings'}, report.findings.map(findingItem));
   if (scaling) {
     return [findings, ...scalingCards(scaling), notes];
   }
@@ -110,7 +112,8 @@ export function overviewView(selection) {
     overview && overview.limits.length > 0 && make('ul', {class: 'limits', 'aria-label': 'Limits'},
       overview.limits.map((limit) => make('li', '', limit))),
     findings,
-    overview && selection.event === 0 &&
+    overview && heapCard(overview),
+    overview && selection.event === 0 && overview.activities.length > 0 &&
       make('div', 'panes', splitCard(overview), hottestCard(overview)),
     make('dl', 'tiles', comparison ? comparisonTiles(selection, comparison) :
       profileTiles(selection)),

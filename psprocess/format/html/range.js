@@ -148,7 +148,7 @@ function overviewInRange(range, whole, overview, breakdowns) {
   const what = unit !== 'nanoseconds' ? `${label}: ${formatCount(total)}` :
     `${isWall ? 'thread' : 'CPU'} time: ${formatSeconds(total / 1e9)}`;
   return {
-    ...overview, parallel: null, transfers: undefined,
+    ...overview, parallel: null, transfers: undefined, heap: undefined,
     whole: `Shares are of the range's ${what}.`,
     limits: overview.limits.map(markAsOfWholeRun),
     hints: ['For the findings and efficiencies of this range, give psprocess its --from and --to.'],

@@ -51,6 +51,13 @@ export function formatCount(value) {
   return WHOLE_NUMBERS.format(value);
 }
 
+/** @param {number} bytes */
+export function formatByteSize(bytes) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const size = power ? Number((bytes / 1024 ** power).toPrecision(3)) : Math.round(bytes);
+  return `${size} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
+}
+
 /** @param {number} value */
 export function formatReal(value) {
   return Math.abs(value) >= 1000 ? formatCount(value) : FOUR_DIGITS.format(value);

@@ -1,5 +1,5 @@
 // The chosen event, and how to read its amounts. A view is a function of this and of the address.
-import {formatCount, formatSeconds, fraction, report} from './report.js';
+import {formatByteSize, formatCount, formatSeconds, fraction, report} from './report.js';
 
 export class ReportSelection {
   /** @param {number} event */
@@ -16,7 +16,8 @@ export class ReportSelection {
     this.samplesOf = (/** @type {Weights} */ {samples}) => samples ? samples[event] : 0;
     this.shareOf = (/** @type {number} */ part) => fraction(part, amount);
     this.formatAmount = (/** @type {number} */ part) =>
-      unit === 'nanoseconds' ? formatSeconds(part / 1e9) : formatCount(part);
+      unit === 'nanoseconds' ? formatSeconds(part / 1e9) :
+        unit === 'bytes' ? formatByteSize(part) : formatCount(part);
   }
 
   /** Without --by, only the first event has a balance. */

@@ -1,16 +1,10 @@
 // The bands of the timeline's chart: activity, lanes, memory and I/O.
-import {formatCount, formatMany, formatPercent, fraction, largest} from './report.js';
+import {formatByteSize, formatCount, formatMany, formatPercent, fraction, largest}
+  from './report.js';
 import {MICROSECONDS} from './timed.js';
 import {TimeGrid} from './timeline_grid.js';
 
 const BAND_PIXELS = {activity: 36, lanes: 60, lane: 14, namedLane: 12, spacedLane: 5, curve: 20};
-
-/** @param {number} bytes */
-function formatByteSize(bytes) {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  const size = power ? Number((bytes / 1024 ** power).toPrecision(3)) : Math.round(bytes);
-  return `${size} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
-}
 
 /**
  * A cell's pixels from its bottom, as red, green and blue. Its colours are stacked, and a pixel
@@ -85,7 +79,8 @@ export function activityBand(timed, lanes, colouring, chart, palette) {
   return {
     label: 'Activity', height: BAND_PIXELS.activity,
     scale: chart.isClock ? formatMany(grid.scale, 'thread') :
-      `${Number((grid.scale * MICROSECONDS).toPrecision(2)).toExponential()}/s`,
+      chart.isBytes ? `${formatByteSize(grid.scale * MICROSECONDS)}/s` :
+        `${Number((grid.scale * MICROSECONDS).toPrecision(2)).toExponential()}/s`,
     paint: (context, top) => paintGrid(context, grid, palette, top, BAND_PIXELS.activity),
     read: (seconds) => describeCell(grid, 0, seconds),
   };
@@ -156,12 +151,12 @@ function curvePainter(curves, most, ends, shown, palette) {
 }
 
 /**
- * Memory, and I/O if there was any.
+ * Memory, the heap if it was sampled, and I/O if there was any.
  * @param {UsageCurves} usage @param {TimeRange} axis @param {TimeRange} shown
  * @param {Palette} palette @returns {Band[]}
  */
 export function usageBands(usage, axis, shown, palette) {
-  const {to: ends, resident_kb: resident} = usage;
+  const {to: ends, resident_kb: resident, heap_kb: heap} = usage;
   const [read, written, reads, writes, cpuMs] =
     [usage.read_bytes, usage.written_bytes, usage.read_calls, usage.write_calls, usage.cpu_ms]
       .map((sums) =>
@@ -183,5 +178,10 @@ export function usageBands(usage, axis, shown, palette) {
       `${formatByteSize(written[bin])}/s written, ` +
       `${formatCount(reads[bin] + writes[bin])} calls/s`),
   }];
-  return mostBytes > 0 ? bands : bands.slice(0, 1);
+  const shownBands = mostBytes > 0 ? bands : bands.slice(0, 1);
+  return !heap ? shownBands : [{
+    label: 'Heap', scale: formatByteSize(1024 * largest(heap)), height: BAND_PIXELS.curve,
+    paint: curvePainter([['live-heap', heap]], largest(heap), ends, shown, palette),
+    read: reader((bin) => `${formatByteSize(1024 * heap[bin])} live in the heap`),
+  }, ...shownBands];
 }

@@ -70,7 +70,8 @@ export class TimelineChart {
     this.drawn = wanted;
     const palette = (/** @type {string} */ tone) => this.colourOf(tone);
     const chart = {event, shown, width, runs: whole.runs, isThinned: this.axis.stride > 1,
-      isClock: whole.events[event].unit === 'nanoseconds'};
+      isClock: whole.events[event].unit === 'nanoseconds',
+      isBytes: whole.events[event].unit === 'bytes'};
     const activities = colourByActivity(timed, lanes, event);
     const colouring =
       byFunction ? colourByFunction(timed, lanes, event, whole.functions) : activities;

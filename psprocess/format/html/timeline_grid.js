@@ -96,8 +96,8 @@ function quantileOf(values, place) {
 export class TimeGrid {
   /**
    * @param {Timed} timed @param {Lanes} lanes @param {Colouring} colouring
-   * @param {{event: number, isClock: boolean, isThinned: boolean, runs: number, shown: TimeRange,
-   *   width: number}} chart
+   * @param {{event: number, isClock: boolean, isBytes: boolean, isThinned: boolean, runs: number,
+   *     shown: TimeRange, width: number}} chart
    * @param {number} rows @param {boolean} addsLanes A row has their sum, and not their mean.
    */
   constructor(timed, lanes, colouring, chart, rows, addsLanes) {

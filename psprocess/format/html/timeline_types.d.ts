@@ -5,7 +5,8 @@ type TimedThread = {label: string, group: number, run: number, process: number, 
   role: 'plain' | 'opener' | 'worker' | 'helper'};
 /** By bin. One begins where the one before it ends. */
 type UsageCurves = Record<'to' | 'resident_kb' | 'cpu_ms' | 'read_bytes' | 'written_bytes' |
-  'read_calls' | 'write_calls', number[]>;
+  'read_calls' | 'write_calls', number[]> &
+  {heap_kb?: number[]};
 /** Each column that is a string holds VLQs. */
 type TimedJson = {
   working_uses: number, hot_activities: number, times_ranks: boolean, quantum: number, by: string,

@@ -12,8 +12,9 @@ type FigureTable = {kind: string, title: string, column: string, rows: FigureRow
 type Overview = {shape: string, limits: string[], whole: string, parallel: string | null,
   activities: {name: string, share: number, remark: string | null}[], hints: string[],
   transfers?: {text: string},
-  hottest: ({function: number, name: string, share: number} &
-    Record<'place' | 'remark', string | null>)[]};
+  hottest: Spot[], heap?: {title: string, summary: string[], owners: Spot[]}};
+type Spot = {function: number, name: string, share: number} &
+  Record<'place' | 'remark', string | null>;
 type SampledEvent = {label: string, unit: string, wall_clock: boolean, samples: number,
   amount: number, lost_samples: number};
 type Ratio = {label: string, numerator: number, denominator: number, scale: number};

@@ -33,6 +33,33 @@ static void write_transfers(struct json_writer *json, const struct overview *ove
         json_close_object(json);
 }
 
+static void write_heap(const struct json_report *out, const struct heap_summary *heap)
+{
+        struct json_writer *json = out->json;
+
+        json_open_object(json, "heap");
+        json_open_object(json, "totals");
+        for (enum heap_event event = 0; event < HEAP_EVENT_COUNT; event++) {
+                json_open_object(json, heap_events[event].name);
+                json_real(json, "amount", heap->totals[event].amount);
+                json_real(json, "error", heap->totals[event].error);
+                json_close_object(json);
+        }
+        json_close_object(json);
+        write_strings(json, "summary", &heap->sentences);
+        json_string(json, "title", heap_owner_titles[heap->owned]);
+        json_objects(json, "owners", site, &heap->owners) {
+                json_report_function(out, site->function);
+                json_string(json, "name", site->name);
+                json_real(json, "share", site->share);
+                json_string(json, "place", site->place);
+                json_string(json, "remark", site->size);
+                json_real(json, "amount", site->figures[heap->owned].amount);
+                json_real(json, "error", site->figures[heap->owned].error);
+        }
+        json_close_object(json);
+}
+
 void json_report_overview(const struct json_report *out)
 {
         const struct overview *overview = &out->report->overview;
@@ -62,6 +89,8 @@ void json_report_overview(const struct json_report *out)
                 json_string(json, "place", spot->place);
                 json_string(json, "remark", spot->remark);
         }
+        if (out->report->heap.is_known)
+                write_heap(out, &out->report->heap);
         write_strings(json, "hints", &overview->hints);
         json_close_object(json);
 }

@@ -152,7 +152,7 @@ static void write_usage(const struct json_report *out)
         json_array(out->json, "to")
                 vec_each(bin, &bins)
                         json_real(out->json, NULL, seconds_of(bin->to_us));
-        for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
+        for (int kind = 0; kind < usage_kinds_of(out->report->profile); kind++)
                 json_array(out->json, usage_kind_words[kind])
                         vec_each(bin, &bins)
                                 json_real(out->json, NULL, round(100 * bin->usage[kind]) / 100);

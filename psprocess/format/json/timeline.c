@@ -37,7 +37,8 @@ static void write_stretch(const struct json_report *out, const struct stretch *s
                         json_real(json, "share", stretch->leaders[i].share);
                         json_close_object(json);
                 }
-        for (int kind = 0; stretch->has_usage && kind < USAGE_KIND_COUNT; kind++)
+        for (int kind = 0; stretch->has_usage && kind < usage_kinds_of(out->report->profile);
+             kind++)
                 json_real(json, usage_kind_words[kind], stretch->usage[kind]);
 }
 

@@ -26,7 +26,7 @@ static const char *holder_of(const struct report *report, const struct spread *s
 static void put_amount(const struct balance_table *table, double amount)
 {
         fprintf(table->stream, "%*s ", table->amount_width,
-                layout_amount(table->event, amount).text);
+                layout_amount(table->report, table->event, amount).text);
 }
 
 static void put_spread(const struct balance_table *table, const struct spread *spread,
@@ -69,14 +69,15 @@ static void put_overview(const struct balance_table *table)
                 layout_field(stream, "Helper Threads", "%zu, which are set apart",
                              groups->count - count);
         layout_field(stream, "Minimum", "%s (%s), in %s",
-                     layout_amount(table->event, (double)whole->min).text, unit,
+                     layout_amount(table->report, table->event, (double)whole->min).text, unit,
                      groups->items[lightest].title);
-        layout_field(stream, "Mean", "%s (%s)", layout_amount(table->event, whole->mean).text,
-                     unit);
+        layout_field(stream, "Mean", "%s (%s)",
+                     layout_amount(table->report, table->event, whole->mean).text, unit);
         layout_field(stream, "Maximum", "%s (%s), in %s",
-                     layout_amount(table->event, (double)whole->max).text, unit, heaviest->title);
+                     layout_amount(table->report, table->event, (double)whole->max).text, unit,
+                     heaviest->title);
         layout_field(stream, "Balance Would Save", "%s (%s), %.2f%% of the maximum",
-                     layout_amount(table->event, saving).text, unit,
+                     layout_amount(table->report, table->event, saving).text, unit,
                      percent_of(saving, (double)whole->max));
         if (heaviest->selector)
                 layout_field(stream, "To See the Heaviest", "--only %s", heaviest->selector);
@@ -96,7 +97,8 @@ static void put_balance(const struct report *report, const struct balance *balan
                 stream, MIN_AMOUNT_WIDTH, (int)strlen("Max in")};
         AUTO_VEC VEC(const struct spread *) shown = {0};
 
-        widen(&table.amount_width, layout_amount(table.event, (double)balance->most_work).text);
+        widen(&table.amount_width,
+              layout_amount(report, table.event, (double)balance->most_work).text);
         vec_each(spread, &balance->functions) {
                 if (shown.count == (request->top ? request->top : FUNCTIONS_SHOWN))
                         break;

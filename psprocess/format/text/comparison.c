@@ -8,6 +8,7 @@
 #define MIN_AMOUNT_WIDTH 10
 
 struct change_table {
+        const struct report *report;
         const struct sampled_event *event;
         const char *event_label;
         FILE *stream;
@@ -27,12 +28,12 @@ static struct cell relative_change(const struct change *change)
 static void put_change(const struct change_table *table, const struct change *change)
 {
         double growth = change->current - change->base;
-        struct cell size = layout_amount(table->event, fabs(growth));
+        struct cell size = layout_amount(table->report, table->event, fabs(growth));
         const char *verdict = change->is_other ? "" : change->real ? "real" : "noise";
 
         fprintf(table->stream, "%*s %*s %*c%s %9s  %-7s  ", table->width,
-                layout_amount(table->event, change->base).text, table->width,
-                layout_amount(table->event, change->current).text,
+                layout_amount(table->report, table->event, change->base).text, table->width,
+                layout_amount(table->report, table->event, change->current).text,
                 table->width - (int)strlen(size.text), growth < 0 ? '-' : '+', size.text,
                 relative_change(change).text, verdict);
         layout_indent(table->stream, change->depth);
@@ -47,9 +48,12 @@ static void put_titles(const struct change_table *table, const char *title, cons
                 table->width, "New", table->width, "Change", column);
 }
 
-static int column_width(const struct sampled_event *event, const struct change *total)
+static int column_width(const struct report *report, const struct sampled_event *event,
+                        const struct change *total)
 {
-        int width = (int)strlen(layout_amount(event, fmax(total->base, total->current)).text) + 1;
+        int width =
+                (int)strlen(layout_amount(report, event, fmax(total->base, total->current)).text) +
+                1;
 
         return width < MIN_AMOUNT_WIDTH ? MIN_AMOUNT_WIDTH : width;
 }
@@ -57,10 +61,10 @@ static int column_width(const struct sampled_event *event, const struct change *
 static void put_event(const struct report *report, const struct comparison *comparison, bool brief,
                       FILE *stream)
 {
-        struct change_table table = {&report->profile->events.items[comparison->event],
+        struct change_table table = {report, &report->profile->events.items[comparison->event],
                                      report->event_labels[comparison->event], stream};
 
-        table.width = column_width(table.event, &comparison->total);
+        table.width = column_width(report, table.event, &comparison->total);
         put_titles(&table, "Total Change", "Program");
         put_change(&table, &comparison->total);
         if (comparison->regressions.count)
@@ -81,10 +85,12 @@ static void put_event(const struct report *report, const struct comparison *comp
         }
 }
 
-static void put_cpu_time(const struct cpu_comparison *cpu, FILE *stream)
+static void put_cpu_time(const struct report *report, FILE *stream)
 {
+        const struct cpu_comparison *cpu = &report->cpu_time;
         const struct sampled_event clock = {.unit = UNIT_CPU_NS};
-        struct change_table table = {&clock, "CPU time", stream, column_width(&clock, &cpu->total)};
+        struct change_table table = {report, &clock, "CPU time", stream,
+                                     column_width(report, &clock, &cpu->total)};
 
         put_titles(&table, cpu->regressed ? "Charged Time Above the Limit" : "Charged Time Change",
                    "Time");
@@ -103,7 +109,7 @@ void text_write_comparison(const struct report *report, bool brief, FILE *stream
         vec_each(difference, &first->machine_differences)
                 layout_line(stream, "%s", *difference);
         if (report->cpu_time.is_unseen || report->cpu_time.regressed)
-                put_cpu_time(&report->cpu_time, stream);
+                put_cpu_time(report, stream);
         vec_each(each, &report->comparisons)
                 put_event(report, each, brief, stream);
 }

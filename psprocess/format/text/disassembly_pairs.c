@@ -49,7 +49,8 @@ static char mark_of(const struct listing *listing, const struct instruction_pair
 static void measure(struct pair_sheet *sheet)
 {
         const struct change *total = &sheet->report->comparisons.items->total;
-        struct cell widest = layout_amount(sheet->event, fmax(total->base, total->current));
+        struct cell widest =
+                layout_amount(sheet->report, sheet->event, fmax(total->base, total->current));
 
         sheet->amount_width = (int)fmax(AMOUNT_WIDTH_MIN, (double)strlen(widest.text) + 1);
         sheet->base_width = strlen("Base Code");
@@ -71,12 +72,12 @@ static void put_amounts(const struct pair_sheet *sheet, double base, double curr
         int width = sheet->amount_width;
         AUTO_FREE char *change =
                 alloc_printf("%c%s", current < base ? '-' : '+',
-                             layout_amount(sheet->event, fabs(current - base)).text);
+                             layout_amount(sheet->report, sheet->event, fabs(current - base)).text);
         bool sampled = base > 0 || current > 0;
 
         fprintf(sheet->stream, "%*s %*s %*s  %-7s  ", width,
-                base > 0 ? layout_amount(sheet->event, base).text : "", width,
-                current > 0 ? layout_amount(sheet->event, current).text : "", width,
+                base > 0 ? layout_amount(sheet->report, sheet->event, base).text : "", width,
+                current > 0 ? layout_amount(sheet->report, sheet->event, current).text : "", width,
                 sampled ? change : "", sampled ? verdict : "");
 }
 

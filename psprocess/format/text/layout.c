@@ -102,10 +102,24 @@ void layout_fields(FILE *stream, const struct section *section)
         }
 }
 
-struct cell layout_amount(const struct sampled_event *event, double amount)
+/* Without the space, so that a size is one field of its row. */
+static struct cell size_in_a_word(double bytes)
+{
+        struct size_text size = number_size_text(bytes);
+        int digits = (int)strcspn(size.text, " ");
+        struct cell cell;
+
+        snprintf(cell.text, sizeof(cell.text), "%.*s%s", digits, size.text, size.text + digits + 1);
+        return cell;
+}
+
+struct cell layout_amount(const struct report *report, const struct sampled_event *event,
+                          double amount)
 {
         struct cell cell;
 
+        if (event->unit == UNIT_BYTES && report->request->units != UNITS_AMOUNT)
+                return size_in_a_word(amount);
         if (event_is_time(event))
                 snprintf(cell.text, sizeof(cell.text), "%.3f", amount / NS_PER_SECOND);
         else
@@ -147,12 +161,19 @@ static struct cell value_of(const struct report *report, size_t event, struct we
 {
         const struct sampled_event *sampled = &report->profile->events.items[event];
         struct cell cell;
+        bool is_amount = request_shows_amounts(report->request, sampled);
 
-        if (report->request->show_amounts && event_is_time(sampled))
-                return layout_amount(sampled, (double)weight.amount);
+        if (is_amount && (event_is_time(sampled) || report->request->units == UNITS_USUAL))
+                return layout_amount(report, sampled, (double)weight.amount);
         snprintf(cell.text, sizeof(cell.text), "%" PRIu64,
-                 report->request->show_amounts ? weight.amount : weight.samples);
+                 is_amount ? weight.amount : weight.samples);
         return cell;
+}
+
+/* The heap's four events go without their shares unless they lead, to keep the labels in view. */
+static int share_width(const struct report *report, size_t event)
+{
+        return event && event_is_heap(&report->profile->events.items[event]) ? 0 : SHARE_WIDTH;
 }
 
 void columns_init(struct columns *columns, const struct report *report, FILE *stream)
@@ -162,8 +183,8 @@ void columns_init(struct columns *columns, const struct report *report, FILE *st
                 size_t width = strlen(value_of(report, i, report->totals[i]).text);
                 size_t title_width = i ? strlen(report->event_labels[i]) : 0;
 
-                if (width + SHARE_WIDTH < title_width)
-                        width = title_width - SHARE_WIDTH;
+                if (width + (size_t)share_width(report, i) < title_width)
+                        width = title_width - (size_t)share_width(report, i);
                 *vec_push(&columns->widths) =
                         width < MIN_VALUE_WIDTH ? MIN_VALUE_WIDTH : (int)width;
         }
@@ -179,15 +200,17 @@ static void put_pair(const struct columns *columns, size_t event, const struct w
         int width = columns->widths.items[event];
 
         if (!weights || (columns->blank_zeroes && !weights[event].samples)) {
-                fprintf(columns->stream, "%*s", width + SHARE_WIDTH, "");
+                fprintf(columns->stream, "%*s", width + share_width(columns->report, event), "");
                 return;
         }
-        if (columns->report->request->show_amounts)
+        if (request_shows_amounts(columns->report->request,
+                                  &columns->report->profile->events.items[event]))
                 fprintf(columns->stream, "%*s", width,
                         value_of(columns->report, event, weights[event]).text);
         else
                 put_digits(columns->stream, width, weights[event].samples, false);
-        layout_share(columns->stream, weights[event].amount, columns->whole[event].amount);
+        if (share_width(columns->report, event))
+                layout_share(columns->stream, weights[event].amount, columns->whole[event].amount);
 }
 
 static int ratio_width(const struct ratio *ratio)
@@ -208,7 +231,7 @@ const char *columns_value_title(const struct columns *columns)
         const struct report *report = columns->report;
         const struct sampled_event *event = &report->profile->events.items[0];
 
-        if (!report->request->show_amounts)
+        if (!request_shows_amounts(report->request, event))
                 return "Samples";
         return event_is_time(event) ? "Seconds" : event->unit == UNIT_BYTES ? "Bytes" : "Events";
 }
@@ -228,7 +251,8 @@ void columns_put_first(const struct columns *columns, const struct weight *weigh
 void columns_put_further_titles(const struct columns *columns)
 {
         for (size_t i = 1; i < columns->widths.count; i++)
-                put_title(columns->stream, columns->widths.items[i] + SHARE_WIDTH,
+                put_title(columns->stream,
+                          columns->widths.items[i] + share_width(columns->report, i),
                           columns->report->event_labels[i]);
         vec_each(ratio, &columns->report->ratios)
                 put_title(columns->stream, ratio_width(ratio), ratio->label);

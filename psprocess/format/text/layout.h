@@ -29,8 +29,9 @@ struct cell {
         char text[40];
 };
 
-/* An amount as seconds or as a whole number of events. */
-struct cell layout_amount(const struct sampled_event *event, double amount);
+/* An amount as seconds, a whole number of events, or a size such as "3.1MB". */
+struct cell layout_amount(const struct report *report, const struct sampled_event *event,
+                          double amount);
 
 /* What that counts: "seconds", "events" or "bytes". */
 static inline const char *layout_unit(const struct sampled_event *event)
@@ -39,7 +40,8 @@ static inline const char *layout_unit(const struct sampled_event *event)
 }
 
 /* The columns of weights that open a row. The first event has a value (samples, or an amount under
- * --units) and a share. Each further event has the same pair under its name, and ratios follow. */
+ * --units) and a share. Each further event has the same pair under its name, or for the heap the
+ * value alone, and ratios follow. */
 struct columns {
         const struct report *report;
         FILE *stream;

@@ -14,6 +14,7 @@
 struct allowance {
         size_t limits, limit_lines, detail_lines, activities, hottest;
         bool phases;
+        size_t owners, findings;
 };
 
 struct screen {
@@ -107,6 +108,8 @@ static void add_findings(struct screen *screen, const struct report *report,
                          struct allowance allowance)
 {
         vec_each(finding, &report->findings) {
+                if ((size_t)(finding - report->findings.items) == allowance.findings)
+                        break;
                 if (finding == report->findings.items || allowance.detail_lines > 2)
                         add_gap(screen);
                 add_wrapped(screen, "", 2, 2, finding->headline);
@@ -167,6 +170,30 @@ static void add_hottest(struct screen *screen, const struct overview *overview,
         }
 }
 
+static void add_heap(struct screen *screen, const struct heap_summary *heap,
+                     struct allowance allowance)
+{
+        size_t count =
+                heap->owners.count < allowance.owners ? heap->owners.count : allowance.owners;
+        const char *title = heap_owner_titles[heap->owned];
+        int width = 0;
+
+        if (heap->is_known)
+                add_gap(screen);
+        vec_each(sentence, &heap->sentences)
+                add_row(screen, sentence == heap->sentences.items ? "Heap" : "", "%s", *sentence);
+        for (size_t i = 0; i < count; i++)
+                width = (int)fmin(NAME_COLUMNS,
+                                  fmax(width, (double)strlen(heap->owners.items[i].name)));
+        for (size_t i = 0; i < count; i++) {
+                const struct heap_site *site = &heap->owners.items[i];
+                AUTO_FREE char *name = shorten(site->name, NAME_COLUMNS);
+
+                add_row(screen, i ? "" : title, "%3.0f%%  %-*s  %s, %s", 100 * site->share, width,
+                        name, site->place, site->size);
+        }
+}
+
 static void add_stretches(struct screen *screen, const char *title, const stretch_vec *stretches,
                           const struct time_axis *axis)
 {
@@ -202,14 +229,19 @@ static void fill(struct screen *screen, const struct report *report, struct allo
 
         add_head(screen, overview, allowance);
         add_findings(screen, report, allowance);
-        if (!overview->activities.count)
+        add_heap(screen, &report->heap, allowance);
+        if (overview->activities.count) {
+                add_gap(screen);
+                add_split(screen, overview, allowance);
+                add_hottest(screen, overview, allowance);
+                add_phases(screen, &report->axis, allowance);
+                add_gap(screen);
+                add_wrapped(screen, "", 0, 1, overview->whole);
+        } else if (!report->heap.is_known) {
                 return;
-        add_gap(screen);
-        add_split(screen, overview, allowance);
-        add_hottest(screen, overview, allowance);
-        add_phases(screen, &report->axis, allowance);
-        add_gap(screen);
-        add_wrapped(screen, "", 0, 1, overview->whole);
+        } else if (notes) {
+                add_gap(screen);
+        }
         vec_each(hint, &overview->hints)
                 add_wrapped(screen, "", 0, 1, *hint);
         if (notes) {
@@ -224,12 +256,14 @@ static void fill(struct screen *screen, const struct report *report, struct allo
 void text_write_overview(const struct report *report, FILE *stream)
 {
         /* The last fits whatever the report holds. */
-        static const struct allowance allowances[] = {{4, 3, 4, ACTIVITY_COUNT, 5, true},
-                                                      {3, 2, 2, 7, 5, true},
-                                                      {3, 2, 2, 5, 3, true},
-                                                      {3, 2, 1, 5, 3, true},
-                                                      {3, 2, 1, 5, 3, false},
-                                                      {3, 2, 1, 4, 2, false}};
+        static const struct allowance allowances[] = {
+                {4, 3, 4, ACTIVITY_COUNT, 5, true, 4, SIZE_MAX},
+                {3, 2, 2, 7, 5, true, 4, SIZE_MAX},
+                {3, 2, 2, 5, 3, true, 3, SIZE_MAX},
+                {3, 2, 1, 5, 3, true, 3, SIZE_MAX},
+                {3, 2, 1, 5, 3, false, 2, SIZE_MAX},
+                {3, 2, 1, 4, 2, false, 2, SIZE_MAX},
+                {3, 2, 1, 4, 2, false, 2, 3}};
         struct screen screen = {0};
 
         for (size_t i = 0; i < ARRAY_COUNT(allowances) && (!i || screen.lines > SCREEN_LINES);

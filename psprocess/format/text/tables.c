@@ -24,9 +24,9 @@ static void put_spread(const struct report *report, const struct row *row, int w
 
         const char *holder = report_groups(report)->items[row->spread.max_group].title;
 
-        fprintf(stream, "%8s %8s %8s  ", layout_amount(event, (double)row->spread.min).text,
-                layout_amount(event, row->spread.mean).text,
-                layout_amount(event, (double)row->spread.max).text);
+        fprintf(stream, "%8s %8s %8s  ", layout_amount(report, event, (double)row->spread.min).text,
+                layout_amount(report, event, row->spread.mean).text,
+                layout_amount(report, event, (double)row->spread.max).text);
         text_put_printable(stream, holder);
         layout_spaces(stream, width + 2 - (int)strlen(holder));
 }

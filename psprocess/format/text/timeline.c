@@ -46,9 +46,15 @@ static bool has_spike(const struct time_axis *axis, const struct stretch *slice)
         return false;
 }
 
-static void put_slice(const struct time_axis *axis, const struct stretch *slice, int decimals,
+static bool has_heap(const struct report *report)
+{
+        return usage_kinds_of(report->profile) > USAGE_HEAP_KB;
+}
+
+static void put_slice(const struct report *report, const struct stretch *slice, int decimals,
                       double full_rate, FILE *stream)
 {
+        const struct time_axis *axis = &report->axis;
         AUTO_VEC text_buffer leaders = {0};
 
         for (size_t i = 0;
@@ -64,6 +70,9 @@ static void put_slice(const struct time_axis *axis, const struct stretch *slice,
         else
                 fprintf(stream, "%7.1f  ", slice->threads);
         put_bar(slice, full_rate, stream);
+        if (has_heap(report))
+                fprintf(stream, " %7s",
+                        size_cell(slice->has_usage, slice->usage[USAGE_HEAP_KB] * 1024).text);
         layout_line(stream, " %7s %7s %7s%s",
                     size_cell(slice->has_usage, slice->usage[USAGE_RESIDENT_KB] * 1024).text,
                     size_cell(slice->has_usage, slice->usage[USAGE_READ_BYTES]).text,
@@ -118,11 +127,12 @@ void text_write_timeline(const struct report *report, FILE *stream)
                 if (2 * (slice->to_us - slice->from_us) >= longest_us)
                         full_rate = fmax(full_rate, rate_of(slice));
         layout_table(stream, "Timeline");
-        fprintf(stream, "%8s   %7s  %-*s %7s %7s %7s  %s\n\n", "Seconds",
+        fprintf(stream, "%8s   %7s  %-*s%s %7s %7s %7s  %s\n\n", "Seconds",
                 report->parallel.unit_seconds > 0 ? "Threads" : "Samples", BAR_COLUMNS, "Activity",
-                "Memory", "Read", "Written", "Leading functions");
+                has_heap(report) ? "    Heap" : "", "Memory", "Read", "Written",
+                "Leading functions");
         vec_each(slice, &axis->slices)
-                put_slice(axis, slice, decimals, full_rate, stream);
+                put_slice(report, slice, decimals, full_rate, stream);
         put_legend(&axis->slices, stream);
         put_stretches("Phases", &axis->phases, stream);
         put_stretches("Spikes (!)", &axis->spikes, stream);

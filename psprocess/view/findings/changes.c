@@ -3,11 +3,14 @@
 
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/findings/evidence.h"
+#include "psprof/number.h"
 
 static const char *describe_amount(const struct evidence *evidence, uint32_t event, double amount)
 {
         const struct sampled_event *sampled = &evidence->profile->events.items[event];
 
+        if (sampled->unit == UNIT_BYTES)
+                return SAY(evidence, "%s", number_size_text(amount).text);
         if (!event_is_time(sampled))
                 return SAY(evidence, "%.*f %s", amount > 0 && amount < 1 ? 2 : 0, amount,
                            unit_words[sampled->unit]);

@@ -51,7 +51,7 @@ void evidence_init(struct evidence *evidence, struct report *report)
 
         struct weight helpers = evidence_activity(evidence, ACTIVITY_HELPER);
 
-        if (helpers.amount < evidence->event.total.amount) {
+        if (helpers.amount < evidence->event.total.amount && !event_is_heap(&evidence->event)) {
                 evidence->event.total.samples -= helpers.samples;
                 evidence->event.total.amount -= helpers.amount;
                 weight_add(&evidence->event.left_out, helpers);

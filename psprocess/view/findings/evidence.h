@@ -44,6 +44,8 @@ const char *evidence_command_for(const struct evidence *evidence, const char *fl
 struct finding *evidence_add_share(const struct evidence *evidence, const char *kind,
                                    const char *subject, struct weight weight, const char *advice);
 
+/* After heap_summarize. */
+void find_heap_use(const struct evidence *evidence);
 void find_uneven_ranks(struct evidence *evidence);
 void find_uneven_threads(struct evidence *evidence);
 void find_costly_waits(struct evidence *evidence);

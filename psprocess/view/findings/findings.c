@@ -22,6 +22,17 @@ static int compare_findings(const void *left, const void *right)
                ?: strcmp(a->kind, b->kind) ?: strcmp(a->detail, b->detail);
 }
 
+static void find_costs(struct evidence *evidence)
+{
+        find_uneven_ranks(evidence);
+        find_uneven_threads(evidence);
+        find_costly_waits(evidence);
+        if (!find_costly_activities(evidence)) {
+                find_limited_loops(evidence);
+                find_hot_code(evidence);
+        }
+}
+
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         struct evidence evidence;
@@ -31,21 +42,25 @@ static bool build(struct report *report, const char *argument, struct error *err
         if (report->comparisons.items)
                 find_changes(&evidence);
         /* Runs of several sizes have the finding of --scaling alone. */
-        if (!report->by_activity || report->request->arguments[view_index(&scaling_view)] ||
-            evidence.event.total.amount == 0)
+        if (!report->by_activity || report->request->arguments[view_index(&scaling_view)])
                 return true;
-        find_uneven_ranks(&evidence);
-        find_uneven_threads(&evidence);
-        find_costly_waits(&evidence);
-        if (!find_costly_activities(&evidence)) {
-                find_limited_loops(&evidence);
-                find_hot_code(&evidence);
-        }
-        vec_sort(&report->findings, compare_findings);
+        heap_summarize(report);
+        find_heap_use(&evidence);
+
+        size_t of_heap = report->findings.count;
+
+        if (evidence.event.total.amount > 0 && !event_is_heap(&evidence.event))
+                find_costs(&evidence);
+        /* Whoever asks for the heap wants to hear of it first. */
+        if (report->findings.count > of_heap)
+                qsort(report->findings.items + of_heap, report->findings.count - of_heap,
+                      sizeof(struct finding), compare_findings);
         if (report->findings.count > FINDINGS_MAX)
                 report->findings.count = FINDINGS_MAX;
         return true;
 }
 
-const struct view findings_view = {
-        .uses = &phases_view, .needs = NEEDS_TEAMS | NEEDS_WORKERS, .build = build};
+const struct view findings_view = {.uses = &phases_view,
+                                   .needs = NEEDS_TEAMS | NEEDS_WORKERS,
+                                   .labels = LABEL_BIT(LABEL_LIFETIME),
+                                   .build = build};

@@ -135,7 +135,7 @@ static void add_leader(const struct report *report, struct stretch *stretch,
                 (struct leading_function){sum->function, name ?: "??", share};
 }
 
-/* A process's resident memory comes into the sum, or leaves it. */
+/* A process's resident memory, or its heap, comes into the sum, or leaves it. */
 struct memory_step {
         uint64_t time_us;
         double kb;
@@ -150,7 +150,7 @@ static int compare_steps(const void *left, const void *right)
         return COMPARE(a->time_us, b->time_us) ?: COMPARE(a->kb, b->kb);
 }
 
-static void add_peaks(stretch_vec *stretches, memory_step_vec *steps)
+static void add_peaks(stretch_vec *stretches, int kind, memory_step_vec *steps)
 {
         size_t next = 0;
         double kb = 0;
@@ -160,22 +160,25 @@ static void add_peaks(stretch_vec *stretches, memory_step_vec *steps)
                 for (; next < steps->count && steps->items[next].time_us <= stretch->from_us;
                      next++)
                         kb += steps->items[next].kb;
-                stretch->usage[USAGE_RESIDENT_KB] = kb;
+                stretch->usage[kind] = kb;
                 for (; next < steps->count && steps->items[next].time_us < stretch->to_us; next++) {
                         kb += steps->items[next].kb;
-                        stretch->usage[USAGE_RESIDENT_KB] =
-                                fmax(stretch->usage[USAGE_RESIDENT_KB], kb);
+                        stretch->usage[kind] = fmax(stretch->usage[kind], kb);
                 }
         }
 }
 
-static void add_span(stretch_vec *stretches, struct usage_span span, memory_step_vec *steps)
+static void add_span(stretch_vec *stretches, struct usage_span span,
+                     memory_step_vec steps[USAGE_KIND_COUNT])
 {
-        double kb = (double)span.values[USAGE_RESIDENT_KB];
-
         span.end_us = MAX(span.end_us, span.start_us + 1);
-        *vec_push(steps) = (struct memory_step){span.start_us, kb};
-        *vec_push(steps) = (struct memory_step){span.end_us, -kb};
+        for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
+                if (usage_is_level(kind) && span.values[kind]) {
+                        *vec_push(&steps[kind]) =
+                                (struct memory_step){span.start_us, (double)span.values[kind]};
+                        *vec_push(&steps[kind]) =
+                                (struct memory_step){span.end_us, -(double)span.values[kind]};
+                }
         for (size_t i = first_after(stretches, span.start_us);
              i < stretches->count && stretches->items[i].from_us < span.end_us; i++) {
                 struct stretch *stretch = &stretches->items[i];
@@ -183,15 +186,17 @@ static void add_span(stretch_vec *stretches, struct usage_span span, memory_step
                         MIN(stretch->to_us, span.end_us) - MAX(stretch->from_us, span.start_us);
 
                 stretch->has_usage = true;
-                for (int kind = USAGE_RESIDENT_KB + 1; kind < USAGE_KIND_COUNT; kind++)
-                        stretch->usage[kind] += (double)span.values[kind] * (double)shared_us /
-                                                (double)(span.end_us - span.start_us);
+                for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
+                        if (!usage_is_level(kind))
+                                stretch->usage[kind] += (double)span.values[kind] *
+                                                        (double)shared_us /
+                                                        (double)(span.end_us - span.start_us);
         }
 }
 
 static void measure_usage(const struct profile *profile, stretch_vec *stretches)
 {
-        AUTO_VEC memory_step_vec steps = {0};
+        memory_step_vec steps[USAGE_KIND_COUNT] = {0};
 
         vec_each(document, &profile->documents)
                 vec_each(span, &document->timeline.usage) {
@@ -199,9 +204,13 @@ static void measure_usage(const struct profile *profile, stretch_vec *stretches)
 
                         on_axis.start_us += document->timeline.offset_us;
                         on_axis.end_us += document->timeline.offset_us;
-                        add_span(stretches, on_axis, &steps);
+                        add_span(stretches, on_axis, steps);
                 }
-        add_peaks(stretches, &steps);
+        for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
+                if (usage_is_level(kind)) {
+                        add_peaks(stretches, kind, &steps[kind]);
+                        vec_deinit(&steps[kind]);
+                }
         vec_each(stretch, stretches)
                 for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
                         stretch->usage[kind] /= (double)profile->runs.count;

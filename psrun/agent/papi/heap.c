@@ -11,14 +11,14 @@
 #define CHUNK_BYTES (256 << 10)
 
 /* A block has 2 ** size_class bytes, these included. */
-struct heap_block {
+struct private_block {
         _Alignas(16) size_t size_class;
-        struct heap_block *next_free;
+        struct private_block *next_free;
 };
 
-static struct heap_block *free_blocks[SIZE_CLASSES];
+static struct private_block *free_blocks[SIZE_CLASSES];
 
-static struct heap_block *carve(size_t size)
+static struct private_block *carve(size_t size)
 {
         static char *chunk;
         static size_t room;
@@ -29,17 +29,17 @@ static struct heap_block *carve(size_t size)
                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
                 if (!fresh || size >= CHUNK_BYTES)
-                        return (struct heap_block *)fresh;
+                        return (struct private_block *)fresh;
                 chunk = fresh;
                 room = wanted;
         }
         room -= size;
-        return (struct heap_block *)(chunk + room);
+        return (struct private_block *)(chunk + room);
 }
 
 static size_t usable_bytes(size_t size_class)
 {
-        return ((size_t)1 << size_class) - sizeof(struct heap_block);
+        return ((size_t)1 << size_class) - sizeof(struct private_block);
 }
 
 static void *allocate(size_t size, int zeroed)
@@ -52,7 +52,7 @@ static void *allocate(size_t size, int zeroed)
                 errno = ENOMEM;
                 return NULL;
         }
-        struct heap_block *block = free_blocks[size_class];
+        struct private_block *block = free_blocks[size_class];
 
         if (block) {
                 free_blocks[size_class] = block->next_free;
@@ -81,7 +81,7 @@ EXPORTED void free(void *memory)
 {
         if (!memory)
                 return;
-        struct heap_block *block = (struct heap_block *)memory - 1;
+        struct private_block *block = (struct private_block *)memory - 1;
 
         block->next_free = free_blocks[block->size_class];
         free_blocks[block->size_class] = block;
@@ -89,7 +89,7 @@ EXPORTED void free(void *memory)
 
 EXPORTED void *realloc(void *memory, size_t size)
 {
-        size_t held = memory ? usable_bytes(((struct heap_block *)memory - 1)->size_class) : 0;
+        size_t held = memory ? usable_bytes(((struct private_block *)memory - 1)->size_class) : 0;
 
         if (memory && size <= held)
                 return memory;

@@ -1,4 +1,5 @@
-/* Classes PAPI and itimer: an agent in each of the program's processes takes the samples. */
+/* Classes PAPI and itimer, and the heap: an agent in each of the program's processes takes the
+ * samples. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "psprof/clock.h"
 #include "psrun/source/agent/agent_config.h"
 #include "psrun/source/agent/cycle_count.h"
+#include "psrun/source/agent/heap_only.h"
 #include "psrun/source/agent/reader.h"
 #include "psrun/source/agent/remedy.h"
 #include "psrun/source/agent/wakeup.h"
@@ -23,6 +25,7 @@ struct agent_link {
         struct channel_reader reader;
         struct wakeup wakeup;
         struct cycle_count cycles;
+        struct heap_only heap_only;
         int library_fd; /* -1 if the agent is loaded by its own path */
         char *preload_setting;
         char *channel_setting;
@@ -48,7 +51,10 @@ static void destroy(struct source *source)
 
 static bool make_environment(struct agent_link *agent, struct error *err)
 {
-        AUTO_FREE char *library = agent_config_find_library("lib/psprof/agent.so", err);
+        AUTO_FREE char *library = agent_config_find_library(agent->shared.settings.heap_interval
+                                                                    ? "lib/psprof/agent-heap.so"
+                                                                    : "lib/psprof/agent.so",
+                                                            err);
         AUTO_FREE char *address = shared_address(&agent->shared);
         AUTO_FREE char *alias = NULL;
         const char *libraries = getenv("LD_PRELOAD");
@@ -80,7 +86,9 @@ static struct source *create(struct measurement *measurement, const struct targe
         struct agent_link *agent = alloc_zeroed(1, sizeof(*agent));
 
         agent->library_fd = agent->cycles.fd = -1;
-        reader_init(&agent->reader, &agent->shared, measurement, sink);
+        heap_only_init(&agent->heap_only, sink);
+        reader_init(&agent->reader, &agent->shared, measurement,
+                    measurement->class == CLASS_PERF ? &agent->heap_only.sink : sink);
         if (!shared_init(&agent->shared, &settings, err) || !make_environment(agent, err) ||
             !wakeup_init(&agent->wakeup, agent->shared.channel, err)) {
                 destroy(&agent->source);
@@ -113,7 +121,9 @@ static bool start(struct source *source, int32_t child, bool enabled, struct err
 
         (void)err;
         set_enabled(source, enabled);
-        cycle_count_start(&agent->cycles, agent->reader.decoder.measurement, child, enabled);
+        if (!decoder_is_for_heap_alone(&agent->reader.decoder))
+                cycle_count_start(&agent->cycles, agent->reader.decoder.measurement, child,
+                                  enabled);
         return true;
 }
 
@@ -134,7 +144,8 @@ static bool drain(struct source *source)
                 reader_drain_and_reap(&agent->reader);
                 agent->reaped_ns = now_ns;
         }
-        reader_look_for_unseen(&agent->reader, agent->state == CHANNEL_PAUSED);
+        if (!decoder_is_for_heap_alone(&agent->reader.decoder))
+                reader_look_for_unseen(&agent->reader, agent->state == CHANNEL_PAUSED);
         return true;
 }
 
@@ -163,7 +174,9 @@ static void finish(struct source *source)
         await_children(agent);
         set_state(agent, CHANNEL_CLOSED);
         reader_drain(&agent->reader);
-        if (!agent->reader.has_heard)
+        if (!agent->reader.has_heard && decoder_is_for_heap_alone(decoder))
+                sink_diagnose(decoder->sink, 0, DIAG_HEAP_AGENT_ABSENT);
+        else if (!agent->reader.has_heard)
                 sink_diagnose(decoder->sink, 0, DIAG_AGENT_ABSENT,
                               remedy_by_perf(decoder->measurement, NULL));
 }

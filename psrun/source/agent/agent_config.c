@@ -151,9 +151,12 @@ bool agent_config_make(struct channel_settings *settings, enum sampling_class cl
                 measurement->stacks ? CHANNEL_RING_BYTES_WITH_STACKS : CHANNEL_RING_BYTES;
         settings->stacks = measurement->stacks;
         settings->loader = preload_own_loader();
-        order_timer(settings, measurement);
+        settings->heap_interval = measurement->heap_interval;
         if (!check_target(target, err))
                 return false;
+        if (class == CLASS_PERF)
+                return true;
+        order_timer(settings, measurement);
         if (class == CLASS_PAPI)
                 return order_counters(settings, measurement, err);
         if (measurement->events.count != 1 || !settings->timer_period_ns)

@@ -25,6 +25,9 @@ void decoder_end_process(struct decoder *decoder, int32_t pid)
 {
         if (!table_remove(&decoder->pids, &pid))
                 return;
+        if (decoder->measurement->heap_interval)
+                sink_add(decoder->sink,
+                         &(struct record){RECORD_HEAP, pid, pid, .heap = {HEAP_ENDED}});
         sink_add(decoder->sink, &(struct record){RECORD_PROCESS_END, pid, pid});
         for (size_t i = decoder->threads.count; i-- > 0;) {
                 struct decoded_thread thread =
@@ -43,37 +46,71 @@ static void add(struct decoder *decoder, const struct message *message, struct r
         sink_add(decoder->sink, &record);
 }
 
+/* It follows the message's first head_bytes. False if the message is too short. */
+static bool read_context(const struct message *message, const unsigned char *body,
+                         size_t head_bytes, struct user_context *context)
+{
+        struct message_context sent;
+        size_t fixed_bytes = head_bytes + sizeof(sent);
+
+        if (message->body_bytes < fixed_bytes)
+                return false;
+        memcpy(&sent, body + head_bytes, sizeof(sent));
+        if (sent.outer_bytes > message->body_bytes - fixed_bytes)
+                return false;
+        *context = (struct user_context){
+                .pc = sent.pc,
+                .known = sent.known & UINT32_MAX,
+                .stack = body + fixed_bytes,
+                .stack_address = sent.stack_address,
+                .stack_size = message->body_bytes - fixed_bytes - sent.outer_bytes,
+                .stack_room = sent.stack_room,
+                .stack_room_max = sent.stack_room,
+                .outer_stack = body + message->body_bytes - sent.outer_bytes,
+                .outer_address = sent.outer_address,
+                .outer_size = sent.outer_bytes};
+        memcpy(context->registers, sent.registers, sizeof(context->registers));
+        return true;
+}
+
+static bool take_heap(struct decoder *decoder, const struct message *message,
+                      const unsigned char *body)
+{
+        struct message_heap sent;
+        struct user_context context;
+
+        if (!decoder->measurement->heap_interval || message->body_bytes < sizeof(sent))
+                return false;
+        memcpy(&sent, body, sizeof(sent));
+        if (sent.change > HEAP_BYPASSED)
+                return false;
+
+        struct heap_record heap = {(enum heap_change)sent.change, sent.address, sent.size};
+
+        if (heap_change_has_stack(heap.change) &&
+            !read_context(message, body, sizeof(sent), &context))
+                return false;
+        heap.context = heap_change_has_stack(heap.change) ? &context : NULL;
+        if (heap.change == HEAP_BYPASSED)
+                sink_diagnose(decoder->sink, 0, DIAG_HEAP_OWN_MALLOC);
+        else
+                add(decoder, message, (struct record){RECORD_HEAP, .heap = heap});
+        return true;
+}
+
 static bool take_sample(struct decoder *decoder, const struct message *message,
                         const unsigned char *body)
 {
         bool stacks = decoder->measurement->stacks;
         struct message_sample sample;
-        struct message_context sent;
         struct user_context context;
-        size_t fixed_bytes = sizeof(sample) + (stacks ? sizeof(sent) : 0);
 
-        if (message->body_bytes < fixed_bytes)
+        if (message->body_bytes < sizeof(sample) ||
+            (stacks && !read_context(message, body, sizeof(sample), &context)))
                 return false;
         memcpy(&sample, body, sizeof(sample));
         if (sample.event >= decoder->measurement->events.count || sample.weight == 0)
                 return false;
-        if (stacks) {
-                memcpy(&sent, body + sizeof(sample), sizeof(sent));
-                if (sent.outer_bytes > message->body_bytes - fixed_bytes)
-                        return false;
-                context = (struct user_context){
-                        .pc = sent.pc,
-                        .known = sent.known & UINT32_MAX,
-                        .stack = body + fixed_bytes,
-                        .stack_address = sent.stack_address,
-                        .stack_size = message->body_bytes - fixed_bytes - sent.outer_bytes,
-                        .stack_room = sent.stack_room,
-                        .stack_room_max = sent.stack_room,
-                        .outer_stack = body + message->body_bytes - sent.outer_bytes,
-                        .outer_address = sent.outer_address,
-                        .outer_size = sent.outer_bytes};
-                memcpy(context.registers, sent.registers, sizeof(context.registers));
-        }
         add(decoder, message,
             (struct record){RECORD_SAMPLE, .sample = {.event = sample.event,
                                                       .weight = {sample.weight},
@@ -144,6 +181,8 @@ static void diagnose_failure(struct decoder *decoder, const struct message_threa
                 return;
         }
         decoder->has_retired |= retires;
+        if (retires && decoder->measurement->heap_interval)
+                sink_diagnose(decoder->sink, 0, DIAG_HEAP_CHANGES_LOST, CLAUSE_HEAP_SECCOMP);
         /* A retired agent sends nothing more, so how much is missed is not known. */
         sink_diagnose_with(
                 decoder->sink, retires ? 0 : thread->unsampled_ns, failures[thread->failure],
@@ -171,6 +210,8 @@ static bool take_thread(struct decoder *decoder, const struct message *message,
                 add(decoder, message,
                     (struct record){RECORD_THREAD_START,
                                     .start = {thread.parent_pid, thread.parent_tid}});
+        if (message->kind == MESSAGE_EXEC && decoder->measurement->heap_interval)
+                add(decoder, message, (struct record){RECORD_HEAP, .heap = {HEAP_REPLACED}});
         add(decoder, message,
             (struct record){message->kind == MESSAGE_EXEC ? RECORD_EXEC : RECORD_THREAD_NAME,
                             .name = thread.name});
@@ -194,6 +235,8 @@ bool decoder_take(struct decoder *decoder, const struct message *message, const 
         switch (message->kind) {
         case MESSAGE_SAMPLE:
                 return take_sample(decoder, message, body);
+        case MESSAGE_HEAP:
+                return take_heap(decoder, message, body);
         case MESSAGE_MAPPING:
                 return take_mapping(decoder, message, body);
         case MESSAGE_AGENT_READS:

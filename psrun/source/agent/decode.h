@@ -29,4 +29,9 @@ bool decoder_take(struct decoder *decoder, const struct message *message,
                   const unsigned char *body);
 void decoder_end_process(struct decoder *decoder, int32_t pid);
 
+static inline bool decoder_is_for_heap_alone(const struct decoder *decoder)
+{
+        return decoder->measurement->class == CLASS_PERF;
+}
+
 #endif

@@ -167,6 +167,30 @@ static void read_losses(struct channel_reader *reader)
                 sink_diagnose(sink, 0, DIAG_MORE_SKIPPED, remedy_by_perf(measurement, NULL));
 }
 
+static void read_heap_losses(struct channel_reader *reader)
+{
+        const struct channel *channel = reader->shared->channel;
+        struct sink *sink = reader->decoder.sink;
+
+        if (read_count(&channel->lost_heap_changes, &reader->lost_heap_changes))
+                sink_diagnose(sink, 0, DIAG_HEAP_CHANGES_LOST, CLAUSE_HEAP_UNREAD);
+        if (read_count(&channel->heaps_without_room, &reader->heaps_without_room))
+                sink_diagnose(sink, 0, DIAG_HEAP_NO_ROOM);
+}
+
+static void diagnose_skip(struct decoder *decoder, const struct skipped_program *program)
+{
+        const char *cause = preload_verdict_text(program->verdict);
+
+        if (decoder_is_for_heap_alone(decoder))
+                sink_diagnose(decoder->sink, 0, DIAG_HEAP_PROGRAM_SKIPPED,
+                              (int)sizeof(program->path), program->path, cause);
+        else
+                sink_diagnose(decoder->sink, 0, DIAG_PROGRAM_SKIPPED, (int)sizeof(program->path),
+                              program->path, cause,
+                              remedy_for_program(decoder->measurement, program->verdict));
+}
+
 static void read_skips(struct channel_reader *reader)
 {
         for (size_t i = 0; i < CHANNEL_SKIPS_MAX; i++) {
@@ -181,11 +205,7 @@ static void read_skips(struct channel_reader *reader)
 
                 if (channel_checksum(&program, sizeof(program)) == claim &&
                     program.verdict < PRELOAD_VERDICT_COUNT) {
-                        sink_diagnose(
-                                reader->decoder.sink, 0, DIAG_PROGRAM_SKIPPED,
-                                (int)sizeof(program.path), program.path,
-                                preload_verdict_text(program.verdict),
-                                remedy_for_program(reader->decoder.measurement, program.verdict));
+                        diagnose_skip(&reader->decoder, &program);
                         reader->skip_claims[i] = claim;
                 }
         }
@@ -210,6 +230,7 @@ void reader_drain(struct channel_reader *reader)
         if (!read_rings(reader) || !intact)
                 sink_diagnose(reader->decoder.sink, 0, DIAG_CHANNEL_DAMAGED);
         read_losses(reader);
+        read_heap_losses(reader);
         read_skips(reader);
 }
 

@@ -26,6 +26,8 @@ struct channel_reader {
         uint64_t threads_without_mapping;
         uint64_t threads_without_address_space;
         uint64_t skips_without_room;
+        uint64_t lost_heap_changes;
+        uint64_t heaps_without_room;
         uint64_t skip_claims[CHANNEL_SKIPS_MAX];
         bool has_heard; /* from any agent */
 };

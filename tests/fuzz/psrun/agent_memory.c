@@ -48,7 +48,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (size < sizeof(input) || size > RING_BYTES)
                 return 0;
         memcpy(&input, data, sizeof(input));
-        struct measurement measurement = {.events = {&event, 1}, .stacks = input.stacks & 1};
+        struct measurement measurement = {.events = {&event, 1},
+                                          .stacks = input.stacks & 3,
+                                          .heap_interval = input.stacks & 2 ? 4096 : 0,
+                                          .timeline_samples = 64};
 
         if (!shared_init(&shared, &settings, &err))
                 __builtin_trap();
