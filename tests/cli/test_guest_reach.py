@@ -35,8 +35,8 @@ def test_constructors_and_the_threads_of_every_kind_of_library(sampler, needs, u
                  for word in (f"{name}_enter", library(name, *flags))]
     result = profile("--class", sampler, host(), *arguments, unprivileged=unprivileged)
     for name in ["linked", *libraries]:
-        assert sampled(result, f"{name}_constructor", 60), (name, result)
-        assert sampled(result, f"{name}_thread", 50), (name, result)
+        assert sampled(result, f"{name}_constructor", 40), (name, result)
+        assert sampled(result, f"{name}_thread", 40), (name, result)
     assert all_placed(result), result
 
 
@@ -54,9 +54,9 @@ def test_an_allocator_gets_its_constructor_first(sampler):
     result = profile("--class", sampler, host("-DOWN_MALLOC"))
     missed = Recorded("profile.xml").remark_on("constructors ran before")
     if sampler == "perf":
-        assert missed is None and sampled(result, "linked_constructor", 60), result
+        assert missed is None and sampled(result, "linked_constructor", 40), result
     else:
-        assert 0.06 <= missed < 0.16, result
+        assert 0.04 <= missed < 0.14, result
 
 
 @USERS
@@ -69,7 +69,7 @@ def test_callbacks_handlers_and_calls_by_number(sampler, needs, unprivileged):
     result = profile("--class", sampler, "-g", guest("unusual.c"), *places,
                      unprivileged=unprivileged)
     for place in places:
-        assert sampled(result, "in_" + place.replace("exec_by_number", "exec"), 50), (place, result)
+        assert sampled(result, "in_" + place.replace("exec_by_number", "exec"), 40), (place, result)
     assert all("start_thread" in stack or "libpthread" in stack or "libc" in stack
                for stack in callers("in_timer"))
 
@@ -78,7 +78,7 @@ def test_threads_of_a_process_that_can_open_nothing(sampler):
     places = ["full_table"] + (["other_user", "other_root"] if os.geteuid() == 0 else [])
     result = profile("--class", sampler, "-g", "-e", "cpu-clock", guest("unusual.c"), *places)
     for place in places:
-        assert sampled(result, f"in_{place}", 50), (place, result)
+        assert sampled(result, f"in_{place}", 40), (place, result)
     assert ("no descriptor was free for PAPI" in result.notes) == (sampler == "papi")
 
 

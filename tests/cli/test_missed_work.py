@@ -204,7 +204,7 @@ def test_a_filter_that_refuses_the_agents_calls(needs, call, cause):
     command = build("deny_perf.c", f"-DDENIED=SYS_{call}"), guest("unusual.c"), "full_table"
     assert cause in profile("--class", "itimer", *command).notes
     needs("--class", "perf")
-    assert sampled(profile("--class", "perf", *command), "in_full_table", 50)
+    assert sampled(profile("--class", "perf", *command), "in_full_table", 40)
 
 
 def test_processes_in_which_papi_cannot_start(needs):

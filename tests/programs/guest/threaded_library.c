@@ -20,7 +20,7 @@ static void *run(void *unused)
         sigset_t all;
 
         CHECK(!pthread_getspecific(key));
-        IN_THREAD(50);
+        IN_THREAD(40);
         sigfillset(&all);
         CHECK(pthread_sigmask(SIG_BLOCK, &all, NULL) == 0);
         return unused;
@@ -41,7 +41,7 @@ __attribute__((constructor)) static void set_up(void)
 #ifdef OWN_MALLOC
         real_malloc = __libc_malloc;
 #endif
-        IN_CONSTRUCTOR(60);
+        IN_CONSTRUCTOR(40);
         CHECK(pthread_key_create(&key, NULL) == 0);
 }
 

@@ -1,4 +1,4 @@
-/* Works for 50 ms in each of the unusual places that its arguments name. */
+/* Works for 40 ms in each of the unusual places that its arguments name. */
 #include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -32,7 +32,7 @@ static void (*worker)(double ms);
 static void call_back(union sigval value)
 {
         CHECK(value.sival_ptr == &done);
-        worker(50);
+        worker(40);
         sem_post(&done);
 }
 
@@ -102,7 +102,7 @@ static void list(void)
 static void handle(int number)
 {
         (void)number;
-        worker(50);
+        worker(40);
 }
 
 static void handler(void)
@@ -119,7 +119,7 @@ static void handler(void)
 static int work_in_child(void *unused)
 {
         (void)unused;
-        worker(50);
+        worker(40);
         return 0;
 }
 
@@ -159,7 +159,7 @@ static void exec_by_number(void)
 
 static void plainly(void)
 {
-        worker(50);
+        worker(40);
 }
 
 static void reset_by_number(void)
@@ -168,12 +168,12 @@ static void reset_by_number(void)
         long before[4] = {1};
 
         CHECK(syscall(SYS_rt_sigaction, SIGSTKFLT, action, before, 8) == 0 && !before[0]);
-        worker(50);
+        worker(40);
 }
 
 static void *work_in_thread(void *unused)
 {
-        worker(50);
+        worker(40);
         return unused;
 }
 
