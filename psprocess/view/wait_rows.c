@@ -28,8 +28,15 @@ const struct wait_table wait_tables[WAIT_TABLE_COUNT] = {
 
 struct labelled_sum {
         const char *label;
+        const char *name; /* of its file or lock */
         struct weight *weights;
         uint32_t function;
+        bool is_running;
+};
+
+struct running_total {
+        const char *lock;
+        uint64_t amount;
 };
 
 const char *wait_name(const struct profile *profile, uint32_t set, enum label label)
@@ -117,13 +124,11 @@ const char *wait_row_label(const struct report *report, const struct wait_table 
         return names_intern(&profile->names, text_string(&label));
 }
 
-void wait_rows_add(struct report *report, const struct wait_table *table, const bool *sets,
-                   row_vec *rows)
+static void sum_rows(struct report *report, const struct wait_table *table, const bool *sets,
+                     struct table *sums)
 {
         const struct profile *profile = report->profile;
         AUTO_FREE bool *chosen = alloc_zeroed(profile->label_sets.count, sizeof(*chosen));
-        TABLE(struct labelled_sum) sums = {
-                table_empty(sizeof(char *), sizeof(struct labelled_sum))};
 
         for (uint32_t set = 0; set < profile->label_sets.count; set++)
                 chosen[set] = (!sets || sets[set]) && wait_name(profile, set, table->label);
@@ -134,52 +139,66 @@ void wait_rows_add(struct report *report, const struct wait_table *table, const 
                                                   .labels = LABEL_BIT(table->label) | STATE_LABELS,
                                                   .sets = chosen});
 
+        *sums = table_empty(sizeof(char *), sizeof(struct labelled_sum));
         result_each(found, &result) {
                 const char *label = wait_row_label(report, table, found->labels, found->id);
-                uint32_t function =
-                        table->has_callers && profile_thread_state(profile, found->labels) !=
-                                                      THREAD_RUNNABLE
-                                ? report->owners[found->id]
-                                : NO_INDEX;
-                bool added;
-                struct labelled_sum *sum = table_insert(&sums.table, &label, &added);
+                enum thread_state state = profile_thread_state(profile, found->labels);
+                struct labelled_sum *sum = table_insert(sums, &label, NULL);
 
-                sum->weights = sum->weights ?: report_new_weights(report, 1);
-                sum->function = added ? function : MIN(sum->function, function);
+                if (!sum->weights)
+                        *sum = (struct labelled_sum){
+                                label, wait_name(profile, found->labels, table->label),
+                                report_new_weights(report, 1), NO_INDEX, state == THREAD_RUNNING};
+                if (table->has_callers && state != THREAD_RUNNABLE)
+                        sum->function = MIN(sum->function, report->owners[found->id]);
                 weights_add(profile, sum->weights, found->weights);
         }
-        vec_each(sum, &sums) {
-                struct row row = sum->function == NO_INDEX ? row_labelled(NULL)
-                                                           : row_of_function(report, sum->function);
+}
 
-                row.label = sum->label;
-                row.self = sum->weights;
-                *vec_push(rows) = row;
-        }
-        table_deinit(&sums.table);
+static void add_row(const struct report *report, const struct labelled_sum *sum, row_vec *rows)
+{
+        struct row *row = vec_push(rows);
+
+        *row = sum->function == NO_INDEX ? row_labelled(NULL)
+                                         : row_of_function(report, sum->function);
+        row->label = sum->label;
+        row->self = sum->weights;
+}
+
+void wait_rows_add(struct report *report, const struct wait_table *table, const bool *sets,
+                   row_vec *rows)
+{
+        GUARD(table_deinit) struct table sums = {0};
+
+        sum_rows(report, table, sets, &sums);
+        for (size_t i = 0; i < sums.count; i++)
+                add_row(report, table_at(&sums, i), rows);
         rows_sort(report, rows, false);
 }
 
 void holder_rows_add(struct report *report, const bool *sets, row_vec *rows,
                      struct weight *doubtful)
 {
-        const struct profile *profile = report->profile;
-        AUTO_FREE bool *chosen = alloc_zeroed(profile->label_sets.count, sizeof(*chosen));
-        AUTO_VEC row_vec running = {0};
-        uint64_t total = 0;
+        GUARD(table_deinit) struct table sums = {0};
+        GUARD(table_deinit)
+        struct table locks = table_empty(sizeof(char *), sizeof(struct running_total));
 
-        for (uint32_t set = 0; set < profile->label_sets.count; set++)
-                chosen[set] = sets[set] && profile_thread_state(profile, set) == THREAD_RUNNING;
-        wait_rows_add(report, &wait_tables[WAIT_HOLDERS], chosen, &running);
-        vec_each(row, &running)
-                total += row->self->amount;
-        vec_each(row, &running) {
-                if (row->self->amount > total / DOUBT_DIVISOR && row->self->samples > DOUBT_SAMPLES)
-                        *vec_push(rows) = *row;
-                else
-                        weights_add(profile, doubtful, row->self);
+        sum_rows(report, &wait_tables[WAIT_HOLDERS], sets, &sums);
+        for (size_t i = 0; i < sums.count; i++) {
+                const struct labelled_sum *sum = table_at(&sums, i);
+                struct running_total *total = table_insert(&locks, &sum->name, NULL);
+
+                total->amount += sum->is_running ? sum->weights->amount : 0;
         }
-        for (uint32_t set = 0; set < profile->label_sets.count; set++)
-                chosen[set] = sets[set] && !chosen[set];
-        wait_rows_add(report, &wait_tables[WAIT_HOLDERS], chosen, rows);
+        for (size_t i = 0; i < sums.count; i++) {
+                const struct labelled_sum *sum = table_at(&sums, i);
+                const struct running_total *total = table_insert(&locks, &sum->name, NULL);
+
+                if (sum->is_running && (sum->weights->amount <= total->amount / DOUBT_DIVISOR ||
+                                        sum->weights->samples <= DOUBT_SAMPLES))
+                        weights_add(report->profile, doubtful, sum->weights);
+                else
+                        add_row(report, sum, rows);
+        }
+        rows_sort(report, rows, false);
 }

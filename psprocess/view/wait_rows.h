@@ -31,7 +31,7 @@ const char *wait_row_label(const struct report *report, const struct wait_table 
  */
 void wait_rows_add(struct report *report, const struct wait_table *table, const bool *sets,
                    row_vec *rows);
-/* The same for the holders of one lock. A small part of their running samples may lie outside the
+/* The same for the holders. A small part of their running samples may lie outside the
  * lock, so rows that could be all of that part go to doubtful instead. */
 void holder_rows_add(struct report *report, const bool *sets, row_vec *rows,
                      struct weight *doubtful);

@@ -31,25 +31,14 @@ static void add_spreads(struct report *report, const struct wait_table *table, r
                         all[i].max, all[i].max_value};
 }
 
-/* Each lock's rows, of which the doubtful join the table's last. */
+/* The doubtful rows join those that --top hides. */
 static void add_holders(struct report *report, struct breakdown *breakdown)
 {
         const struct profile *profile = report->profile;
-        GUARD(table_deinit) struct table locks = table_of_keys(char *);
-        AUTO_FREE bool *sets = alloc_zeroed(profile->label_sets.count, sizeof(*sets));
         struct weight *doubtful = report_new_weights(report, 1);
         row_vec *rows = &breakdown->rows;
 
-        vec_each(lock, &profile->labels[LABEL_HELD_LOCK]) {
-                bool added;
-
-                table_insert(&locks, &lock->title, &added);
-                for (uint32_t set = 0; added && set < profile->label_sets.count; set++)
-                        sets[set] = wait_name(profile, set, LABEL_HELD_LOCK) == lock->title;
-                if (added)
-                        holder_rows_add(report, sets, rows, doubtful);
-        }
-        rows_sort(report, rows, false);
+        holder_rows_add(report, NULL, rows, doubtful);
         rows_limit(report, rows, report->totals, report->request->top, false);
         if (rows->count && rows->items[rows->count - 1].is_other)
                 weights_add(profile, doubtful, rows->items[--rows->count].self);

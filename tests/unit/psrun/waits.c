@@ -1,10 +1,14 @@
-/* Futexes that only look like locks, the kernel's tables of sockets, and the bound on names. */
+/* Futexes that only look like locks, brief holds, the kernel's tables of sockets, and the bound on
+ * names. */
 #include "psrun/record/waits.h"
 
 #include <linux/futex.h>
+#include <pthread.h>
+#include <unistd.h>
 
-#include "psrun/proc/futex.h"
+#include "psprof/clock.h"
 #include "psrun/proc/sockets.h"
+#include "psrun/source/wall/holders.h"
 #include "tests/unit/unit.h"
 
 static enum futex_kind kind_of(uint64_t address, uint32_t operation, uint32_t expected,
@@ -46,6 +50,39 @@ TEST(only_a_mutex_has_an_owner)
                 assert_int_equal(kind_of(0x1000, FUTEX_WAIT, 2, others[i]), FUTEX_PLAIN_LOCK);
                 assert_int_equal(futex_owner(FUTEX_MUTEX, &others[i]).tid, 0);
         }
+}
+
+/* This thread looks at itself, and has the lock at all looks but every gap-th. A waiter that runs
+ * between the looks leaves no hold certain. Gives the samples that count as the holder's. */
+static int samples_as_holder(int gap)
+{
+        static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+        struct holders holders = {0};
+        struct holder holder = {getpid(), getpid()};
+        int counted = 0;
+
+        for (int look = 1; look <= 200; look++) {
+                if (look % gap)
+                        pthread_mutex_lock(&mutex);
+                holders_add_waiter(&holders, getpid(), getpid(),
+                                   (struct futex){FUTEX_MUTEX, (uintptr_t)&mutex}, (uint64_t)look);
+                holders_read(&holders);
+                holder_weigh(&holders, &holder);
+                counted += holder_lock_at(&holders, &holder, clock_now_ns()) == (uintptr_t)&mutex;
+                if (look % gap)
+                        pthread_mutex_unlock(&mutex);
+        }
+        return counted;
+}
+
+TEST(brief_holds_count_only_if_they_fill_a_threads_time)
+{
+        struct schedule schedule;
+
+        if (!probe_schedule(getpid(), getpid(), &schedule) || !schedule.turns)
+                skip();
+        assert_in_range(samples_as_holder(50), 100, 196);
+        assert_int_equal(samples_as_holder(4), 0);
 }
 
 static void assert_socket(uint64_t inode, const char *expected)
@@ -106,6 +143,7 @@ int main(void)
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(a_value_of_two_does_not_make_a_lock),
                 cmocka_unit_test(only_a_mutex_has_an_owner),
+                cmocka_unit_test(brief_holds_count_only_if_they_fill_a_threads_time),
                 cmocka_unit_test(sockets_of_ipv6_are_named),
                 cmocka_unit_test(countless_files_leave_room_for_one_that_matters),
         };
