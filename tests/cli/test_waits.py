@@ -68,7 +68,8 @@ def test_every_format_has_the_same_tables():
         "lock-holder": {"lock at 0x5000: rehash < update < main": 900, "(other)": 100}}
     validate(server())
     assert tables("w.xml") == expected
-    rows = {(kind, label, samples) for kind in expected for label, samples in expected[kind].items()}
+    rows = {(kind, label, samples) for kind in expected
+            for label, samples in expected[kind].items()}
     assert rows == {(each["table"], each["name"], int(each["samples"])) for each in csv.DictReader(
         io.StringIO(formatted("csv", "--waits", "w.xml"))) if each["table"] in expected}
     assert {(label, int(samples)) for samples, label in re.findall(
@@ -86,8 +87,8 @@ def test_every_format_has_the_same_tables():
 def test_the_overview_names_the_lock_and_the_syncs_among_idle_threads():
     found = findings(server())
     assert found["contention"] == (
-        "Waiting for the lock at 0x5000 takes 4% of the wall-clock time. 800 of 18400 samples. That "
-        "is 0.80 s, most often in serve. Its holder was seen in rehash < update < main.")
+        "Waiting for the lock at 0x5000 takes 4% of the wall-clock time. 800 of 18400 samples. "
+        "That is 0.80 s, most often in serve. Its holder was seen in rehash < update < main.")
     assert "most often in save. Most of it is for /data/journal." in found["syncs"]
     assert "blocked" not in found
     assert "contention" not in findings(server("calm.xml", waited=15))
@@ -108,7 +109,8 @@ def test_filters():
     server()
     assert formatted("folded", "--only", "lock=0x5000", "w.xml") == (
         "main;serve;pthread_mutex_lock 800\n")
-    assert report("--only", "holding=lock at 0x5000", "w.xml").functions == dict(rehash=900, tidy=100)
+    assert report("--only", "holding=lock at 0x5000", "w.xml").functions == dict(
+        rehash=900, tidy=100)
     for name in ("/data/journal", "journal", "/data/*"):
         assert report("--only", f"file={name}", "w.xml").functions == dict(fsync=600)
     assert tables("--from", "1.5", "w.xml")["file-wait"] == {"/data/journal": 300}
@@ -143,12 +145,14 @@ def test_small_writes_are_blamed_only_where_their_number_costs(size, file, other
     document.add(count=500, state="blocked", syscall="pwrite64", ps_file=file,
                  **under("main", "save", "pwrite"))
     document.add(count=900, **under("main", "tidy", "pread"))
-    document.add(count=900, thread=1, **under("main", "update", "pwrite" if others_bytes else "tidy"))
+    document.add(count=900, thread=1,
+                 **under("main", "update", "pwrite" if others_bytes else "tidy"))
     document.task(0, writes=100000, writtenbytes=100000 * size)
     document.task(1, writes=1, writtenbytes=others_bytes)
     finding = findings(document.write("w.xml")).get("small-writes")
     assert bool(finding) == is_found
-    assert not is_found or re.search("0.50 s, most often in save. There are 10000. writes of 8 B", finding)
+    assert not is_found or re.search(
+        "0.50 s, most often in save. There are 10000. writes of 8 B", finding)
 
 
 def names_of_locks(program, *places):
@@ -202,7 +206,8 @@ def test_paths_stay_text():
 
 def test_the_page_has_the_tables_also_of_a_range(page):
     page.open(server(file=HOSTILE))
-    assert "I/O: 2000 reads of 1.0 KB (2.0 MB), and 30 writes of 1.0 MB (30 MB)" in page.texts("footer")
+    assert "I/O: 2000 reads of 1.0 KB (2.0 MB), and 30 writes of 1.0 MB (30 MB)" in page.texts(
+        "footer")
     page.click("See the waits")
     [row] = page.rows("File Wait Summary")
     assert row["File, Pipe or Socket"].startswith(" /<img src=x") and row["Samples"] == "600"
