@@ -95,9 +95,10 @@ struct thread_status probe_status(int32_t pid, int32_t tid)
 
         if (!proc_read_file(pid, name, &text, ERROR_IGNORED))
                 return (struct thread_status){0};
-        return (struct thread_status){(int32_t)last_number(text.items, "\nNSpid:"),
-                                      last_number(text.items, "\nvoluntary_ctxt_switches:"),
-                                      last_number(text.items, "\nnonvoluntary_ctxt_switches:")};
+        return (struct thread_status){
+                (int32_t)last_number(text.items, "\nNSpid:"),
+                last_number(text.items, "\nvoluntary_ctxt_switches:") +
+                        last_number(text.items, "\nnonvoluntary_ctxt_switches:")};
 }
 
 size_t probe_memory(int32_t tid, uint64_t address, void *bytes, size_t size)

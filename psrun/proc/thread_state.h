@@ -30,8 +30,8 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage);
 
 /* What the file status adds. */
 struct thread_status {
-        int32_t inner_tid;            /* as its own process knows it, in whatever PID namespace */
-        uint64_t sleeps, preemptions; /* how often it has left a CPU */
+        int32_t inner_tid; /* as its own process knows it, in whatever PID namespace */
+        uint64_t switches; /* how often it has left a CPU */
 };
 
 /* All zeroes if it cannot be read. */

@@ -3,7 +3,7 @@
  *
  * - It lies between two readings of the same owner, and the waiters slept throughout. A release
  *   would have woken one. This is certain, and covers holds that outlast the gap between looks.
- * - The thread owned the lock at nearly all of the recent looks that found it at work, whether or
+ * - The thread owned the lock at nearly all of the recent looks that found it on a CPU, whether or
  *   not anyone waited. Then nearly all of its work is under the lock, however brief each hold.
  *
  * A blocked thread cannot release anything, so for it one reading is enough. */
@@ -104,19 +104,14 @@ static const struct contended_lock *usual_lock(const struct holders *holders,
         return NULL;
 }
 
-/* Whether the thread is on a CPU, having come to one more often than it left; or has been put off
- * one since the last look, as by psrun itself. One that slept meanwhile may be a woken waiter. */
-static bool is_at_work(struct holder *holder)
+/* It has then come to one more often than it left. Where a thread is put off a CPU says little of
+ * where it runs: that tends to be as it releases the lock, and wakes a waiter. */
+static bool is_on_cpu(const struct holder *holder)
 {
-        struct thread_status before = holder->status, *now = &holder->status;
         struct schedule schedule;
 
-        if (!probe_schedule(holder->pid, holder->tid, &schedule))
-                return false;
-        *now = probe_status(holder->pid, holder->tid);
-        return now->inner_tid &&
-               (schedule.turns == now->sleeps + now->preemptions + 1 ||
-                (now->sleeps == before.sleeps && now->preemptions > before.preemptions));
+        return probe_schedule(holder->pid, holder->tid, &schedule) &&
+               schedule.turns == probe_status(holder->pid, holder->tid).switches + 1;
 }
 
 void holder_weigh(const struct holders *holders, struct holder *holder)
@@ -130,11 +125,10 @@ void holder_weigh(const struct holders *holders, struct holder *holder)
                         usual = lock;
                         holder->address = lock->futex.address;
                 }
-
-        bool owns = usual && is_owner(usual, holder, usual->owner);
-
-        if ((owns || holder->history) && is_at_work(holder))
-                holder->history = holder->history << 1 | owns;
+        if (usual && (holder->history || is_owner(usual, holder, usual->owner)) &&
+            is_on_cpu(holder))
+                holder->history =
+                        holder->history << 1 | is_owner(usual, holder, read_owner(usual).tid);
 }
 
 /* The locks that one thread holds. A sample has room for one, so they take turns. */

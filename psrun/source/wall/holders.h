@@ -40,9 +40,8 @@ struct holder {
         int32_t tid;
         int32_t inner_tid; /* in its own PID namespace; 0 until needed, and -1 if not to be had */
         uint64_t address;  /* of the lock that it was last seen to own */
-        uint32_t history;  /* a bit for each look at which it was at work: whether it owned that */
-        struct thread_status status; /* at the last of those looks */
-        unsigned turn;               /* among the locks that it holds at once */
+        uint32_t history;  /* a bit for each look at which it was on a CPU: whether it owned that */
+        unsigned turn;     /* among the locks that it holds at once */
 };
 
 /* A look calls this for each thread that waits for a lock, and then holders_read once. */
