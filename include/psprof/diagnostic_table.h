@@ -300,6 +300,9 @@
         "for %s. Give the matching one with --search-path DIR."
 #define DIAG_DOWNLOAD_FAILED "download-failed", "--debuginfod got no answer for %s. Check " \
         "DEBUGINFOD_URLS and the network, and that DEBUGINFOD_CACHE_PATH can be written."
+#define DIAG_STRANGE_COMPRESSION "strange-compression", "The debug information is compressed by a " \
+        "method that this psprocess's libraries lack, so lines are missing, for %s. Run objcopy " \
+        "--decompress-debug-sections on it where it was built."
 #define DIAG_SYMBOLS_NO_MEMORY "symbols-no-memory", "psprocess ran out of memory, so lines are " \
         "missing, for %s. Raise ulimit -v, or make the report where there is more."
 #define DIAG_READER_FAILED "reader-failed", "libdw did not get through the debug information, so " \

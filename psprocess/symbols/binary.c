@@ -3,6 +3,7 @@
 
 #include <bfd.h>
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,13 +67,14 @@ bool binary_start_library(struct error *err)
         return true;
 }
 
-static bfd *open_object(const char *path, int fd)
+static bfd *open_object(const char *path, int fd, flagword flags)
 {
-        bfd *object = bfd_fdopenr(path, NULL, fd);
+        int own = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+        bfd *object = own < 0 ? NULL : bfd_fdopenr(path, NULL, own);
 
         if (!object)
                 return NULL;
-        object->flags |= BFD_DECOMPRESS;
+        object->flags |= flags;
         if (recognize_quietly(object) && bfd_get_flavour(object) == bfd_target_elf_flavour &&
             object->section_count > 0)
                 return object;
@@ -89,11 +91,19 @@ static struct binary *open_descriptor(int fd, const char *path, struct error *er
         if (fd < 0)
                 return NULL;
         fstat(fd, &status);
-        bfd *object = open_object(path, fd);
+        errno = 0;
+
+        /* Asked to inflate, BFD refuses a whole file for one section that it cannot. */
+        bfd *object = open_object(path, fd, BFD_DECOMPRESS) ?: open_object(path, fd, 0);
 
         if (!object) {
                 worker_check_memory();
-                error_set(err, "%s is cut short, damaged or not an ELF file with sections", path);
+                if (errno == EMFILE)
+                        error_errno(err, "%s", path);
+                else
+                        error_set(err, "%s is cut short, damaged or not an ELF file with sections",
+                                  path);
+                close(fd);
                 return NULL;
         }
         struct binary *binary = alloc_zeroed(1, sizeof(*binary));
@@ -141,6 +151,7 @@ void binary_close(struct binary *binary)
                 return;
         elf_end(binary->elf);
         bfd_close(binary->bfd);
+        close(binary->fd);
         free(binary->path);
         free(binary->build_id);
         free(binary);
@@ -198,6 +209,26 @@ static bool inflate_with_libelf(const struct binary *binary, const char *name,
         return contents->bytes != NULL;
 }
 
+/* BFD gives the bytes as they are if it does not know the method. */
+static bool is_left_compressed(const struct binary *binary, const asection *section)
+{
+        Elf_Scn *same = elf_file_find_section(binary->elf, section->name);
+        GElf_Chdr header;
+
+        return same && gelf_getchdr(same, &header) && header.ch_size != section->size;
+}
+
+bool binary_has_strange_compression(const struct binary *binary)
+{
+        asection *section = find_section(binary, ".debug_info");
+        struct section_contents contents = {0};
+        bool is_strange = section && is_left_compressed(binary, section) &&
+                          !inflate_with_libelf(binary, section->name, &contents);
+
+        free(contents.bytes);
+        return is_strange;
+}
+
 bool binary_read_section(const struct binary *binary, const char *name,
                          struct section_contents *contents)
 {
@@ -206,7 +237,8 @@ bool binary_read_section(const struct binary *binary, const char *name,
         *contents = (struct section_contents){0};
         if (!section)
                 return false;
-        if (!bfd_get_full_section_contents(binary->bfd, section, &contents->bytes))
+        if (is_left_compressed(binary, section) ||
+            !bfd_get_full_section_contents(binary->bfd, section, &contents->bytes))
                 return inflate_with_libelf(binary, name, contents);
         contents->size = section->size;
         contents->address = section->vma;

@@ -32,6 +32,8 @@ bool binary_has_symbol_table(const struct binary *binary);
 bool binary_has_dwarf(const struct binary *binary);
 /* Whether BFD may find lines in it: DWARF of any version, or stabs. */
 bool binary_has_lines(const struct binary *binary);
+/* Whether its DWARF is compressed by a method that neither this BFD nor this libelf has. */
+bool binary_has_strange_compression(const struct binary *binary);
 /* A copy, inflated if it was compressed. The caller frees the bytes. */
 bool binary_read_section(const struct binary *binary, const char *name,
                          struct section_contents *contents);

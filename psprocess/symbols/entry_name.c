@@ -33,7 +33,7 @@ const char *entry_linkage_name(Dwarf_Die *entry)
                        ?: entry_string(entry, DW_AT_MIPS_linkage_name);
 }
 
-static Dwarf_Die declaration_of(Dwarf_Die entry)
+Dwarf_Die entry_declaration(Dwarf_Die entry)
 {
         Dwarf_Attribute link;
         Dwarf_Die target;
@@ -132,12 +132,12 @@ static void append_scope(text_buffer *text, struct names *names, Dwarf_Die *entr
                                                        : "(anonymous namespace)");
 }
 
-const char *entry_qualified_name(Dwarf_Die *entry, struct names *names, Dwarf_Die *type)
+const char *entry_qualified_name(Dwarf_Die *declaration, struct names *names, Dwarf_Die *type)
 {
         AUTO_VEC entry_vec path = {0};
         AUTO_VEC text_buffer text = {0};
 
-        if (!list_ancestors(declaration_of(*entry), &path) || path.count < 3 ||
+        if (!list_ancestors(*declaration, &path) || path.count < 3 ||
             !is_class(&path.items[path.count - 2]))
                 return NULL;
         *type = path.items[path.count - 2];

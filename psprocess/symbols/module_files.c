@@ -57,7 +57,9 @@ void module_files_find_places(struct module_files *files, struct places *places,
                 ask_go_table(files, places, detail);
         if (!binary_has_lines(debug))
                 return;
-        if (files->search.options->bfd_lines) {
+        if (binary_has_strange_compression(debug)) {
+                details[SYMBOLS_STRANGE_COMPRESSION] = "";
+        } else if (files->search.options->bfd_lines) {
                 binary_take_complaints();
                 places_ask_bfd(places, &files->search, debug, detail);
                 if (binary_take_complaints() && places_lack_any_line(places))

@@ -25,6 +25,7 @@ struct namer {
         struct table readable;
         struct worker_message *answer;
         region_owner_vec owners;
+        bool uses_gfortran;
         /* Of the function of the latest place: */
         uint64_t last_start;
         const struct region_owner *owner;
@@ -51,7 +52,7 @@ static const char *name_of(struct namer *namer, const char *symbol, const struct
                 return outlined_name(&namer->files.names,
                                      owner->name ?: readable_name(namer, owner->symbol), symbol);
         if (symbol && fortran_is_ambiguous(symbol) &&
-            (scope && scope->line ? scope->is_external : binary_uses_gfortran(namer->files.binary)))
+            (scope && scope->line ? scope->is_external : namer->uses_gfortran))
                 return symbol;
         return readable_name(namer, symbol);
 }
@@ -167,6 +168,7 @@ static void read_files(struct namer *namer, const struct module_naming *naming)
         if (namer->places.list.count == 0 ||
             !module_files_open(&namer->files, naming->module, naming->options))
                 return;
+        namer->uses_gfortran = binary_uses_gfortran(namer->files.binary);
         if (!naming->symbols_only)
                 module_files_find_places(&namer->files, &namer->places,
                                          naming->options->inline_chains ? PLACE_INLINED_CALLS

@@ -24,7 +24,8 @@ struct place_finder {
         bool has_gaps; /* that another reader may fill */
         enum place_detail detail;
         struct table paths;
-        Dwarf_Die unit; /* the one being read; of split DWARF, the skeleton */
+        struct table operators; /* of the unit being read */
+        Dwarf_Die unit;         /* the one being read; of split DWARF, the skeleton */
         const char *producer;
         const char *program; /* the unit's, once its entry has been met */
 };
@@ -32,6 +33,12 @@ struct place_finder {
 struct path {
         const char *spelling; /* in a unit's file table */
         const char *path;
+};
+
+struct call_operator {
+        void *declaration;
+        const char *name;
+        Dwarf_Die type;
 };
 
 /* Steps through the places that an entry's code holds. */
@@ -100,12 +107,16 @@ static const char *file_of(struct place_finder *finder, Dwarf_Die *entry, unsign
 static void name_call_operator(struct place_finder *finder, Dwarf_Die *entry, struct scope *scope)
 {
         struct names *names = finder->search->names;
-        Dwarf_Die type;
+        Dwarf_Die declaration = entry_declaration(*entry);
+        bool added;
+        struct call_operator *known = table_insert(&finder->operators, &declaration.addr, &added);
 
-        scope->name = entry_qualified_name(entry, names, &type);
+        if (added)
+                known->name = entry_qualified_name(&declaration, names, &known->type);
+        scope->name = known->name;
         if (scope->name && !scope->line) {
-                scope->file = file_of(finder, &type, DW_AT_decl_file);
-                scope->line = entry_number(&type, DW_AT_decl_line);
+                scope->file = file_of(finder, &known->type, DW_AT_decl_file);
+                scope->line = entry_number(&known->type, DW_AT_decl_line);
         }
         /* With clang's -gline-tables-only, there is no more than the call. */
         if (!scope->name && !scope->line && scope->call_file)
@@ -273,7 +284,9 @@ static void read_unit(struct place_finder *finder, Dwarf_CU *unit, uint8_t type)
         finder->producer =
                 names_intern(finder->search->names, entry_string(&entries, DW_AT_producer));
         finder->program = NULL;
+        finder->operators = table_empty(sizeof(void *), sizeof(struct call_operator));
         walk_entries(finder, &entries, NO_INDEX, 0);
+        table_deinit(&finder->operators);
 }
 
 static bool read_units(struct place_finder *finder, Dwarf *dwarf)

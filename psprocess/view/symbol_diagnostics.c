@@ -23,6 +23,7 @@ static const struct wording wordings[SYMBOLS_COUNT] = {
         [SYMBOLS_OTHER_DEBUG_FILE] = {DIAG_OTHER_DEBUG_FILE},
         [SYMBOLS_DOWNLOAD_FAILED] = {DIAG_DOWNLOAD_FAILED},
         [SYMBOLS_DWARF_UNREADABLE] = {DIAG_DWARF_UNREADABLE},
+        [SYMBOLS_STRANGE_COMPRESSION] = {DIAG_STRANGE_COMPRESSION},
         [SYMBOLS_NO_MEMORY] = {DIAG_SYMBOLS_NO_MEMORY},
         [SYMBOLS_READER_FAILED] = {DIAG_READER_FAILED},
         [SYMBOLS_BFD_FAILED] = {DIAG_BFD_FAILED},
@@ -72,7 +73,8 @@ static int compare_loads(const void *left, const void *right)
 /* Whether another note says why the module has no lines. */
 static bool has_reading_failed(const struct symbol_errors *errors)
 {
-        return errors->details[SYMBOLS_DWARF_UNREADABLE] || errors->details[SYMBOLS_NO_MEMORY] ||
+        return errors->details[SYMBOLS_DWARF_UNREADABLE] ||
+               errors->details[SYMBOLS_STRANGE_COMPRESSION] || errors->details[SYMBOLS_NO_MEMORY] ||
                errors->details[SYMBOLS_READER_FAILED] || errors->details[SYMBOLS_BFD_FAILED];
 }
 

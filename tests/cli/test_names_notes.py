@@ -12,7 +12,7 @@ import pytest
 
 from binaries import SOURCES, addresses_of, copy_of, names_program, sample_each, summary
 from documents import Document, Image
-from harness import SANITIZED, Report, build, run
+from harness import SANITIZED, Report, build, report, run
 
 
 def c_library():
@@ -93,6 +93,26 @@ def test_want_of_memory_is_never_called_damage():
     assert "ran out of memory" in short.notes and "Raise ulimit -v" in short.notes
     assert "damaged" not in short.notes and " -g" not in short.notes
     assert set(Report(under(2000).stdout).files) == {str(SOURCES / "first.c")}
+
+
+def test_an_unknown_compression_is_not_called_damage():
+    program = copy_of(names_program("-gz=zlib"))
+    offset = re.search(r"\.debug_info +\w+ +\w+ (\w+)", run("readelf", "-SW", program).stdout)[1]
+    sound = program.read_bytes()
+    program.write_bytes(sound[:int(offset, 16)] + b"\x63" + sound[int(offset, 16) + 1:])
+    result = summary(sample_each(program, addresses_of(names_program("-gz=zlib"), {"hidden"}),
+                                 names_program("-gz=zlib")))
+    assert set(result.lines) == {"hidden:??:0"}
+    assert "compressed by a method" in result.notes and "damaged" not in result.notes
+
+
+def test_code_that_no_function_covers():
+    library = build("names/extents.s", "-shared", "-nostdlib", "-g0")
+    gap = Image.binary(library).symbols["open_file"][0] + 16
+    notes = report("--unknown", sample_each(library, [gap])).notes
+    assert "in assembly, give functions a .size" in notes and "where the module is stripped" in notes
+    notes = summary(sample_each(c_library(), [8], library)).notes
+    assert f"by offset, in {c_library()}. Install the distribution's debug" in notes
 
 
 def test_a_libdebuginfod_without_a_client_is_named():

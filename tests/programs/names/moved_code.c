@@ -1,8 +1,8 @@
 /* Runs code whose file is gone, or that it has moved. With -DPLUGIN, this is the library.
  *
- * Given two libraries, it loads a copy of the first from a memfd, and of the second from a file that
- * it then deletes. It moves the first's code and its own to anonymous memory. It runs all four in
- * turn, and ends with its input. A third argument makes it print its pid and read a line first.
+ * Given two libraries, it loads a copy of the first from a memfd, and of the second from a file
+ * that it then deletes. It moves the first's code and its own to anonymous memory. It runs all four
+ * in turn, and ends with its input. A third argument makes it print its pid and read a line first.
  * Given one library, it unloads that, and runs other code at its address. */
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -112,7 +112,8 @@ TEST(references_to_a_function_are_found)
 int main(void)
 {
         const struct CMUnitTest tests[] = {
-                cmocka_unit_test(x86), cmocka_unit_test(aarch64), cmocka_unit_test(references_to_a_function_are_found),
+                cmocka_unit_test(x86), cmocka_unit_test(aarch64),
+                cmocka_unit_test(references_to_a_function_are_found),
                 cmocka_unit_test(calls_are_read_back_from_their_return_address)};
 
         return cmocka_run_group_tests(tests, NULL, NULL);
