@@ -37,6 +37,12 @@ class Recorded:
                    if remark.get(f"{PS}code") not in ("kernel-time", "papi-start"))
 
 
+def blamed(path="profile.xml"):
+    """The seconds that each of a document's diagnostics accounts for, by code."""
+    return {remark.get(f"{PS}code"): float(remark.get("unsampled", 0))
+            for remark in Recorded(path).root.iter(f"{PS}remark")}
+
+
 def files(pattern="*"):
     """The names in the current folder, hidden ones too."""
     return sorted(str(path) for path in Path().glob(pattern))

@@ -115,7 +115,7 @@ def test_cut_stacks_are_counted_once():
     document.add(code.at("deep"), 10, stack=["rules"])
     result = report("--tree", document.write("a.xml"))
     assert ("(stack cut short)", 40, 0) in inclusive_rows(result, "Call Tree")
-    assert result.notes.count("cut short") == 1
+    assert result.notes.count("cut short") == 1 and "outer callers are undercounted" in result.notes
     assert re.search(r"40 of 200 stacks \(20.00%\).* 30 .*--stack-bytes.* 10 ", result.notes)
 
 

@@ -68,7 +68,7 @@ def test_threads_without_locked_memory_get_a_timer(needs):
         pytest.skip("too much memory may be locked here")
     result = profile("--class", "papi", "-e", "cpu-clock", "sh", "-c", 'ulimit -l 0; exec "$@"',
                      "sh", guest("many_threads.c"), "together", threads, 1, unprivileged=True)
-    assert "sampled by a timer" in result.notes and "ulimit -l" in result.notes
+    assert "sampled by a timer" in result.notes and "out of locked memory" in result.notes
     assert sampled(result, "in_many", threads), result
 
 
@@ -95,7 +95,7 @@ def test_a_process_that_is_refused_its_event_is_noted(needs):
     needs("--class", "papi", "-e", "page-faults")
     result = profile("--class", "papi", "-e", "page-faults", build("deny_perf.c"),
                      build("steps.c"), "work=50")
-    assert Recorded("profile.xml").remark_on("Some threads were not sampled") > 0.04, result
+    assert Recorded("profile.xml").remark_on("kernel refused them the event") > 0.04, result
 
 
 # At 997 Hz the samples take 333 ms to drift across a period of 1 ms, and longer when preempted.
@@ -158,7 +158,7 @@ def test_sampling_stops_when_psrun_is_killed(needs):
 def test_a_program_that_scribbles_on_the_shared_memory(agent_class, how, flags):
     result = profile("--class", agent_class, *flags, guest("scribble.c"), how)
     assert result.run.stdout == "2\n"
-    assert "overwrote" in result.notes
+    assert "overwrote the memory" in result.notes
     assert result.samples < 1000 and result.fields["Lost Samples"].split()[0].isdigit()
     assert int(result.fields["Lost Samples"].split()[0]) < 1000
 

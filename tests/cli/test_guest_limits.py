@@ -71,7 +71,8 @@ def test_a_limit_on_address_space_is_left_to_the_program(needs):
 
 
 @pytest.mark.parametrize("limit_kb, threads, cause", [
-    (1000000, 30, None), (400000, 1000, "an eighth of ulimit -v"), (15000, 1, "leaves no room")])
+    (1000000, 30, None), (400000, 1000, "more than an eighth of ulimit -v"),
+    (15000, 1, "leaves no room")])
 def test_the_agent_keeps_to_a_share_of_that_limit(agent_class, limit_kb, threads, cause):
     result = profile("--class", agent_class, "-g",
                      *limited(f"-v {limit_kb}", guest("address_space.c"), threads))
@@ -120,7 +121,7 @@ def test_a_debugger_stops_at_no_sample(needs, flags):
         pytest.skip("gdb does not work here")
     result = profile(*flags, *debugger)
     assert "exited normally" in result.run.stdout
-    assert "their debugger" in result.notes if flags else sampled(result, "work", 100), result
+    assert "their debugger would" in result.notes if flags else sampled(result, "work", 100), result
 
 
 @pytest.mark.parametrize("in_script", [False, True])

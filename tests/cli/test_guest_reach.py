@@ -103,8 +103,8 @@ def until_noted(command, notes):
     return report("p.xml")
 
 
-HIDDEN = ["bare_child ran without", "bare_program ran without", "not started through",
-          "SIGSTKFLT blocked"]
+HIDDEN = ["bare_child ran without psrun's agent", "bare_program ran without", "not started through",
+          "worked with SIGSTKFLT blocked"]
 
 
 def test_work_that_the_agent_cannot_reach_is_noted(agent_class):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import HANG_SECONDS, NOBODY, build, finish, prefix, profile, report, run, start
-from recorded import Recorded, paused, wait_until
+from recorded import Recorded, blamed, paused, wait_until
 from test_attaching import AWAIT_PSRUN, END_PSRUN, copies_of_steps, in_namespace
 from test_guest_limits import limited
 from test_guest_unharmed import guest, sampled
@@ -56,7 +56,7 @@ def test_a_daemon_is_named(sampler):
 
 def test_counts_name_a_daemon_and_a_hidden_program(needs):
     needs("--class", "perf", unprivileged=True)
-    assert "Background processes (daemon)" in daemon_notes(*COUNT)
+    assert "Background processes (daemon) outlived the command" in daemon_notes(*COUNT)
     assert Path("/proc/sys/fs/suid_dumpable").read_text().strip() == "1" or \
         "secretive was not measured" in run_secretive(*COUNT)
 
@@ -117,8 +117,9 @@ def test_what_a_name_leaves_out(needs, mode, verb):
         {user} psrun {" ".join(mode)} --name wanted -o p.xml 3>&- & {AWAIT_PSRUN}
         exec 3>&-; wait $parent; {END_PSRUN}""")
     notes = report("p.xml").notes
-    assert "not measured: child (" in notes and "Add their names to --name" in notes
+    assert "children were not measured: child (" in notes and "Add their names to --name" in notes
     assert f"with a wanted name was not {verb}" in notes and "searching /proc" in notes
+    assert ({"named-not-measured", "name-search"} <= set(blamed("p.xml"))) == (verb == "measured")
 
 
 def test_the_machines_clock_is_said_to_include_idle_time(needs):
@@ -137,6 +138,7 @@ def test_a_descendant_that_may_not_be_measured_is_named(needs):
         unprivileged=True)
     finish(parent, input="")
     assert f"Descendant {child} was not measured" in report("p.xml").notes
+    assert "child-not-measured" in blamed("p.xml")
 
 
 def test_other_users_mappings_take_a_capability(needs):
@@ -169,6 +171,7 @@ def test_without_perf_events_no_note_sends_the_user_to_class_perf():
     run(build("deny_perf.c"), "psrun", "-o", "p.xml", "sh", "-c", script, unprivileged=True)
     notes = report("p.xml").notes
     assert "statically linked. Link it dynamically" in notes
+    assert {"program-skipped", "threads-signal"} <= set(blamed("p.xml"))
     assert f"than are named here. That takes class perf, {NO_PERF}" in notes
     assert f"brings samples. That takes class perf, {NO_PERF}" in notes
     assert "--class perf" not in notes

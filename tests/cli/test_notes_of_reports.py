@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 import parallel
+from binaries import copy_of
 from documents import CLOCK, FAULTS, INSTRUCTIONS, WALL, Count, Document, Image, flat
 from examples import looping, stacked
 from harness import build, line_of, report, run
+from test_names_notes import c_library
 from timed import TimedDocument
 
 SAMPLES = dict(relax=700, main=300)
@@ -123,6 +125,49 @@ def test_causes_of_unknown_samples(kind, remarks, note):
     Document(remarks=remarks).add(Image(f"[{kind}]", kind).at(0), 100).write("a.xml")
     said = notes("--unknown", "a.xml")
     assert note in said and ("--rate" in said) == bool(remarks)
+
+
+@pytest.mark.parametrize("damage, note", [
+    ("changed", "give the build that ran with -e or --search-path, or profile again without"),
+    ("unreadable", "give a sound, readable copy")])
+def test_unknown_samples_of_a_damaged_binary_are_named_by_a_good_copy(damage, note):
+    program = copy_of(build("hot_loop.c"))
+    Document(executable=Path(program).resolve()).add(Image.binary(program).at("main"),
+                                                     100).write("a.xml")
+    Path(program).write_bytes(build("steps.c").read_bytes() if damage == "changed" else b"\x7fELF")
+    assert note in notes("--unknown", "a.xml")
+    assert report("-e", build("hot_loop.c"), "a.xml").functions == {"main": 100}
+
+
+def test_unknown_samples_in_code_that_has_no_file():
+    Document().add(Image("[anonymous]", "anonymous").at(0), 100).add(
+        Image("/gone/solver (deleted)").at(0x1000), 100).write("a.xml")
+    said = notes("--unknown", "a.xml")
+    assert "have the JIT compiler write" in said and "Profile again with the file in place" in said
+
+
+def test_code_that_no_symbol_covers():
+    library = build("names/extents.s", "-shared", "-nostdlib", "-g0")
+    image = Image.binary(library)
+    Document().add(image.at("open_file", 16), 100).write("a.xml")
+    said = notes("--unknown", "a.xml")
+    assert "Use an unstripped build" in said and "where the module is stripped" in said
+
+
+def test_a_distribution_s_code_that_no_symbol_covers():
+    library = c_library().with_name("libz.so.1").resolve()
+    start = int(re.search(r" \.fini +\w+ +(\w+)", run("readelf", "-SW", library).stdout)[1], 16)
+    result = report(Document().add(Image.binary(library).at(start), 100).write("a.xml"))
+    if "_fini" in result.functions:
+        pytest.skip("zlib's debug package is installed")
+    assert f"Neither a symbol nor an unwind table covers some code, which is shown by offset, in " \
+        f"{library}. Install the distribution's" in result.notes
+
+
+def test_waits_without_stacks():
+    for stack, is_noted in [((), True), ([CODE.at("main")], False)]:
+        Document(WALL).add(CODE.at("relax"), 100, state="blocked", stack=stack).write("a.xml")
+        assert ("waiters and holders have no callers" in notes("--waits", "a.xml")) == is_noted
 
 
 @pytest.mark.parametrize("number, can_finish", [(15, True), (11, False)])

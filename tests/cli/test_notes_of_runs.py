@@ -9,17 +9,11 @@ from subprocess import PIPE
 import pytest
 
 from harness import build, finish, profile, report, require, run, scratch, start
-from recorded import PS, Recorded, paused, state_of, wait_until
+from recorded import Recorded, blamed, paused, state_of, wait_until
 from test_guest_unharmed import guest
 from test_library import counting, program, regions, sampling
 
 EACH_USER = pytest.mark.parametrize("unprivileged", [False, True], ids=["as is", "unprivileged"])
-
-
-def blamed(path="profile.xml"):
-    """The seconds that each of a document's diagnostics accounts for, by code."""
-    return {remark.get(f"{PS}code"): float(remark.get("unsampled", 0))
-            for remark in Recorded(path).root.iter(f"{PS}remark")}
 
 
 def may_sample_the_kernel(unprivileged):
@@ -194,11 +188,21 @@ def codes_in_folder():
     return {code for path in Path().glob("*.xml") for code in blamed(path)}
 
 
+def growing(server, **settings):
+    """The environment in which the server gains a thread whenever psrun has listed them."""
+    return dict(LD_PRELOAD=str(build("thread_at_each_look.c", "-shared", "-fPIC", "-ldl")),
+                ASAN_OPTIONS=os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
+                GROWING_PID=str(server.pid), **settings)
+
+
+def test_a_thread_that_starts_while_psrun_attaches_and_is_refused(server):
+    run("psrun", "--pid", server.pid, "--duration", 0.01, "-o", "a.xml",
+        env=growing(server, REFUSE_LATE_THREADS="1"))
+    assert "threads-not-measured" in blamed("a.xml") and "ulimit -n" in report("a.xml").notes
+
+
 def test_counting_a_process_whose_threads_keep_starting(server):
-    hook = build("thread_at_each_look.c", "-shared", "-fPIC", "-ldl")
-    run(*COUNT, "--pid", server.pid, "--duration", 0.01, "-o", "a.xml", env=dict(
-        LD_PRELOAD=str(hook), GROWING_PID=str(server.pid),
-        ASAN_OPTIONS=os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0"))
+    run(*COUNT, "--pid", server.pid, "--duration", 0.01, "-o", "a.xml", env=growing(server))
     assert "count-attach-race" in blamed("a.xml")
     run(*COUNT, "--pid", server.pid, "--duration", 0.01, "-o", "a.xml")
     assert blamed("a.xml") == {}

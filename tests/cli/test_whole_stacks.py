@@ -191,8 +191,8 @@ def test_the_interpreter_can_be_hidden_and_python_has_its_files():
 @pytest.mark.parametrize("module, is_hot, advice", [
     ("/opt/lib/libpython3.12.so.1.0", True, "psrun -g python -X perf, or set"),
     ("/usr/bin/python3.9", True, "Python 3.12 and later can"),
-    ("/jdk/lib/server/libjvm.so", False, "-XX:+DumpPerfMapAtExit"),
-    ("/usr/bin/node", False, "--perf-basic-prof")])
+    ("/jdk/lib/server/libjvm.so", False, "-XX:+DumpPerfMapAtExit, and let it exit"),
+    ("/usr/bin/node", False, "Run node with --perf-basic-prof")])
 def test_a_hot_run_time_without_names_gets_its_flag(module, is_hot, advice):
     def notes(samples):
         hot = Image(module) if is_hot else Image("[anonymous]", "anonymous")

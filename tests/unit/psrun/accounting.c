@@ -163,6 +163,20 @@ TEST(an_overflow_is_blamed_on_small_buffers_or_an_old_kernel_only_if_they_are)
         assert_true(find("buffers-full") && find("mappings-lost"));
 }
 
+TEST(waits_for_countless_files_are_said_to_be_pooled)
+{
+        record(CLASS_PERF, EVENT_WALL_CLOCK, 1, 1);
+        for (int i = 0; i < 600; i++) {
+                AUTO_FREE char *file = alloc_printf("/data/%d", i);
+
+                if (i == 400)
+                        assert_null(find("waits-pooled"));
+                sink_add(follower.sink, &(struct record){RECORD_SAMPLE, FIRST_PID, FIRST_PID,
+                                                         .sample = {0, {1}, .waits = {file}}});
+        }
+        assert_non_null(find("waits-pooled"));
+}
+
 int main(void)
 {
 #define CASE(name) cmocka_unit_test_teardown(name, tear_down)
@@ -176,6 +190,7 @@ int main(void)
                 CASE(other_events_get_a_period_a_thread_too),
                 CASE(a_shared_counter_misses_its_share_of_the_time),
                 CASE(an_overflow_is_blamed_on_small_buffers_or_an_old_kernel_only_if_they_are),
+                CASE(waits_for_countless_files_are_said_to_be_pooled),
         };
 
         return cmocka_run_group_tests(tests, NULL, NULL);
