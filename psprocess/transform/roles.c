@@ -72,18 +72,18 @@ struct thread_evidence *roles_assign(struct profile *profile, const struct activ
         struct label_value *threads = profile->labels[LABEL_THREAD].items;
         size_t count = profile->labels[LABEL_THREAD].count;
         struct thread_evidence *evidence = alloc_zeroed(count, sizeof(*evidence));
-        AUTO_VEC VEC(bool) is_heap = {0};
+        AUTO_FREE bool *is_heap = alloc_zeroed(profile->events.count, sizeof(*is_heap));
 
         vec_each(event, &profile->events)
-                *vec_push(&is_heap) = event_is_heap(event);
+                is_heap[event - profile->events.items] = event_is_heap(event);
         /* An allocation shows where a thread has been, but not for how long. */
         vec_each(sample, &profile->samples)
                 add_evidence(
                         &evidence[profile->label_sets.items[sample->labels].values[LABEL_THREAD]],
                         &profile->contexts.items[sample->stack],
-                        !is_heap.items[sample->event] &&
+                        !is_heap[sample->event] &&
                                 profile_thread_state(profile, sample->labels) == THREAD_RUNNING,
-                        is_heap.items[sample->event] ? 1 : sample->weight.samples);
+                        is_heap[sample->event] ? 1 : sample->weight.samples);
         for (size_t first = 0, end = 0; first < count; first = end) {
                 while (end < count && labels_share_process(&threads[first], &threads[end]))
                         end++;

@@ -143,7 +143,7 @@ static bool send_copy(struct agent_ring *ring, enum message_kind kind, const voi
                 memcpy(copies, (const void *)plan.start, plan.bytes);
         else
                 plan.bytes = copy_with_care(copies, plan.start, plan.bytes);
-        if (plan.outer_bytes)
+        if (plan.outer_start)
                 memcpy(copies + plan.bytes, (const void *)plan.outer_start, plan.outer_bytes);
         ring_commit(ring, kind, fixed_bytes + plan.bytes + plan.outer_bytes);
         return true;

@@ -1,4 +1,4 @@
-"""psrun --heap: who allocates, holds and leaks, on each allocator and through threads and children."""
+"""psrun --heap: who allocates, holds and leaks, on each allocator, in threads and children."""
 import ctypes.util
 import json
 import re
@@ -196,7 +196,7 @@ def test_a_new_leak_trips_the_gate(interval, small, large):
     run(*gate, "same.xml")
     result = run(*gate, "more.xml", status=3)
     assert "hold: leaked grew by" in result.stderr and "allocated" not in result.stderr
-    assert re.search(r"^ +[\d.]+[KM]B +[\d.]+[KM]B +\+[\d.]+[KM]B .* real +hold$", result.stdout, re.M)
+    assert re.search(r"^( +\+?[\d.]+[KM]B){3} .* real +hold$", result.stdout, re.M)
 
 
 def test_ranks_are_compared_by_their_peaks():

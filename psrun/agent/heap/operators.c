@@ -14,25 +14,24 @@
 #include "psrun/agent/heap/tracker.h"
 
 /* Each form of new, with its form of delete: plain, nothrow, aligned, and aligned nothrow. */
-#define NEW_FORMS(X)                                                                               \
-        X(_Znwm, _ZdlPv)                                                                           \
-        X(_Znam, _ZdaPv)                                                                           \
-        X(_ZnwmRKSt9nothrow_t, _ZdlPv)                                                             \
-        X(_ZnamRKSt9nothrow_t, _ZdaPv)                                                             \
-        X(_ZnwmSt11align_val_t, _ZdlPvSt11align_val_t)                                             \
-        X(_ZnamSt11align_val_t, _ZdaPvSt11align_val_t)                                             \
-        X(_ZnwmSt11align_val_tRKSt9nothrow_t, _ZdlPvSt11align_val_t)                               \
+/* clang-format off */
+#define NEW_FORMS(X) \
+        X(_Znwm, _ZdlPv) \
+        X(_Znam, _ZdaPv) \
+        X(_ZnwmRKSt9nothrow_t, _ZdlPv) \
+        X(_ZnamRKSt9nothrow_t, _ZdaPv) \
+        X(_ZnwmSt11align_val_t, _ZdlPvSt11align_val_t) \
+        X(_ZnamSt11align_val_t, _ZdaPvSt11align_val_t) \
+        X(_ZnwmSt11align_val_tRKSt9nothrow_t, _ZdlPvSt11align_val_t) \
         X(_ZnamSt11align_val_tRKSt9nothrow_t, _ZdaPvSt11align_val_t)
-#define DELETE_FORMS(X)                                                                            \
-        X(_ZdlPv)                                                                                  \
-        X(_ZdaPv)                                                                                  \
-        X(_ZdlPvm)                                                                                 \
-        X(_ZdaPvm)                                                                                 \
-        X(_ZdlPvRKSt9nothrow_t)                                                                    \
-        X(_ZdaPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t) X(_ZdaPvSt11align_val_t)                  \
-                X(_ZdlPvmSt11align_val_t) X(_ZdaPvmSt11align_val_t)                                \
-                        X(_ZdlPvSt11align_val_tRKSt9nothrow_t)                                     \
-                                X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+#define DELETE_FORMS(X) \
+        X(_ZdlPv) X(_ZdaPv) \
+        X(_ZdlPvm) X(_ZdaPvm) \
+        X(_ZdlPvRKSt9nothrow_t) X(_ZdaPvRKSt9nothrow_t) \
+        X(_ZdlPvSt11align_val_t) X(_ZdaPvSt11align_val_t) \
+        X(_ZdlPvmSt11align_val_t) X(_ZdaPvmSt11align_val_t) \
+        X(_ZdlPvSt11align_val_tRKSt9nothrow_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+/* clang-format on */
 
 #define PROBE_BYTES 64
 
