@@ -117,7 +117,7 @@ MAPPINGS_LOST = ("Records of mappings may be among those that were lost, so some
 
 
 @pytest.mark.parametrize("kind, remarks, note", [
-    ("unmapped", [MAPPINGS_LOST], "lost mapping records: sample less often (--rate, -t), so that no record"),
+    ("unmapped", [MAPPINGS_LOST], "records: sample less often (--rate, -t), so that no record"),
     ("unmapped", [], "no known mapping: psrun never learnt what code was at these addresses."),
     ("hidden-kernel", [], "may read the addresses in /proc/kallsyms"),
     ("outside", [], "run psrun on the host")])

@@ -53,8 +53,8 @@ def test_a_folder_says_what_is_own(recorded):
 
 def test_the_overview_has_own_lines_and_short_names(recorded):
     text = run("psprocess", "--overview", recorded[0]).stdout
-    assert re.search(rf"shop::count_words +own_code.cc:{MAP}, \d+% of it in std::", text)
-    assert re.search(rf"shop::sort_items +own_code.cc:{SORT}, \d+% of it in std::sort", text)
+    assert re.search(rf"shop::count_words +own_code.cc:{MAP}, [\d.]+% of it in std::", text)
+    assert re.search(rf"shop::sort_items +own_code.cc:{SORT}, [\d.]+% of it in std::sort", text)
 
 
 def inclusive_of(document, name):

@@ -66,7 +66,8 @@ TEST(runs_follow_students_tail)
 
 TEST(a_late_timer_counts_once)
 {
-        struct sampled_event event = {.max_period = 10, .total = {400, 4000}, .interrupts = 100};
+        struct sampled_event event = {
+                .name = "cpu-clock", .max_period = 10, .total = {400, 4000}, .interrupts = 100};
 
         assert_near(noise_quantum(&event), 40);
 }
