@@ -96,6 +96,9 @@ void balance_init(struct balance *balance, const struct report *report, uint32_t
         /* What the user picked is to be compared, even if it is waiting. */
         if (report->request->activities || report->request->has_module_filter)
                 uses = ~USE_BIT(USE_HELPER);
+        /* Memory counts whatever it is for. Only helper threads' own rows are set apart. */
+        if (event_is_heap(&report->profile->events.items[event]))
+                uses = report->split == LABEL_THREAD ? ~USE_BIT(USE_HELPER) : ~0U;
         weigh_loads(report, balance, uses);
         if (balance->is_outside_mpi)
                 take_times_outside_mpi(report, balance);

@@ -22,7 +22,10 @@
 #define BRIEF_RUN_SECONDS 0.05
 /* Samples of the heap a CPU-second. Each takes the program about a microsecond. */
 #define HEAP_RATE_MAX 50e3
+#define HEAP_SAMPLES_MIN 20000
 #define HEAP_ERROR_MAX 0.25
+/* With a shorter one, a heap that small is of no concern. */
+#define HEAP_INTERVAL_MIN (64 << 10)
 
 static bool is_crash(int signal_number)
 {
@@ -82,12 +85,14 @@ static void diagnose_heap(struct profile *profile, const struct sampled_event *e
         enum heap_event kind = heap_event_of(event);
         double error = heap_error(event, event->total);
 
-        if (kind == HEAP_EVENT_ALLOCATED && event->cpu_seconds > BRIEF_RUN_SECONDS &&
+        if (kind == HEAP_EVENT_ALLOCATED && event->cpu_seconds > 0 &&
+            event->interrupts > HEAP_SAMPLES_MIN * profile->documents.count &&
             (double)event->interrupts > HEAP_RATE_MAX * event->cpu_seconds)
                 diagnose(profile, DIAG_ALLOCATION_SLOWED,
                          (double)event->interrupts / event->cpu_seconds);
-        if (kind == HEAP_EVENT_PEAK && event->max_period > 1 && !event->left_out.samples &&
-            event->thinning <= 1 && error > HEAP_ERROR_MAX * (double)event->total.amount)
+        if (kind == HEAP_EVENT_PEAK && event->max_period >= HEAP_INTERVAL_MIN &&
+            !event->left_out.samples && event->thinning <= 1 &&
+            error > HEAP_ERROR_MAX * (double)event->total.amount)
                 diagnose(profile, DIAG_SMALL_HEAP,
                          number_size_text((double)event->max_period).text);
 }

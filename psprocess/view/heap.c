@@ -35,7 +35,7 @@ const char *heap_figure_text(struct report *report, enum heap_event event,
                 return amount;
         if (figure.amount == 0)
                 return names_printf(names, "under %s", error);
-        if (event == HEAP_EVENT_ALLOCATIONS)
+        if (event == HEAP_EVENT_ALLOCATIONS && figure.error < figure.amount)
                 return names_printf(names, "%s +/- %.0f%%", amount,
                                     ceil(percent_of(figure.error, figure.amount)));
         return names_printf(names, "%s +/- %s", amount, error);

@@ -105,7 +105,8 @@ static bool is_limit(const struct diagnostic *note)
                 "ranks-sampled",     "sizes-differ",     "binary-missing", "binary-changed",
                 "binary-unreadable", "crowded",          "paused",         "privileged",
                 "background",        "copies",           "events-differ",  "range",
-                "range-estimated",   "empty-unmeasured", "clocks-differ"};
+                "range-estimated",   "empty-unmeasured", "clocks-differ",  "small-heap",
+                "allocation-slowed"};
         /* The place of each one's percentage among its arguments. */
         static const struct {
                 const char *code;

@@ -39,6 +39,7 @@ struct channel_settings {
         struct overflow_events counters;             /* none in class itimer */
         uint32_t counter_events[CHANNEL_EVENTS_MAX]; /* the measured event that each is a part of */
         uint64_t heap_interval;                      /* in bytes; 0 without --heap */
+        uint64_t first_heap_interval;                /* that over a power of two */
         struct file_identity loader;
         char papi_module[PATH_MAX];
 };
@@ -130,7 +131,8 @@ struct message_sample {
 struct message_heap {
         uint64_t address;
         uint64_t size;
-        uint64_t change; /* an enum heap_change */
+        uint32_t change;   /* an enum heap_change */
+        uint32_t interval; /* by which a block was chosen */
 };
 
 struct message_context {

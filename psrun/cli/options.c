@@ -176,7 +176,8 @@ static const struct cli_option option_table[] = {
         {0, "heap", NULL, cli_set_flag, AT(heap),
          "also sample allocations, with stacks: who allocates, holds and leaks memory", .since = 1},
         {0, "heap-interval", "BYTES", set_heap_interval, AT(heap_interval),
-         "a sample every so many bytes, such as 64K; 1 takes every allocation (default: 512K)",
+         "a sample every so many bytes, such as 64K; 1 takes every allocation (default: 4K, "
+         "growing to 512K)",
          .since = 1},
         {0, "count", NULL, cli_set_flag, AT(count), "count events instead of sampling"},
         {'c', "config", "FILE", cli_set_string, AT(config), "a PerfSuite configuration"},

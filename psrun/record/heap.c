@@ -102,11 +102,11 @@ static void apply(struct heap_recorder *heaps, struct process_heap *heap,
         case HEAP_MAPPED:
         case HEAP_REMAPPED:
                 block.is_mapping = change->change != HEAP_ALLOCATED;
-                block.chance = block.is_mapping ? 1 : heap_chance(block.size, heaps->interval);
+                block.chance = block.is_mapping ? 1 : heap_chance(block.size, change->interval);
                 if ((change->change != HEAP_REMAPPED || released->count) &&
                     (block.size || !block.is_mapping))
                         add_block(heaps, heap, block, record->time_ns);
-                heaps->block_count++;
+                heaps->interval = MAX(heaps->interval, change->interval);
                 break;
         case HEAP_FREED:
         case HEAP_UNMAPPED:

@@ -8,10 +8,9 @@
 
 /* It cannot be moved. */
 struct heap_recorder {
-        uint64_t interval;
+        uint64_t interval;       /* the longest so far; 0 without --heap */
         struct heap_tally tally; /* of freed blocks, and of processes that have ended */
         struct table processes;
-        uint64_t block_count; /* those that were sampled */
 };
 
 /* timed_samples is the budget of each event. */

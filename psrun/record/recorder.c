@@ -188,7 +188,7 @@ struct recorder *recorder_create(const struct measurement *measurement)
         tasks_init(&recorder->tasks, &recorder->images);
         tasks_init(&recorder->agent_tasks, &recorder->images);
         begin_interval(recorder);
-        heap_recorder_init(&recorder->heaps, measurement->heap_interval,
+        heap_recorder_init(&recorder->heaps, measurement->first_heap_interval,
                            timing_heap_samples(&recorder->timing));
         return recorder;
 }

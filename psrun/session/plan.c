@@ -8,6 +8,7 @@
 
 /* Threaded OpenBLAS and x264 have stacks of about 50 KB. */
 #define DEFAULT_STACK_BYTES 57344
+#define FIRST_HEAP_INTERVAL (4 << 10)
 #define DEFAULT_HEAP_INTERVAL (512 << 10)
 
 static const struct event wall_clock = {
@@ -301,6 +302,8 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
                 .stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES,
                 .heap_interval =
                         options->heap ? options->heap_interval ?: DEFAULT_HEAP_INTERVAL : 0,
+                .first_heap_interval =
+                        options->heap ? options->heap_interval ?: FIRST_HEAP_INTERVAL : 0,
                 .keep_binaries = !options->no_keep_binaries,
                 .command_lines = !options->all,
                 .sample_limit = options->max_samples,

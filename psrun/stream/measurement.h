@@ -31,8 +31,10 @@ struct measurement {
         bool counting;
         bool wall;
         bool stacks;
-        uint64_t stack_bytes;   /* what class perf copies */
-        uint64_t heap_interval; /* bytes between samples of the heap; 0 for none */
+        uint64_t stack_bytes; /* what class perf copies */
+        /* Bytes between samples of the heap; 0 for none. Each process starts with the first, so
+         * that a small heap gets enough samples too, and doubles it until it is the other. */
+        uint64_t heap_interval, first_heap_interval;
         bool keep_binaries;
         bool command_lines; /* of the processes that have samples */
         /* The recorder takes no more samples than this, over all events, between resets; or 0. */

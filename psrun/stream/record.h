@@ -81,6 +81,7 @@ struct heap_record {
         enum heap_change change;
         uint64_t address;
         uint64_t size;
+        uint64_t interval;                  /* by which a block was chosen */
         const struct user_context *context; /* within the agent, if the change has a stack */
 };
 

@@ -137,6 +137,23 @@ def test_estimates_are_within_their_error_and_beside_the_cpus_samples(sampler):
     assert "heap-growth" not in [finding["kind"] for finding in result["findings"]]
 
 
+def test_a_small_heap_gets_a_short_interval_and_a_large_one_stays_unbiased():
+    for count, longest, widest in [(1000, 16 << 10, 0.12), (200000, 512 << 10, 0.06)]:
+        record(*uses("sized", count, 0))
+        leaked = summary()["overview"]["heap"]["totals"]["leaked"]
+        assert abs(leaked["amount"] - 4000 * count) < 2.6 * leaked["error"]
+        assert leaked["error"] < widest * leaked["amount"]
+        period = int(report("--event", "leaked", "heap.xml").fields["Period"])
+        assert longest / 4 <= period <= longest
+
+
+def test_memory_that_mpi_holds_counts_in_a_ranks_balance(mpirun):
+    run(*mpirun, "psrun", "--heap", "-o", "out/", build("mpi_ranks.c", compiler="mpicc"))
+    result = summary("--event", "peak", "--by", "rank", "--activity", "out")
+    groups = result["balances"][0]["groups"]
+    assert len(groups) == 2 and all(group["work"] == group["amount"] > MB / 4 for group in groups)
+
+
 def test_the_overview_names_churn_and_the_cpus_profile_stands():
     record("--wall", *uses("busy"))
     result = summary()

@@ -124,11 +124,12 @@ function timesOutsideMpi(range, byUse, hasStacks) {
 /**
  * By what balance would save.
  * @param {InRange} range @param {number} event @param {number} count Of the groups that work.
+ * @param {number} uses A bit for each that counts.
  * @returns {Spread[]}
  */
-function functionSpreads(range, event, count) {
+function functionSpreads(range, event, count, uses) {
   const {timed} = range;
-  return range.dispersions(timed.rowsOfPoints('function', timed.json.working_uses), event)
+  return range.dispersions(timed.rowsOfPoints('function', uses), event)
     .map(({seen, min, max, maxGroup, total}, place) => ({function: place,
       min: seen < count ? 0 : min, mean: total / count, max, max_group: maxGroup}))
     .filter(({max}) => max > 0)
@@ -143,13 +144,15 @@ function functionSpreads(range, event, count) {
 export function balanceInRange(range, whole, balance) {
   const {json} = range.timed;
   const {event} = balance;
+  const uses = whole.events[event].class !== 'heap' ? json.working_uses :
+    balance.by === 'thread' ? ~(1 << TIME_USES.helper) : ~0;
   const byUse = range.sumsByUse(TIME_USES.count);
   const groups = balance.groups.map((group) => ({...group, samples: 0, amount: 0, work: 0}));
   for (let row = 0; row < byUse.rows; row++) {
     const group = groups[json.threads[Math.floor(row / TIME_USES.count)].group];
     group.samples += byUse.samples(row, event);
     group.amount += byUse.amount(row, event);
-    group.work += (json.working_uses >> row % TIME_USES.count & 1) * byUse.amount(row, event);
+    group.work += (uses >> row % TIME_USES.count & 1) * byUse.amount(row, event);
   }
   const outside =
     json.times_ranks && event === 0 && timesOutsideMpi(range, byUse, whole.has_stacks);
@@ -165,5 +168,6 @@ export function balanceInRange(range, whole, balance) {
     min: workers.reduce((least, group) => Math.min(least, group.work), most),
     mean: groups.reduce((sum, group) => sum + group.work, 0) / workers.length, max: most,
     max_group: groups.findIndex((group) => !group.helper && group.work === most)}};
-  return withLazyMembers(loads, {functions: () => functionSpreads(range, event, workers.length)});
+  return withLazyMembers(loads,
+    {functions: () => functionSpreads(range, event, workers.length, uses)});
 }

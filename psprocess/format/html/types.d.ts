@@ -16,7 +16,7 @@ type Overview = {shape: string, limits: string[], whole: string, parallel: strin
 type Spot = {function: number, name: string, share: number} &
   Record<'place' | 'remark', string | null>;
 type SampledEvent = {label: string, unit: string, wall_clock: boolean, samples: number,
-  amount: number, lost_samples: number};
+  amount: number, lost_samples: number, class: string | null};
 type Ratio = {label: string, numerator: number, denominator: number, scale: number};
 type Routine = {label: string, name: string, source_name?: string, short_name?: string,
   module: number | null, file: string | null, line: number, library?: boolean,

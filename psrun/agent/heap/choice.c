@@ -6,7 +6,8 @@
 
 THREAD_LOCAL uint64_t choice_countdown;
 static THREAD_LOCAL uint64_t beyond_countdown; /* the rest of the gap */
-static THREAD_LOCAL uint64_t random_state;     /* 0 before the first gap */
+static THREAD_LOCAL uint64_t gap_mean;         /* 0 before the first gap */
+static THREAD_LOCAL uint64_t random_state;
 
 /* Von Neumann's method: a uniform number begins a falling run of odd length with the chance
  * exp(-number). It is then the fraction, and the failed attempts are the whole part. */
@@ -24,27 +25,33 @@ static uint64_t draw_gap(uint64_t mean)
         }
 }
 
-bool choice_takes(size_t size, uint64_t interval)
+static void set_gap(uint64_t gap)
+{
+        choice_countdown = gap < gap_mean ? gap : gap_mean;
+        beyond_countdown = gap - choice_countdown;
+}
+
+uint64_t choice_takes(size_t size, uint64_t wanted)
 {
         uint64_t charge = size + HEAP_BLOCK_CHARGE;
-        uint64_t gap = choice_countdown + beyond_countdown;
 
-        if (charge >= interval)
-                return true;
-        if (!random_state) {
+        if (!gap_mean) {
                 random_state = clock_now_ns();
                 random_state = random_next(&random_state) ^ (uintptr_t)&random_state;
-                gap = draw_gap(interval);
+                set_gap(draw_gap(gap_mean = wanted));
         }
-        bool is_taken = gap < charge;
+        uint64_t interval = gap_mean;
+        uint64_t gap = choice_countdown + beyond_countdown;
 
-        gap = is_taken ? draw_gap(interval) : gap - charge;
-        choice_countdown = gap < interval ? gap : interval;
-        beyond_countdown = gap - choice_countdown;
-        return is_taken;
+        if (charge < interval && gap >= charge) {
+                set_gap(gap - charge);
+                return 0;
+        }
+        set_gap(draw_gap(gap_mean = wanted));
+        return interval;
 }
 
 void choice_start_afresh(void)
 {
-        choice_countdown = beyond_countdown = random_state = 0;
+        choice_countdown = gap_mean = 0;
 }

@@ -25,7 +25,9 @@ static inline bool choice_passes_over(size_t size)
         return true;
 }
 
-bool choice_takes(size_t size, uint64_t interval);
+/* Gives the interval by which the block was chosen, or 0. The thread goes over to the interval that
+ * is wanted after its next sample. */
+uint64_t choice_takes(size_t size, uint64_t wanted);
 /* In a forked child, whose choices would otherwise be its siblings'. */
 void choice_start_afresh(void);
 

@@ -13,8 +13,11 @@
 
 /* A lost free would show as a leak, so the heap waits longer for psrun than a sample does. */
 #define PATIENCE_NS (2 * NS_PER_SECOND)
+/* The interval doubles after so many samples, until it is the last one. */
+#define SAMPLES_AT_AN_INTERVAL 512
 
-static uint64_t interval; /* 0 until the start */
+static _Atomic uint64_t interval; /* 0 until the start */
+static uint32_t sample_count;
 static struct agent_ring ring;
 static _Atomic uint32_t lock; /* of the ring and the set of blocks */
 static atomic_bool has_mappings;
@@ -57,10 +60,9 @@ static bool send_with_stack(const struct message_heap *message)
         return sample_send_heap(&ring, message, &context, thread_stack());
 }
 
-static bool send(enum heap_change change, const void *address, size_t size)
+static bool send(struct message_heap message)
 {
-        struct message_heap message = {(uintptr_t)address, size, change};
-        bool is_sent = heap_change_has_stack(change)
+        bool is_sent = heap_change_has_stack((enum heap_change)message.change)
                                ? send_with_stack(&message)
                                : ring_send(&ring, MESSAGE_HEAP, &message, sizeof(message));
 
@@ -69,32 +71,43 @@ static bool send(enum heap_change change, const void *address, size_t size)
         return is_sent;
 }
 
-static void add_block(enum heap_change change, const void *block, size_t size)
+static void add_block(struct message_heap message)
 {
         if (!blocks_make_room())
                 channel_count_add(&agent.channel->heaps_without_room, 1);
-        else if (send(change, block, size))
-                blocks_add(block);
+        else if (send(message))
+                blocks_add((const void *)message.address);
+        if (++sample_count % SAMPLES_AT_AN_INTERVAL == 0 && interval < agent.settings.heap_interval)
+                interval *= 2;
 }
 
-void tracker_tell(enum heap_change change, const void *address, size_t size)
+static void tell(struct message_heap message)
 {
+        enum heap_change change = (enum heap_change)message.change;
         struct locked_section section;
 
         if ((heap_change_has_stack(change) && interval && agent.channel->state == CHANNEL_PAUSED) ||
             !begin(&section))
                 return;
         if (change == HEAP_ALLOCATED || change == HEAP_NOT_FREED)
-                add_block(change, address, size);
-        else if (send(change, address, size) && change == HEAP_MAPPED)
+                add_block(message);
+        else if (send(message) && change == HEAP_MAPPED)
                 has_mappings = true;
         end(&section);
 }
 
+void tracker_tell(enum heap_change change, const void *address, size_t size)
+{
+        tell((struct message_heap){(uintptr_t)address, size, change});
+}
+
 void *tracker_consider(void *block, size_t size)
 {
-        if (block && interval && choice_takes(size, interval))
-                tracker_tell(HEAP_ALLOCATED, block, size);
+        uint64_t chosen_by = block && interval ? choice_takes(size, interval) : 0;
+
+        if (chosen_by)
+                tell((struct message_heap){(uintptr_t)block, size, HEAP_ALLOCATED,
+                                           (uint32_t)chosen_by});
         return block;
 }
 
@@ -107,7 +120,7 @@ bool tracker_release(void *block)
         bool was_sampled = blocks_remove(block);
 
         if (was_sampled)
-                send(HEAP_FREED, block, 0);
+                send((struct message_heap){(uintptr_t)block, .change = HEAP_FREED});
         end(&section);
         return was_sampled;
 }
@@ -123,7 +136,7 @@ static void open_ring(void)
 
         if (has_room && ring_open(&ring)) {
                 ring.patience_ns = PATIENCE_NS;
-                interval = agent.settings.heap_interval;
+                interval = agent.settings.first_heap_interval;
                 return;
         }
         if (has_room)
@@ -141,7 +154,7 @@ void tracker_restart_in_child(void)
 {
         if (interval)
                 agent_release_address_space(agent.settings.ring_bytes);
-        interval = 0;
+        interval = sample_count = 0;
         lock = LOCK_FREE;
         has_mappings = false;
         blocks_forget();

@@ -152,6 +152,7 @@ bool agent_config_make(struct channel_settings *settings, enum sampling_class cl
         settings->stacks = measurement->stacks;
         settings->loader = preload_own_loader();
         settings->heap_interval = measurement->heap_interval;
+        settings->first_heap_interval = measurement->first_heap_interval;
         if (!check_target(target, err))
                 return false;
         if (class == CLASS_PERF)

@@ -82,10 +82,12 @@ static bool take_heap(struct decoder *decoder, const struct message *message,
         if (!decoder->measurement->heap_interval || message->body_bytes < sizeof(sent))
                 return false;
         memcpy(&sent, body, sizeof(sent));
-        if (sent.change > HEAP_BYPASSED)
+        if (sent.change > HEAP_BYPASSED || sent.interval > decoder->measurement->heap_interval ||
+            (sent.change == HEAP_ALLOCATED && !sent.interval))
                 return false;
 
-        struct heap_record heap = {(enum heap_change)sent.change, sent.address, sent.size};
+        struct heap_record heap = {(enum heap_change)sent.change, sent.address, sent.size,
+                                   sent.interval};
 
         if (heap_change_has_stack(heap.change) &&
             !read_context(message, body, sizeof(sent), &context))

@@ -51,6 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct measurement measurement = {.events = {&event, 1},
                                           .stacks = input.stacks & 3,
                                           .heap_interval = input.stacks & 2 ? 4096 : 0,
+                                          .first_heap_interval = input.stacks & 2 ? 1024 : 0,
                                           .timeline_samples = 64};
 
         if (!shared_init(&shared, &settings, &err))
