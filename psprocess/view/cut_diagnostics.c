@@ -183,6 +183,19 @@ static struct stack_end *find_ends(const struct profile *profile)
         return ends;
 }
 
+uint32_t *cut_stacks_select(const struct profile *profile)
+{
+        AUTO_FREE struct stack_end *ends = find_ends(profile);
+        uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
+
+        for (size_t i = 0; i < profile->stacks.count; i++)
+                if (i >= profile->contexts.count || !profile->contexts.items[i].cut ||
+                    ends[i].location == NO_INDEX ||
+                    starts_threads(profile, &profile->locations.items[ends[i].location]))
+                        ids[i] = NO_INDEX;
+        return ids;
+}
+
 static int compare_clauses(const void *left, const void *right)
 {
         const struct cut_clause *a = left;

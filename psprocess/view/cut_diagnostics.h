@@ -5,5 +5,8 @@
 #include "psprocess/view/report.h"
 
 void diagnose_cut_stacks(struct report *report);
+/* For a query by stack: 0 for each that lacks more than the start-up code, else NO_INDEX. The
+ * caller frees the result. */
+uint32_t *cut_stacks_select(const struct profile *profile);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/call_sites.h"
+#include "psprocess/view/cut_diagnostics.h"
 #include "psprocess/view/findings/evidence.h"
 #include "psprocess/view/hot_spots.h"
 #include "psprocess/view/sections.h"
@@ -106,7 +107,7 @@ static bool is_limit(const struct diagnostic *note)
                 "binary-unreadable", "crowded",          "paused",         "privileged",
                 "background",        "copies",           "events-differ",  "range",
                 "range-estimated",   "empty-unmeasured", "clocks-differ",  "small-heap",
-                "allocation-slowed"};
+                "allocation-slowed", "python-nameless",  "java-nameless",  "node-nameless"};
         /* The place of each one's percentage among its arguments. */
         static const struct {
                 const char *code;
@@ -128,14 +129,9 @@ static double cut_share(const struct evidence *evidence)
 {
         const struct profile *profile = evidence->profile;
         AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, ~USE_BIT(USE_HELPER));
-        AUTO_VEC index_vec ids = {0};
-
-        vec_each(context, &profile->contexts)
-                *vec_push(&ids) = context->cut ? 0 : NO_INDEX;
-
+        AUTO_FREE uint32_t *ids = cut_stacks_select(profile);
         GUARD(result_deinit)
-        struct result result =
-                query_run(profile, (struct query){BY_STACK, ids.items, .sets = sets});
+        struct result result = query_run(profile, (struct query){BY_STACK, ids, .sets = sets});
         const struct weight *weights = result_find(&result, 0);
 
         return weights ? evidence_share(evidence, weights[0]) : 0;

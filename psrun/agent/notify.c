@@ -20,7 +20,7 @@ static struct callback {
 } callbacks[STUB_COUNT];
 static _Atomic uint32_t claimed;
 
-static void call_back(const struct callback *callback, union sigval value)
+LEFT_OUT_OF_STACKS static void call_back(const struct callback *callback, union sigval value)
 {
         int saved_errno = errno;
 
@@ -33,7 +33,7 @@ static void call_back(const struct callback *callback, union sigval value)
 }
 
 #define DEFINE_STUB(octal)                                                                         \
-        static void notify_##octal(union sigval value)                                             \
+        LEFT_OUT_OF_STACKS static void notify_##octal(union sigval value)                          \
         {                                                                                          \
                 call_back(&callbacks[octal], value);                                               \
         }

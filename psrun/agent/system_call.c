@@ -86,7 +86,7 @@ struct clone_start {
 };
 
 /* The child has a copy of its parent's stack, and so of this argument. */
-static int run_clone(void *opaque)
+LEFT_OUT_OF_STACKS static int run_clone(void *opaque)
 {
         struct clone_start start = *(struct clone_start *)opaque;
 

@@ -171,7 +171,7 @@ static const struct cli_option option_table[] = {
          "user, kernel or all (default: user)"},
         {'g', "stacks", NULL, cli_set_flag, AT(stacks), "record call stacks"},
         {0, "stack-bytes", "N", set_stack_bytes, AT(stack_bytes),
-         "how much stack class perf copies (default: 57344)"},
+         "how much stack class perf copies (default: 64000)"},
         {0, "wall", NULL, cli_set_flag, AT(wall), "sample by the wall clock, running or not"},
         {0, "heap", NULL, cli_set_flag, AT(heap),
          "also sample allocations, with stacks: who allocates, holds and leaks memory", .since = 1},

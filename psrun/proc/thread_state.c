@@ -71,6 +71,11 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage)
                 context->registers[abi->stack_pointer] = context->stack_address;
                 context->known = UINT64_C(1) << abi->stack_pointer;
         }
+        /* vfork keeps its return address there, as the child will overwrite the stack. */
+        if (abi && number >= 0) {
+                context->registers[abi->first_argument] = blockage->arguments[0];
+                context->known |= UINT64_C(1) << abi->first_argument;
+        }
         if (name)
                 snprintf(blockage->system_call, sizeof(blockage->system_call), "%s", name);
         else if (number >= 0)

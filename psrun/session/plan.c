@@ -6,8 +6,9 @@
 #include "psrun/cli/events.h"
 #include "psrun/cli/period.h"
 
-/* Threaded OpenBLAS and x264 have stacks of about 50 KB. */
-#define DEFAULT_STACK_BYTES 57344
+/* Threaded OpenBLAS and x264 have stacks of about 60 KB. With the kernel's maximum, four samples
+ * would not fit a ring of 256 KB. */
+#define DEFAULT_STACK_BYTES 64000
 #define FIRST_HEAP_INTERVAL (4 << 10)
 #define DEFAULT_HEAP_INTERVAL (512 << 10)
 

@@ -3,9 +3,9 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <sys/uio.h>
 
 #include "psprof/clock.h"
+#include "psrun/proc/maps.h"
 
 #define PAGE_BYTES 4096
 #define PAGES_MAX 2048
@@ -34,13 +34,11 @@ static const struct code_page *page_at(struct code_pages *pages, uint64_t start)
                 code_pages_deinit(pages);
 
         struct code_page *page = table_insert(&pages->pages, &start, NULL);
-        struct iovec here = {page->bytes, PAGE_BYTES};
-        struct iovec there = {(void *)start, PAGE_BYTES};
         uint64_t now_ns = clock_now_ns();
 
         if (now_ns - page->tried_ns >= REREAD_NS) {
                 page->tried_ns = now_ns;
-                page->is_filled |= process_vm_readv(pages->pid, &here, 1, &there, 1, 0) > 0;
+                page->is_filled |= proc_read_memory(pages->pid, start, page->bytes, PAGE_BYTES);
         }
         return page->is_filled ? page : NULL;
 }

@@ -33,8 +33,11 @@ static void take_generated_code(struct sink *sink, const struct record *record)
 
 static bool is_named(const struct process *process, uint64_t address)
 {
-        struct jit *trial = process->anonymous ? NULL : jit_create(process->pid, process->origin);
-        bool found = jit_name_at(trial ?: process->anonymous->jit, address);
+        if (process->anonymous)
+                return jit_name_at(process->anonymous->jit, address);
+
+        struct jit *trial = jit_create(process->pid, process->origin);
+        bool found = jit_name_at(trial, address);
 
         jit_destroy(trial);
         return found;

@@ -11,6 +11,7 @@ struct abi {
         unsigned word_bytes;
         unsigned stack_pointer;
         unsigned frame_pointer;
+        unsigned first_argument; /* of a system call */
         unsigned return_address; /* the column of the unwinding rules */
         bool has_link_register;  /* a call leaves the return address there, and not on the stack */
         uint64_t preserved;      /* bit N: a function gives register N back as it found it */

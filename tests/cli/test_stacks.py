@@ -53,7 +53,7 @@ def test_a_thousand_frames(sampler):
     stacks = folded("--class", sampler, build("stack_shapes.c"), "1000")
     if sampler == "perf":
         cuts = samples_by("cut", "stacks.xml")
-        assert cuts["copy"] >= 0.8 * cuts.total()
+        assert cuts["limit"] >= 0.8 * cuts.total()
     else:
         assert_all_called_by(stacks, ["main"] + ["descend"] * 1000, "work")
 

@@ -1,5 +1,6 @@
 """Stacks that rules alone do not give, and what the report says of those that are cut short."""
 import platform
+import re
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -81,9 +82,16 @@ def test_another_stack_is_a_cause_without_a_remedy(agent_class):
     assert "where the rest of the stack could not be read." in notes
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="Linux hides the link register")
+def test_a_thread_blocked_in_vfork_has_its_callers(sampler):
+    stacks, _ = run_case(sampler, "wait_in_vfork", options=["--wall"])
+    blocked = [stack for stack in stacks if re.fullmatch(r"_*(libc_)?vfork", stack[-1])]
+    assert blocked and all(stack[-3:-1] == ("main", "wait_in_vfork") for stack in blocked), stacks
+
+
 def test_a_longer_copy_is_advised_where_it_helps(needs):
     needs("--class", "perf")
-    _, notes = run_case("perf", "hold_59_kb")
+    _, notes = run_case("perf", "hold_59_kb", options=["--stack-bytes", 32768])
     assert "(raise psrun --stack-bytes, up to 65528)" in notes
     stacks, _ = run_case("perf", "hold_59_kb", options=["--stack-bytes", 65528])
     assert_all_called_by(stacks, ["_start", "main", "hold_59_kb"], "under_59_kb")
@@ -100,6 +108,7 @@ def test_frames_beyond_any_copy_are_crossed_by_frame_pointers(needs):
     assert_all_called_by(stacks, ["main", "hold_6_mb", "hold_3_mb_more"], "under_6_mb")
     assert_all_called_by(stacks, ["main", "switch_stack", "call_on"], "on_other_stack")
     assert "only in the start-up code above main" in notes and POINTERS not in notes
+    assert "lack their callers" not in run("psprocess", "--overview", "stacks.xml").stdout
 
 
 def test_the_chain_of_frame_pointers_skips_no_function_that_lacks_one(needs):
@@ -198,4 +207,6 @@ def test_a_hot_run_time_without_names_gets_its_flag(module, is_hot, advice):
         hot = Image(module) if is_hot else Image("[anonymous]", "anonymous")
         document = Document().add(Image(module).at(0x10), 1).add(hot.at(0x100000), samples)
         return report(document.add(Image("/opt/native.so").at(0x10), 200).write("a.xml")).notes
-    assert advice in notes(100) and advice not in notes(5)
+    assert advice not in notes(5) and advice in notes(100)
+    overview = " ".join(run("psprocess", "--overview", "a.xml").stdout.split())
+    assert advice in overview or "3.9" in module

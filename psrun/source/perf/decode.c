@@ -212,10 +212,7 @@ static bool decode_sample(struct record_cursor *cursor, uint16_t misc, struct sa
         if (!start)
                 return false;
         decoded->id = start->id;
-        record->time_ns = start->time_ns;
-        record->kind = RECORD_SAMPLE;
-        record->pid = start->pid;
-        record->tid = start->tid;
+        *record = (struct record){RECORD_SAMPLE, start->pid, start->tid, .time_ns = start->time_ns};
         record->sample = (struct sample_record){
                 .weight = {1},
                 .address = start->address,

@@ -51,7 +51,7 @@ static bool read_transfer(const char *text, const char *operand, struct effects 
         } else if (assembly_is_one_of(text, "bl blr*")) {
                 effects->transfer =
                         effects->has_destination ? TRANSFER_CALL : TRANSFER_COMPUTED_CALL;
-                effects->clobbered = REGISTER_BIT(LR);
+                effects->clobbered = register_bit(LR);
         } else if (effects->has_destination && assembly_is_one_of(text, "b")) {
                 effects->transfer = TRANSFER_JUMP;
         } else if (effects->has_destination &&
@@ -89,7 +89,7 @@ static void read_access(const char *text, const struct operand_texts *operands, 
                         effects_add(effects, EFFECT_LOAD, whole, base, offset + 8 * (int64_t)i);
                 else if (!assembly_is_one_of(text, "st* prf*") ||
                          (i == 0 && assembly_is_one_of(text, "stx* stlx*")))
-                        effects->clobbered |= REGISTER_BIT(register_in(operands->items[i]));
+                        effects->clobbered |= register_bit(register_in(operands->items[i]));
         }
         if (place + 1 < operands->count)
                 is_known = parse_constant(operands->items[place + 1], &offset);
@@ -98,7 +98,7 @@ static void read_access(const char *text, const struct operand_texts *operands, 
         if (is_known)
                 effects_add(effects, EFFECT_ADD, base, base, offset);
         else
-                effects->clobbered |= REGISTER_BIT(base);
+                effects->clobbered |= register_bit(base);
 }
 
 /* The moves and sums by which frames are made. */
@@ -115,11 +115,13 @@ static bool read_arithmetic(const char *text, const struct operand_texts *operan
         if (target == NO_REGISTER)
                 return false;
         if (assembly_is_one_of(text, "mov") &&
-            (source != NO_REGISTER || parse_constant(operands->items[1], &value)))
+            (source != NO_REGISTER || parse_constant(operands->items[1], &value))) {
                 effects_add(effects, EFFECT_ADD, target, source, value);
-        else if (source == NO_REGISTER || !(adds || assembly_is_one_of(text, "sub")))
+                return true;
+        }
+        if (source == NO_REGISTER || !(adds || assembly_is_one_of(text, "sub")))
                 return false;
-        else if (parse_constant(operands->items[2], &value))
+        if (parse_constant(operands->items[2], &value))
                 effects_add(effects, EFFECT_ADD, target, source,
                             (adds ? value : -value) * (is_shifted ? 4096 : 1));
         else if (index != NO_REGISTER && operands->count == 3)
@@ -140,9 +142,9 @@ void effects_of_aarch64(const char *text, struct effects *effects)
                 if (operands.items[i][0] == '[')
                         return read_access(text, &operands, i, effects);
         if (assembly_is_one_of(text, "svc"))
-                effects->clobbered = REGISTER_BIT(0);
+                effects->clobbered = register_bit(0);
         /* Signing a pointer leaves its address. */
         else if (!read_arithmetic(text, &operands, effects) &&
                  !assembly_is_one_of(text, "cmp cmn tst ccmp ccmn paci* auti* xpac*"))
-                effects->clobbered = REGISTER_BIT(register_in(operands.items[0]));
+                effects->clobbered = register_bit(register_in(operands.items[0]));
 }

@@ -82,7 +82,7 @@ static bool read_transfer(const char *mnemonic, const char *operand, struct effe
                 effects->transfer = TRANSFER_UNKNOWN;
         } else if (!is_computed && assembly_is_one_of(mnemonic, "j* loop*")) {
                 effects->transfer = TRANSFER_BRANCH;
-                effects->clobbered = *mnemonic == 'l' ? REGISTER_BIT(RCX) : 0;
+                effects->clobbered = *mnemonic == 'l' ? register_bit(RCX) : 0;
         }
         return effects->transfer != TRANSFER_NONE;
 }
@@ -99,7 +99,7 @@ static bool read_stack_operation(const char *mnemonic, struct att_operand operan
                         effects_add(effects, EFFECT_ADD, RSP, RSP, 8);
                 effects_add(effects, EFFECT_STORE, operand.base, NO_REGISTER, operand.value);
                 if (operand.whole == NO_REGISTER)
-                        effects->clobbered = REGISTER_BIT(operand.number);
+                        effects->clobbered = register_bit(operand.number);
         } else if (assembly_is_one_of(mnemonic, "leave leaveq")) {
                 effects_add(effects, EFFECT_ADD, RSP, RBP, 8);
                 effects_add(effects, EFFECT_LOAD, RBP, RBP, 0);
@@ -143,29 +143,29 @@ static bool read_arithmetic(const char *mnemonic, struct att_operand from, struc
 /* The registers that are written without being named. */
 static uint32_t implicit_writes(const char *mnemonic, size_t operand_count)
 {
-        const uint32_t results = REGISTER_BIT(RAX) | REGISTER_BIT(RDX);
+        const uint32_t results = register_bit(RAX) | register_bit(RDX);
 
         if (*mnemonic == 'v')
-                return assembly_is_one_of(mnemonic, "vpcmpestri* vpcmpistri") ? REGISTER_BIT(RCX)
+                return assembly_is_one_of(mnemonic, "vpcmpestri* vpcmpistri") ? register_bit(RCX)
                                                                               : 0;
         if (operand_count == 1 && assembly_is_one_of(mnemonic, "mul* imul* div* idiv* cmpxchg*"))
                 return results;
         if (assembly_is_one_of(mnemonic, "cpuid"))
-                return results | REGISTER_BIT(RCX) | REGISTER_BIT(RBX);
+                return results | register_bit(RCX) | register_bit(RBX);
         if (assembly_is_one_of(mnemonic, "syscall int"))
-                return REGISTER_BIT(RAX) | REGISTER_BIT(RCX) | REGISTER_BIT(R11);
+                return register_bit(RAX) | register_bit(RCX) | register_bit(R11);
         if (assembly_is_one_of(mnemonic, "cltq cwtl cbtw lahf xlat* cmpxchg* xbegin*"))
-                return REGISTER_BIT(RAX);
+                return register_bit(RAX);
         if (assembly_is_one_of(mnemonic, "cqto cltd cwtd"))
-                return REGISTER_BIT(RDX);
+                return register_bit(RDX);
         if (assembly_is_one_of(mnemonic, "rdtsc* rdpmc rdpkru xgetbv pcmpestri* pcmpistri"))
-                return results | REGISTER_BIT(RCX);
+                return results | register_bit(RCX);
         return 0;
 }
 
 static void overwrite(struct att_operand operand, struct effects *effects)
 {
-        effects->clobbered |= REGISTER_BIT(operand.number);
+        effects->clobbered |= register_bit(operand.number);
         effects_add(effects, EFFECT_STORE, operand.base, NO_REGISTER, operand.value);
 }
 
@@ -191,7 +191,7 @@ void effects_of_x86_64(const char *text, struct effects *effects)
                 return;
         effects->clobbered = implicit_writes(mnemonic, count);
         if (strstr(text, "%es:(") || strstr(text, "%ds:("))
-                effects->clobbered |= REGISTER_BIT(RSI) | REGISTER_BIT(RDI) | REGISTER_BIT(RCX);
+                effects->clobbered |= register_bit(RSI) | register_bit(RDI) | register_bit(RCX);
         if (assembly_is_one_of(mnemonic,
                                "cmp cmpb cmpw cmpl cmpq test* bt btl btq nop* prefetch*") ||
             (count == 1 && effects->clobbered))

@@ -7,7 +7,11 @@
 
 /* Registers go by their DWARF numbers. */
 #define NO_REGISTER 0xff
-#define REGISTER_BIT(number) ((number) == NO_REGISTER ? 0 : UINT32_C(1) << (number))
+
+static inline uint32_t register_bit(unsigned number)
+{
+        return number < 32 ? UINT32_C(1) << number : 0;
+}
 
 enum effect_kind {
         EFFECT_ADD,      /* target = source + index + offset; either register may be absent */
@@ -60,7 +64,7 @@ static inline void effects_add(struct effects *effects, enum effect_kind kind, u
                 effects->list[effects->count++] = (struct effect){
                         kind, (uint8_t)target, (uint8_t)source, NO_REGISTER, (int32_t)offset};
         else if (kind != EFFECT_STORE)
-                effects->clobbered |= REGISTER_BIT(target);
+                effects->clobbered |= register_bit(target);
 }
 
 /* target = source + index, or source - index. It must be the instruction's only effect. */

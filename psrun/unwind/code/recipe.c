@@ -23,14 +23,14 @@ static void note_used(struct recipe *recipe)
         recipe->used = recipe->untouched;
         for (size_t i = 0; i < TERM_COUNT; i++)
                 recipe->used |=
-                        REGISTER_BIT(recipe->terms[i].base) | REGISTER_BIT(recipe->terms[i].index);
+                        register_bit(recipe->terms[i].base) | register_bit(recipe->terms[i].index);
 }
 
 struct recipe recipe_of_jump(const struct abi *abi, unsigned via)
 {
         struct recipe recipe = {
                 {register_plus(via, 0), register_plus(abi->stack_pointer, 0)},
-                ~((uint32_t)abi->preserved | REGISTER_BIT(abi->stack_pointer)),
+                ~((uint32_t)abi->preserved | register_bit(abi->stack_pointer)),
         };
 
         for (size_t i = TERM_PRESERVED; i < TERM_COUNT; i++)
@@ -48,7 +48,7 @@ struct recipe recipe_of_return(const struct abi *abi, unsigned via, int32_t popp
                 recipe.terms[TERM_PC].loads = 1;
                 recipe.terms[TERM_STACK_POINTER].offsets[0] = (int32_t)abi->word_bytes + popped;
         }
-        recipe.untouched &= ~REGISTER_BIT(abi->return_address);
+        recipe.untouched &= ~register_bit(abi->return_address);
         note_used(&recipe);
         return recipe;
 }
@@ -138,7 +138,7 @@ static uint32_t written_by(const struct effects *effects)
 
         for (size_t i = 0; i < effects->count; i++)
                 if (effects->list[i].kind != EFFECT_STORE)
-                        written |= REGISTER_BIT(effects->list[i].target);
+                        written |= register_bit(effects->list[i].target);
         return written;
 }
 
@@ -147,7 +147,7 @@ bool recipe_may_change(const struct recipe *recipe, const struct effects *effect
         uint32_t involved = effects->clobbered;
 
         for (size_t i = 0; i < effects->count; i++)
-                involved |= REGISTER_BIT(effects->list[i].target);
+                involved |= register_bit(effects->list[i].target);
         return (involved & recipe->used) || is_call(effects);
 }
 
@@ -159,7 +159,7 @@ bool recipe_step_back(struct recipe *recipe, const struct abi *abi, const struct
         for (size_t i = 0; i < TERM_COUNT; i++) {
                 struct stack_term *term = &recipe->terms[i];
 
-                if ((REGISTER_BIT(term->base) | REGISTER_BIT(term->index)) & effects->clobbered)
+                if ((register_bit(term->base) | register_bit(term->index)) & effects->clobbered)
                         *term = unknown;
                 for (size_t n = effects->count; n-- > 0;) {
                         *term = before_effect(*term, &effects->list[n]);

@@ -1,4 +1,4 @@
-"""Whole stacks in the assembly of Debian's numerical and media libraries, and none that is wrong."""
+"""Whole stacks in the assembly of Debian's numerical and media libraries, and no wrong one."""
 import math
 import platform
 import random

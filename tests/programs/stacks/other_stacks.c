@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <threads.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "../burn.h"
 
@@ -133,6 +134,16 @@ FRAME static void start_c11_thread(void)
                 thrd_join(thread, NULL);
 }
 
+FRAME static void wait_in_vfork(void)
+{
+        /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+        if (vfork() == 0) {
+                usleep(100000);
+                _exit(0);
+        }
+        /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+}
+
 #define CASE(function)                                                                             \
         {                                                                                          \
 #function, function                                                                \
@@ -145,7 +156,7 @@ int main(int count, char **words)
                 void (*run)(void);
         } cases[] = {CASE(run_fibers),       CASE(switch_stack), CASE(take_signal),
                      CASE(start_c11_thread), CASE(hold_59_kb),   CASE(hold_120_kb),
-                     CASE(hold_3_mb),        CASE(hold_6_mb)};
+                     CASE(hold_3_mb),        CASE(hold_6_mb),    CASE(wait_in_vfork)};
 
         for (int i = 1; i < count; i++)
                 for (size_t n = 0; n < sizeof(cases) / sizeof(*cases); n++)

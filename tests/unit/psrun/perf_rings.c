@@ -80,8 +80,10 @@ TEST(a_sample_with_both_stacks)
         struct decoded decoded;
         const struct sample_record *sample = &decoded.record.sample;
 
+        memset(&decoded, 1, sizeof(decoded));
         assert_int_equal(decode(header, (struct sample_layout){16, true}, &decoded),
                          DECODED_RECORD);
+        assert_false(decoded.record.is_for_heap);
         assert_true(sample->in_kernel);
         assert_int_equal(sample->kernel_caller_count, 2);
         assert_int_equal(sample->kernel_callers[0], 0xffff2000);
