@@ -53,8 +53,9 @@ def test_each_lambda_and_local_method_has_a_row_with_its_place(flags):
     functions = every_function(build("names/lambdas.cc", *flags), "--inline")
     assert {f"pair(long)::{{lambda#1}}::operator() {at('add')}",
             f"pair(long)::{{lambda#2}}::operator() {at('mix')}",
-            f"pair(long)::{{lambda#2}}::operator()::{{lambda#1}}::operator()<long int> {at('inner')}",
-            f"main::{{lambda#1}}::operator() {at('flip')}", f"step {at('up')}", f"step {at('down')}",
+            "pair(long)::{lambda#2}::operator()::{lambda#1}::operator()<long int> " + at("inner"),
+            f"main::{{lambda#1}}::operator() {at('flip')}",
+            f"step {at('up')}", f"step {at('down')}",
             "(anonymous namespace)::Scale::operator()"} <= set(functions)
 
 
@@ -105,7 +106,8 @@ def test_symbols_in_gnu_debugdata():
     run("xz", "mini")
     Path("junk").write_bytes(Path("mini.xz").read_bytes()[:-40])
     for content, names in [("mini.xz", {"hidden", "exported"}), ("junk", {"exported"})]:
-        run("objcopy", "--strip-all", "--add-section", f".gnu_debugdata={content}", original, "lean")
+        run("objcopy", "--strip-all", "--add-section", f".gnu_debugdata={content}", original,
+            "lean")
         addresses = addresses_of(original, {"hidden", "exported", "in_header"})
         functions = summary(sample_each("lean", addresses, original)).functions
         assert {name for name in functions if not name.startswith("lean+")} == names

@@ -110,7 +110,8 @@ def test_code_that_no_function_covers():
     library = build("names/extents.s", "-shared", "-nostdlib", "-g0")
     gap = Image.binary(library).symbols["open_file"][0] + 16
     notes = report("--unknown", sample_each(library, [gap])).notes
-    assert "in assembly, give functions a .size" in notes and "where the module is stripped" in notes
+    assert "in assembly, give functions a .size" in notes
+    assert "where the module is stripped" in notes
     notes = summary(sample_each(c_library(), [8], library)).notes
     assert f"by offset, in {c_library()}. Install the distribution's debug" in notes
 

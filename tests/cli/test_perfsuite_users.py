@@ -21,7 +21,7 @@ def test_operators_wrap_their_operands_or_follow_them():
         f"{A}{B}{C}<plus/><divide/>": 4,
         f"<apply>{A}{B}{C}<times/></apply>": 192,
         f"<apply><apply>{B}{A}<minus/></apply><abs/></apply>": 20,
-        f"<apply><divide><apply>{A}<minus/></apply><apply><plus/>{B}{C}</apply></divide></apply>": -4}
+        f"<divide><apply>{A}<minus/></apply><apply><plus/>{B}{C}</apply></divide>": -4}
     Path("m.xml").write_text("<psmetrics>" + "".join(
         f"<metric><name>m{i}</name>{formula}</metric>" for i, formula in enumerate(expected))
         + "</psmetrics>")
