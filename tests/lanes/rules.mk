@@ -30,7 +30,10 @@ check-arm: $(ARM_ROOT)/.complete
 
 # A system with RHEL 8's C library and compiler, and the oldest libraries that psprof claims.
 OLD_TESTS = $(addprefix tests/cli/test_,guest_unharmed.py guest_accounted.py guest_limits.py \
-	input.py format_1.py stacks.py units.py)
+	input.py format_1.py stacks.py units.py guest_reach.py) \
+	$(addprefix tests/cli/test_heap.py::test_,malloc_its_relatives_and_mappings_are_exact \
+	each_form_of_new_counts_once_for_its_caller a_c_programs_plugin_keeps_its_own_operator_new \
+	each_process_has_its_own_heap_through_fork_and_exec)
 
 $(LANES)/old/root/.complete: tests/lanes/old/equip.sh mk/fetch_debs.sh
 	$(Q)rm -rf $(@D) && CONDA_CREATE='$(CONDA_CREATE)' sh $< $(@D) && touch $@

@@ -20,6 +20,7 @@ def machine():
     library = f"-I{prefix()}/include", f"-L{prefix()}/lib", "-Wl,-rpath,/psprof/lib", "-lpshwpc"
     booted = Machine(scratch() / "arm", [
         (HERE / "known_work.c", *library), (PROGRAMS / "steps.c",),
+        (PROGRAMS / "heap/calls.c", "-fno-builtin"),
         (PROGRAMS / "guest/static_tls.c", "-shared", "-fPIC"),
         (PROGRAMS / "guest/threaded_library.c", "-shared", "-fPIC", "-DPREFIX=apart"),
         (PROGRAMS / "guest/library_host.c", "-DUNLINKED"),
@@ -70,6 +71,14 @@ def test_instructions(machine, sampler, event):
     """Their overflows come late under QEMU, so only the shares are known."""
     assert_known_shares(profile(machine, f"--class {sampler} -e {event} known_work 400"))
     assert Recorded("p.xml").attribute("profileevent", f"{PS}skid") == "next"
+
+
+@pytest.mark.parametrize("sampler", HARDWARE_CLASSES)
+def test_the_heap(machine, sampler):
+    machine.run(f"psrun --class {sampler} --heap-interval 1 -o p.xml calls")
+    leaked = machine.run("psprocess --event leaked --format folded p.xml").stdout
+    assert re.search(r"^_start;.*;main;by_malloc 1001$", leaked, re.M), leaked
+    assert ";main;mapped_and_split 3145728\n" in leaked and "at_the_peak" not in leaked
 
 
 def test_class_itimer(machine):
