@@ -53,11 +53,6 @@ const struct abi *arch_abi(bool is_32_bit)
         return is_32_bit ? &abi_i386 : &abi_x86_64;
 }
 
-static size_t endbr_bytes(const unsigned char *code)
-{
-        return memcmp(code, "\xf3\x0f\x1e", 3) == 0 ? 4 : 0;
-}
-
 bool arch_stub_target(const unsigned char *code, size_t size, uint64_t address, uint64_t *target)
 {
         if (size >= 5 && code[size - 5] == 0xe9) /* jmp rel32 */
@@ -109,32 +104,6 @@ bool arch_system_call_before(const unsigned char code[ARCH_CALL_BYTES])
         return memcmp(code + ARCH_CALL_BYTES - 2, "\x0f\x05", 2) == 0;
 }
 
-bool arch_frame_bytes(const unsigned char code[ARCH_PROLOGUE_BYTES], uint64_t *bytes)
-{
-        const unsigned char *last = code + ARCH_PROLOGUE_BYTES - 7;
-        const unsigned char *at = code + endbr_bytes(code);
-
-        if (memcmp(at, "\x55\x48\x89\xe5", 4) != 0) /* push %rbp; mov %rsp,%rbp */
-                return false;
-        *bytes = 0;
-        for (at += 4; at < last; *bytes += 8) {
-                size_t prefix = at[0] == 0x41;
-
-                if ((at[prefix] & 0xf8) != 0x50) /* push */
-                        break;
-                at += prefix + 1;
-        }
-        if (at > last)
-                return true;
-        if (memcmp(at, "\x48\x83\xec", 3) == 0) /* sub $imm8,%rsp */
-                *bytes += at[3];
-        else if (memcmp(at, "\x48\x83\xc4\x80", 4) == 0) /* add $-128,%rsp */
-                *bytes += 128;
-        else if (memcmp(at, "\x48\x81\xec", 3) == 0) /* sub $imm32,%rsp */
-                *bytes += (uint32_t)read_32(at + 3);
-        return true;
-}
-
 #elif defined(__aarch64__)
 
 const struct abi *arch_abi(bool is_32_bit)
@@ -171,14 +140,6 @@ enum call_form arch_call_before(const unsigned char code[ARCH_CALL_BYTES], uint6
 bool arch_system_call_before(const unsigned char code[ARCH_CALL_BYTES])
 {
         return (uint32_t)read_32(code + ARCH_CALL_BYTES - 4) == 0xd4000001; /* svc #0 */
-}
-
-/* The frame record may lie anywhere in a frame. */
-bool arch_frame_bytes(const unsigned char code[ARCH_PROLOGUE_BYTES], uint64_t *bytes)
-{
-        (void)code;
-        (void)bytes;
-        return false;
 }
 
 #else

@@ -42,9 +42,4 @@ enum call_form arch_call_before(const unsigned char code[ARCH_CALL_BYTES], uint6
 /* Whether the instruction that ends with these bytes enters the kernel. */
 bool arch_system_call_before(const unsigned char code[ARCH_CALL_BYTES]);
 
-/* From a function's first bytes, how far below its frame pointer it puts the stack pointer. False
- * if it does not begin by setting a frame pointer. */
-#define ARCH_PROLOGUE_BYTES 32
-bool arch_frame_bytes(const unsigned char code[ARCH_PROLOGUE_BYTES], uint64_t *bytes);
-
 #endif

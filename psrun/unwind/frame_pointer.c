@@ -99,7 +99,6 @@ bool frame_pointer_recover(const struct process *process, struct place place,
                            struct machine_frame *frame)
 {
         const struct abi *abi = frame->abi;
-        unsigned char code[ARCH_PROLOGUE_BYTES];
         struct elf_address start;
         uint64_t pointer;
         uint64_t frame_bytes = 0;
@@ -109,10 +108,8 @@ bool frame_pointer_recover(const struct process *process, struct place place,
             !find_function_start(abi, place, &start))
                 return false;
 
-        bool is_expected =
-                elf_layout_read_bytes(&place.image->file.layout, image_descriptor(place.image),
-                                      start, code, sizeof(code)) &&
-                arch_frame_bytes(code, &frame_bytes);
+        bool is_expected = code_paths_frame_bytes(rules_code_paths(place.image, abi), start.value,
+                                                  &frame_bytes);
 
         for (pointer += frame_bytes; frame_read(frame, pointer + abi->word_bytes, &return_address);
              pointer += abi->word_bytes, is_expected = false) {

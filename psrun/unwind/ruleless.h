@@ -10,7 +10,7 @@
  * pointer. Each result is checked against the code at the return address. */
 enum step_result ruleless_step(const struct process *process, struct place place,
                                struct machine_frame *frame);
-/* The same by the surest means alone, for code whose rules have proved wrong. */
+/* The same by the surest means alone, for code whose rules are wrong or need a missing register. */
 bool ruleless_step_surely(const struct process *process, struct place place,
                           struct machine_frame *frame);
 /* Whether frame is that of a stub that calls a fiber's first function, and has no caller itself. */

@@ -193,6 +193,10 @@ static enum step_result step(struct stack_walk *walk, struct place *next)
         if (!rules_find(walk->place.image, frame->abi, address, &view)) {
                 result = ruleless_step(walk->process, walk->place, frame);
         } else if (lacks_frame_pointer(&view, frame) &&
+                   ruleless_step_surely(walk->process, walk->place, frame)) {
+                /* Many an epilogue does without the frame pointer. */
+                result = STEP_TAKEN;
+        } else if (lacks_frame_pointer(&view, frame) &&
                    !(frame_pointer_recover(walk->process, walk->place, frame) &&
                      rules_find(walk->place.image, frame->abi, address, &view))) {
                 result = STEP_LACKS_VALUE;

@@ -139,7 +139,7 @@ def test_programs_and_command_lines():
     ("dgemm", "dgemm_"), ("DGEMM", "dgemm_"), ("mpi_allreduce", "PMPI_Allreduce"),
     ("memcmp", "__memcmp_avx2_movbe"), ("relax", "grid::relax"), ("grid::*", "grid::relax"),
     ("Circle::area", "<crab::Circle as crab::Shape>::area"), ("fib", "JS:*fib /srv/a.js:1:2"),
-    ("Shape::area", "<crab::Circle as crab::Shape>::area"), ("walk", "py::walk:/srv/a.py")])
+    ("Shape::area", "<crab::Circle as crab::Shape>::area"), ("walk", "py::walk")])
 def test_functions_as_people_type_them(typed, name):
     symbols = ["dgemm_", "PMPI_Allreduce", "__memcmp_avx2_movbe", "grid::relax", "other",
                "<crab::Circle as crab::Shape>::area"]

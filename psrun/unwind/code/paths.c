@@ -10,6 +10,7 @@
 #define ANSWERS_MAX (1 << 20)
 #define RECIPES_MAX (1 << 17)
 #define DEAD_END_INSTRUCTIONS 8
+#define PROLOGUE_INSTRUCTIONS 32
 
 /* Recipes go by their index plus one, so 0 is none. */
 struct code_answer {
@@ -293,6 +294,33 @@ const struct recipe *code_paths_find(struct code_paths *paths, uint64_t address,
         uint32_t number = answer_for(paths, address).recipes[way];
 
         return number ? &paths->recipes.items[number - 1] : NULL;
+}
+
+bool code_paths_frame_bytes(struct code_paths *paths, uint64_t start, uint64_t *bytes)
+{
+        const struct abi *abi = paths->abi;
+        bool is_set = false;
+
+        *bytes = 0;
+        for (int i = 0; i < PROLOGUE_INSTRUCTIONS && paths->decoder; i++) {
+                struct effects effects = decode_at(paths, start);
+
+                if (effects.transfer != TRANSFER_NONE && effects.transfer != TRANSFER_BRANCH)
+                        break;
+                for (const struct effect *sum = effects.list; sum < effects.list + effects.count;
+                     sum++) {
+                        if (sum->kind != EFFECT_ADD || sum->source != abi->stack_pointer)
+                                continue;
+                        /* A branch may have passed over an early return. */
+                        if (sum->target == abi->stack_pointer && is_set && sum->offset > 0)
+                                return true;
+                        if (sum->target == abi->stack_pointer && is_set)
+                                *bytes -= (uint64_t)sum->offset;
+                        is_set |= sum->target == abi->frame_pointer && sum->offset == 0;
+                }
+                start += effects.size;
+        }
+        return is_set;
 }
 
 bool code_paths_is_dead_end(struct code_paths *paths, uint64_t address)

@@ -32,6 +32,9 @@ void code_paths_destroy(struct code_paths *paths);
 
 /* The recipe before the instruction at address, or NULL. It is valid until the next call. */
 const struct recipe *code_paths_find(struct code_paths *paths, uint64_t address, enum way way);
+/* How far below its frame pointer the function that begins at start puts the stack pointer, before
+ * its first call or jump. False if it sets none by then. */
+bool code_paths_frame_bytes(struct code_paths *paths, uint64_t start, uint64_t *bytes);
 /* Whether the code there never returns, and runs straight into a trap or a last call. */
 bool code_paths_is_dead_end(struct code_paths *paths, uint64_t address);
 

@@ -43,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                 recipe_apply(recipe, &frame);
                 }
                 code_paths_is_dead_end(paths, address);
+                code_paths_frame_bytes(paths, address, &(uint64_t){0});
         }
         code_paths_destroy(paths);
         read_as_text(text, &abi_x86_64, effects_of_x86_64);

@@ -63,6 +63,12 @@ def test_python_stacks_are_whole_and_mixed(python, sampler):
     assert not any("PyEval" in name for name in result.functions) and "-X" not in result.notes
 
 
+def test_python_has_its_callers_while_it_sleeps(python):
+    stacks = folded("--wall", python, "-X", "perf", "-c",
+                    "import time\ndef nap(): time.sleep(0.1)\nnap()")
+    assert through(stacks, "_start", "py::nap", "clock_nanosleep") > 50
+
+
 def test_python_is_told_its_flag(python):
     folded(python, "solve.py")
     assert "psrun -g python -X perf, or set PYTHONPERFSUPPORT=1" in report("stacks.xml").notes
