@@ -255,7 +255,7 @@ enum stack_cut unwind(struct tasks *tasks, struct process *process, const struct
         memcpy(frame->registers, context->registers, sizeof(frame->registers));
         for (size_t depth = 0;; depth++) {
                 bool was_called = !frame->interrupted;
-                struct place next;
+                struct place next = walk.place;
                 enum step_result result = step(&walk, &next);
 
                 if (result == STEP_AT_START)
