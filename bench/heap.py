@@ -1,7 +1,9 @@
 """What sampling the heap costs, and how close its estimates come."""
 import json
+import os
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from cpython import WORKLOAD
@@ -51,17 +53,23 @@ def python(*before: str) -> Result:
     return run([*PYTHON_ENVIRONMENT, *before, *PYTHON])
 
 
+def percent_over_stacks(profiler: Sequence[str]) -> float:
+    """Both runs take turns on one CPU, so that the machine's changes of speed reach both alike."""
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    with ThreadPoolExecutor() as pool:
+        base = pool.submit(python, *pinned, "psrun", "-q", "-g", "-o", "stacks.xml")
+        other = pool.submit(python, *pinned, *profiler)
+    return 100 * other.result().cpu_seconds / base.result().cpu_seconds - 100
+
+
 def heap_python(rounds: int) -> None:
-    results = interleave(3 * rounds, {"psrun -g": partial(python, *OURS, "-g"),
-                                      "psrun --heap": partial(python, *OURS, "--heap")})
-    results |= interleave(1, {"heaptrack": partial(python, *HEAPTRACK),
-                              "gprofng -H": partial(python, *GPROFNG)})
-    base = [result.cpu_seconds for result in results.pop("psrun -g")]
-    table(f"CPython with PYTHONMALLOC=malloc; under psrun -g it takes {spread(base)} s of CPU time",
-          ["profiler", "% more CPU time than that, program and profiler"],
-          [[name, spread((100 * ratio - 100
-                          for ratio in ratios((run.cpu_seconds for run in runs), base)), 1)]
-           for name, runs in results.items()])
+    results = interleave(rounds, {"psrun -g again": partial(percent_over_stacks, [*OURS, "-g"]),
+                                  "psrun --heap": partial(percent_over_stacks, [*OURS, "--heap"]),
+                                  "heaptrack": partial(percent_over_stacks, HEAPTRACK)})
+    results |= interleave(1, {"gprofng -H": partial(percent_over_stacks, GPROFNG)})
+    table("CPython with PYTHONMALLOC=malloc",
+          ["profiler", "% more CPU time than under psrun -g, program and profiler"],
+          [[name, spread(percents, 1)] for name, percents in results.items()])
 
 
 def estimates(*flags: str) -> dict[str, dict[str, float]]:

@@ -142,9 +142,9 @@ def test_thread_states_and_system_calls():
         "relax: waiting for a CPU": 20}
 
 
-def test_two_builds_without_ids_share_a_module_row_with_its_inclusive_count():
+def test_two_builds_without_ids_each_have_their_own_inclusive_count():
     for size in (1, 2):
         code = Image("/gone/solver", size=size, modified=size)
         Document(pid=size).add(code.at(0x20), 50, stack=[code.at(0x10)]).write(f"job/{size}.xml")
-    [row] = as_json("job")["summaries"]["module"]
-    assert row["samples"] == row["inclusive_samples"] == [100]
+    assert [(row["samples"], row["inclusive_samples"])
+            for row in as_json("job")["summaries"]["module"]] == [([50], [50])] * 2
