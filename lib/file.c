@@ -70,7 +70,7 @@ char *file_kept_name(uint64_t size_bytes, int64_t modified_ns)
 
 int file_in_memory(const void *bytes, size_t size)
 {
-        int fd = memfd_create("psprof", MFD_CLOEXEC);
+        int fd = memfd_create("copy", MFD_CLOEXEC);
 
         if (fd >= 0 && pwrite(fd, bytes, size, 0) != (ssize_t)size)
                 release_descriptor(&fd);

@@ -442,8 +442,9 @@ static void choose_views(struct report_options *options)
         request->has_split = by;
         if (options->operands.count == 1 && !options->patterns.count)
                 request->operand = options->operands.items[0];
-        for (size_t i = 0; options->format->includes[i]; i++)
-                request->is_built[view_index(options->format->includes[i])] = true;
+        for (size_t i = 0; i < ARRAY_COUNT(options->format->includes); i++)
+                if (options->format->includes[i])
+                        request->is_built[view_index(options->format->includes[i])] = true;
         for (size_t i = view_index(NULL); i-- > 0;) {
                 request->is_built[i] |= views[i]->always || request->arguments[i];
                 if (!request->is_built[i])

@@ -8,7 +8,7 @@
 
 struct format {
         const char *name;
-        const struct view *includes[10]; /* the views that it prints unasked; then NULL */
+        const struct view *includes[12]; /* the views that it prints unasked */
         unsigned shows;                  /* the report_parts that it has a place for */
         bool takes_counts;
         bool takes_comparison;

@@ -98,7 +98,7 @@ def test_64_copies_without_locked_memory_are_all_sampled():
     for copy in copies:
         finish(copy, input="")
     assert len(files()) == 64
-    assert all(Recorded(name).samples for name in files())
+    assert not [Path(name).read_text() for name in files() if not Recorded(name).samples]
 
 
 def test_any_bytes_in_paths_and_arguments(sampler):
