@@ -91,7 +91,7 @@ def test_64_copies_with_equal_pids_write_64_documents():
 
 
 def test_64_copies_without_locked_memory_are_all_sampled():
-    copies = [start("prlimit", "--memlock=0", "psrun", build("steps.c"), "pause", "work=16",
+    copies = [start("prlimit", "--memlock=0", "psrun", build("steps.c"), "pause", "work=48",
                     stdin=PIPE, unprivileged=True) for _ in range(64)]
     for copy in copies:
         paused(copy)
