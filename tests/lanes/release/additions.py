@@ -155,11 +155,13 @@ def without_activities(packed):
 
 
 def pprof(old, new):
-    """Each sample has one more tag, and there may be more notes."""
-    new_fields, new_samples = without_activities(new)
-    kept = [(number, value) for number, value in new_fields
-            if number != 13 or not re.match(ADDED_NOTES.encode(), value)]
-    return without_activities(old), (kept, new_samples)
+    """Each sample has one more tag, and there may be more notes, or other remedies in them."""
+    def comparable(profile):
+        fields, samples = without_activities(profile)
+        return [(number, without_causes_of_cuts(without_remedies_for_names(reworded(value)))
+                 if number == 13 else value) for number, value in fields
+                if number != 13 or not re.match(ADDED_NOTES.encode(), value)], samples
+    return comparable(old), comparable(new)
 
 
 def callgrind(old, new):
