@@ -7,6 +7,7 @@
 
 /* A wording's remedy may be reworded, but this much of its start tells it from the others. */
 #define OPENING_BYTES 40
+#define CONVERSIONS "%aAcdeEfFgGiopsuxX"
 
 /* Every format comes from diagnostic_table.h. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
@@ -38,7 +39,7 @@ struct diagnostic diagnostic_word(struct names *names, const char *code, const c
         diagnostic.text = names_intern(names, text_string(&text));
         for (const char *start = strchr(format, '%'), *end;
              start && count < DIAGNOSTIC_ARGUMENTS_MAX; start = strchr(end, '%')) {
-                end = strpbrk(start + 1, "%dfsu") + 1;
+                end = strpbrk(start + 1, CONVERSIONS) + 1;
                 if (end[-1] == '%')
                         continue;
                 size_t from = printed_length(format, start, arguments);
