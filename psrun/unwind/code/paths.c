@@ -1,6 +1,8 @@
 /* Decoding a function's graph forwards, and spreading recipes through it backwards. */
 #include "psrun/unwind/code/paths.h"
 
+#include <string.h>
+
 #include "psprof/table.h"
 #include "psrun/unwind/code/arch_decoder.h"
 
@@ -95,6 +97,9 @@ static struct effects decode_at(struct code_paths *paths, uint64_t address)
         unsigned char code[DECODER_BYTES_MAX];
         size_t size = paths->source.read(paths->source.owner, address, code, sizeof(code));
 
+        /* Zeroes are valid on x86, and would lead through all of a JIT's unused memory. */
+        if (size >= sizeof(uint32_t) && memcmp(code, &(uint32_t){0}, sizeof(uint32_t)) == 0)
+                size = 0;
         return effects_decode(paths->decoder, code, size, address);
 }
 
