@@ -146,8 +146,8 @@ def test_waiting_for_a_cpu_in_the_kernel_is_not_given_to_user_code(sampler):
     assert waiting.samples > 100 and waiting.share("glance") < 0.4
 
 
-def test_the_time_of_brief_threads_is_sampled_or_missed_aloud():
-    run("psrun", "--wall", "-o", "w.xml", build("io_habits.c"), "brief")
+def test_the_time_of_brief_threads_is_sampled_or_missed_aloud(sampler):
+    run("psrun", "--class", sampler, "--wall", "-o", "w.xml", build("io_habits.c"), "brief")
     # Each of the 600 sleeps for 0.2 ms. On a busy machine, that can be under a tenth of the time.
     recorded = Recorded("w.xml")
     missed = 120 - samples_by("system_call", "w.xml")["clock_nanosleep"]

@@ -82,7 +82,7 @@ static void add_start(struct follower *follower, const struct record *record)
         tell(follower, thread, *record);
 }
 
-static void add_end(struct follower *follower, struct followed_thread *thread)
+static void add_end(struct follower *follower, struct followed_thread *thread, uint64_t time_ns)
 {
         int32_t tid = thread->tid;
         /* The kernel takes a thread's events away, and reports that as its end, when an exec makes
@@ -93,7 +93,7 @@ static void add_end(struct follower *follower, struct followed_thread *thread)
                 return;
         if (hidden && thread->wanted)
                 sink_diagnose(follower->sink, 0, DIAG_HIDDEN_PROGRAM, thread->name);
-        tell(follower, thread, (struct record){RECORD_THREAD_END});
+        tell(follower, thread, (struct record){RECORD_THREAD_END, .time_ns = time_ns});
         table_remove(&follower->threads, &tid);
 }
 
@@ -167,7 +167,7 @@ void follower_add(struct follower *follower, struct record *record, int32_t root
                 struct followed_thread *thread = meet(follower, record->pid, record->tid);
 
                 if (record->kind == RECORD_THREAD_END)
-                        add_end(follower, thread);
+                        add_end(follower, thread, record->time_ns);
                 else if (record->kind == RECORD_EXEC)
                         add_exec(follower, thread, record);
                 else if (record->kind == RECORD_MAPPING)
