@@ -181,12 +181,12 @@ def test_steady_growth_is_named_and_on_the_timeline():
 
 
 def test_every_view_and_format_takes_the_heaps_events():
-    record(*EXACT, *uses("sized", 1000, 10))
+    record(*EXACT, "--rate", 1, *uses("sized", 1000, 10))
     leading = ["--event", "leaked", "heap.xml"]
     for view in [[], ["--tree"], ["--tree", "--inverted"], ["--callers", "hold"], ["--activity"],
                  ["--source", "hold"], ["--disasm", "hold"], ["--by", "thread"], ["--own-code"],
                  ["--focus", "hold"], ["--hide", "hold"], ["--inline"], ["--skid"]]:
-        assert re.search(r"^ +3\.8MB +\d", report(*view, *leading).text, re.M), view
+        assert re.search(r"^#* +3\.8MB +\d", report(*view, *leading).text, re.M), view
     assert re.search(r"^## +3\.8MB .* call ", report("--disasm", "hold", *leading).text, re.M)
     assert re.search(r"^ +4000000 .* hold$", report("--units", "amount", *leading).text, re.M)
     assert re.search(r"^ +1000 .* hold$", report("--units", "samples", *leading).text, re.M)

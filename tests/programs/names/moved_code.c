@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,11 +132,10 @@ int main(int argc, char **argv)
                 fflush(stdout);
                 getchar();
         }
-        for (int i = 0; i < 4 * ROUNDS; i++)
-                functions[i % 4]();
         /* psrun may read the process's memory only while it lives. */
-        while (getchar() != EOF)
-                continue;
+        for (int i = 0; i < 4 * ROUNDS || poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) == 0;
+             i++)
+                functions[i % 4]();
         return 0;
 }
 #endif
