@@ -12,7 +12,8 @@ PHRASE_WORDS = 3
 
 
 def wordings():
-    table = (ROOT / "include/psprof/diagnostic_table.h").read_text().replace("\\\n", "")
+    table = "".join(part.read_text() for part in (ROOT / "include/psprof/diagnostics").iterdir())
+    table = table.replace("\\\n", "")
     table = re.sub(r'" *PRI\w+ *(?:"|$)', 'd" "', table, flags=re.M)
     rows = (re.findall(C_STRING, row) for row in re.findall(r"^#define DIAG_.*", table, re.M))
     return {code: "".join(parts).replace('\\"', '"') for code, *parts in rows}

@@ -89,9 +89,9 @@ def test_a_type_name_means_one_thing():
 
 
 def test_every_diagnostic_is_one_row_of_the_table_and_is_used():
-    table = "include/psprof/diagnostic_table.h"
+    table = "include/psprof/diagnostics/"
     rows = [row for _, row in matches(["include"], r'^#define (DIAG_\w+) "([a-z-]+)",')]
     assert len({code for _, code in rows}) == len(rows)
-    assert {name for source, name in matches(PRODUCT, r"\bDIAG_[A-Z_]{2,}") if source != table} == {
-        name for name, _ in rows}
+    assert {name for source, name in matches(PRODUCT, r"\bDIAG_[A-Z_]{2,}")
+            if not source.startswith(table)} == {name for name, _ in rows}
     assert list(matches(PRODUCT, r'\b(?:\w*diagnose|diagnostic_make)\([^;()]*?,\s*"')) == []
