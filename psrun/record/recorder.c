@@ -28,7 +28,7 @@ static void forget_interval(struct recorder *recorder)
 {
         profile_deinit(&recorder->profile);
         vec_deinit(&recorder->sampled_images);
-        vec_deinit(&recorder->last_path);
+        stack_tree_deinit(&recorder->tree);
         table_deinit(&recorder->counts);
         vec_deinit(&recorder->totals);
         timing_deinit(&recorder->timing);
@@ -184,6 +184,9 @@ struct recorder *recorder_create(const struct measurement *measurement)
         recorder->sink.take = take;
         recorder->usage.command_fd = -1;
         recorder->measurement = measurement;
+        recorder->tree = (struct stack_tree){&recorder->profile, STACK_TREE_NODES_MAX,
+                                             recorder_module_of, recorder};
+        recorder->rows_max = STACK_TREE_NODES_MAX;
         images_init(&recorder->images);
         tasks_init(&recorder->tasks, &recorder->images);
         tasks_init(&recorder->agent_tasks, &recorder->images);

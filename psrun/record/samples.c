@@ -10,8 +10,10 @@
 
 #define REFRESH_GAP_NS (10 * NS_PER_MS)
 
-static uint32_t module_of(struct recorder *recorder, struct image *image)
+uint32_t recorder_module_of(void *context, struct image *image)
 {
+        struct recorder *recorder = context;
+
         if (image->number)
                 return image->number - 1;
         *vec_push(&recorder->sampled_images) = image;
@@ -21,37 +23,6 @@ static uint32_t module_of(struct recorder *recorder, struct image *image)
         if (image->kind == IMAGE_LOST_FILE && !text_ends_with(image->path, MARK_NOT_OPENED))
                 sink_diagnose(&recorder->sink, 0, DIAG_FILE_NOT_OPENED);
         return image->number - 1;
-}
-
-/* Most of a stack is as it was at the sample before, which saves hashing it. */
-static uint32_t add_stack(struct recorder *recorder)
-{
-        uint32_t stack = NO_INDEX;
-
-        for (size_t depth = 0; depth < recorder->places.count; depth++) {
-                struct place place = recorder->places.items[recorder->places.count - 1 - depth];
-
-                if (depth == recorder->last_path.count)
-                        vec_push(&recorder->last_path);
-
-                struct path_step *step = &recorder->last_path.items[depth];
-                bool moved =
-                        step->place.image != place.image || step->place.address != place.address;
-
-                if (moved)
-                        step->node.location = profile_add_location(
-                                &recorder->profile,
-                                place.image ? (struct location){place.address,
-                                                                module_of(recorder, place.image)}
-                                            : (struct location){0, NO_INDEX, place.address});
-                if (moved || step->node.parent != stack)
-                        step->stack =
-                                profile_add_stack(&recorder->profile, stack, step->node.location);
-                step->place = place;
-                step->node.parent = stack;
-                stack = step->stack;
-        }
-        return stack;
 }
 
 static enum stack_cut find_callers(struct recorder *recorder, struct process *process,
@@ -133,7 +104,12 @@ uint32_t recorder_find_heap_stack(struct recorder *recorder, struct tasks *tasks
                 own++;
         places->count -= own;
         memmove(places->items, places->items + own, places->count * sizeof(*places->items));
-        return add_stack(recorder);
+
+        uint32_t stack = stack_tree_add(&recorder->tree, places);
+
+        return recorder->heaps.tally.sums.count < recorder->rows_max
+                       ? stack
+                       : stack_tree_cut_to_leaf(&recorder->tree, stack);
 }
 
 static uint32_t find_labels(struct profile *profile, struct thread *thread,
@@ -178,8 +154,9 @@ static uint32_t add_lock_label(struct recorder *recorder, const struct thread *t
         return add_wait_label(
                 recorder, labels, label,
                 (struct label_value){
-                        text,
-                        .number = variable.image ? module_of(recorder, variable.image) + 1 : 0},
+                        text, .number = variable.image
+                                                ? recorder_module_of(recorder, variable.image) + 1
+                                                : 0},
                 samples);
 }
 
@@ -232,6 +209,9 @@ static uint32_t count_samples(struct recorder *recorder, struct thread *thread, 
                         samples * recorder->measurement->events.items[added.event].period;
         else if (samples < added.weight.samples)
                 added.weight.amount = added.weight.amount / added.weight.samples * samples;
+        if (recorder->profile.samples.count >= recorder->rows_max &&
+            !table_find(&recorder->profile.samples.table, &added))
+                added.stack = stack_tree_cut_to_leaf(&recorder->tree, added.stack);
 
         struct sample *sum = profile_add_sample(&recorder->profile, added);
 
@@ -294,7 +274,7 @@ void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                 added = profile->samples.items[last[state] - 1];
         } else {
                 find_places(recorder, thread->process, sample);
-                added.stack = add_stack(recorder);
+                added.stack = stack_tree_add(&recorder->tree, &recorder->places);
                 recorder->totals.items[sample->event].skidded += !sample->is_exact;
         }
         if (sample->repeats && state == THREAD_BLOCKED)

@@ -240,6 +240,9 @@ void recorder_snapshot(struct recorder *recorder, const struct run_description *
                         diagnostic.unsampled_seconds = 0;
                 diagnostics_add(&profile->run_diagnostics, &profile->names, diagnostic);
         }
+        if (recorder->tree.has_cut)
+                diagnostics_add(&profile->run_diagnostics, &profile->names,
+                                diagnostic_make(&profile->names, DIAG_STACKS_TOO_MANY));
         if (profile->is_counting)
                 return add_counts(recorder, scope, document);
 

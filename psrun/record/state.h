@@ -4,18 +4,12 @@
 
 #include "psrun/record/heap.h"
 #include "psrun/record/recorder.h"
+#include "psrun/record/stack_tree.h"
 #include "psrun/record/timing.h"
 #include "psrun/record/usage.h"
 #include "psrun/record/waits.h"
 #include "psrun/space/keep.h"
 #include "psrun/space/tasks.h"
-
-/* One level of the latest stack. */
-struct path_step {
-        struct place place; /* no image in the root that marks a cut; its address is the cause */
-        struct stack node;
-        uint32_t stack;
-};
 
 struct recorder {
         struct sink sink;
@@ -25,12 +19,15 @@ struct recorder {
         struct tasks agent_tasks; /* from the records that are for the heap */
         struct keeper keeper;
         place_vec places; /* room for one stack, innermost first */
+        /* Each thread and label multiplies the stacks. Past so many of the profile's samples, or of
+         * the heap's sums, a new one keeps only its leaf. */
+        size_t rows_max;
 
         /* Of this interval. In the profile, a location's module is an index into sampled_images,
          * its address is a place's, and LABEL_TASK is an index into tasks.threads. */
         struct profile profile;
         VEC(struct image *) sampled_images;
-        VEC(struct path_step) last_path; /* outermost first */
+        struct stack_tree tree;
         struct table counts;
         VEC(struct event_totals) totals; /* by event */
         uint64_t sample_count;
@@ -41,6 +38,9 @@ struct recorder {
         struct heap_recorder heaps;
 };
 
+/* The index of an image among sampled_images, which it joins if need be. context is the
+ * recorder. */
+uint32_t recorder_module_of(void *context, struct image *image);
 /* Takes a RECORD_SAMPLE of that thread. */
 void recorder_add_sample(struct recorder *recorder, struct thread *thread,
                          const struct record *record);

@@ -67,6 +67,9 @@
         "at them, so over a tenth of the threads' wall-clock time is missing from the samples."
 #define DIAG_WAITS_POOLED "waits-pooled", "The program waited for over 500 files or locks. Of " \
         "the later ones, those with brief waits are counted by folder, or together."
+#define DIAG_STACKS_TOO_MANY "stacks-too-many", "There were too many different stacks to keep, " \
+        "so psrun lowered the limit of depth for the later, rare ones. Every sample keeps its " \
+        "own place. Sample less often (--rate, -t, --heap-interval), or for less time."
 #define DIAG_PERF_UNSAMPLED "perf-unsampled", "No sample falls in a thread's last, unfinished " \
         "period, so short threads and processes are missed. Sample more often (--rate, -t)."
 #define DIAG_ITIMER_UNSAMPLED "itimer-unsampled", "Class itimer misses what a thread does after " \
