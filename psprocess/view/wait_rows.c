@@ -6,6 +6,7 @@
 
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/rows.h"
+#include "psprocess/view/view.h"
 #include "psprof/text.h"
 
 /* --tree has the rest. */
@@ -97,8 +98,8 @@ static const char *call_of(const struct report *report, uint32_t set, uint32_t s
         return context->call ?: system_call ?: report->short_labels[report->owners[stack]];
 }
 
-const char *wait_row_label(const struct report *report, const struct wait_table *table,
-                           uint32_t set, uint32_t stack)
+static const char *label_of(const struct report *report, const struct wait_table *table,
+                            uint32_t set, uint32_t stack)
 {
         struct profile *profile = report->profile;
         const char *name = wait_name(profile, set, table->label);
@@ -124,6 +125,26 @@ const char *wait_row_label(const struct report *report, const struct wait_table 
         return names_intern(&profile->names, text_string(&label));
 }
 
+/* A helper that holds a lock keeps others waiting. Where only helpers are selected, they are what
+ * the user asks about. */
+bool wait_table_sets_helpers_apart(const struct report *report, const struct wait_table *table)
+{
+        return table->label != LABEL_HELD_LOCK &&
+               report->request->is_built[view_index(&waits_view)] && report->by_activity &&
+               result_find(report->by_activity, ACTIVITY_HELPER) &&
+               report->by_activity->rows.count > 1;
+}
+
+const char *wait_row_label(const struct report *report, const struct wait_table *table,
+                           uint32_t set, uint32_t stack)
+{
+        if (wait_name(report->profile, set, table->label) &&
+            label_value_of(report->profile, set, LABEL_USE) == USE_HELPER &&
+            wait_table_sets_helpers_apart(report, table))
+                return activity_words[ACTIVITY_HELPER];
+        return label_of(report, table, set, stack);
+}
+
 static void sum_rows(struct report *report, const struct wait_table *table, const bool *sets,
                      struct table *sums)
 {
@@ -141,7 +162,7 @@ static void sum_rows(struct report *report, const struct wait_table *table, cons
 
         *sums = table_empty(sizeof(char *), sizeof(struct labelled_sum));
         result_each(found, &result) {
-                const char *label = wait_row_label(report, table, found->labels, found->id);
+                const char *label = label_of(report, table, found->labels, found->id);
                 enum thread_state state = profile_thread_state(profile, found->labels);
                 struct labelled_sum *sum = table_insert(sums, &label, NULL);
 

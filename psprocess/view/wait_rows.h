@@ -24,7 +24,10 @@ extern const struct wait_table wait_tables[WAIT_TABLE_COUNT];
 
 /* The title of a set's file or lock; NULL if it has none. Equal titles are equal pointers. */
 const char *wait_name(const struct profile *profile, uint32_t set, enum label label);
-/* NULL if the table has no row for such a sample. */
+/* Whether the table has one row for all that helper threads waited for, which is labelled as their
+ * activity. Their idling would otherwise lead it. */
+bool wait_table_sets_helpers_apart(const struct report *report, const struct wait_table *table);
+/* NULL if the report's table has no row for such a sample. */
 const char *wait_row_label(const struct report *report, const struct wait_table *table,
                            uint32_t set, uint32_t stack);
 /* Appends the rows, heaviest first, of the label sets for which sets is true, or with NULL of all.

@@ -129,6 +129,44 @@ def test_ranks_are_compared():
     assert tables("--only", "rank=1", "job")["lock-wait"] == {"lock at 0x5000": 200}
 
 
+def with_helpers(path="w.xml"):
+    """Two threads work and write, and two of MPI's poll throughout."""
+    mpi = Image.named("/lib/libmpi.so.40", "listener", "PMPI_Barrier")
+    libc = Image.named("/lib/libc.so.6", "start_thread", "poll")
+    document = TimedDocument(WALL)
+    document.at(0, count=200, span=2, site=mpi.at("PMPI_Barrier"), stack=[CODE.at("main")])
+    for thread, waited in enumerate([300, 100]):
+        document.at(0, count=waited, span=2, thread=thread, state="blocked", syscall="fsync",
+                    ps_file="/data/journal", **under("main", "save", "fsync"))
+    for thread, file in enumerate(["anon_inode:[eventfd]", "(several descriptors)"], 2):
+        document.at(0, count=1000 * thread, span=2, thread=thread, state="blocked", syscall="poll",
+                    ps_file=file, site=libc.at("poll"),
+                    stack=[libc.at("start_thread"), mpi.at("listener")])
+    return document.write(path)
+
+
+def test_helper_threads_are_set_apart_and_can_be_seen():
+    found = tables(with_helpers())
+    assert list(found["file-wait"].items()) == [("/data/journal", 400), ("helper threads", 5000)]
+    assert list(found["file-waiter"]) == ["/data/journal: fsync < save < main", "helper threads"]
+    fields = report("--waits", "w.xml").fields
+    assert fields["Helper Threads Waited For"] == "(several descriptors), anon_inode:[eventfd]"
+    assert tables(*fields["To See Their Waits"].split(), "w.xml")["file-wait"] == {
+        "(several descriptors)": 3000, "anon_inode:[eventfd]": 2000}
+    [rows] = [table["rows"] for table in as_json("--waits", "--by", "thread", "w.xml")["breakdowns"]
+              if table["kind"] == "file-wait"]
+    assert [(row["min"], row["mean"], row["max"]) for row in rows] == [
+        (100e6, 200e6, 300e6), (2000e6, 2500e6, 3000e6)]
+    assert "Set Apart" not in report("--waits", server()).text
+
+
+def test_the_page_sets_helper_threads_apart_in_a_range_too(page):
+    page.open(with_helpers())
+    page.visit("#activity?from=0&to=1")
+    assert [(row["File, Pipe or Socket"], row["Samples"]) for row in page.rows(
+        "File Wait Summary")] == [("/data/journal", "200"), ("helper threads", "2,500")]
+
+
 def test_transfers_are_of_what_is_shown():
     assert transfers(server()) == ["2000 reads of 1.0 KB (2.0 MB), and 30 writes of 1.0 MB (30 MB)"]
     assert transfers("--only", "thread=0", "w.xml") == ["no reads, and 30 writes of 1.0 MB (30 MB)"]
