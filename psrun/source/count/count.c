@@ -8,23 +8,35 @@
 #include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 #include "psrun/source/count/count_set.h"
+#include "psrun/source/count/exec_watch.h"
 #include "psrun/source/finder.h"
 
 #define ATTACH_ATTEMPTS 20
 #define WATCHING_INTERVAL_NS (100 * NS_PER_MS)
 #define IDLE_INTERVAL_NS (2 * NS_PER_SECOND)
+/* /proc rounds CPU times to ticks of 10 ms. */
+#define CPU_TIME_ERROR_NS (30 * NS_PER_MS)
 
 struct thread_id {
         int32_t pid;
         int32_t tid;
 };
 
+/* A process that was attached to for its name, as it was when its counters last moved. */
+struct named_process {
+        int32_t pid;
+        uint64_t enabled_ns;
+        uint64_t cpu_ns;
+};
+
 struct count {
         struct source source;
+        struct measurement *measurement;
         const struct target *target;
         struct count_set set;
         struct finder finder;
-        id_vec named;                    /* the processes attached to for their names */
+        struct exec_watch exec_watch; /* for totals, where the session tracks no threads */
+        VEC(struct named_process) named;
         TABLE(struct thread_id) threads; /* for counts by thread: the live ones */
         bool has_counted;
 };
@@ -33,6 +45,7 @@ static void count_destroy(struct source *source)
 {
         struct count *count = (struct count *)source;
 
+        exec_watch_deinit(&count->exec_watch);
         count_set_deinit(&count->set);
         vec_deinit(&count->named);
         table_deinit(&count->threads.table);
@@ -89,22 +102,40 @@ static bool attach_process(void *context, int32_t pid, bool by_name, struct erro
                 count_set_close(&count->set, pid, 0);
         }
         if (by_name) {
-                *vec_push(&count->named) = pid;
+                *vec_push(&count->named) = (struct named_process){pid, .enabled_ns = UINT64_MAX};
                 count_set_enable(&count->set, count->set.enabled);
         }
         proc_announce_process(pid, count->set.sink, ERROR_IGNORED);
         return true;
 }
 
-static void drop_renamed(struct count *count)
+/* The exec of a setuid, setgid or unreadable program leaves them standing while it works. */
+static bool has_lost_counters(const struct count *count, struct named_process *process)
+{
+        uint64_t enabled_ns = count_set_enabled_ns(&count->set, process->pid);
+        struct task_stat stat;
+
+        if (!task_stat_read(process->pid, 0, &stat))
+                return false;
+
+        uint64_t cpu_ns = stat.own_cpu.user_ns + stat.own_cpu.system_ns;
+
+        if (enabled_ns != process->enabled_ns || !count->set.enabled)
+                *process = (struct named_process){process->pid, enabled_ns, cpu_ns};
+        return cpu_ns > process->cpu_ns + CPU_TIME_ERROR_NS;
+}
+
+/* The next search attaches anew to one that still has a wanted name, or says why it cannot. */
+static void review_named(struct count *count)
 {
         size_t kept = 0;
 
-        vec_each(pid, &count->named) {
-                if (process_is_named(*pid, &count->target->names))
-                        count->named.items[kept++] = *pid;
+        vec_each(process, &count->named) {
+                if (process_is_named(process->pid, &count->target->names) &&
+                    !has_lost_counters(count, process))
+                        count->named.items[kept++] = *process;
                 else
-                        count_set_close(&count->set, *pid, 0);
+                        count_set_close(&count->set, process->pid, 0);
         }
         count->named.count = kept;
 }
@@ -120,6 +151,7 @@ static struct source *count_create(struct measurement *measurement, const struct
 
         struct count *count = alloc_zeroed(1, sizeof(*count));
 
+        count->measurement = measurement;
         count->target = target;
         count->finder = (struct finder){target,
                                         sink,
@@ -227,6 +259,9 @@ static bool count_start(struct source *source, int32_t child, bool enabled, stru
         }
         if (!attach(count, err))
                 return false;
+        if (!target->per_thread)
+                exec_watch_start(&count->exec_watch, count->measurement, target, count->set.sink,
+                                 count->set.wake_fd);
         count_set_enabled(source, enabled);
         return true;
 }
@@ -234,15 +269,17 @@ static bool count_start(struct source *source, int32_t child, bool enabled, stru
 static bool count_drain(struct source *source)
 {
         struct count *count = (struct count *)source;
+        bool has_searched = !count->target->per_thread && finder_update(&count->finder);
         struct error err;
 
-        if (!count->target->per_thread && finder_update(&count->finder))
-                drop_renamed(count);
+        exec_watch_drain(&count->exec_watch);
         if (count->target->per_thread && count->target->kind == TARGET_PROCESSES &&
             !follow_threads(count, &err))
                 sink_diagnose(count->set.sink, 0, DIAG_THREADS_NOT_COUNTED, err.message);
         if (count->has_counted)
                 count_set_record(&count->set);
+        if (has_searched)
+                review_named(count);
         return !process_target_is_gone(count->target);
 }
 
@@ -256,6 +293,7 @@ static void count_finish(struct source *source)
         struct count *count = (struct count *)source;
 
         count_set_enable(&count->set, false);
+        exec_watch_drain(&count->exec_watch);
         if (count->has_counted)
                 count_set_record(&count->set);
         vec_each(thread, &count->threads)

@@ -135,6 +135,16 @@ bool count_set_has_root(const struct count_set *set, int32_t pid, int32_t tid)
         return false;
 }
 
+uint64_t count_set_enabled_ns(const struct count_set *set, int32_t pid)
+{
+        uint64_t sum_ns = 0;
+
+        vec_each(root, &set->roots)
+                for (size_t i = 0; root->pid == pid && i < set->part_count; i++)
+                        sum_ns += root->latest[i].enabled_ns;
+        return sum_ns;
+}
+
 static void switch_roots(const struct count_set *set)
 {
         vec_each(root, &set->roots)

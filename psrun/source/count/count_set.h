@@ -43,6 +43,9 @@ bool count_set_add_root(struct count_set *set, int32_t pid, struct counters_requ
 void count_set_close(struct count_set *set, int32_t pid, int32_t tid);
 /* Whether a root is on that process, or with tid not 0 on that thread. */
 bool count_set_has_root(const struct count_set *set, int32_t pid, int32_t tid);
+/* The time for which a process's counters had been enabled at the last count_set_record, summed.
+ * It grows only while one of its threads runs. */
+uint64_t count_set_enabled_ns(const struct count_set *set, int32_t pid);
 void count_set_enable(struct count_set *set, bool enabled);
 
 /* Reads the counters, and gives the sink this interval's counts. */
