@@ -1,4 +1,5 @@
-/* Runs three busy threads on one CPU, and prints that CPU's number. */
+/* Runs three busy threads on one CPU, and prints that CPU's number. With an argument, their
+ * affinity stays as it was. */
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@ static void *work(void *unused)
         return unused;
 }
 
-int main(void)
+int main(int argc, __attribute__((unused)) char **argv)
 {
         pthread_t threads[3];
         cpu_set_t one;
@@ -19,7 +20,7 @@ int main(void)
 
         CPU_ZERO(&one);
         CPU_SET(cpu, &one);
-        if (sched_setaffinity(0, sizeof(one), &one) != 0)
+        if (argc == 1 && sched_setaffinity(0, sizeof(one), &one) != 0)
                 return 1;
         for (int i = 0; i < 3; i++)
                 pthread_create(&threads[i], NULL, work, NULL);
