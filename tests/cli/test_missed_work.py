@@ -25,10 +25,10 @@ def assert_equal_shares(result):
 
 
 @pytest.mark.parametrize("unprivileged", [False, True])
-def test_a_parent_of_short_children_keeps_its_samples(needs, unprivileged):
+def test_a_parent_of_short_children_keeps_its_samples(sampler, needs, unprivileged):
     """Through a shell, so that the parent has itself inherited its events."""
-    needs("--class", "perf", unprivileged=unprivileged)
-    assert_equal_shares(profile("--class", "perf", "-e", "cpu-clock", "sh", "-c", '"$0"; true',
+    needs("--class", sampler, unprivileged=unprivileged)
+    assert_equal_shares(profile("--class", sampler, "-e", "cpu-clock", "sh", "-c", '"$0"; true',
                                 guest("spawner.c"), unprivileged=unprivileged))
 
 
@@ -39,8 +39,8 @@ def test_it_keeps_them_on_an_older_kernel(needs):
     assert_equal_shares(report("p.xml"))
 
 
-def daemon_notes(*flags):
-    psrun = start("psrun", *flags, "-o", "p.xml", guest("daemon.c"), stdin=-1)
+def daemon_notes(*flags, **options):
+    psrun = start("psrun", *flags, "-o", "p.xml", guest("daemon.c"), stdin=-1, **options)
     assert psrun.wait(HANG_SECONDS) == 0
     finish(psrun, input="")
     notes = report("p.xml").notes
@@ -48,9 +48,11 @@ def daemon_notes(*flags):
     return notes
 
 
-def test_a_daemon_is_named(sampler):
-    for _ in range(4):
-        notes = daemon_notes("--class", sampler)
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_a_daemon_is_named(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
+    for _ in range(2):
+        notes = daemon_notes("--class", sampler, unprivileged=unprivileged)
         assert "Background processes (daemon)" in notes and "more work" not in notes
 
 
@@ -76,12 +78,13 @@ def test_an_unreadable_program_is_not_sent_to_class_perf():
     assert "cannot be read. Run a copy that you may read" in run_secretive("--class", "itimer")
 
 
+@pytest.mark.parametrize("unprivileged", [False, True])
 @pytest.mark.parametrize("mode", [("-e", "cpu-clock"), COUNT])
-def test_children_that_ran_before_the_attaching_are_named(needs, mode):
-    needs("--class", "perf", unprivileged=True)
+def test_children_that_ran_before_the_attaching_are_named(needs, mode, unprivileged):
+    needs("--class", "perf", unprivileged=unprivileged)
     copies_of_steps("busy", "idle")
     parent = start("sh", "-c", "exec 3<&0; ./idle pause <&3 & ./busy work=100000; wait", stdin=-1,
-                   unprivileged=True)
+                   unprivileged=unprivileged)
     paused(parent)
     try:
         wait_until(lambda: "busy" in run("ps", "-o", "comm", "-s", parent.pid).stdout)
@@ -89,7 +92,7 @@ def test_children_that_ran_before_the_attaching_are_named(needs, mode):
 
         def notes(*flags):
             Path("p.xml").unlink(missing_ok=True)
-            run(*attach, *flags, "-o", "p.xml", unprivileged=True)
+            run(*attach, *flags, "-o", "p.xml", unprivileged=unprivileged)
             return report("p.xml").notes
         found = wait_until(lambda: "not measured" in (text := notes()) and text)
         assert "not measured: busy (" in found and "add --children" in found
@@ -156,9 +159,11 @@ def test_other_users_mappings_take_a_capability(needs):
     assert "could not be read" not in report("root.xml").notes
 
 
-def test_ps_hwpc_stop_stops_psruns_sampling(sampler):
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_ps_hwpc_stop_stops_psruns_sampling(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
     result = profile("--class", sampler, regions(), *"suspend start inside=50 stop=out outside=50 "
-                     "start inside=50 stop=out outside=50".split())
+                     "start inside=50 stop=out outside=50".split(), unprivileged=unprivileged)
     assert sampled(result, "inside", 100) and "outside" not in result.functions, result
     assert "ps_hwpc_stop" in result.notes
 
@@ -219,6 +224,9 @@ def test_processes_in_which_papi_cannot_start(needs):
     result = report("p.xml")
     assert "left no room for PAPI" in result.notes and "PAPI could not be started" in result.notes
     assert sampled(result, "work", 30) and sampled(result, "other", 30), result
+    result = profile("--class", "perf", "sh", "-c", script.partition("; rm")[0],
+                     build("steps.c"))
+    assert "room for PAPI" not in result.notes and sampled(result, "work", 30), result
 
 
 def test_a_program_that_fails_to_load(agent_class):

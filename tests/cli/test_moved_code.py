@@ -71,7 +71,9 @@ def test_other_code_at_an_unloaded_library_s_address_does_not_get_its_names(samp
     assert "plugin_work" not in result.functions and result.modules["[anonymous]"] > 0
 
 
-def test_the_file_that_dwz_shares_is_kept_too():
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_the_file_that_dwz_shares_is_kept_too(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
     require("dwz")
     os.makedirs("tree/.debug")
     for name in ("program", "other"):
@@ -79,7 +81,9 @@ def test_the_file_that_dwz_shares_is_kept_too():
     run("dwz", "-m", "tree/shared.debug", "-r", *files("tree/.debug/*"))
     run("objcopy", "--strip-all", "--add-gnu-debuglink=tree/.debug/program.debug",
         build("stack_shapes.c"), "tree/program")
-    assert "dwz" not in profile("tree/program", "1").notes
+    run("chmod", "-R", "a+rwX", "tree")
+    assert "dwz" not in profile("--class", sampler, "tree/program", "1",
+                                unprivileged=unprivileged).notes
     # Without the kept copy of the shared file, the link is followed from where the program ran.
     kept = min(Path(os.environ["XDG_CACHE_HOME"]).glob("psprof/binaries/*.debug"),
                key=lambda path: path.read_bytes() != Path("tree/shared.debug").read_bytes())

@@ -54,12 +54,16 @@ def test_time_outside_domain_kernel(needs):
     assert profile("-d", "all", build("steps.c"), "work=80").functions["work"] > 40
 
 
-def test_time_that_is_missing_for_no_visible_reason_is_unexplained(agent_class, needs):
-    result = profile("--class", agent_class, build("sampling_off.c"))
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_time_that_is_missing_for_no_visible_reason_is_unexplained(agent_class, needs,
+                                                                   unprivileged):
+    needs("--class", agent_class, unprivileged=unprivileged)
+    result = profile("--class", agent_class, build("sampling_off.c"), unprivileged=unprivileged)
     assert blamed()["unexplained"] > 0.08 and "That is unexplained" in result.notes
-    needs("--class", "perf")
+    needs("--class", "perf", unprivileged=unprivileged)
     assert "try --class perf" in result.notes
-    assert profile("--class", "perf", build("sampling_off.c")).functions["main"] > 70
+    assert profile("--class", "perf", build("sampling_off.c"),
+                   unprivileged=unprivileged).functions["main"] > 70
 
 
 def test_class_perf_is_no_remedy_where_it_is_refused():
@@ -134,12 +138,13 @@ def test_a_metric_gets_its_value_once_its_event_is_counted(needs):
         assert ("is no value for page-faults" in report("-m", "m.xml", "a.xml").notes) == lacks
 
 
-def test_a_limit_on_file_size_is_not_called_a_full_disk(needs):
-    needs("--class", "perf")
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_a_limit_on_file_size_is_not_called_a_full_disk(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
     require("prlimit")
     for flags in ([], ["-F", "text"]):
-        said = run("prlimit", "--fsize=500", "psrun", "--class", "perf", *flags, "true",
-                   status=125).stderr
+        said = run("prlimit", "--fsize=500", "psrun", "--class", sampler, *flags, "true",
+                   status=125, unprivileged=unprivileged).stderr
         assert "ulimit -f" in said and "free some space" not in said
 
 
@@ -199,6 +204,9 @@ def test_a_thread_that_starts_while_psrun_attaches_and_is_refused(server):
     run("psrun", "--pid", server.pid, "--duration", 0.01, "-o", "a.xml",
         env=growing(server, REFUSE_LATE_THREADS="1"))
     assert "threads-not-measured" in blamed("a.xml") and "ulimit -n" in report("a.xml").notes
+    run("psrun", "--pid", server.pid, "--duration", 0.01, "-o", "b.xml", env=growing(server))
+    assert "threads-not-measured" not in blamed("b.xml")
+    assert len(Recorded("b.xml").tasks) > len(Recorded("a.xml").tasks)
 
 
 def test_counting_a_process_whose_threads_keep_starting(server):

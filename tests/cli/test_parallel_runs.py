@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from examples import as_json
-from harness import SANITIZED, build, line_of, report, require, run
+from harness import CLASSES, SANITIZED, build, line_of, report, require, run
 from parallel import activities, efficiency, figures, findings
 
 pytestmark = pytest.mark.usefixtures("unpacked_libc")
@@ -20,10 +20,19 @@ MPIS = {
 plain_only = pytest.mark.skipif(SANITIZED, reason="the plain build tests this way of waiting")
 
 
-def record_job(mpi, program, flags, *arguments):
+def turn_of(needs, row, flags):
+    """A class, and whether the user is unprivileged. Each pair of them gets its turn among the
+    cases of a test, since every combination would take six times as long."""
+    class_name = CLASSES[(row + len(flags)) % len(CLASSES)]
+    unprivileged = ("-g" in flags) != ("--wall" in flags)
+    needs("--class", class_name, unprivileged=unprivileged)
+    return class_name, unprivileged
+
+
+def record_job(mpi, program, flags, *arguments, **options):
     launcher = MPIS[mpi][2]
     require(launcher[0])
-    run(*launcher, "psrun", *flags, "-o", "job/", program, *arguments)
+    run(*launcher, "psrun", *flags, "-o", "job/", program, *arguments, **options)
     return "job"
 
 
@@ -35,9 +44,11 @@ def sites(result, call):
 @pytest.mark.parametrize("flags", [["-g"], [], ["-g", "--wall"], ["--wall"]], ids="".join)
 @pytest.mark.parametrize("mpi", [
     "Open MPI", pytest.param("Open MPI, yielding", marks=plain_only), "MPICH"])
-def test_the_slow_rank_is_named(mpi, flags, mpirun):
+def test_the_slow_rank_is_named(mpi, flags, mpirun, needs):
+    class_name, unprivileged = turn_of(needs, list(MPIS).index(mpi), flags)
     program = build("planted.c", "-DWITH_MPI", compiler=MPIS[mpi][0])
-    folder = record_job(mpi, program, flags, "work=20", "ranks=700")
+    folder = record_job(mpi, program, ["--class", class_name, *flags], "work=20", "ranks=700",
+                        unprivileged=unprivileged, env={"HOME": str(Path.cwd())})
     assert "in rank 1" in report("--by", "rank", folder).fields["Maximum"]
     assert efficiency(folder)["load_balance"] < (0.93 if flags == ["--wall"] else 0.85)
     if "-g" in flags:
@@ -45,6 +56,8 @@ def test_the_slow_rank_is_named(mpi, flags, mpirun):
         assert imbalance["selector"] == "rank=1" and "more to do in relax" in imbalance["detail"]
     if "--wall" in flags:
         assert activities(folder).table("Activity")["helper threads"] > 700
+        waits = report("--waits", folder).table("File Wait")
+        assert mpi == "MPICH" or max(waits, key=waits.get) == "helper threads" == list(waits)[-1]
 
 
 def test_two_calls_in_one_routine_are_two_rows(sampler, mpirun):
@@ -80,8 +93,10 @@ def openmp(compiler, *flags):
 @pytest.mark.parametrize("compiler, policy", [
     ("gcc", "passive"), pytest.param("gcc", "active", marks=plain_only),
     ("clang", "active"), pytest.param("clang", "passive", marks=plain_only)])
-def test_serial_code_and_an_uneven_region(compiler, policy, flags):
-    run("psrun", *flags, "-o", "a.xml", openmp(compiler), "serial=250", "work=50", "uneven=450",
+def test_serial_code_and_an_uneven_region(compiler, policy, flags, needs):
+    class_name, unprivileged = turn_of(needs, (compiler == "clang") + (policy == "active"), flags)
+    run("psrun", "--class", class_name, *flags, "-o", "a.xml", openmp(compiler), "serial=250",
+        "work=50", "uneven=450", unprivileged=unprivileged,
         env={"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": policy})
     found = efficiency("a.xml")
     assert 0.3 < found["openmp"] < 0.8 and found["openmp_serial"] < 0.97 and found[

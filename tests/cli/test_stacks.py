@@ -65,9 +65,11 @@ def test_the_depth_limit_is_marked():
 
 
 @pytest.mark.parametrize("class_name", ["papi", "itimer"])
-def test_a_frame_of_a_megabyte(needs, class_name):
-    needs("--class", class_name)
-    stacks = folded("--class", class_name, build("big_frame.f90", "-fno-inline"))
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_a_frame_of_a_megabyte(needs, class_name, unprivileged):
+    needs("--class", class_name, unprivileged=unprivileged)
+    stacks = folded("--class", class_name, build("big_frame.f90", "-fno-inline"),
+                    unprivileged=unprivileged)
     assert_all_called_by(stacks, ["_start", "main"], "relax_")
 
 

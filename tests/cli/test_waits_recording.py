@@ -138,10 +138,13 @@ def test_small_writes_of_a_thread_that_ends_are_all_counted(flags):
         assert f"at io_habits.c:{line_of('io_habits.c', 'the small write')}." in finding["detail"]
 
 
-def test_waiting_for_a_cpu_in_the_kernel_is_not_given_to_user_code(sampler):
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_waiting_for_a_cpu_in_the_kernel_is_not_given_to_user_code(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
     if not Path("/proc/self/schedstat").exists():
         pytest.skip("the kernel keeps no account of waiting for a CPU")
-    run("psrun", "--wall", "--class", sampler, "-o", "w.xml", build("io_habits.c"), "crowded")
+    run("psrun", "--wall", "--class", sampler, "-o", "w.xml", build("io_habits.c"), "crowded",
+        unprivileged=unprivileged)
     waiting = report("--only", "thread=0", "--only", "state=runnable", "w.xml")
     assert waiting.samples > 100 and waiting.share("glance") < 0.4
 

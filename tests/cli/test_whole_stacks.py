@@ -33,8 +33,9 @@ def callers_of(stacks, function):
     return found
 
 
-def run_case(class_name, *cases, flag=NO_POINTERS, options=()):
-    stacks = folded("--class", class_name, *options, with_kernels("other_stacks.c", flag), *cases)
+def run_case(class_name, *cases, flag=NO_POINTERS, options=(), unprivileged=False):
+    stacks = folded("--class", class_name, *options, with_kernels("other_stacks.c", flag), *cases,
+                    unprivileged=unprivileged)
     validate("stacks.xml")
     return stacks, report("stacks.xml").notes
 
@@ -59,8 +60,10 @@ def test_no_instruction_of_that_assembly_gets_a_wrong_caller():
     assert tally["ruleless"] > 80 and tally["cut"] <= 2 and tally["wrong"] == 0, result.stdout
 
 
-def test_a_fiber_begins_its_stacks_and_the_agent_is_in_none(sampler):
-    stacks, _ = run_case(sampler, "run_fibers", "start_c11_thread")
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_a_fiber_begins_its_stacks_and_the_agent_is_in_none(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
+    stacks, _ = run_case(sampler, "run_fibers", "start_c11_thread", unprivileged=unprivileged)
     assert set(callers_of(stacks, "in_fiber")) == {("leave",)}
     assert set(callers_of(stacks, "in_open_fiber")) == {()}
     assert set(callers_of(stacks, "under_stub")) == {("start_by_stub",)}
@@ -97,13 +100,15 @@ def test_a_longer_copy_is_advised_where_it_helps(needs):
     assert_all_called_by(stacks, ["_start", "main", "hold_59_kb"], "under_59_kb")
 
 
-def test_frames_beyond_any_copy_are_crossed_by_frame_pointers(needs):
-    needs("--class", "perf")
-    _, notes = run_case("perf", "hold_120_kb")
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_frames_beyond_any_copy_are_crossed_by_frame_pointers(needs, unprivileged):
+    needs("--class", "perf", unprivileged=unprivileged)
+    _, notes = run_case("perf", "hold_120_kb", unprivileged=unprivileged)
     assert "--class papi or itimer" in notes and POINTERS in notes and "--stack-bytes" not in notes
-    _, notes = run_case("itimer", "hold_6_mb")
+    _, notes = run_case("itimer", "hold_6_mb", unprivileged=unprivileged)
     assert "beyond what the agent copies" in notes and f"{POINTERS}, for class perf" in notes
-    stacks, notes = run_case("perf", "hold_120_kb", "hold_6_mb", "switch_stack", flag=POINTERS)
+    stacks, notes = run_case("perf", "hold_120_kb", "hold_6_mb", "switch_stack", flag=POINTERS,
+                             unprivileged=unprivileged)
     assert_all_called_by(stacks, ["main", "hold_120_kb"], "under_120_kb")
     assert_all_called_by(stacks, ["main", "hold_6_mb", "hold_3_mb_more"], "under_6_mb")
     assert_all_called_by(stacks, ["main", "switch_stack", "call_on"], "on_other_stack")
@@ -156,9 +161,11 @@ def test_no_remedy_is_given_that_the_user_cannot_apply():
     assert "PreserveFramePointer" in notes_on("rules", generated, Image("/jdk/libjvm.so"))
 
 
-def test_a_jitdump_names_code_whose_frames_are_read_from_memory(sampler):
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_a_jitdump_names_code_whose_frames_are_read_from_memory(sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
     process = start("psrun", "-g", "--class", sampler, "-o", "s.xml", build("stacks/generated.c"),
-                    "dump", stdin=subprocess.PIPE)
+                    "dump", stdin=subprocess.PIPE, unprivileged=unprivileged)
     paused(process)
     wait_until(lambda: files("s.xml") and "generated kernel" in Path("s.xml").read_text())
     resume(process)
