@@ -259,7 +259,8 @@ class Drawer:
         mpi = self.counts(hit, "mpi", int(solver * (1 - compute_share)))
         compute = self.counts(hit, "compute", solver - sum(mpi.values()))
         hottest = [max(counts, key=counts.__getitem__) for counts in (compute, mpi)]
-        shown = {**start, **mpi, **compute, hottest[0]: "{compute}", hottest[1]: "{mpi}"}
+        shown = {i: str(count) for i, count in (start | mpi | compute).items()}
+        shown |= {hottest[0]: "{compute}", hottest[1]: "{mpi}"}
         number = {i: n for n, i in enumerate(hit)}
         stacks, nodes = stacks_text(self.population[i] for i in hit)
         text = (self.before_stacks + stacks + "\t" + self.after_stacks +
