@@ -233,6 +233,19 @@ def test_counting_threads_that_start_late(server, flags, spare_files, codes):
     assert codes_in_folder() == codes
 
 
+def test_counts_come_before_the_watch_for_setuid_programs(server):
+    require("prlimit")
+    server.stdin.write("stay 30\n")
+    server.stdin.flush()
+    paused(server)
+    attach = *COUNT, "--pid", server.pid, "--duration", 0.01, "-o"
+    run("prlimit", "--nofile=64", *attach, "few.xml")
+    assert set(blamed("few.xml")) == {"count-unwatched"} and "ulimit -n" in report("few.xml").notes
+    assert len(Recorded("few.xml").tasks) > 30
+    run(*attach, "enough.xml")
+    assert blamed("enough.xml") == {}
+
+
 def test_counting_threads_that_outlive_the_counting(needs):
     needs("--count")
     psrun = start(*COUNT, "-p", "--duration", 0.3, "-o", "%p.%t.xml", build("threads_on_cue.c"),

@@ -14,6 +14,8 @@
         "under psrun to count everything."
 #define DIAG_COUNT_LATE_THREADS "count-late-threads", "Threads that began after psrun attached " \
         "were counted from up to 0.1 s after their start. Totals without -f and -p miss nothing."
+#define DIAG_COUNT_UNWATCHED "count-unwatched", "If a setuid, setgid or unreadable program ran, " \
+        "it is missing from the counts. psrun could not watch for one: %s."
 #define DIAG_COUNT_IDLE_TIME "count-idle-time", "The whole machine is counted by CPU, so its " \
         "clock includes idle time. For the time that was worked, sample instead."
 #define DIAG_THREADS_NOT_COUNTED "threads-not-counted", "Some threads were not counted: %s."

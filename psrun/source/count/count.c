@@ -260,8 +260,7 @@ static bool count_start(struct source *source, int32_t child, bool enabled, stru
         if (!attach(count, err))
                 return false;
         if (!target->per_thread)
-                exec_watch_start(&count->exec_watch, count->measurement, target, count->set.sink,
-                                 count->set.wake_fd);
+                exec_watch_start(&count->exec_watch, count->measurement, target, &count->set);
         count_set_enabled(source, enabled);
         return true;
 }
