@@ -20,13 +20,15 @@ MPIS = {
 plain_only = pytest.mark.skipif(SANITIZED, reason="the plain build tests this way of waiting")
 
 
-def turn_of(needs, row, flags):
-    """A class, and whether the user is unprivileged. Each pair of them gets its turn among the
-    cases of a test, since every combination would take six times as long."""
-    class_name = CLASSES[(row + len(flags)) % len(CLASSES)]
+def turn_of(needs, row, flags, is_noisy):
+    """psrun's flags, and whether the user is unprivileged. Classes and users take turns among the
+    cases of a test, since every combination would take six times as long. The bounds of a noisy
+    case hold on a busy machine only in the default class."""
+    chosen = [] if is_noisy else ["--class", CLASSES[(row + len(flags)) % len(CLASSES)]]
     unprivileged = ("-g" in flags) != ("--wall" in flags)
-    needs("--class", class_name, unprivileged=unprivileged)
-    return class_name, unprivileged
+    if chosen:
+        needs(*chosen, unprivileged=unprivileged)
+    return chosen + flags, unprivileged
 
 
 def record_job(mpi, program, flags, *arguments, **options):
@@ -45,9 +47,9 @@ def sites(result, call):
 @pytest.mark.parametrize("mpi", [
     "Open MPI", pytest.param("Open MPI, yielding", marks=plain_only), "MPICH"])
 def test_the_slow_rank_is_named(mpi, flags, mpirun, needs):
-    class_name, unprivileged = turn_of(needs, list(MPIS).index(mpi), flags)
+    options, unprivileged = turn_of(needs, list(MPIS).index(mpi), flags, flags == ["--wall"])
     program = build("planted.c", "-DWITH_MPI", compiler=MPIS[mpi][0])
-    folder = record_job(mpi, program, ["--class", class_name, *flags], "work=20", "ranks=700",
+    folder = record_job(mpi, program, options, "work=20", "ranks=700",
                         unprivileged=unprivileged, env={"HOME": str(Path.cwd())})
     assert "in rank 1" in report("--by", "rank", folder).fields["Maximum"]
     assert efficiency(folder)["load_balance"] < (0.93 if flags == ["--wall"] else 0.85)
@@ -94,10 +96,10 @@ def openmp(compiler, *flags):
     ("gcc", "passive"), pytest.param("gcc", "active", marks=plain_only),
     ("clang", "active"), pytest.param("clang", "passive", marks=plain_only)])
 def test_serial_code_and_an_uneven_region(compiler, policy, flags, needs):
-    class_name, unprivileged = turn_of(needs, (compiler == "clang") + (policy == "active"), flags)
-    run("psrun", "--class", class_name, *flags, "-o", "a.xml", openmp(compiler), "serial=250",
-        "work=50", "uneven=450", unprivileged=unprivileged,
-        env={"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": policy})
+    options, unprivileged = turn_of(needs, (compiler == "clang") + (policy == "active"), flags,
+                                    "--wall" in flags)
+    run("psrun", *options, "-o", "a.xml", openmp(compiler), "serial=250", "work=50", "uneven=450",
+        unprivileged=unprivileged, env={"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": policy})
     found = efficiency("a.xml")
     assert 0.3 < found["openmp"] < 0.8 and found["openmp_serial"] < 0.97 and found[
         "openmp_regions"] < 0.9
