@@ -72,10 +72,11 @@ static uint64_t times_threads(const struct plan *plan, double thread_ns)
 static void explain_rest(struct missing_time *missing, double period_ns)
 {
         const struct plan *plan = missing->plan;
+        int events = plan->measurement.has_switched_events ? 2 : 1;
         uint64_t part_ns;
 
         if (plan->measurement.class == CLASS_PERF &&
-            (part_ns = explain(missing, times_threads(plan, period_ns))))
+            (part_ns = explain(missing, times_threads(plan, period_ns * events))))
                 plan_diagnose(plan, part_ns, DIAG_PERF_UNSAMPLED);
         if (plan->measurement.class == CLASS_ITIMER &&
             (part_ns = explain(missing, times_threads(plan, period_ns + (double)tick_ns()))))

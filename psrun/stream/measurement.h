@@ -32,6 +32,8 @@ struct measurement {
         bool wall;
         bool stacks;
         uint64_t stack_bytes; /* what class perf copies */
+        /* Set by a source that has switched to a second event, with periods of its own. */
+        bool has_switched_events;
         /* Bytes between samples of the heap; 0 for none. Each process starts with the first, so
          * that a small heap gets enough samples too, and doubles it until it is the other. */
         uint64_t heap_interval, first_heap_interval;

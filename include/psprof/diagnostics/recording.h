@@ -103,6 +103,9 @@
         "want of locked memory. Sample less often, or have the hard limit of ulimit -l raised."
 #define DIAG_BUFFERS_FULL "buffers-full", "The kernel's buffers were full at the end, and " \
         "kernels before Linux 6.0 do not count what is lost then. Sample less often."
+#define DIAG_STACKS_TRIMMED "stacks-trimmed", "psrun could not keep up with whole stacks, as " \
+        "happens among many busy threads, so for a time it read at most 2 KB of each. Those " \
+        "samples keep their own places and weights. Sample less often (--rate, -t)."
 #define DIAG_UNFINISHED_PERIODS "unfinished-periods", "About %d%% of %s was not sampled. No " \
         "sample falls in a thread's last, unfinished period, so short threads and processes are " \
         "missed. Sample more often."

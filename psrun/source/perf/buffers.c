@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/epoll.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -126,4 +127,13 @@ void buffers_deinit(struct buffers *buffers)
         release_descriptor(&buffers->wake_fd);
         unmap_rings(buffers);
         vec_deinit(&buffers->cpus);
+}
+
+size_t buffers_least_room(const struct buffers *buffers)
+{
+        size_t least = SIZE_MAX;
+
+        vec_each(ring, &buffers->rings)
+                least = MIN(least, ring_room(ring));
+        return least;
 }

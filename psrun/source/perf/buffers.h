@@ -20,4 +20,8 @@ bool buffers_init(struct buffers *buffers, const struct measurement *measurement
                   const struct target *target, size_t sample_size, struct error *err);
 void buffers_deinit(struct buffers *buffers);
 
+/* The bytes that the kernel can still write into the fullest ring. Ask before the rings are
+ * drained: the kernel tells of a loss only with its next record. */
+size_t buffers_least_room(const struct buffers *buffers);
+
 #endif

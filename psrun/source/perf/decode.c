@@ -2,6 +2,7 @@
 #include "psrun/source/perf/decode.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/sysmacros.h>
 
 #include "psrun/source/perf/arch.h"
@@ -169,6 +170,52 @@ static bool decode_context(struct record_cursor *cursor, struct user_context *co
         context->stack_room = room;
         context->stack_room_max = STACK_BYTES_SURE;
         return true;
+}
+
+bool decode_stamp(const struct perf_event_header *header, struct sample_stamp *stamp)
+{
+        const struct sample_start *start = (const void *)(header + 1);
+
+        if (header->type != PERF_RECORD_SAMPLE || header->size < sizeof(*header) + sizeof(*start))
+                return false;
+        *stamp = (struct sample_stamp){start->id, start->time_ns};
+        return true;
+}
+
+/* Leaves the cursor at the size of a sample's stack. False if it has none. */
+static bool skip_to_stack(struct record_cursor *cursor)
+{
+        return take(cursor, 1, sizeof(struct sample_start)) &&
+               take(cursor, take_word(cursor), sizeof(uint64_t)) &&
+               take_word(cursor) != PERF_SAMPLE_REGS_ABI_NONE &&
+               take(cursor, register_count(), sizeof(uint64_t));
+}
+
+struct stack_trim decode_copy_tightly(const struct perf_event_header *header, size_t stack_bytes,
+                                      struct perf_event_header *copy)
+{
+        const unsigned char *start = (const void *)header;
+        struct record_cursor cursor = {start + sizeof(*header), start + header->size};
+        uint64_t room = header->type == PERF_RECORD_SAMPLE && skip_to_stack(&cursor)
+                                ? take_word(&cursor)
+                                : 0;
+        const unsigned char *stack = room ? take(&cursor, room, 1) : NULL;
+
+        if (!stack || cursor.end - cursor.at != sizeof(uint64_t)) {
+                memcpy(copy, header, header->size);
+                return (struct stack_trim){0};
+        }
+
+        uint64_t copied = take_word(&cursor);
+        uint64_t kept = copied > room ? 0 : MIN(copied, stack_bytes);
+        uint64_t new_room = roundup(kept, sizeof(uint64_t));
+        unsigned char *new_stack = (unsigned char *)copy + (stack - start);
+
+        memcpy(copy, header, (size_t)(stack - start) + new_room);
+        memcpy(new_stack - sizeof(new_room), &new_room, sizeof(new_room));
+        memcpy(new_stack + new_room, &kept, sizeof(kept));
+        copy->size = (uint16_t)(header->size - room + new_room);
+        return (struct stack_trim){(uint16_t)room, kept < copied};
 }
 
 static bool decode_stacks(struct record_cursor *cursor, struct decoded *decoded)

@@ -7,6 +7,9 @@
 #include "psrun/stream/measurement.h"
 #include "psrun/stream/record.h"
 
+/* What psrun takes of a stack when it cannot keep up with more. */
+#define SHORT_STACK_BYTES 2048
+
 /* What samples carry beside their event, address, thread and time. */
 struct sample_layout {
         uint32_t stack_bytes; /* registers and this much of the stack; a multiple of 8, or 0 */
@@ -22,6 +25,25 @@ void decode_request(struct sample_layout layout, struct perf_event_attr *attr);
 size_t decode_sample_size(struct sample_layout layout);
 /* Where in a record its time is. Reads the header only. */
 size_t decode_time_offset(const struct perf_event_header *header);
+
+struct sample_stamp {
+        uint64_t id; /* as in struct decoded */
+        uint64_t time_ns;
+};
+
+/* False for a record that is no sample. */
+bool decode_stamp(const struct perf_event_header *header, struct sample_stamp *stamp);
+
+/* What decode_copy_tightly took from a sample's stack. All zeroes for other records. */
+struct stack_trim {
+        uint16_t room; /* that the stack had in the original */
+        bool lost_bytes;
+};
+
+/* Copies a record without the room that its stack left unused, and with at most so many bytes of
+ * the stack, a multiple of 8. The layout must have stacks. */
+struct stack_trim decode_copy_tightly(const struct perf_event_header *header, size_t stack_bytes,
+                                      struct perf_event_header *copy);
 
 enum decoded_kind { DECODED_NOTHING, DECODED_RECORD, DECODED_THROTTLE, DECODED_UNTHROTTLE };
 

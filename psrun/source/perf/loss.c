@@ -58,14 +58,6 @@ void losses_add_throttling(struct losses *losses, size_t ring, bool begins, uint
         losses->throttled_since_ns[ring] = begins ? time_ns : 0;
 }
 
-void losses_notice_full_rings(struct losses *losses)
-{
-        size_t needed = decode_sample_size(losses->probes->layout);
-
-        vec_each(ring, &losses->probes->buffers->rings)
-                losses->overflowed |= ring_room(ring) <= needed;
-}
-
 static void report_losses(struct losses *losses, size_t index, struct probe_totals totals)
 {
         uint32_t event = losses->probes->list.items[index].event;

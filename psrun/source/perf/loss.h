@@ -26,8 +26,6 @@ void losses_deinit(struct losses *losses);
 /* loss has its event, or PROBE_TRACKER. */
 void losses_add_loss(struct losses *losses, struct record *loss);
 void losses_add_throttling(struct losses *losses, size_t ring, bool begins, uint64_t time_ns);
-/* Call it before the rings are drained: the kernel tells of a loss only with its next record. */
-void losses_notice_full_rings(struct losses *losses);
 /* Gives the sink the losses and diagnostics since the last call. */
 void losses_report(struct losses *losses, bool final);
 

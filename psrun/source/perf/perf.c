@@ -1,12 +1,14 @@
 /* Class perf: samples from the kernel's rings, read from outside the program. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "psprof/clock.h"
 #include "psrun/proc/maps.h"
 #include "psrun/proc/processes.h"
 #include "psrun/source/perf/anchors.h"
 #include "psrun/source/perf/attacher.h"
+#include "psrun/source/perf/copier.h"
 #include "psrun/source/perf/loss.h"
 #include "psrun/source/perf/stack_pages.h"
 #include "psrun/source/perf/switching.h"
@@ -22,8 +24,10 @@
 
 struct perf {
         struct source source;
+        struct measurement *measurement;
         const struct target *target;
         struct buffers buffers;
+        struct copier copier;
         struct probes probes;
         struct follower follower;
         struct attacher attacher;
@@ -32,6 +36,9 @@ struct perf {
         struct anchors anchors;
         uint64_t next_upkeep_ns;
         struct switching switching;
+        uint64_t drain_interval_ns; /* but for the sake of stack_pages */
+        bool had_short_stacks;      /* at the last drain */
+        bool has_trimmed;           /* a stack, in this reading of the rings */
 };
 
 /* A region is one thread alone. The kernel reports only what that thread maps, and never the ends
@@ -46,7 +53,24 @@ static void announce_region(const struct perf *perf)
         proc_announce_mappings(perf->target->region_pid, perf->follower.sink, ERROR_IGNORED);
 }
 
-static void read_record(void *context, size_t ring, const struct perf_event_header *header)
+/* A stack that psrun itself kept short would not go on with a higher --stack-bytes. */
+static void attend_to_stack(struct perf *perf, const struct probe_origin *origin,
+                            struct stack_trim trim, struct decoded *decoded)
+{
+        struct user_context *context = &decoded->context;
+
+        perf->measurement->has_switched_events |= origin->turn == PROBE_SHORT_STACKS;
+        if (origin->turn == PROBE_SHORT_STACKS || trim.lost_bytes) {
+                context->stack_room = perf->probes.layout.stack_bytes;
+                perf->has_trimmed = true;
+                return;
+        }
+        context->stack_room = trim.room ?: context->stack_room;
+        stack_pages_attend(&perf->stack_pages, decoded->record.tid, context);
+}
+
+static void read_entry(void *context, const struct backlog_entry *entry,
+                       const struct perf_event_header *header)
 {
         struct perf *perf = context;
         struct decoded decoded;
@@ -54,7 +78,7 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
         enum decoded_kind kind = decode(header, perf->probes.layout, &decoded);
 
         if (kind == DECODED_THROTTLE || kind == DECODED_UNTHROTTLE)
-                losses_add_throttling(&perf->losses, ring, kind == DECODED_THROTTLE,
+                losses_add_throttling(&perf->losses, entry->ring, kind == DECODED_THROTTLE,
                                       record->time_ns);
         if (kind != DECODED_RECORD)
                 return;
@@ -71,8 +95,7 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
                         record->sample.event = origin->event;
                         perf->losses.samples[origin->event]++;
                         if (record->sample.context)
-                                stack_pages_attend(&perf->stack_pages, record->tid,
-                                                   &decoded.context);
+                                attend_to_stack(perf, origin, entry->trim, &decoded);
                 }
                 if (perf->probes.needs_anchors && origin->root != EVENT_ANY)
                         anchors_observe(&perf->anchors, record);
@@ -80,12 +103,26 @@ static void read_record(void *context, size_t ring, const struct perf_event_head
         }
 }
 
+static void read_record(void *context, size_t ring, const struct perf_event_header *header)
+{
+        read_entry(context, &(struct backlog_entry){(uint32_t)ring}, header);
+}
+
 static void read_rings(void *context)
 {
         struct perf *perf = context;
+        struct buffers *buffers = &perf->buffers;
 
-        losses_notice_full_rings(&perf->losses);
-        ring_merge(perf->buffers.rings.items, perf->buffers.rings.count, read_record, perf);
+        if (!perf->copier.buffers) {
+                perf->losses.overflowed |=
+                        buffers_least_room(buffers) <= decode_sample_size(perf->probes.layout);
+                ring_merge(buffers->rings.items, buffers->rings.count, read_record, perf);
+        } else if (copier_deliver(&perf->copier, read_entry, perf)) {
+                perf->losses.overflowed = true;
+        }
+        if (perf->has_trimmed)
+                sink_diagnose(perf->follower.sink, 0, DIAG_STACKS_TRIMMED);
+        perf->has_trimmed = false;
 }
 
 static bool check_events(const struct measurement *measurement, struct error *err)
@@ -108,6 +145,7 @@ static void perf_destroy(struct source *source)
 {
         struct perf *perf = (struct perf *)source;
 
+        copier_stop(&perf->copier);
         anchors_deinit(&perf->anchors);
         losses_deinit(&perf->losses);
         attacher_deinit(&perf->attacher);
@@ -139,13 +177,29 @@ static struct source *perf_create(struct measurement *measurement, const struct 
                                                           ? perf->buffers.rings.items[0].fd
                                                           : perf->buffers.wake_fd,
                                        .interval_ns = DRAIN_INTERVAL_NS};
+        perf->measurement = measurement;
         perf->target = target;
-        probes_init(&perf->probes, &perf->buffers, layout, measurement);
+        perf->drain_interval_ns = DRAIN_INTERVAL_NS;
+        probes_init(&perf->probes, &perf->buffers, layout, measurement,
+                    target->kind == TARGET_COMMAND || target->kind == TARGET_MACHINE);
         anchors_init(&perf->anchors);
         follower_init(&perf->follower, sink, target);
         perf->attacher = (struct attacher){&perf->probes, &perf->follower, read_rings, perf};
         losses_init(&perf->losses, measurement, &perf->probes, &perf->follower);
         return &perf->source;
+}
+
+static void plan_next_drain(struct perf *perf)
+{
+        perf->source.interval_ns =
+                MIN(perf->drain_interval_ns, stack_pages_patience_ns(&perf->stack_pages));
+}
+
+static void expect_first_samples(struct perf *perf)
+{
+        if (perf->probes.layout.stack_bytes && perf->probes.enabled && !is_region(perf))
+                stack_pages_begin(&perf->stack_pages);
+        plan_next_drain(perf);
 }
 
 static void perf_set_enabled(struct source *source, bool enabled)
@@ -154,6 +208,14 @@ static void perf_set_enabled(struct source *source, bool enabled)
 
         probes_set_enabled(&perf->probes, enabled);
         switching_begin(&perf->switching);
+        expect_first_samples(perf);
+}
+
+static void start_copier(struct perf *perf)
+{
+        if (perf->probes.layout.stack_bytes &&
+            copier_start(&perf->copier, &perf->buffers, &perf->probes, perf->target))
+                perf->source.wake_fd = perf->copier.wake_fd;
 }
 
 static bool perf_start(struct source *source, int32_t child, bool enabled, struct error *err)
@@ -163,10 +225,14 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
         if (child) {
                 if (perf->probes.needs_anchors) {
                         anchors_add(&perf->anchors, child);
-                        source->interval_ns = ANCHORING_INTERVAL_NS;
+                        perf->drain_interval_ns = ANCHORING_INTERVAL_NS;
                 }
                 probes_set_enabled(&perf->probes, enabled);
-                return probes_attach(&perf->probes, child, true, err);
+                if (!probes_attach(&perf->probes, child, true, err))
+                        return false;
+                start_copier(perf);
+                expect_first_samples(perf);
+                return true;
         }
         if (is_region(perf)) {
                 if (!probes_attach(&perf->probes, perf->target->region_tid, false, err))
@@ -178,8 +244,10 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
         if (!attacher_start(&perf->attacher, err))
                 return false;
         read_rings(perf);
+        start_copier(perf);
         perf_set_enabled(source, enabled);
-        source->interval_ns = attacher_update(&perf->attacher);
+        perf->drain_interval_ns = attacher_update(&perf->attacher);
+        plan_next_drain(perf);
         return true;
 }
 
@@ -192,6 +260,10 @@ static bool perf_drain(struct source *source)
         read_rings(perf);
         if (region_has_run)
                 announce_region(perf);
+        if (perf->had_short_stacks != perf->probes.has_short_stacks) {
+                perf->had_short_stacks = !perf->had_short_stacks;
+                switching_begin(&perf->switching);
+        }
         if (switching_needs_repeat(&perf->switching))
                 probes_set_enabled(&perf->probes, perf->probes.enabled);
         if (region_has_run || clock_now_ns() >= perf->next_upkeep_ns) {
@@ -201,7 +273,8 @@ static bool perf_drain(struct source *source)
                 perf->next_upkeep_ns = clock_now_ns() + UPKEEP_INTERVAL_NS;
         }
         if (perf->target->kind == TARGET_PROCESSES)
-                source->interval_ns = attacher_update(&perf->attacher);
+                perf->drain_interval_ns = attacher_update(&perf->attacher);
+        plan_next_drain(perf);
         return !process_target_is_gone(perf->target);
 }
 

@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "psprof/clock.h"
+
 /* Named by the headers of Linux 6.0 and later. */
 #define FORMAT_LOST (1U << 4)
 
@@ -91,6 +93,19 @@ static void add_event(struct probes *probes, struct measurement *measurement, ui
         }
 }
 
+static void add_twins(struct probes *probes)
+{
+        for (size_t i = 0, count = probes->list.count; i < count; i++) {
+                struct probe twin = probes->list.items[i];
+
+                probes->list.items[i].turn = PROBE_LONG_STACKS;
+                twin.turn = PROBE_SHORT_STACKS;
+                twin.attr.sample_stack_user = SHORT_STACK_BYTES;
+                *vec_push(&probes->list) = twin;
+        }
+        probes->has_twins = true;
+}
+
 static void add_tracker(struct probes *probes)
 {
         struct probe *probe = vec_push(&probes->list);
@@ -120,17 +135,20 @@ static bool forbid_trading(struct perf_event_attr *tracker)
 }
 
 void probes_init(struct probes *probes, const struct buffers *buffers, struct sample_layout layout,
-                 struct measurement *measurement)
+                 struct measurement *measurement, bool may_have_twins)
 {
         struct perf_event_attr trial = event_dummy_attributes();
 
         trial.read_format = FORMAT_LOST;
         *probes = (struct probes){.buffers = buffers,
                                   .layout = layout,
+                                  .switch_lock = PTHREAD_MUTEX_INITIALIZER,
                                   .counts_losses = kernel_accepts(trial, EVENT_ANY)};
         probes->origins = table_empty(sizeof(uint64_t), sizeof(struct probe_origin));
         for (uint32_t i = 0; !measurement->counting && i < measurement->events.count; i++)
                 add_event(probes, measurement, i);
+        if (may_have_twins && layout.stack_bytes > SHORT_STACK_BYTES)
+                add_twins(probes);
         add_tracker(probes);
         if (!measurement->counting && !buffers->is_region)
                 probes->needs_anchors =
@@ -169,13 +187,20 @@ static struct perf_event_attr attributes_for(const struct probes *probes, const 
         return attr;
 }
 
+static bool is_due(const struct probes *probes, const struct probe *probe)
+{
+        return probe->event == PROBE_TRACKER ||
+               (probes->enabled &&
+                probe->turn != (probes->has_short_stacks ? PROBE_LONG_STACKS : PROBE_SHORT_STACKS));
+}
+
 static bool open_probe(struct probes *probes, struct attachment *attachment, size_t index,
                        bool from_exec, struct error *err)
 {
         const struct probe *probe = &probes->list.items[index];
         const struct buffers *buffers = probes->buffers;
         struct perf_event_attr attr = attributes_for(probes, probe, attachment->tid);
-        bool enabled = probes->enabled || probe->event == PROBE_TRACKER;
+        bool enabled = is_due(probes, probe);
         size_t before = attachment->events.count;
 
         attr.disabled = !enabled || from_exec;
@@ -194,7 +219,8 @@ static bool open_probe(struct probes *probes, struct attachment *attachment, siz
                 *opened = (struct opened){.fd = fd, .probe = index};
                 ioctl(fd, PERF_EVENT_IOC_ID, &opened->id);
                 *(struct probe_origin *)table_insert(&probes->origins, &opened->id, NULL) =
-                        (struct probe_origin){opened->id, probe->event, attachment->tid};
+                        (struct probe_origin){opened->id, probe->event, attachment->tid,
+                                              probe->turn};
                 if (!ring_connect(&buffers->rings.items[i], fd, err))
                         return false;
         }
@@ -224,14 +250,39 @@ void probes_list_switches(const struct probes *probes, descriptor_vec *switches)
                                 *vec_push(switches) = opened->fd;
 }
 
+static void switch_probes(const struct probes *probes, bool on)
+{
+        vec_each(attachment, &probes->attachments) {
+                vec_each(opened, &attachment->events) {
+                        const struct probe *probe = &probes->list.items[opened->probe];
+
+                        if (probe->event != PROBE_TRACKER && is_due(probes, probe) == on)
+                                ioctl(opened->fd,
+                                      on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+                }
+        }
+}
+
 void probes_set_enabled(struct probes *probes, bool enabled)
 {
-        AUTO_VEC descriptor_vec switches = {0};
-
+        pthread_mutex_lock(&probes->switch_lock);
         probes->enabled = enabled;
-        probes_list_switches(probes, &switches);
-        vec_each(fd, &switches)
-                ioctl(*fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+        switch_probes(probes, false);
+        switch_probes(probes, true);
+        pthread_mutex_unlock(&probes->switch_lock);
+}
+
+uint64_t probes_set_short_stacks(struct probes *probes, bool are_short)
+{
+        pthread_mutex_lock(&probes->switch_lock);
+        probes->has_short_stacks = are_short;
+        switch_probes(probes, true);
+
+        uint64_t time_ns = clock_now_ns();
+
+        switch_probes(probes, false);
+        pthread_mutex_unlock(&probes->switch_lock);
+        return time_ns;
 }
 
 const struct probe_origin *probes_origin(const struct probes *probes, uint64_t id)

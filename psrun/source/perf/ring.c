@@ -1,6 +1,7 @@
 /* The kernel's ring buffers, and reading several of them in the order of time. */
 #include "psrun/source/perf/ring.h"
 
+#include <alloca.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -124,9 +125,11 @@ static void sift_down(struct ring **heap, size_t count, size_t index)
 /* The heads are read twice. Whatever caused a record of the first reading was written before that
  * record, and so is within the second reading, on whichever CPU it happened. So no record has to
  * be copied aside or held back for some guessed time. */
-void ring_merge(struct ring *rings, size_t count, ring_reader *reader, void *context)
+bool ring_merge_while(struct ring *rings, size_t count, bool (*goes_on)(void *context),
+                      ring_reader *reader, void *context)
 {
-        AUTO_VEC VEC(struct ring *) heap = {0};
+        struct ring **heap = alloca(count * sizeof(struct ring *));
+        size_t waiting = 0;
         size_t due = 0;
 
         for (struct ring *ring = rings; ring < rings + count; ring++) {
@@ -137,20 +140,28 @@ void ring_merge(struct ring *rings, size_t count, ring_reader *reader, void *con
                 ring->head = written(ring);
                 if (ring->tail < ring->head) {
                         read_time(ring);
-                        *vec_push(&heap) = ring;
+                        heap[waiting++] = ring;
                 }
         }
-        for (size_t i = heap.count / 2; i-- > 0;)
-                sift_down(heap.items, heap.count, i);
-        while (due && heap.count) {
-                struct ring *ring = heap.items[0];
+        for (size_t i = waiting / 2; i-- > 0;)
+                sift_down(heap, waiting, i);
+        while (due && waiting) {
+                struct ring *ring = heap[0];
 
+                if (goes_on && !goes_on(context))
+                        return false;
                 deliver_next(ring, (size_t)(ring - rings), reader, context);
                 due -= ring->tail == ring->due_head;
                 if (ring->tail < ring->head)
                         read_time(ring);
                 else
-                        heap.items[0] = heap.items[--heap.count];
-                sift_down(heap.items, heap.count, 0);
+                        heap[0] = heap[--waiting];
+                sift_down(heap, waiting, 0);
         }
+        return true;
+}
+
+void ring_merge(struct ring *rings, size_t count, ring_reader *reader, void *context)
+{
+        ring_merge_while(rings, count, NULL, reader, context);
 }

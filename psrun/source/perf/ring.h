@@ -36,5 +36,9 @@ void ring_read(struct ring *ring, ring_reader *reader, void *context);
 /* Delivers all that the rings held at the call, and never a record before one that caused it.
  * Their records must be laid out as decode.h says. */
 void ring_merge(struct ring *rings, size_t count, ring_reader *reader, void *context);
+/* The same, but it asks goes_on before each record, and gives false if that stopped it. Neither
+ * allocates. */
+bool ring_merge_while(struct ring *rings, size_t count, bool (*goes_on)(void *context),
+                      ring_reader *reader, void *context);
 
 #endif

@@ -1,10 +1,29 @@
 /* Bringing the untouched pages of a stack into the kernel's reach. */
 #include "psrun/source/perf/stack_pages.h"
 
+#include <sys/param.h>
 #include <sys/uio.h>
+
+#include "psprof/clock.h"
 
 #define PAGE_BYTES 4096
 #define PAGES_MAX 16
+#define PATIENCE_MIN_NS NS_PER_MS
+#define PATIENCE_SHARE 32
+/* From then on, a filling ring wakes psrun as soon. */
+#define YOUTH_NS (500 * NS_PER_MS)
+
+void stack_pages_begin(struct stack_pages *pages)
+{
+        pages->began_ns = pages->began_ns ?: clock_now_ns();
+}
+
+uint64_t stack_pages_patience_ns(const struct stack_pages *pages)
+{
+        uint64_t age_ns = pages->began_ns ? clock_now_ns() - pages->began_ns : YOUTH_NS;
+
+        return age_ns < YOUTH_NS ? MAX(age_ns / PATIENCE_SHARE, PATIENCE_MIN_NS) : UINT64_MAX;
+}
 
 /* Reads a byte at each step, up to the first that cannot be read. */
 static void read_pages(int32_t tid, uint64_t address, int64_t step, size_t bytes)

@@ -11,10 +11,17 @@
 /* All zeroes is the initial state. */
 struct stack_pages {
         int32_t prepared[STACK_PAGES_THREADS]; /* threads, by the low bits of their ids */
+        uint64_t began_ns;                     /* when sampling did, or 0 */
         /* Of the latest sample: */
         int32_t tid;
         const struct user_context *context;
 };
+
+/* Call it when sampling begins. Only the first call counts. */
+void stack_pages_begin(struct stack_pages *pages);
+/* How long samples may wait in the rings, or UINT64_MAX. A thread's stacks may be cut until psrun
+ * has seen one, so in a young run that is a small part of the time so far. */
+uint64_t stack_pages_patience_ns(const struct stack_pages *pages);
 
 /* At a thread's first sample, reads the pages below it. It also has context->extend read those that
  * the copy lacks, so context must stay in place while the record is delivered. */

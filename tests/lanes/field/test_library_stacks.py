@@ -1,5 +1,6 @@
 """Whole stacks in the assembly of Debian's numerical and media libraries, and no wrong one."""
 import math
+import os
 import platform
 import random
 import re
@@ -16,15 +17,19 @@ BLAS = ("daxpy ddot dnrm2 idamax scopy dgemv zgemv dsymv sgemm zgemm cgemm dgemm
 # OpenBLAS's kernels, and the feature that each needs.
 CORES = dict(Prescott="pni", Nehalem="sse4_2", Sandybridge="avx", Haswell="avx2",
              SkylakeX="avx512vl")
+# By their folders, since the plain name goes to the threaded one wherever that is installed.
+SERIAL_OPENBLAS = "openblas-serial/libopenblas.so.0"
+THREADED_OPENBLAS = "openblas-pthread/libopenblas.so.0"
 WIDTH, HEIGHT = 352, 288
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the Arm lane has its own")
 
 
 def numerical(library, milliseconds, *routines):
-    if not list(Path("/usr/lib").glob(f"*/{library}")):
+    path = next(Path("/usr/lib").glob(f"{platform.machine()}-*/{library}"), None)
+    if not path:
         pytest.skip(f"{library} is not installed")
-    return build(HERE / "numerical.c", "-rdynamic", "-ldl"), library, milliseconds, *routines
+    return build(HERE / "numerical.c", "-rdynamic", "-ldl"), path, milliseconds, *routines
 
 
 def on_core(core):
@@ -58,7 +63,7 @@ def assert_known_paths(stacks):
 @pytest.mark.parametrize("core", CORES)
 def test_openblas(needs, core):
     needs("--class", "perf")
-    stacks = folded("--class", "perf", *numerical("libopenblas.so.0", 30, *BLAS), env=on_core(core))
+    stacks = folded("--class", "perf", *numerical(SERIAL_OPENBLAS, 30, *BLAS), env=on_core(core))
     assert_whole("libopenblas")
     assert_known_paths(stacks)
     assert through(stacks, "main", "use_dgemm", "dgemm_", f"dgemm_kernel_{core.upper()}")
@@ -66,14 +71,29 @@ def test_openblas(needs, core):
 
 def test_openblas_for_an_ordinary_user(sampler, needs):
     needs("--class", sampler, unprivileged=True)
-    stacks = folded("--class", sampler, *numerical("libopenblas.so.0", 30, *BLAS),
+    stacks = folded("--class", sampler, *numerical(SERIAL_OPENBLAS, 30, *BLAS),
                     env=on_core("Haswell"), unprivileged=True)
     assert_whole("libopenblas")
     assert_known_paths(stacks)
 
 
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_threaded_openblas(needs, unprivileged):
+    """Its threads' large frames have pages that nothing touches, from their first call on."""
+    needs("--class", "perf", unprivileged=unprivileged)
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("OpenBLAS starts no more threads than there are CPUs")
+    stacks = folded("--class", "perf",
+                    *numerical(THREADED_OPENBLAS, 150, "dgemm", "zgemm", "dtrsm"),
+                    env={**on_core("Haswell"), "OPENBLAS_NUM_THREADS": "2"},
+                    unprivileged=unprivileged)
+    assert_whole("libopenblas")
+    assert through(stacks, "main", "use_dgemm", "dgemm_kernel_HASWELL")
+    assert through(stacks, "start_thread", "dgemm_kernel_HASWELL")
+
+
 def test_openblas_step_by_step():
-    assert_each_step_agrees(*numerical("libopenblas.so.0", 3, *BLAS * 20), env=on_core("Haswell"))
+    assert_each_step_agrees(*numerical(SERIAL_OPENBLAS, 3, *BLAS * 20), env=on_core("Haswell"))
 
 
 @pytest.mark.parametrize("library, routines", [
