@@ -10,6 +10,9 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
+
+#include "psprof/event.h"
 
 #define PAPI_MODULE_FILE "lib/psprof/agent-papi.so"
 #define PAPI_MODULE_SYMBOL "papi_module"
@@ -22,8 +25,25 @@ struct overflow_events {
         struct overflow_event {
                 char name[OVERFLOW_NAME_MAX];
                 uint32_t period;
+                uint32_t type; /* the rest as in perf_event_attr */
+                uint64_t config, config1, config2;
+                bool excludes_guest;
         } items[OVERFLOW_EVENTS_MAX];
 };
+
+/* It leaves the padding alone, which a checksum may cover. */
+static inline void overflow_event_set(struct overflow_event *event, const struct event_part *part,
+                                      uint32_t period)
+{
+        _Static_assert(sizeof(part->papi_name) == OVERFLOW_NAME_MAX, "names are copied whole");
+        memcpy(event->name, part->papi_name, sizeof(event->name));
+        event->period = period;
+        event->type = part->type;
+        event->config = part->config;
+        event->config1 = part->config1;
+        event->config2 = part->config2;
+        event->excludes_guest = event_type_is_hardware(part->type);
+}
 
 enum overflow_status {
         OVERFLOW_STARTED,

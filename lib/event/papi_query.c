@@ -85,6 +85,22 @@ const struct preset_catalog *papi_presets(void)
         return &the_catalog;
 }
 
+/* The module takes psrun's word for the CPU and the events, so PAPI's own is asked here. */
+static bool check_known(const struct event *event, struct error *err)
+{
+        char failure[sizeof(the_catalog.failure)];
+
+        if (!papi_start_library(failure, sizeof(failure)))
+                return error_set(err, "%s", failure);
+        for (size_t i = 0; i < event->part_count; i++) {
+                int status = PAPI_event_name_to_code((char *)event->parts[i].papi_name, &(int){0});
+
+                if (status != PAPI_OK)
+                        return error_set(err, "PAPI refuses it: %s", PAPI_strerror(status));
+        }
+        return true;
+}
+
 /* Does what the agent will do in the program. */
 static bool start_overflow(const struct event *event, struct error *err)
 {
@@ -95,10 +111,9 @@ static bool start_overflow(const struct event *event, struct error *err)
 
         if (!module)
                 return error_set(err, "PAPI cannot be loaded: %s", dlerror());
-        for (; events.count < event->part_count; events.count++) {
-                COPY_STRING(events.items[events.count].name, event->parts[events.count].papi_name);
-                events.items[events.count].period = INT_MAX;
-        }
+        for (; events.count < event->part_count; events.count++)
+                overflow_event_set(&events.items[events.count], &event->parts[events.count],
+                                   INT_MAX);
         return (module->initialize(&(struct overflow_setup){&events, SIGURG}) &&
                 module->start(INT_MAX - 1) == OVERFLOW_STARTED) ||
                error_set(err, "%s", module->failure());
@@ -114,7 +129,8 @@ static void try_overflow(void *data)
 {
         struct overflow_trial *trial = data;
 
-        trial->works = start_overflow(&trial->event, &trial->err);
+        trial->works = check_known(&trial->event, &trial->err) &&
+                       start_overflow(&trial->event, &trial->err);
 }
 
 bool papi_check_overflow(const struct event *event, struct error *err)

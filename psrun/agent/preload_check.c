@@ -3,6 +3,7 @@
 
 #include <link.h>
 #include <linux/capability.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -108,9 +109,78 @@ static bool holds(const char *bytes, size_t size, const char *text)
         return memmem(bytes, size, text, strlen(text));
 }
 
-static bool holds_symbol(const char *names, size_t size, const char *name)
+/* The dynamic section, and the tables that it names. */
+struct dynamic_tables {
+        const ElfW(Dyn) * entries;
+        size_t entry_count;
+        const char *names;
+        size_t name_bytes;
+        uint64_t symbols_address;
+        uint64_t hashes_address; /* of DT_GNU_HASH, or 0 */
+};
+
+static bool needs_library(const struct dynamic_tables *tables, const char *part)
 {
-        return memmem(names, size, name, strlen(name) + 1);
+        for (size_t i = 0; i < tables->entry_count; i++) {
+                uint64_t at = tables->entries[i].d_un.d_val;
+
+                if (tables->entries[i].d_tag == DT_NEEDED && at < tables->name_bytes &&
+                    holds(tables->names + at, strnlen(tables->names + at, tables->name_bytes - at),
+                          part))
+                        return true;
+        }
+        return false;
+}
+
+/* 0 if it is not in the file. */
+static uint32_t word_at(const struct elf_file *elf, uint64_t address)
+{
+        uint32_t word = 0;
+        const char *bytes = elf_part_at_address(elf, address, sizeof(word));
+
+        if (bytes)
+                memcpy(&word, bytes, sizeof(word));
+        return word;
+}
+
+static bool is_named(const struct elf_file *elf, const struct dynamic_tables *tables,
+                     uint64_t symbol, const char *name)
+{
+        size_t at = word_at(elf, tables->symbols_address + symbol * sizeof(ElfW(Sym)) +
+                                         offsetof(ElfW(Sym), st_name));
+
+        return at + strlen(name) < tables->name_bytes &&
+               memcmp(tables->names + at, name, strlen(name) + 1) == 0;
+}
+
+/* A compiler exports a megabyte of names, and a build starts it again and again. So this goes by
+ * DT_GNU_HASH where that has any symbols. The imported ones come before those. */
+static bool has_symbol(const struct elf_file *elf, const struct dynamic_tables *tables,
+                       const char *name)
+{
+        const uint64_t word = sizeof(uint32_t);
+        uint64_t header = tables->hashes_address;
+        uint64_t bucket_count = header ? word_at(elf, header) : 0;
+        uint64_t first_hashed = word_at(elf, header + word);
+        uint64_t buckets = header + 4 * word + word_at(elf, header + 2 * word) * sizeof(ElfW(Addr));
+        uint64_t most = elf->size / sizeof(ElfW(Sym));
+        uint32_t hash = 5381;
+
+        if (bucket_count <= 1 || first_hashed > most)
+                return memmem(tables->names, tables->name_bytes, name, strlen(name) + 1);
+        for (uint64_t i = 1; i < first_hashed; i++)
+                if (is_named(elf, tables, i, name))
+                        return true;
+        for (const char *each = name; *each; each++)
+                hash = hash * 33 + (unsigned char)*each;
+        for (uint64_t i = word_at(elf, buckets + hash % bucket_count * word); i && i < most; i++) {
+                if (is_named(elf, tables, i, name))
+                        return true;
+                /* The lowest bit of a symbol's hash marks the end of its bucket. */
+                if (word_at(elf, buckets + (bucket_count + i - first_hashed) * word) & 1)
+                        break;
+        }
+        return false;
 }
 
 static uint64_t soft_limit(int resource)
@@ -142,43 +212,47 @@ static bool locking_is_limited(void)
 /* By the names of its dynamic symbols and of the libraries that it needs. */
 static enum preload_verdict inspect_names(const struct elf_file *elf, const ElfW(Phdr) * segment)
 {
-        static const char *const sanitizer_marks[] = {
+        static const char *const sanitizer_symbols[] = {
                 "__asan_init",
                 "__tsan_init",
                 "__msan_init",
                 "__hwasan_init",
-                "libasan.so",
-                "liblsan.so",
                 "__sanitizer_malloc_hook",
         };
-        const ElfW(Dyn) *entries = elf_part(elf, segment->p_offset, segment->p_filesz, 8);
-        uint64_t address = 0;
-        uint64_t size = 0;
+        struct dynamic_tables tables = {elf_part(elf, segment->p_offset, segment->p_filesz, 8)};
+        uint64_t names_address = 0;
 
-        for (size_t i = 0; entries && i < segment->p_filesz / sizeof(*entries); i++) {
-                if (entries[i].d_tag == DT_STRTAB)
-                        address = entries[i].d_un.d_ptr;
-                if (entries[i].d_tag == DT_STRSZ)
-                        size = entries[i].d_un.d_val;
+        tables.entry_count = tables.entries ? segment->p_filesz / sizeof(*tables.entries) : 0;
+        for (size_t i = 0; i < tables.entry_count; i++) {
+                const ElfW(Dyn) *entry = &tables.entries[i];
+
+                if (entry->d_tag == DT_STRTAB)
+                        names_address = entry->d_un.d_ptr;
+                if (entry->d_tag == DT_STRSZ)
+                        tables.name_bytes = entry->d_un.d_val;
+                if (entry->d_tag == DT_SYMTAB)
+                        tables.symbols_address = entry->d_un.d_ptr;
+                if (entry->d_tag == DT_GNU_HASH)
+                        tables.hashes_address = entry->d_un.d_ptr;
                 /* A sanitizer that is linked in may export nothing, but it starts this early. */
-                if (entries[i].d_tag == DT_PREINIT_ARRAY &&
-                    holds(elf->bytes, elf->size, "Sanitizer:"))
+                if (entry->d_tag == DT_PREINIT_ARRAY && holds(elf->bytes, elf->size, "Sanitizer:"))
                         return PRELOAD_SANITIZED;
         }
-        const char *names = elf_part_at_address(elf, address, size);
-
-        if (!names)
+        tables.names = elf_part_at_address(elf, names_address, tables.name_bytes);
+        if (!tables.names)
                 return PRELOAD_FINE;
-        for (size_t i = 0; i < sizeof(sanitizer_marks) / sizeof(sanitizer_marks[0]); i++)
-                if (holds(names, size, sanitizer_marks[i]))
+        for (size_t i = 0; i < sizeof(sanitizer_symbols) / sizeof(sanitizer_symbols[0]); i++)
+                if (has_symbol(elf, &tables, sanitizer_symbols[i]))
                         return PRELOAD_SANITIZED;
-        if (holds(names, size, "libpapi.so"))
+        if (needs_library(&tables, "libasan.so") || needs_library(&tables, "liblsan.so"))
+                return PRELOAD_SANITIZED;
+        if (needs_library(&tables, "libpapi.so"))
                 return PRELOAD_USES_PAPI;
-        if (holds_symbol(names, size, "mlockall") && locking_is_limited())
+        if (has_symbol(elf, &tables, "mlockall") && locking_is_limited())
                 return PRELOAD_LOCKS_MEMORY;
-        if (holds_symbol(names, size, "ptrace"))
+        if (has_symbol(elf, &tables, "ptrace"))
                 return PRELOAD_MAY_DEBUG;
-        return holds(names, size, "libseccomp.so") ? PRELOAD_MAY_CONFINE : PRELOAD_FINE;
+        return needs_library(&tables, "libseccomp.so") ? PRELOAD_MAY_CONFINE : PRELOAD_FINE;
 }
 
 static bool is_own_loader(const struct elf_file *elf, const ElfW(Phdr) * segment,

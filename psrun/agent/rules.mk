@@ -19,9 +19,11 @@ $(AGENT) $(AGENT_HEAP): $(call guest_objects,psrun/agent)
 
 # Before glibc 2.34, -pthread would bring a second libpthread into programs. DT_RPATH outranks
 # LD_LIBRARY_PATH, so every process gets the PAPI that psrun has tried, whatever a script loads.
+# papi/encodings.c explains the soname.
 $(AGENT_PAPI): $(call guest_objects,psrun/agent/papi) $(BUILD)/guest/lib/event/papi_start.o \
 		psrun/agent/papi/exports.map
 	$(call SHOW,LD)
-	$(Q)$(filter-out -pthread,$(LINK_GUEST)) -Wl,--disable-new-dtags,-rpath,$(PAPI_FOLDER) $(PAPI_LIBS)
+	$(Q)$(filter-out -pthread,$(LINK_GUEST)) -Wl,--disable-new-dtags,-rpath,$(PAPI_FOLDER) \
+		-Wl,-soname,libpfm.so.4 $(filter-out -lpfm,$(PAPI_LIBS))
 
 $(BUILD)/obj/psrun.a: $(call objects,psrun/agent/preload_check.c)

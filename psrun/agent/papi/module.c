@@ -8,6 +8,7 @@
 #include "psprof/papi_start.h"
 #include "psrun/agent/papi/arch_tls.h"
 #include "psrun/agent/papi/descriptor.h"
+#include "psrun/agent/papi/encodings.h"
 #include "psrun/agent/papi/events.h"
 #include "psrun/agent/papi/namespace.h"
 
@@ -43,12 +44,13 @@ static bool initialize(const struct overflow_setup *given)
 {
         setup = *given;
         namespace_filter_environment();
+        encodings_offer(setup.events);
         if (!namespace_is_safe(failure_text, sizeof(failure_text)) ||
             !papi_start_library(failure_text, sizeof(failure_text)) ||
             !check(PAPI_thread_init(thread_number)))
                 return false;
         for (uint32_t i = 0; i < setup.events->count; i++)
-                if (!check(PAPI_event_name_to_code((char *)setup.events->items[i].name, &codes[i])))
+                if (!check(PAPI_event_name_to_code((char *)encodings_name(i), &codes[i])))
                         return false;
         return true;
 }

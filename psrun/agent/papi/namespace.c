@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "psrun/agent/kernel.h"
+
 /* Until this version libpthread is a library of its own. A second copy takes over the dynamic
  * linker's hooks and the signals behind setuid, and knows none of the program's threads: they get
  * wrong thread-local data, or hang. */
@@ -57,7 +59,8 @@ bool namespace_is_safe(char *reason, size_t size)
 void namespace_filter_environment(void)
 {
         static const char *const wanted[] = {"LIBPFM_FORCE_PMU=", "LIBPFM_DISABLED_PMUS="};
-        static char *kept[sizeof(wanted) / sizeof(wanted[0]) + 1];
+        static char no_presets[] = "PAPI_CSV_EVENT_FILE=/dev/null";
+        static char *kept[sizeof(wanted) / sizeof(wanted[0]) + 2];
         size_t count = 0;
 
         for (char **each = environ; each && *each; each++)
@@ -65,5 +68,14 @@ void namespace_filter_environment(void)
                         if (starts_with(*each, wanted[i]) &&
                             count < sizeof(wanted) / sizeof(wanted[0]))
                                 kept[count++] = *each;
+        kept[count] = no_presets;
         environ = kept;
+}
+
+/* PAPI lists the process's libraries as it starts, for a call that the module never makes. */
+INTERPOSE(FILE *, fopen, (const char *path, const char *mode))
+{
+        bool is_maps = starts_with(path, "/proc/") && strcmp(basename(path), "maps") == 0;
+
+        return fopen64(is_maps ? "/dev/null" : path, mode);
 }

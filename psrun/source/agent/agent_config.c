@@ -68,18 +68,14 @@ static bool join_group(descriptor_vec *group, const struct event_part *part)
 static bool add_counter(struct channel_settings *settings, const struct event_part *part,
                         uint32_t event, uint64_t period)
 {
-        _Static_assert(sizeof(part->papi_name) == OVERFLOW_NAME_MAX, "names are copied whole");
         if (settings->counters.count == CHANNEL_EVENTS_MAX)
                 return false;
         for (uint32_t i = 0; i < settings->counters.count; i++)
                 if (strcmp(settings->counters.items[i].name, part->papi_name) == 0)
                         return false;
         settings->counter_events[settings->counters.count] = event;
-
-        struct overflow_event *counter = &settings->counters.items[settings->counters.count++];
-
-        memcpy(counter->name, part->papi_name, sizeof(counter->name));
-        counter->period = (uint32_t)period;
+        overflow_event_set(&settings->counters.items[settings->counters.count++], part,
+                           (uint32_t)period);
         settings->uses_hardware |= part->type != PERF_TYPE_SOFTWARE;
         return true;
 }
