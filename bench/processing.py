@@ -1,5 +1,6 @@
 """Naming many addresses, and merging many documents."""
 import glob
+import os
 import random
 import re
 import shutil
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+import jobs
 from measure import Unavailable, family_mb, interleave, number, peak, ratios, run, spread, table
 
 SCHEMA = str(Path(__file__).resolve().parents[1] / "schemas" / "document.xsd")
@@ -114,3 +116,25 @@ def merging(rounds: int) -> None:
             f"{peak(['psprocess', 'large'], family_mb):.0f}",
             f"{median(ratios(results['large'], results['small'])):.1f}"]])
     shutil.rmtree("large")
+
+
+def parsing(rounds: int) -> None:
+    """Both run on one core. psprocess's time is the whole command, with naming and the report."""
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    rows = []
+    for ranks in (1000, 10000):
+        jobs.write_job(Path("job"), ranks)
+        ours, theirs = [*pinned, "psprocess", "job"], [*pinned, "sax", *glob.glob("job/*.xml")]
+        if number(r"(\d+)", run(theirs).output) < ranks * jobs.ELEMENTS:
+            raise Unavailable("the SAX pass missed some elements")
+        results = interleave(min(rounds, 3), {"ours": partial(run, ours),
+                                              "theirs": partial(run, theirs)})
+        if len(results) < 2:
+            raise Unavailable("a command failed")
+        our_seconds, their_seconds = ([result.cpu_seconds for result in results[name]]
+                                      for name in ("ours", "theirs"))
+        rows.append([f"{ranks:,}", spread(our_seconds), spread(their_seconds),
+                     spread(ratios(our_seconds, their_seconds))])
+        shutil.rmtree("job")
+    table("Merging a job on one core, beside an empty pass of libxml2's SAX parser",
+          ["ranks", "psprocess, CPU s", "SAX pass, CPU s", "ratio"], rows)

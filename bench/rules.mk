@@ -2,8 +2,9 @@
 
 $(BUILD)/bench/%: bench/%.c $(BUILD)/config.mk
 	$(call SHOW,CC)
-	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $< $(PAPI_LIBS_$*)
-PAPI_LIBS_spin_papi = $(PAPI_LIBS)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $< $(BENCH_LIBS_$*)
+BENCH_LIBS_spin_papi = $(PAPI_LIBS)
+BENCH_LIBS_sax = $(XML_LIBS)
 $(BUILD)/bench/spin $(BUILD)/bench/spin_papi: bench/spin.h
 
 .PHONY: bench
