@@ -8,10 +8,15 @@
 
 #include "psprof/vec.h"
 
-/* Set stream and indented_depth, and zero the rest. The caller checks the stream for failures. */
+/* Set stream, indented_depth and perhaps string_bytes_max, and zero the rest. The caller checks the
+ * stream for failures. */
 struct json_writer {
         FILE *stream;
         unsigned indented_depth; /* members down to this depth get a line each; deeper ones share */
+        /* If not 0, a longer string is cut there, and ends with an ellipsis and a hash of the
+         * whole, so that different strings stay different. */
+        size_t string_bytes_max;
+        size_t longest_string; /* before it was cut */
         unsigned depth;
         bool has_members;
 };
@@ -37,6 +42,8 @@ void json_close_array(struct json_writer *json);
 /* NULL is null. A byte of invalid UTF-8 becomes the four characters \xNN. Control characters and
  * '<' are escaped, so the result is safe on a terminal and inside an HTML script element. */
 void json_string(struct json_writer *json, const char *key, const char *value);
+/* The same for encoded data, which is never cut. */
+void json_data(struct json_writer *json, const char *key, const char *value);
 void json_unsigned(struct json_writer *json, const char *key, uint64_t value);
 void json_signed(struct json_writer *json, const char *key, int64_t value);
 /* To 15 significant digits; null if not finite. */

@@ -166,7 +166,7 @@ def test_a_namesake_on_one_side_is_no_change(page):
     assert page.point_at_frame(0.5, 2) == ("0.0%", "relax")
 
 
-@pytest.mark.parametrize("threads", [4, 4096])
+@pytest.mark.parametrize("threads", [4, 1000, 4096])
 def test_the_balance(page, threads):
     site, document = Image.named("[solver]", "relax").at("relax"), Document()
     document.task(2, name="slow")
@@ -176,7 +176,8 @@ def test_the_balance(page, threads):
     page.click("See the balance")
     assert page.texts(".tile strong")[::2] == ["1.00 s", "3.00 s"]
     assert "slow" in page.rows("Uneven functions")[0]["Max in"]
-    assert page.rows("Each thread")[0]["To see it alone"] == "--only thread=4711.2"
+    title = "Each thread" if threads <= 1024 else "The heaviest and the lightest"
+    assert page.rows(title)[0]["To see it alone"] == "--only thread=4711.2"
     assert len(page.texts(".bars .label, .chart svg")) == (4 if threads == 4 else 1)
 
 

@@ -18,6 +18,26 @@
 #define DIAG_INVERTED_DEPTH "inverted-depth", "The inverted tree would be too large, so it ends " \
         "after %u levels. Choose a part with --focus, or shorten the stacks with --hide."
 
+/* psprocess: what a large HTML report leaves out. */
+#define DIAG_PAGE_TREE "page-tree", "To keep this page small, %zu light nodes of the call tree " \
+        "are folded into frames named (other), in which up to %.1f%% of the stacks end. The tables " \
+        "and the other frames' widths are exact; the inverted graph, searches, callers and " \
+        "callees miss what is folded. psprocess --tree and --format folded have every node, and " \
+        "--focus makes a page of a part."
+#define DIAG_PAGE_ROWS "page-rows", "To keep this page small, its tables and lists end after %zu " \
+        "rows, and (other) has the rest of those that add up. psprocess --format json has every row."
+#define DIAG_PAGE_CODE "page-code", "To keep this page small, the code of some functions or " \
+        "loops is left out, %zu in all. psprocess --disasm FUNCTION, --source FUNCTION and " \
+        "--loops show it."
+#define DIAG_PAGE_GROUPS "page-groups", "This page names only the heaviest and the lightest %s, " \
+        "and outlines the load of all %zu. psprocess --by %s --top %zu lists each."
+#define DIAG_PAGE_THREADS "page-threads", "The timeline does not have every thread apart, so a " \
+        "range of time has no balance here. Give psprocess its --from and --to."
+#define DIAG_PAGE_TIMES "page-times", "To keep this page small, its timeline has one in about " \
+        "%llu samples. psprocess --from and --to use every one that has a time."
+#define DIAG_PAGE_TEXT "page-text", "To keep this page small, names and other texts are cut " \
+        "after %zu bytes. psprocess --format json has them whole."
+
 /* psprocess: loops. */
 #define DIAG_NO_LOOPS "no-loops", "No loop has %g%% of the samples. A lower -t shows lighter " \
         "ones, and --overview where the time goes."

@@ -1,6 +1,6 @@
 // The view of how an event spreads over ranks, threads, processes or hosts.
-import {formatCount, formatGrowth, formatMany, formatPercent, fraction, largest, report}
-  from './report.js';
+import {countWorkers, formatCount, formatGrowth, formatMany, formatPercent, fraction, largest,
+  report} from './report.js';
 import {card, functionLink, make, makeSvg, rangeBar, setContents, stretch, tile}
   from './elements.js';
 import {ReportSelection} from './selection.js';
@@ -35,6 +35,19 @@ function groupBars({balance, balance: {whole}, formatAmount}) {
 }
 
 /**
+ * A chart with its scale, and below it its first and last groups and what is pointed at.
+ * @param {Selected} selection @param {SVGElement} chart @param {string[]} ends
+ * @param {HTMLElement} reading
+ */
+function chartFrame({balance: {whole}, formatAmount}, chart, [first, last], reading) {
+  return make('div', 'chart',
+    make('div', 'scale', [whole.max, whole.max / 2, 0].map((amount) =>
+      make('span', '', formatAmount(amount)))),
+    chart,
+    make('div', 'axis', make('span', '', first), reading, make('span', '', last)));
+}
+
+/**
  * A column for each group. The outline keeps its width at any scale, so that one group in
  * thousands still shows when it is above or below its neighbours.
  * @param {Selected} selection
@@ -64,12 +77,44 @@ function groupChart(selection) {
       .sort((a, b) => b.work - a.work)[0]);
   });
   read(heaviest);
-  return make('div', 'chart',
-    make('div', 'scale', [whole.max, whole.max / 2, 0].map((amount) =>
-      make('span', '', formatAmount(amount)))),
-    chart,
-    make('div', 'axis', make('span', '', groups[0].label), reading,
-      make('span', '', groups[groups.length - 1].label)));
+  return chartFrame(selection, chart, [groups[0].label, groups[groups.length - 1].label], reading);
+}
+
+/**
+ * The same for groups that are too many to list. A column spans its groups' least and most.
+ * @param {Selected} selection @param {Outline} outline
+ */
+function outlineChart(selection, {bins}) {
+  const {balance: {by, whole}, formatAmount} = selection;
+  const y = (/** @type {number} */ amount) => (100 - 100 * fraction(amount, whole.max)).toFixed(2);
+  const steps = bins.map((bin) => `V${y(bin.mean)}h1`).join('');
+  const peak = bins.findIndex((bin) => bin.max === whole.max);
+  const chart = makeSvg('svg', {viewBox: `0 0 ${bins.length} 100`, preserveAspectRatio: 'none',
+    role: 'img', 'aria-label': `${workTitle(selection)} of each ${by}; the figures are below`});
+  chart.append(
+    makeSvg('path', {class: 'area', d: `M0 100${steps}V100z`}),
+    makeSvg('path', {class: 'outline',
+      d: bins.map((bin, place) => `M${place + 0.5} ${y(bin.min)}V${y(bin.max)}`).join('')}),
+    makeSvg('path', {class: 'mean', d: `M0 ${y(whole.mean)}H${bins.length}`}),
+    makeSvg('path', {class: 'peak', d: `M${peak + 0.5} 100V0`}));
+  const reading = make('strong');
+  const readPeak = () => setContents(reading, [`${whole.max_in}: ${formatAmount(whole.max)}`]);
+  chart.addEventListener('mouseleave', readPeak);
+  chart.addEventListener('mousemove', ({clientX}) => {
+    const {left, width} = chart.getBoundingClientRect();
+    const bin = bins[Math.min(Math.max(0, Math.floor(bins.length * (clientX - left) / width)),
+      bins.length - 1)];
+    setContents(reading, [`${bin.first} to ${bin.last}: from ${formatAmount(bin.min)} ` +
+      `(${bin.min_in}) to ${formatAmount(bin.max)} (${bin.max_in})`]);
+  });
+  readPeak();
+  return chartFrame(selection, chart, [bins[0].first, bins[bins.length - 1].last], reading);
+}
+
+/** @param {Selected} selection @param {Outline} outline */
+function percentilesFooter({formatAmount}, {percentiles}) {
+  return make('footer', '', make('span', '', 'Percentiles: ',
+    percentiles.map(({percent, work}) => `${percent}% ${formatAmount(work)}`).join(' · ')));
 }
 
 /** @param {Selected} selection */
@@ -77,7 +122,7 @@ function spreadsCard({balance: {groups, functions}, formatAmount}) {
   const scale = largest(functions.map((spread) => spread.max));
   const labelOf = (/** @type {Spread} */ spread) =>
     spread.function === null ? '(other)' : report.functions[spread.function].label;
-  const holder = (/** @type {Spread} */ spread) => groups[spread.max_group].label;
+  const holder = (/** @type {Spread} */ spread) => spread.max_in || groups[spread.max_group].label;
   /** @type {Column<Spread>[]} */
   const columns = [
     numberColumn('Balance would save', (spread) => spread.max - spread.mean, formatAmount),
@@ -95,7 +140,7 @@ function spreadsCard({balance: {groups, functions}, formatAmount}) {
 
 /** @param {Selected} selection */
 function groupsCard(selection) {
-  const {balance: {by, groups, whole}, formatAmount} = selection;
+  const {balance: {by, groups, whole, outline}, formatAmount} = selection;
   /** @type {Column<Group>[]} */
   const columns = [
     numberColumn(workTitle(selection), (group) => group.work, formatAmount),
@@ -107,7 +152,8 @@ function groupsCard(selection) {
     {title: 'To see it alone', kind: 'wide', key: (group) => group.selector || '',
       cell: (group) => group.selector && make('span', 'name faint', `--only ${group.selector}`)},
   ];
-  return tableCard(`Each ${by}`, columns, [...groups].sort((a, b) => b.work - a.work), 12);
+  return tableCard(outline ? 'The heaviest and the lightest' : `Each ${by}`, columns,
+    [...groups].sort((a, b) => b.work - a.work), 12);
 }
 
 /**
@@ -116,22 +162,29 @@ function groupsCard(selection) {
  */
 export function balanceCard(chosen) {
   const selection = new ReportSelection(chosen.balance.event);
-  const {balance} = selection;
+  const {balance, balance: {outline}} = selection;
   return card(`${workTitle(selection)} by ${balance.by}`,
     [make('span', 'faint', 'the line marks the mean')],
-    workers(balance).groups.length <= BALANCE_LABELLED ? groupBars(selection) :
-      groupChart(selection));
+    outline ? outlineChart(selection, outline) :
+      countWorkers(balance) <= BALANCE_LABELLED ? groupBars(selection) :
+        groupChart(selection),
+    outline && percentilesFooter(selection, outline));
 }
 
 /** @param {Selected} chosen */
 export function balanceView(chosen) {
+  if (report.balances.length === 0) {
+    return [make('p', 'empty', 'This page has the balance of the whole run only. For that of ' +
+      'this range, give psprocess its --from and --to.')];
+  }
   const selection = new ReportSelection(chosen.balance.event);
   const {event, balance: {by, whole}, formatAmount} = selection;
-  const {groups, heaviest} = workers(selection.balance);
+  const {heaviest} = workers(selection.balance);
   return [
     make('dl', 'tiles',
       tile('Least', formatAmount(whole.min), report.events[event].label),
-      tile('Mean', formatAmount(whole.mean), `of ${formatMany(groups.length, by)}`),
+      tile('Mean', formatAmount(whole.mean),
+        `of ${formatMany(countWorkers(selection.balance), by)}`),
       tile('Most', formatAmount(whole.max), heaviest.label),
       tile('Balance would save', formatPercent(fraction(whole.max - whole.mean, whole.max), 1),
         `of the busiest ${by}`)),

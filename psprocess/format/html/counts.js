@@ -1,5 +1,6 @@
 // The view of counting documents: their metrics and events as charts.
-import {formatCount, formatReal, formatShare, fraction, largest, report} from './report.js';
+import {documentTotals, formatCount, formatReal, formatShare, fraction, largest, report}
+  from './report.js';
 import {bar, card, listCard, make, rangeBar, tile} from './elements.js';
 import {numberColumn, tableCard} from './table.js';
 import {runTiles} from './overview.js';
@@ -59,10 +60,10 @@ function countedEventsCard(events) {
       cell: ({name}) => make('code', '', name)},
     {title: 'Logarithmic scale', kind: 'share long', key: ({mean}) => mean || 0,
       cell: (event) => statisticBar(event, position)},
-    {title: report.documents.length > 1 ? 'Mean' : 'Count', key: ({mean}) => mean || 0,
+    {title: documentTotals().count > 1 ? 'Mean' : 'Count', key: ({mean}) => mean || 0,
       cell: formatStatistic},
   ];
-  if (report.documents.length > 1) {
+  if (documentTotals().count > 1) {
     columns.push(numberColumn('Total', ({total}) => total || 0, formatCount));
   }
   if (events.some(({min_counted_share: share}) => typeof share === 'number' && share < 1)) {

@@ -1,5 +1,5 @@
 // The pieces that views are made of. Text only ever enters the page as text nodes.
-import {formatPercent, fraction, moduleName, report, wholeReport} from './report.js';
+import {formatPercent, fraction, moduleName, pageData, report, wholeReport} from './report.js';
 import {address} from './address.js';
 
 /**
@@ -211,8 +211,8 @@ function codeTarget(place, {file, line}) {
  * @param {?number | undefined} place @param {string} text @param {SourcePlace} at
  */
 export function functionLink(place, text, at = {}) {
-  return typeof place === 'number' ? link(codeTarget(place, at), text, 'name') :
-    make('span', 'name', text);
+  return typeof place === 'number' && place !== pageData.other_function ?
+    link(codeTarget(place, at), text, 'name') : make('span', 'name', text);
 }
 
 /** @param {string} title @param {string[]} lines */

@@ -1,6 +1,6 @@
 // The flame graph. It grows downwards, and its canvas holds only the rows that are in view.
-import {formatGrowth, formatMany, formatPercent, fraction, pageData, report, wholeReport}
-  from './report.js';
+import {foldingRemark, formatGrowth, formatMany, formatPercent, fraction, pageData, report,
+  wholeReport} from './report.js';
 import {address} from './address.js';
 import {button, card, functionLink, make, MODULE_HUES, moduleHue, moduleTag, printable, searchBox,
   searchMatcher, setContents, switcher, whenShown} from './elements.js';
@@ -72,6 +72,7 @@ export class FlameGraph {
       lacksCallersOnOneSide() && make('p', 'remark faint',
         `The ${report.has_stacks ? 'base has' : 'new runs have'} no stacks, so callers are left ` +
         'out. Record both sides with psrun -g to compare them.'),
+      foldingRemark() && make('p', 'remark faint', foldingRemark()),
       this.viewport, this.detail, this.shape.element, make('footer', '', this.legend(),
         make('span', 'keys',
           'Click or Enter zooms · arrows move · Esc resets · F focuses · H hides · C opens code')));

@@ -50,7 +50,7 @@ export class Forest {
     for (let node = 1; node < count && !pageData.counts_inlined; node++) {
       this.row[node] = this.inlined[node] ? this.row[this.parent[node]] : this.name[node];
     }
-    this.verdicts = new Map((report.frame_changes || [])
+    this.verdicts = new Map((pageData.frame_changes || [])
       .filter((change) => change.event === event).map((change) => [change.name, change]));
     /** Of self, what is in rows that really grew, and really fell. The base's is negative. */
     this.realSelf = comparison ? [1, -1].map((direction) => this.realPart(direction)) : [];

@@ -1,6 +1,6 @@
 // The view of one function: its figures, its code, its callers and its callees.
-import {baseName, formatCount, formatGrowth, formatMany, formatPercent, fraction, report}
-  from './report.js';
+import {baseName, foldingRemark, formatCount, formatGrowth, formatMany, formatPercent, fraction,
+  report} from './report.js';
 import {address} from './address.js';
 import {card, functionLink, make, menu, moduleTag, tile} from './elements.js';
 import {numberColumn, shareColumn, SortedTable} from './table.js';
@@ -50,7 +50,7 @@ function neighbourCards(forest, place) {
  */
 function inliningRemark({formatAmount}, forest, place) {
   const {ofCallees, inCallers} = forest.inlining(place);
-  return ofCallees + inCallers > 0 && make('p', 'inlining faint',
+  return !foldingRemark() && ofCallees + inCallers > 0 && make('p', 'inlining faint',
     ofCallees > 0 && `Self includes ${formatAmount(ofCallees)} in calls that were inlined here. ` +
       'The flame graph and Calls show those as callees. ',
     inCallers > 0 && `${formatAmount(inCallers)} of this function is inlined in its callers, ` +
@@ -187,5 +187,6 @@ export function functionView(selection) {
     ...listing ? [new ListingPanes(selection, listing).element] : withoutListing(selection, place),
     listing && callCards(selection, listing),
     neighbourCards(forest, place),
+    foldingRemark() && make('p', 'faint', foldingRemark()),
   ];
 }

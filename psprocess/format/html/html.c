@@ -2,9 +2,12 @@
 #include <string.h>
 
 #include "psprocess/format/format.h"
-#include "psprocess/view/frame_changes.h"
+#include "psprocess/format/html/page_data.h"
 #include "psprof/embed.h"
-#include "psprof/json.h"
+
+#define PAGE_BYTES_MAX 10000000
+/* Room for the scripts and styles. */
+#define CODE_BYTES_MAX 300000
 
 EMBED(html_page_css, "psprocess/format/html/page.css");
 EMBED(html_views_css, "psprocess/format/html/views.css");
@@ -56,8 +59,7 @@ static const char page_body[] =
         "</style>\n"
         "<body>\n"
         "<noscript>This report needs JavaScript. Without --format html, psprocess prints it as "
-        "text.</noscript>\n"
-        "<script type=\"application/json\" id=\"report\">\n";
+        "text.</noscript>\n";
 
 /* A page in one file cannot import, so its modules are joined into one, without their imports.
  * Their top-level names must therefore differ. */
@@ -67,37 +69,6 @@ static void put_module(const char *text, FILE *stream)
              text = strchr(import, ';') + 1)
                 fwrite(text, 1, (size_t)(import - text), stream);
         fputs(text, stream);
-}
-
-static void write_side_keys(struct json_writer *json, const char *member,
-                            const struct frame_keys *keys, const struct report *own, enum side side)
-{
-        const struct numbering *functions = &own->numbers.functions;
-
-        json_array(json, member)
-                for (uint32_t i = 0; i < functions->count; i++)
-                        json_string(
-                                json, NULL,
-                                keys->names.items[keys->of_function[side][functions->index_of[i]]]);
-}
-
-/* What only the page needs, and no JSON report has. */
-static void write_page_data(const struct report *report, FILE *stream)
-{
-        struct json_writer json = {.stream = stream};
-
-        json_open_object(&json, NULL);
-        json_bool(&json, "counts_inlined", report->request->innermost);
-        if (report->comparisons.items) {
-                GUARD(frame_keys_deinit) struct frame_keys keys;
-
-                frame_keys_init(&keys, report);
-                json_open_object(&json, "frame_keys");
-                write_side_keys(&json, "new", &keys, report, SIDE_CURRENT);
-                write_side_keys(&json, "base", &keys, report->base, SIDE_BASE);
-                json_close_object(&json);
-        }
-        json_close_object(&json);
 }
 
 static bool write_html(const struct report *report, FILE *stream, struct error *err)
@@ -118,11 +89,9 @@ static bool write_html(const struct report *report, FILE *stream, struct error *
 
         fprintf(stream, "%s%s%s%s%s", page_head, html_page_css, html_views_css, html_timeline_css,
                 page_body);
-        if (!json_format.write(report, stream, err))
+        if (!page_data_write(report, PAGE_BYTES_MAX - CODE_BYTES_MAX, stream, err))
                 return false;
-        fputs("</script>\n<script type=\"application/json\" id=\"page\">\n", stream);
-        write_page_data(report, stream);
-        fputs("</script>\n<script type=\"module\" nonce=\"psprof\">\n", stream);
+        fputs("<script type=\"module\" nonce=\"psprof\">\n", stream);
         for (size_t i = 0; i < ARRAY_COUNT(scripts); i++)
                 put_module(scripts[i], stream);
         fputs("</script>\n</body>\n</html>\n", stream);

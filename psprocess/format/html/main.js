@@ -1,5 +1,6 @@
 // The page: its heading, its theme, and the view that the address names.
-import {baseName, formatMany, hasBalance, report, setReport, wholeReport} from './report.js';
+import {baseName, documentTotals, formatMany, hasBalance, report, setReport, wholeReport}
+  from './report.js';
 import {address} from './address.js';
 import {currentPosition, restorePosition} from './position.js';
 import {ReportSelection} from './selection.js';
@@ -94,8 +95,8 @@ class Page {
   heading() {
     const [run] = report.documents;
     const program = baseName(run.executable || run.source);
-    const hosts = new Set(report.documents.map(({host}) => host));
-    const facts = [hosts.size > 1 ? formatMany(hosts.size, 'host') : run.host, run.date,
+    const {hosts} = documentTotals();
+    const facts = [hosts > 1 ? formatMany(hosts, 'host') : run.host, run.date,
       run.annotation].filter(Boolean).join(' · ');
     document.title = printable(`${program} · psprof`);
     return make('header', 'top', make('div', '',

@@ -1,6 +1,6 @@
 // The first view, with the findings and the main figures, and the view of how the run was made.
-import {formatCount, formatGrowth, formatMany, formatPercent, formatSeconds, fraction, hasBalance,
-  largest, report} from './report.js';
+import {countWorkers, documentTotals, formatCount, formatGrowth, formatMany, formatPercent,
+  formatSeconds, fraction, hasBalance, report} from './report.js';
 import {card, link, listCard, make, stretch, tile} from './elements.js';
 import {balanceCard} from './balance.js';
 import {FlameGraph} from './flame.js';
@@ -11,15 +11,10 @@ import {breakdownCard, callChangesCard, changesCard, changeTone, groupTablesCard
 
 /** The longest of the documents' run times, and where they ran. */
 export function runTiles() {
-  const {documents} = report;
-  const count = (/** @type {(run: RunDocument) => unknown} */ property) =>
-    new Set(documents.map(property).filter((value) => value !== null)).size;
-  const ranks = count((run) => run.rank);
-  const hosts = count((run) => run.host);
-  const seconds = largest(documents.map((run) => run.wall_seconds || 0));
+  const {count, ranks, hosts, seconds} = documentTotals();
   return [
     seconds > 0 && tile('Run time', formatSeconds(seconds),
-      documents.length > 1 && `longest of ${formatMany(documents.length, 'document')}`),
+      count > 1 && `longest of ${formatMany(count, 'document')}`),
     ranks > 1 && tile('Ranks', formatCount(ranks), hosts > 0 && `on ${formatMany(hosts, 'host')}`),
     report.runs > 1 && tile('Runs', formatCount(report.runs)),
   ];
@@ -36,7 +31,7 @@ function profileTiles(selection) {
     balance && balance.event === selection.event && balance.whole.mean > 0 &&
       balance.by !== 'program' &&
       tile(`Busiest ${balance.by}`, `${(balance.whole.max / balance.whole.mean).toFixed(2)}×`,
-        `the mean of ${formatCount(balance.groups.filter((group) => !group.helper).length)}`),
+        `the mean of ${formatCount(countWorkers(balance))}`),
   ];
 }
 

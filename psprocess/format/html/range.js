@@ -1,5 +1,5 @@
 // The report of one range of time, with the figures that psprocess --from --to gives.
-import {formatCount, formatPercent, formatSeconds, fraction} from './report.js';
+import {formatCount, formatPercent, formatSeconds, fraction, pageData} from './report.js';
 import {MICROSECONDS, RangeWeights, timedSamplesOf, withLazyMembers} from './timed.js';
 import {balanceInRange} from './range_balance.js';
 import {listingInRange} from './range_listing.js';
@@ -76,17 +76,18 @@ function summariesInRange(range, summaries) {
  */
 function breakdownInRange(range, breakdown, total) {
   const {kind, rows} = breakdown;
-  const {groups} = range.timed.json;
+  const {groups, partial} = range.timed.json;
   const helpers = groups.filter((group) => group.helper).length;
-  const spreads = rows.some((row) => row.max_in) &&
+  const spreads = !partial && rows.some((row) => row.max_in) &&
     range.dispersions(range.timed.rowsOfPoints(kind), 0);
   /** @type {(id: number, row: Row) => Partial<Row>} */
   const extras = (id, {label}) => {
     const {seen = 0, min = 0, max = 0, maxGroup = 0, total: sum = 0} =
       spreads && spreads[id] || {};
     const count = helpers && label === HELPER_ACTIVITY ? helpers : groups.length - helpers;
-    return !spreads ? {} : {min: seen < count ? 0 : min, mean: fraction(sum, count), max,
-      max_in: groups[maxGroup].label};
+    return !spreads ? {max_in: undefined} :
+      {min: seen < count ? 0 : min, mean: fraction(sum, count), max,
+        max_in: groups[maxGroup].label};
   };
   return {...breakdown, ...total, section: undefined,
     rows: rowsInRange(rows, range.sums(kind), {extras})};
@@ -113,7 +114,8 @@ function hottestInRange({timed, nodes}, {functions}, total) {
       .filter((spot) => timed.spotFunction[spot] === place && ofSpots[spot] > 0 &&
         json.spots.place[spot])
       .sort((a, b) => ofSpots[b] - ofSpots[a])[0]] || null;
-  return [...ofFunctions.keys()].filter((place) => ofFunctions[place] > 0)
+  return [...ofFunctions.keys()]
+    .filter((place) => ofFunctions[place] > 0 && place !== pageData.other_function)
     .sort((a, b) => ofFunctions[b] - ofFunctions[a] || a - b)
     .filter((place, rank) => rank === 0 ||
       rank < RANGE_OVERVIEW.spots && ofFunctions[place] / total >= RANGE_OVERVIEW.spotShare)
@@ -170,7 +172,8 @@ function treeInRange(range, tree) {
 
 /**
  * A report of the same shape, with the same functions and nodes. What cannot be worked out for a
- * range is left out: findings, efficiencies, loops, stalls, and the tables that have no links.
+ * range is left out: findings, efficiencies, loops, stalls, and the tables that have no links. So
+ * is all that compares ranks or threads, unless the timed samples have every thread apart.
  * @param {TimedReport} whole @param {?number} from @param {?number} to In seconds.
  * @returns {TimedReport} Without a range or without times, whole itself.
  */
@@ -190,6 +193,7 @@ export function reportInRange(whole, from, to) {
   const part = {
     ...whole, breakdowns, findings: [], figures: [], hot_loops: [], inverted_tree: undefined,
     range: ends, notes: whole.notes.map(markAsOfWholeRun),
+    document_totals: whole.document_totals && {...whole.document_totals, seconds: 0},
     documents: whole.documents.map((run, place) => {
       const start = timed.json.starts[place];
       return {...run, wall_seconds: run.wall_seconds && Math.max(0,
@@ -204,7 +208,8 @@ export function reportInRange(whole, from, to) {
   return withLazyMembers(part, {
     summaries: () => summariesInRange(range, whole.summaries),
     tree: () => treeInRange(range, whole.tree),
-    balances: () => whole.balances.map((balance) => balanceInRange(range, whole, balance)),
+    balances: () => timed.json.partial ? [] :
+      whole.balances.map((balance) => balanceInRange(range, whole, balance)),
     listings: () => whole.listings.map((listing, place) => listingInRange(range, listing, place)),
     overview: () => whole.overview && overviewInRange(range, whole, whole.overview, breakdowns),
   });

@@ -14,10 +14,36 @@ export function setReport(shown) {
 /** @type {PageData} What only the page needs, and no JSON report has. */
 export const pageData = JSON.parse(String(document.scripts[1].textContent));
 
+wholeReport.notes.push(...pageData.omissions);
+
+/**
+ * How many of the groups work.
+ * @param {Balance} balance
+ */
+export function countWorkers({groups, outline}) {
+  return outline ? outline.count : groups.filter((group) => !group.helper).length;
+}
+
 export function hasBalance() {
   return !report.counts &&
-    report.balances.some(({groups, whole}) =>
-      groups.filter((group) => !group.helper).length > 1 && whole.max);
+    report.balances.some((balance) => countWorkers(balance) > 1 && balance.whole.max);
+}
+
+/** @returns {DocumentTotals} seconds is the longest run time. */
+export function documentTotals() {
+  const {documents} = report;
+  const count = (/** @type {(run: RunDocument) => unknown} */ property) =>
+    new Set(documents.map(property).filter((value) => value !== null)).size;
+  return report.document_totals || {count: documents.length, ranks: count((run) => run.rank),
+    hosts: count((run) => run.host),
+    seconds: largest(documents.map((run) => run.wall_seconds || 0))};
+}
+
+/** What to say beside figures that were added up from a call tree, if some of it is folded. */
+export function foldingRemark() {
+  return pageData.folded_percent !== undefined &&
+    `Light calls are folded into (other), where up to ${pageData.folded_percent}% of the stacks ` +
+    'end. A function may have more in there; the tables have all of it.';
 }
 
 /** @param {number} part @param {number} whole */

@@ -200,5 +200,6 @@ export function timelinePanel(whole, onChange) {
   const {timeline} = whole;
   const timed = timedSamplesOf(whole);
   return timed && timeline && timeline.to > timeline.from ?
-    new TimelinePanel(whole, timeline, timed, onChange) : null;
+    new TimelinePanel(whole, {...timeline, stride: timed.json.stride || timeline.stride}, timed,
+      onChange) : null;
 }

@@ -39,7 +39,10 @@ export class TimelineChart {
     this.whole = whole;
     this.axis = axis;
     this.timed = timed;
-    this.lanes = chooseLanes(timed);
+    this.lanes = chooseLanes(timed, 'all');
+    /** The groups that are apart, and then the rest: each has a band, and a scale of its own. */
+    this.laneParts = [chooseLanes(timed, 'named'), chooseLanes(timed, 'rest')]
+      .filter(({labels}) => labels.length > 0);
     this.canvas = make('canvas');
     this.labels = make('div', 'timeline-labels');
     this.ticks = make('div', {class: 'timeline-ticks', 'aria-hidden': 'true'});
@@ -77,7 +80,7 @@ export class TimelineChart {
       byFunction ? colourByFunction(timed, lanes, event, whole.functions) : activities;
     this.bands = [
       activityBand(timed, lanes, activities, chart, palette),
-      lanesBand(timed, lanes, colouring, chart, palette),
+      ...this.laneParts.map((part) => lanesBand(timed, part, colouring, chart, palette)),
       ...timed.json.usage ? usageBands(timed.json.usage, this.axis, shown, palette) : [],
     ];
     this.paint(width);

@@ -1,5 +1,6 @@
 // Sorts the timed samples into the cells of a chart: by lane, by time and by colour.
 import {activityTone} from './activity.js';
+import {pageData} from './report.js';
 import {MICROSECONDS} from './timed.js';
 
 /** The ranks' threads have a lane each if there are no more. */
@@ -13,11 +14,14 @@ const SCALE_QUANTILE = 0.98;
 
 /**
  * Helper threads are left out, unless there are no others.
- * @param {Timed} timed @returns {Lanes}
+ * @param {Timed} timed
+ * @param {'all' | 'named' | 'rest'} part The rest is one lane, of the groups that are not apart.
+ * @returns {Lanes}
  */
-export function chooseLanes({json: {threads, groups, by}}) {
+export function chooseLanes({json: {threads, groups, by}}, part) {
   const hasWorkers = threads.some(({role}) => role !== 'helper');
-  const shown = threads.filter(({role}) => role !== 'helper' || !hasWorkers);
+  const shown = threads.filter(({role, group}) => (role !== 'helper' || !hasWorkers) &&
+    (part === 'all' || (part === 'rest') === Boolean(groups[group].rest)));
   const shownGroups = new Set(shown.map(({group}) => group));
   const byThread = by === 'rank' && shown.length <= THREAD_LANES &&
     shown.length > shownGroups.size && shown.every(({run}) => run === shown[0].run);
@@ -73,7 +77,8 @@ export function colourByFunction(timed, lanes, event, functions) {
   amountsOfPoints(timed, lanes, event).forEach((amount, point) => sums[owners[point]] += amount);
   const sampled = [...sums.keys()].filter((place) => sums[place] > 0)
     .sort((a, b) => sums[b] - sums[a] || a - b);
-  const leaders = sampled.slice(0, COLOURED_FUNCTIONS);
+  const leaders = sampled.filter((place) => place !== pageData.other_function)
+    .slice(0, COLOURED_FUNCTIONS);
   return {
     labels: [...leaders.map((place) => functions[place].short_name || functions[place].label),
       'other functions'],
@@ -107,7 +112,8 @@ export class TimeGrid {
     this.colouring = colouring;
     this.from = shown.from * MICROSECONDS;
     const length = (shown.to - shown.from) * MICROSECONDS;
-    const sampleTime = chart.isThinned && isClock ? TimeGrid.sampleTime(timed, chart.event) : 0;
+    const sampleTime =
+      chart.isThinned && isClock ? TimeGrid.sampleTime(timed, lanes, chart.event) : 0;
     this.bins = Math.max(1, Math.floor(Math.min(chart.width / LEAST_BIN_PIXELS,
       length / (THINNED_CELL_SAMPLES * sampleTime * rows / this.laneCount))));
     this.binTime = length / this.bins;
@@ -118,30 +124,35 @@ export class TimeGrid {
       const row = Math.floor(lane * rows / this.laneCount);
       const share = 1 / (chart.runs * this.binTime * (isClock ? 1000 : 1) *
         (addsLanes ? 1 : this.firstLane(row + 1) - this.firstLane(row)));
-      for (let at = end - timed.json.threads[thread].count; lane >= 0 && at < end; at++) {
+      const {count, merged = 1} = timed.json.threads[thread];
+      for (let at = end - count; lane >= 0 && at < end; at++) {
         if (timed.event[at] === chart.event) {
-          // A clock's sample stands for the time around it.
-          const time = Math.max(timed.span[at], isClock ? timed.amount[at] / 1000 : 0, 1);
+          // A clock's sample stands for the time around it, in all the threads that were merged.
+          const time = Math.max(timed.span[at], isClock ? timed.amount[at] / merged / 1000 : 0, 1);
           this.spread(row, colouring.ofPoint[timed.point[at]],
             timed.start[at] - (time - timed.span[at]) / 2, time, share * timed.amount[at]);
         }
       }
     });
     // Thinned samples may add up to more threads than there were.
-    const threads = lanes.ofThread.filter((lane) => lane >= 0).length / chart.runs;
+    const threads = timed.json.threads.reduce((sum, {merged = 1}, thread) =>
+      sum + (lanes.ofThread[thread] >= 0 ? merged : 0), 0) / chart.runs;
     this.scale = Math.min(this.chooseScale(isClock),
       isClock ? Math.ceil(addsLanes ? threads : threads / this.laneCount) : Infinity);
   }
 
   /**
    * The microseconds that a typical sample of a clock stands for.
-   * @param {Timed} timed @param {number} event
+   * @param {Timed} timed @param {Lanes} lanes @param {number} event
    */
-  static sampleTime({amount, event: events}, event) {
+  static sampleTime({amount, event: events, threadEnd, json: {threads}}, lanes, event) {
     const times = [];
-    for (let at = 0; at < amount.length; at += Math.ceil(amount.length / 1000)) {
-      if (events[at] === event) {
-        times.push(amount[at] / 1000);
+    for (let at = 0, thread = 0; at < amount.length; at += Math.ceil(amount.length / 1000)) {
+      while (threadEnd[thread] <= at) {
+        thread++;
+      }
+      if (events[at] === event && lanes.ofThread[thread] >= 0) {
+        times.push(amount[at] / (threads[thread].merged || 1) / 1000);
       }
     }
     return quantileOf(times, 0.5);

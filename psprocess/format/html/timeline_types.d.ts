@@ -1,16 +1,21 @@
 // The types of the JSON report's timeline, and of the page's parts that follow time.
 
 type Stretch = {from: number, to: number, name: string, summary: string, flags: string};
+/** One that stands for several threads has their number as merged. */
 type TimedThread = {label: string, group: number, run: number, process: number, count: number,
-  role: 'plain' | 'opener' | 'worker' | 'helper'};
+  role: 'plain' | 'opener' | 'worker' | 'helper', merged?: number};
 /** By bin. One begins where the one before it ends. */
 type UsageCurves = Record<'to' | 'resident_kb' | 'cpu_ms' | 'read_bytes' | 'written_bytes' |
   'read_calls' | 'write_calls', number[]> &
   {heap_kb?: number[]};
-/** Each column that is a string holds VLQs. */
+/**
+ * Each column that is a string holds VLQs. If partial, not every thread is apart, and the groups
+ * are not the balance's; the last may then be the rest. stride replaces the axis's.
+ */
 type TimedJson = {
   working_uses: number, hot_activities: number, times_ranks: boolean, quantum: number, by: string,
-  groups: {label: string, helper?: boolean}[], activities: string[], threads: TimedThread[],
+  partial?: boolean, stride?: number, groups: {label: string, helper?: boolean, rest?: boolean}[],
+  activities: string[], threads: TimedThread[],
   briefs: {label: string, name: string, brief: string}[], starts: number[],
   stacks: {parent: string}, points: Record<'parent' | 'activity' | 'use', string>,
   weights: Record<'event' | 'samples' | 'amount', string>,

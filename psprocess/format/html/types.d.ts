@@ -24,11 +24,17 @@ type Routine = {label: string, name: string, source_name?: string, short_name?: 
 type Tree = {parent: (number | null)[], function: number[], inlined: number[], amount: number[][]};
 type Finding = {kind: string, headline: string, detail: string, function: number | null,
   command: string | null};
-type Spread = {function: number | null, min: number, mean: number, max: number, max_group: number};
+/** Where a balance has an outline, max_in names the group, which may not be listed. */
+type Spread = {function: number | null, min: number, mean: number, max: number, max_group: number,
+  max_in?: string};
+type OutlineBin = Record<'first' | 'last' | 'min_in' | 'max_in', string> &
+  Record<'min' | 'mean' | 'max', number>;
+/** Of all the working groups, where only the extreme ones are listed. */
+type Outline = {count: number, percentiles: {percent: number, work: number}[], bins: OutlineBin[]};
 type Group = {label: string, selector: string | null, samples: number, work: number,
   helper?: boolean};
 type Balance = {event: number, by: string, work: string, groups: Group[], whole: Spread,
-  functions: Spread[]};
+  functions: Spread[], outline?: Outline};
 type Change = {label: string, base: number, new: number, real: boolean, function?: number,
   other?: boolean, depth?: number};
 type CallChanges = {title: string, rows: Change[]};
@@ -56,12 +62,14 @@ type Statistic = {name: string, description: string | null, documents: number, m
 type Section = {title: string | null, fields: {label: string, value: string | null}[]};
 type RunDocument = {source: string, rank: number | null, wall_seconds: number | null} &
   Record<'host' | 'date' | 'executable' | 'command_line' | 'annotation', string | null>;
+type DocumentTotals = Record<'count' | 'ranks' | 'hosts' | 'seconds', number>;
 
 /** A counting report has the members down to counts. */
 type ProfileReport = {
   generator: string, header: Section, sections: Section[], notes: string[], runs: number,
-  documents: RunDocument[], counts?: {events: Statistic[], metrics: Statistic[]},
-  findings: Finding[], frame_changes?: FrameChange[], has_stacks: boolean, events: SampledEvent[],
+  documents: RunDocument[], document_totals?: DocumentTotals,
+  counts?: {events: Statistic[], metrics: Statistic[]},
+  findings: Finding[], has_stacks: boolean, events: SampledEvent[],
   ratios: Ratio[], modules: {path: string | null}[], functions: Routine[],
   summaries: Record<string, Row[]>, breakdowns: Breakdown[], tree: Tree, balances: Balance[],
   listings: Listing[], comparisons?: Comparison[], machine_differences?: string[],
@@ -69,8 +77,13 @@ type ProfileReport = {
   inverted_tree?: Tree,
 };
 
-/** frame_keys has, for each function of a comparison's two sides, the name by which it pairs. */
-type PageData = {counts_inlined: boolean, frame_keys?: {new: string[], base: string[]}};
+/**
+ * frame_keys has, for each function of a comparison's two sides, the name by which it pairs.
+ * other_function stands for those that a large report left out, of which omissions tells.
+ */
+type PageData = {counts_inlined: boolean, frame_keys?: {new: string[], base: string[]},
+  frame_changes?: FrameChange[], other_function?: number, folded_percent?: number,
+  omissions: string[]};
 
 type SourcePlace = {file?: string | null, line?: number};
 /** A caller or callee. inlined is the part of its share whose calls were inlined. */

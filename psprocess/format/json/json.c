@@ -13,7 +13,8 @@
 
 static void write_findings(const struct json_report *out)
 {
-        json_objects(out->json, "findings", finding, &out->report->findings) {
+        json_objects(out->json, "findings", finding,
+                     bounds_leading(out->bounds, &out->report->findings)) {
                 json_string(out->json, "kind", finding->kind);
                 json_string(out->json, "headline", finding->headline);
                 json_string(out->json, "detail", finding->detail);
@@ -23,19 +24,6 @@ static void write_findings(const struct json_report *out)
                 json_string(out->json, "selector", finding->selector);
                 json_real(out->json, "saving_seconds",
                           finding->saving_seconds > 0 ? finding->saving_seconds : NAN);
-        }
-}
-
-/* Only the page has these. */
-static void write_frame_changes(const struct json_report *out)
-{
-        if (!out->report->frame_changes.count)
-                return;
-        json_objects(out->json, "frame_changes", change, &out->report->frame_changes) {
-                json_unsigned(out->json, "event", change->event);
-                json_string(out->json, "name", change->name);
-                json_signed(out->json, "self", change->self);
-                json_signed(out->json, "inclusive", change->inclusive);
         }
 }
 
@@ -112,52 +100,83 @@ static void write_comparisons(const struct json_report *out)
         if (out->report->cpu_time.is_known)
                 write_cpu_time(out, &out->report->cpu_time);
         json_array(out->json, "machine_differences")
-                vec_each(difference, &first->machine_differences)
+                vec_each(difference, bounds_leading(out->bounds, &first->machine_differences))
                         json_string(out->json, NULL, *difference);
 }
 
-static void write_members(struct json_writer *json, const struct report *report)
+/* Counts what the writer writes toward a part's bytes. */
+static void write_part(const struct json_report *out, enum page_part part,
+                       void (*write)(const struct json_report *out))
 {
-        struct json_report out = {json, report};
+        off_t start = out->bounds ? ftello(out->json->stream) : 0;
 
-        json_report_run(&out);
-        if (report->counts) {
-                json_report_counts(&out);
+        write(out);
+        if (!out->bounds)
+                return;
+
+        size_t *bytes = part == PART_COUNT ? &out->bounds->name_bytes : &out->bounds->bytes[part];
+
+        *bytes += (size_t)(ftello(out->json->stream) - start);
+}
+
+static void write_names(const struct json_report *out)
+{
+        write_part(out, PART_COUNT, json_report_names);
+}
+
+static void write_members(const struct json_report *out)
+{
+        const struct json_bounds *bounds = out->bounds;
+        /* Then it is only known at the end which are referred to. */
+        bool renumbers = bounds && (bounds->functions.new_of || bounds->modules.new_of);
+
+        write_part(out, PART_ROWS, json_report_run);
+        if (out->report->counts) {
+                write_part(out, PART_ROWS, json_report_counts);
                 return;
         }
-        write_findings(&out);
-        write_frame_changes(&out);
-        json_report_overview(&out);
-        json_report_tables(&out);
-        json_report_figures(&out);
-        json_report_tree(&out);
-        json_report_balances(&out);
-        json_report_listings(&out);
-        json_report_loops(&out);
-        json_report_timeline(&out);
-        write_comparisons(&out);
+        write_part(out, PART_ROWS, write_findings);
+        write_part(out, PART_ROWS, json_report_overview);
+        json_report_events(out);
+        if (!renumbers)
+                write_names(out);
+        write_part(out, PART_ROWS, json_report_tables);
+        write_part(out, PART_ROWS, json_report_figures);
+        write_part(out, PART_TREE, json_report_tree);
+        write_part(out, PART_ROWS, json_report_balances);
+        write_part(out, PART_CODE, json_report_listings);
+        write_part(out, PART_CODE, json_report_loops);
+        write_part(out, PART_TIMES, json_report_timeline);
+        write_part(out, PART_ROWS, write_comparisons);
+        if (renumbers)
+                write_names(out);
+}
+
+void json_report_write(struct json_writer *json, const struct report *report,
+                       struct json_bounds *bounds, struct json_bounds *base_bounds)
+{
+        json->indented_depth = INDENTED_DEPTH;
+        json_open_object(json, NULL);
+        json_string(json, "format", "psprof-report");
+        json_unsigned(json, "version", JSON_REPORT_VERSION);
+        json_string(json, "generator", "psprocess " PSPROF_VERSION);
+        json_string(json, "kind",
+                    report->counts              ? "counts"
+                    : report->comparisons.items ? "comparison"
+                                                : "profile");
+        write_members(&(struct json_report){json, report, bounds});
+        if (report->comparisons.items) {
+                json_open_object(json, "base");
+                write_members(&(struct json_report){json, report->base, base_bounds});
+                json_close_object(json);
+        }
+        json_close_object(json);
 }
 
 static bool write_json(const struct report *report, FILE *stream, struct error *err)
 {
-        struct json_writer json = {.stream = stream, .indented_depth = INDENTED_DEPTH};
-
         (void)err;
-        json_open_object(&json, NULL);
-        json_string(&json, "format", "psprof-report");
-        json_unsigned(&json, "version", JSON_REPORT_VERSION);
-        json_string(&json, "generator", "psprocess " PSPROF_VERSION);
-        json_string(&json, "kind",
-                    report->counts              ? "counts"
-                    : report->comparisons.items ? "comparison"
-                                                : "profile");
-        write_members(&json, report);
-        if (report->comparisons.items) {
-                json_open_object(&json, "base");
-                write_members(&json, report->base);
-                json_close_object(&json);
-        }
-        json_close_object(&json);
+        json_report_write(&(struct json_writer){.stream = stream}, report, NULL, NULL);
         return true;
 }
 

@@ -45,7 +45,7 @@ void json_report_loops(const struct json_report *out)
                 json_string(json, "built_with", loop->build.summary);
                 json_bool(json, "for_narrower_cpu", loop->is_for_narrower_cpu);
                 write_limit(json, &loop->limit);
-                json_report_section(json, "section", section);
+                json_report_section(out, "section", section);
                 json_report_source(out, "source", &loop->source);
         }
 }

@@ -121,12 +121,13 @@ static void write_table(const struct json_report *out, const struct figure_table
                 json_string(json, "title", column->title);
                 json_string(json, "unit", figure_unit_words[column->unit]);
         }
-        json_objects(json, "rows", row, &table->rows)
+        json_objects(json, "rows", row, bounds_leading(out->bounds, &table->rows))
                 write_figures(out, table, row);
 }
 
 void json_report_figures(const struct json_report *out)
 {
-        json_objects(out->json, "figures", table, &out->report->figure_tables)
+        json_objects(out->json, "figures", table,
+                     bounds_leading(out->bounds, &out->report->figure_tables))
                 write_table(out, table);
 }

@@ -9,11 +9,14 @@ static void write_if_known(struct json_writer *json, const char *key, double val
         json_real(json, key, value < 0 ? NAN : value);
 }
 
-void json_report_section(struct json_writer *json, const char *key, const struct section *section)
+void json_report_section(const struct json_report *out, const char *key,
+                         const struct section *section)
 {
+        struct json_writer *json = out->json;
+
         json_open_object(json, key);
         json_string(json, "title", section->title);
-        json_objects(json, "fields", field, &section->fields) {
+        json_objects(json, "fields", field, bounds_leading(out->bounds, &section->fields)) {
                 json_string(json, "label", field->label);
                 json_string(json, "value", field->value);
         }
@@ -44,21 +47,54 @@ static void write_document(struct json_writer *json, const struct profile *profi
         json_close_object(json);
 }
 
+/* What the page would work out from all the documents. */
+static void write_document_totals(struct json_writer *json, const struct profile *profile)
+{
+        GUARD(table_deinit) struct table ranks = table_of_keys(int64_t);
+        GUARD(table_deinit) struct table hosts = table_of_keys(const char *);
+        double longest = 0;
+
+        vec_each(document, &profile->documents) {
+                if (document->rank >= 0)
+                        table_intern(&ranks, &(int64_t){document->rank});
+                if (document->host)
+                        table_intern(&hosts, &document->host);
+                longest = fmax(longest, document->wall_seconds);
+        }
+        json_open_object(json, "document_totals");
+        json_unsigned(json, "count", profile->documents.count);
+        json_unsigned(json, "ranks", ranks.count);
+        json_unsigned(json, "hosts", hosts.count);
+        json_real(json, "seconds", longest);
+        json_close_object(json);
+}
+
+static void write_documents(const struct json_report *out)
+{
+        const struct profile *profile = out->report->profile;
+        size_t count = json_report_document_count(out);
+
+        json_array(out->json, "documents")
+                for (size_t i = 0; i < count; i++)
+                        write_document(out->json, profile, &profile->documents.items[i]);
+        if (count < profile->documents.count)
+                write_document_totals(out->json, profile);
+        bounds_take_rows(out->bounds, count);
+}
+
 void json_report_run(const struct json_report *out)
 {
         const struct report *report = out->report;
 
-        json_report_section(out->json, "header", &report->header);
+        json_report_section(out, "header", &report->header);
         json_array(out->json, "sections")
-                vec_each(section, &report->sections)
-                        json_report_section(out->json, NULL, section);
+                vec_each(section, bounds_leading(out->bounds, &report->sections))
+                        json_report_section(out, NULL, section);
         json_array(out->json, "notes")
-                vec_each(diagnostic, &report->profile->diagnostics)
+                vec_each(diagnostic, bounds_leading(out->bounds, &report->profile->diagnostics))
                         json_string(out->json, NULL, diagnostic->text);
         json_unsigned(out->json, "runs", report->profile->runs.count);
-        json_array(out->json, "documents")
-                vec_each(document, &report->profile->documents)
-                        write_document(out->json, report->profile, document);
+        write_documents(out);
 }
 
 static void write_statistic(struct json_writer *json, const struct statistic *value)
@@ -93,9 +129,9 @@ void json_report_counts(const struct json_report *out)
         json_string(json, "domain", counts->domain);
         json_bool(json, "multiplexed", counts->multiplexed);
         json_array(json, "events")
-                vec_each(row, &counts->events)
+                vec_each(row, bounds_leading(out->bounds, &counts->events))
                         write_count(json, row);
-        json_objects(json, "metrics", row, &counts->metrics) {
+        json_objects(json, "metrics", row, bounds_leading(out->bounds, &counts->metrics)) {
                 json_string(json, "name", row->name);
                 json_string(json, "description", row->description);
                 write_statistic(json, &row->value);

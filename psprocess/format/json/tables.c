@@ -1,7 +1,6 @@
-/* JSON: the events, modules and functions, and the tables, tree and balance that refer to them. */
+/* JSON: the events, the tables and the tree. */
 #include "psprocess/format/json/parts.h"
 #include "psprocess/format/keywords.h"
-#include "psprocess/symbols/function_name.h"
 
 static void write_weights(const struct json_report *out, const char *samples_key,
                           const char *amount_key, const struct weight *weights)
@@ -60,62 +59,7 @@ static void write_ratios(const struct json_report *out)
         }
 }
 
-static void write_modules(const struct json_report *out)
-{
-        const struct numbering *modules = &out->report->numbers.modules;
-
-        json_open_array(out->json, "modules");
-        for (uint32_t i = 0; i < modules->count; i++) {
-                const struct module *module =
-                        &out->report->profile->modules.items[modules->index_of[i]];
-
-                json_open_object(out->json, NULL);
-                json_string(out->json, "path", module->path);
-                json_string(out->json, "build_id", module->build_id);
-                json_close_object(out->json);
-        }
-        json_close_array(out->json);
-}
-
-static void write_name(struct json_writer *json, const char *key, const char *form,
-                       const char *name)
-{
-        if (names_compare(form, name) != 0)
-                json_string(json, key, form);
-}
-
-static void write_functions(const struct json_report *out)
-{
-        const struct numbering *functions = &out->report->numbers.functions;
-        GUARD(names_deinit) struct names names = {0};
-
-        json_open_array(out->json, "functions");
-        for (uint32_t i = 0; i < functions->count; i++) {
-                uint32_t index = functions->index_of[i];
-                const struct function *function = &out->report->profile->functions.items[index];
-
-                json_open_object(out->json, NULL);
-                json_string(out->json, "label", out->report->function_labels[index]);
-                json_string(out->json, "name", function->name);
-                write_name(out->json, "source_name", function_source_name(&names, function->name),
-                           function->name);
-                write_name(out->json, "short_name", function_short_name(&names, function->name),
-                           function->name);
-                json_string(out->json, "symbol", function->symbol);
-                json_report_index(out, "module",
-                                  number_of(&out->report->numbers.modules, function->module));
-                json_string(out->json, "file", function->file);
-                json_unsigned(out->json, "line", function->line);
-                if (function->is_library)
-                        json_bool(out->json, "library", true);
-                if (function->starts_threads)
-                        json_bool(out->json, "starts_threads", true);
-                json_close_object(out->json);
-        }
-        json_close_array(out->json);
-}
-
-static void write_range(const struct json_report *out, const struct spread *spread)
+void json_report_range(const struct json_report *out, const struct spread *spread)
 {
         json_unsigned(out->json, "min", spread->min);
         json_real(out->json, "mean", spread->mean);
@@ -130,8 +74,7 @@ static void write_row(const struct json_report *out, const struct row *row, bool
         if (row->inclusive)
                 json_report_inclusive(out, row->inclusive);
         if (row->module != NO_INDEX)
-                json_unsigned(out->json, "module",
-                              number_of(&out->report->numbers.modules, row->module));
+                json_report_module(out, row->module);
         if (row->function != NO_INDEX)
                 json_report_function(out, row->function);
         if (row->file)
@@ -139,7 +82,7 @@ static void write_row(const struct json_report *out, const struct row *row, bool
         if (row->line)
                 json_unsigned(out->json, "line", row->line);
         if (has_spread && !row->is_other) {
-                write_range(out, &row->spread);
+                json_report_range(out, &row->spread);
                 json_string(out->json, "max_in",
                             report_groups(out->report)->items[row->spread.max_group].title);
         }
@@ -166,19 +109,21 @@ static void write_breakdown(const struct json_report *out, const struct breakdow
                 vec_each(row, &breakdown->rows)
                         write_row(out, row, breakdown->has_spreads);
         if (breakdown->closing.title)
-                json_report_section(out->json, "section", &breakdown->closing);
+                json_report_section(out, "section", &breakdown->closing);
         json_close_object(out->json);
+}
+
+void json_report_events(const struct json_report *out)
+{
+        json_bool(out->json, "has_stacks", out->report->profile->has_stacks);
+        write_events(out);
+        write_ratios(out);
 }
 
 void json_report_tables(const struct json_report *out)
 {
         const struct report *report = out->report;
 
-        json_bool(out->json, "has_stacks", report->profile->has_stacks);
-        write_events(out);
-        write_ratios(out);
-        write_modules(out);
-        write_functions(out);
         json_open_object(out->json, "summaries");
         for (int kind = 0; kind < SUMMARY_COUNT; kind++)
                 json_report_rows(out, summary_keyword(kind), &report->summaries[kind]);
@@ -220,7 +165,9 @@ static void write_tree(const struct json_report *out, const char *key, const tre
         json_array(json, "function")
                 vec_each(node, tree)
                         json_unsigned(json, NULL,
-                                      number_of(&out->report->numbers.functions, node->function));
+                                      node->function == NO_INDEX
+                                              ? OTHER_NUMBER
+                                              : json_report_function_number(out, node->function));
         json_array(json, "inlined")
                 vec_each(node, tree)
                         json_unsigned(json, NULL, node->inlined);
@@ -235,53 +182,4 @@ void json_report_tree(const struct json_report *out)
         write_tree(out, "tree", &out->report->tree.nodes);
         if (out->report->inverted_tree.weights)
                 write_tree(out, "inverted_tree", &out->report->inverted_tree.nodes);
-}
-
-static void write_spread(const struct json_report *out, const char *key,
-                         const struct spread *spread)
-{
-        json_open_object(out->json, key);
-        json_report_function(out, spread->function);
-        write_range(out, spread);
-        json_report_index(out, "max_group", spread->max_group);
-        json_close_object(out->json);
-}
-
-static void write_balance(const struct json_report *out, const struct balance *balance)
-{
-        const label_value_table *groups = report_groups(out->report);
-        struct json_writer *json = out->json;
-
-        json_open_object(json, NULL);
-        json_unsigned(json, "event", balance->event);
-        json_string(json, "by", label_kinds[out->report->split].name);
-        json_string(json, "work",
-                    balance->is_outside_mpi ? "outside MPI"
-                    : balance->leaves_out   ? "useful"
-                                            : "all");
-        json_open_array(json, "groups");
-        for (size_t i = 0; i < groups->count; i++) {
-                json_open_object(json, NULL);
-                json_string(json, "label", groups->items[i].title);
-                json_string(json, "selector", groups->items[i].selector);
-                json_unsigned(json, "samples", balance->loads[i].total.samples);
-                json_unsigned(json, "amount", balance->loads[i].total.amount);
-                json_unsigned(json, "work", balance->loads[i].work);
-                if (balance->loads[i].is_helper)
-                        json_bool(json, "helper", true);
-                json_close_object(json);
-        }
-        json_close_array(json);
-        write_spread(out, "whole", &balance->whole);
-        json_array(json, "functions")
-                vec_each(spread, &balance->functions)
-                        write_spread(out, NULL, spread);
-        json_close_object(json);
-}
-
-void json_report_balances(const struct json_report *out)
-{
-        json_array(out->json, "balances")
-                vec_each(each, &out->report->balances)
-                        write_balance(out, each);
 }

@@ -5,10 +5,10 @@
 
 #include "psprocess/format/json/parts.h"
 #include "psprocess/view/attribution.h"
-#include "psprocess/view/time/stretches.h"
 #include "psprocess/view/time/timed_links.h"
 
-#define USAGE_BINS 1500
+/* An index with fewer stacks is small enough as it is. */
+#define CONTRACTED_FROM_STACKS 50000
 
 /* Writes a string with the value for each item of a VEC. */
 #define write_column(json, key, item, vec, value)                                                  \
@@ -17,7 +17,7 @@
                                                                                                    \
                 vec_each(item, vec)                                                                \
                         vlq_append(&column, value);                                                \
-                json_string(json, key, text_string(&column));                                      \
+                json_data(json, key, text_string(&column));                                        \
         } while (0)
 
 static void write_nodes(struct json_writer *json, const struct timed_index *index)
@@ -26,7 +26,7 @@ static void write_nodes(struct json_writer *json, const struct timed_index *inde
         write_column(json, "parent", parent, &index->parents, (uint32_t)(*parent + 1));
         json_close_object(json);
         json_open_object(json, "points");
-        write_column(json, "parent", point, &index->points, point->parent + 1);
+        write_column(json, "parent", point, &index->points, (uint32_t)(point->parent + 1));
         write_column(json, "activity", point, &index->points, point->activity);
         write_column(json, "use", point, &index->points, point->use);
         json_close_object(json);
@@ -54,54 +54,106 @@ static void write_entries(struct json_writer *json, const struct timed_index *in
         json_close_object(json);
 }
 
+static const char *merged_title(const struct report *report, const struct timed_index *index,
+                                uint32_t group)
+{
+        const char *noun = label_kinds[index->split].name;
+
+        if (group != NO_INDEX)
+                return report->profile->labels[index->split].items[group].title;
+        return index->has_pool ? "(pooled ranks)"
+                               : names_printf(&report->profile->names, "(other %s%s)", noun,
+                                              index->split == LABEL_PROCESS ? "es" : "s");
+}
+
+static bool opens_group(const struct timed_index *index, const struct timed_thread *thread)
+{
+        return thread == index->threads.items || thread->group != thread[-1].group;
+}
+
+/* A partial index lists only the groups of its threads. */
+static void write_groups(const struct json_report *out, const struct timed_index *index)
+{
+        json_string(out->json, "by", label_kinds[index->split].name);
+        if (!index->is_partial) {
+                json_objects(out->json, "groups", group, report_groups(out->report)) {
+                        json_string(out->json, "label", group->title);
+                        if (group->role == ROLE_HELPER)
+                                json_bool(out->json, "helper", true);
+                }
+                return;
+        }
+        json_bool(out->json, "partial", true);
+        json_open_array(out->json, "groups");
+        vec_each(thread, &index->threads) {
+                if (!opens_group(index, thread))
+                        continue;
+                json_open_object(out->json, NULL);
+                json_string(out->json, "label", merged_title(out->report, index, thread->group));
+                if (thread->group == NO_INDEX)
+                        json_bool(out->json, "rest", true);
+                json_close_object(out->json);
+        }
+        json_close_array(out->json);
+}
+
+static bool opens_process(const struct profile *profile, const struct timed_thread *thread)
+{
+        const struct label_value *labels = profile->labels[LABEL_THREAD].items;
+
+        return thread->run != thread[-1].run || thread->thread == NO_INDEX ||
+               thread[-1].thread == NO_INDEX ||
+               !labels_share_process(&labels[thread->thread], &labels[thread[-1].thread]);
+}
+
 static void write_threads(const struct json_report *out, const struct timed_index *index)
 {
         static const char *const roles[] = {"plain", "opener", "worker", "helper"};
         const struct profile *profile = out->report->profile;
-        const struct label_value *labels = profile->labels[LABEL_THREAD].items;
         AUTO_FREE uint32_t *counts = alloc_zeroed(index->threads.count, sizeof(*counts));
-        uint32_t process = 0;
+        uint32_t process = 0, groups = 0;
 
         vec_each(entry, &index->entries)
                 counts[entry->thread]++;
         json_objects(out->json, "threads", thread, &index->threads) {
-                const struct label_value *label = &labels[thread->thread];
+                bool is_merged = thread->thread == NO_INDEX;
 
-                process += thread > index->threads.items &&
-                           (thread->run != thread[-1].run ||
-                            !labels_share_process(label, &labels[thread[-1].thread]));
-                json_string(out->json, "label", label->title);
-                json_unsigned(out->json, "group", thread->group);
+                process += thread > index->threads.items && opens_process(profile, thread);
+                groups += opens_group(index, thread);
+                json_string(out->json, "label",
+                            is_merged ? merged_title(out->report, index, thread->group)
+                                      : profile->labels[LABEL_THREAD].items[thread->thread].title);
+                json_unsigned(out->json, "group", index->is_partial ? groups - 1 : thread->group);
                 json_unsigned(out->json, "run", thread->run);
                 json_unsigned(out->json, "process", process);
-                json_string(out->json, "role", roles[label->role]);
+                json_string(out->json, "role", roles[thread->role]);
                 json_unsigned(out->json, "count", counts[thread - index->threads.items]);
+                if (is_merged)
+                        json_unsigned(out->json, "merged", MAX(thread->merged, 1));
         }
 }
 
-static void write_links(const struct json_report *out, const struct timed_index *index)
+static void write_links(const struct json_report *out, const struct timed_links *links)
 {
         struct json_writer *json = out->json;
-        GUARD(timed_links_deinit) struct timed_links links = {0};
 
-        timed_links_init(&links, out->report, index);
-        json_real(json, "quantum", links.quantum);
-        json_objects(json, "links", link, &links.links) {
+        json_real(json, "quantum", links->quantum);
+        json_objects(json, "links", link, &links->links) {
                 json_string(json, "table", link->table);
                 write_column(json, "gap", pair, &link->pairs,
                              pair->node - (pair > link->pairs.items ? pair[-1].node : 0));
                 write_column(json, "row", pair, &link->pairs, pair->row);
         }
         json_open_object(json, "spots");
-        write_column(json, "function", spot, &links.spots, spot->function);
+        write_column(json, "function", spot, &links->spots, spot->function);
         json_array(json, "place")
-                vec_each(spot, &links.spots)
+                vec_each(spot, &links->spots)
                         json_string(json, NULL, spot->place);
         json_close_object(json);
 }
 
 /* What the overview and the balance go by. */
-static void write_rules(const struct json_report *out)
+static void write_rules(const struct json_report *out, const struct timed_index *index)
 {
         const struct report *report = out->report;
         const struct request *request = report->request;
@@ -115,17 +167,12 @@ static void write_rules(const struct json_report *out)
         json_bool(out->json, "times_ranks",
                   report->split == LABEL_RANK && groups->count && groups->items[0].number >= 0 &&
                           report->parallel.unit_seconds > 0 && !request->cuts_threads);
-        json_string(out->json, "by", label_kinds[report->split].name);
-        json_objects(out->json, "groups", group, groups) {
-                json_string(out->json, "label", group->title);
-                if (group->role == ROLE_HELPER)
-                        json_bool(out->json, "helper", true);
-        }
+        write_groups(out, index);
         json_array(out->json, "activities")
                 for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
                         json_string(out->json, NULL, activity_words[activity]);
         json_array(out->json, "briefs")
-                vec_each(site, &report->call_sites) {
+                vec_each(site, bounds_leading(out->bounds, &report->call_sites)) {
                         if (!site->brief)
                                 continue;
                         json_open_object(out->json, NULL);
@@ -136,48 +183,87 @@ static void write_rules(const struct json_report *out)
                 }
 }
 
-/* A column for each kind, in bins that are fine enough to draw. */
+/* A column for each kind. */
 static void write_usage(const struct json_report *out)
 {
-        AUTO_VEC stretch_vec bins = {0};
+        const stretch_vec *bins = out->bounds->usage;
         bool has_usage = false;
 
-        stretches_divide(&out->report->axis, USAGE_BINS, &bins);
-        stretches_measure(out->report, &bins);
-        vec_each(bin, &bins)
+        vec_each(bin, bins)
                 has_usage |= bin->has_usage;
         if (!has_usage)
                 return;
         json_open_object(out->json, "usage");
         json_array(out->json, "to")
-                vec_each(bin, &bins)
+                vec_each(bin, bins)
                         json_real(out->json, NULL, seconds_of(bin->to_us));
         for (int kind = 0; kind < usage_kinds_of(out->report->profile); kind++)
                 json_array(out->json, usage_kind_words[kind])
-                        vec_each(bin, &bins)
+                        vec_each(bin, bins)
                                 json_real(out->json, NULL, round(100 * bin->usage[kind]) / 100);
         json_close_object(out->json);
 }
 
+/* Each of count indexes' number in the page. The caller frees the result. */
+static uint32_t *page_numbers(const struct numbering *numbers, const struct renumbering *used,
+                              size_t count)
+{
+        uint32_t *result = alloc_zeroed(count, sizeof(*result));
+
+        for (size_t i = 0; i < count; i++)
+                result[i] =
+                        used->new_of ? used->new_of[numbers->number_of[i]] : numbers->number_of[i];
+        return result;
+}
+
+/* The functions and modules that nothing has referred to so far count for "(other)". */
+static void link_index(const struct json_report *out, struct timed_index *index,
+                       struct timed_links *links)
+{
+        struct report numbered = *out->report;
+        AUTO_FREE uint32_t *functions =
+                page_numbers(&numbered.numbers.functions, &out->bounds->functions,
+                             numbered.profile->functions.count);
+        AUTO_FREE uint32_t *modules = page_numbers(&numbered.numbers.modules, &out->bounds->modules,
+                                                   numbered.profile->modules.count);
+
+        numbered.numbers.functions.number_of = functions;
+        numbered.numbers.modules.number_of = modules;
+        timed_links_init(links, &numbered, index);
+        links->report = out->report;
+        if (index->stacks.count >= CONTRACTED_FROM_STACKS)
+                timed_links_contract(links, index);
+}
+
 void json_report_timed_samples(const struct json_report *out)
 {
+        const struct report *report = out->report;
+        struct json_bounds *bounds = out->bounds;
         GUARD(timed_index_deinit) struct timed_index index = {0};
+        GUARD(timed_links_deinit) struct timed_links links = {0};
 
-        timed_index_init(&index, out->report);
+        timed_index_init(&index, report,
+                         &(struct timed_limits){bounds->limits[PART_TIMES], bounds_threads(bounds),
+                                                bounds_groups(bounds), bounds->is_named});
         if (!index.entries.count)
                 return;
+        link_index(out, &index, &links);
+        bounds->counts[PART_TIMES] = index.entries.count;
+        bounds->cut_threads = index.is_partial;
         json_open_object(out->json, "timed");
+        if (index.stride > report->axis.stride)
+                json_unsigned(out->json, "stride", bounds->stride = index.stride);
         json_array(out->json, "starts")
-                vec_each(document, &out->report->profile->documents)
+                for (size_t i = 0; i < json_report_document_count(out); i++)
                         json_real(out->json, NULL,
-                                  (double)MAX(document->timeline.offset_us,
-                                              out->report->axis.from_us) /
-                                          US_PER_SECOND);
-        write_rules(out);
+                                  seconds_of(MAX(
+                                          report->profile->documents.items[i].timeline.offset_us,
+                                          report->axis.from_us)));
+        write_rules(out, &index);
         write_threads(out, &index);
         write_nodes(out->json, &index);
         write_entries(out->json, &index);
-        write_links(out, &index);
+        write_links(out, &links);
         write_usage(out);
         json_close_object(out->json);
 }

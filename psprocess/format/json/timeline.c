@@ -52,14 +52,14 @@ void json_report_timeline(const struct json_report *out)
         json_open_object(out->json, "timeline");
         write_times(out->json, axis->from_us, axis->to_us);
         json_unsigned(out->json, "stride", axis->stride);
-        json_objects(out->json, "slices", slice, &axis->slices)
+        json_objects(out->json, "slices", slice, bounds_leading(out->bounds, &axis->slices))
                 write_stretch(out, slice);
         json_objects(out->json, "phases", phase, &axis->phases)
                 write_stretch(out, phase);
         json_objects(out->json, "spikes", spike, &axis->spikes)
                 write_stretch(out, spike);
         /* A comparison has no activities, and its two sides have no axis in common. */
-        if (report->request->is_built[view_index(&timed_samples_view)] && report->by_activity)
+        if (out->bounds && report->by_activity)
                 json_report_timed_samples(out);
         json_close_object(out->json);
 }

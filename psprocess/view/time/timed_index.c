@@ -1,23 +1,43 @@
 /* Numbers the timed samples' stacks, points, threads and weights. */
 #include "psprocess/view/time/timed_index.h"
 
+#include <sys/param.h>
+
+#include "psprocess/view/time/timed_threads.h"
 #include "psprocess/view/wait_rows.h"
 #include "psprof/timeline.h"
+
+/* All the documents' on the run's axis, with the index's threads for their tasks. */
+static void gather_samples(struct timeline *all, const struct profile *profile,
+                           const uint32_t *thread_of_set, size_t limit)
+{
+        GUARD(thinner_deinit) struct thinner thinner;
+
+        vec_each(document, &profile->documents)
+                vec_each(timed, &document->timeline.samples) {
+                        struct timed_sample *copy = vec_push(&all->samples);
+
+                        *copy = *timed;
+                        copy->start_us += document->timeline.offset_us;
+                        copy->task = thread_of_set[profile->samples.items[timed->sample].labels];
+                }
+        thinner_init(&thinner, all, 0);
+        thinner_fit(&thinner, limit);
+}
 
 /* Gives each stack's number its node, which the caller frees. Only those on the way to a
  * timed sample have one. */
 static uint32_t *add_stacks(struct timed_index *index, const struct profile *profile,
-                            const struct numbering *order)
+                            const struct numbering *order, const timed_sample_vec *samples)
 {
         AUTO_FREE bool *is_used = alloc_zeroed(order->count, sizeof(*is_used));
         uint32_t *nodes = alloc_zeroed(order->count, sizeof(*nodes));
 
-        vec_each(document, &profile->documents)
-                vec_each(timed, &document->timeline.samples)
-                        for (uint32_t stack = profile->samples.items[timed->sample].stack;
-                             stack != NO_INDEX && !is_used[number_of(order, stack)];
-                             stack = profile->stacks.items[stack].parent)
-                                is_used[number_of(order, stack)] = true;
+        vec_each(timed, samples)
+                for (uint32_t stack = profile->samples.items[timed->sample].stack;
+                     stack != NO_INDEX && !is_used[number_of(order, stack)];
+                     stack = profile->stacks.items[stack].parent)
+                        is_used[number_of(order, stack)] = true;
         for (uint32_t number = 0; number < order->count; number++) {
                 uint32_t stack = order->index_of[number];
                 uint32_t parent = number_of(order, profile->stacks.items[stack].parent);
@@ -31,17 +51,15 @@ static uint32_t *add_stacks(struct timed_index *index, const struct profile *pro
         return nodes;
 }
 
-/* Adds the entry's point, thread and weight where they are new. */
+/* Adds the entry's point and weight where they are new. */
 static struct timed_entry make_entry(struct timed_index *index, const struct report *report,
                                      const struct numbering *order, const uint32_t *nodes,
-                                     const struct timed_sample *timed, uint64_t offset_us)
+                                     const struct timed_sample *timed)
 {
         const struct profile *profile = report->profile;
         const struct sample *sample = &profile->samples.items[timed->sample];
         const uint32_t *values = profile->label_sets.items[sample->labels].values;
         const struct stack_context *context = &profile->contexts.items[sample->stack];
-        struct timed_thread thread = {values[report->split], values[LABEL_RUN], values[LABEL_RANK],
-                                      values[LABEL_THREAD]};
         struct timed_point point = {nodes[number_of(order, sample->stack)],
                                     values[LABEL_ACTIVITY],
                                     values[LABEL_USE],
@@ -58,10 +76,9 @@ static struct timed_entry make_entry(struct timed_index *index, const struct rep
                                     sample->labels};
         struct timed_weight weight = {sample->event, timed->weight};
 
-        return (struct timed_entry){table_intern(&index->threads.table, &thread),
-                                    table_intern(&index->points.table, &point),
-                                    table_intern(&index->weights.table, &weight),
-                                    offset_us + timed->start_us, timed->span_us};
+        return (struct timed_entry){timed->task, table_intern(&index->points.table, &point),
+                                    table_intern(&index->weights.table, &weight), timed->start_us,
+                                    timed->span_us};
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -69,7 +86,7 @@ static int compare_threads(const void *left, const void *right)
         const struct timed_thread *a = left, *b = right;
 
         return COMPARE(a->group, b->group) ?: COMPARE(a->run, b->run) ?: COMPARE(a->rank, b->rank)
-               ?: COMPARE(a->thread, b->thread);
+               ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->role, b->role);
 }
 
 static int compare_points(const void *left, const void *right)
@@ -119,26 +136,32 @@ static uint32_t *sort_keys(struct table *keys, int (*compare)(const void *, cons
         return places;
 }
 
-void timed_index_init(struct timed_index *index, const struct report *report)
+void timed_index_init(struct timed_index *index, const struct report *report,
+                      const struct timed_limits *limits)
 {
-        *index = (struct timed_index){.points.table =
-                                              table_empty(offsetof(struct timed_point, stack),
-                                                          sizeof(struct timed_point)),
-                                      .threads.table = table_of_keys(struct timed_thread),
-                                      .weights.table = table_of_keys(struct timed_weight)};
+        *index = (struct timed_index){
+                .points.table = table_empty(offsetof(struct timed_point, stack),
+                                            sizeof(struct timed_point)),
+                .threads.table = table_empty(offsetof(struct timed_thread, merged),
+                                             sizeof(struct timed_thread)),
+                .weights.table = table_of_keys(struct timed_weight)};
 
         GUARD(numberings_deinit) struct numberings numbers = {0};
+        GUARD(timeline_deinit) struct timeline all = {1};
+        AUTO_FREE uint32_t *thread_of_set = timed_threads_add(index, report, limits);
 
+        gather_samples(&all, report->profile, thread_of_set, limits->samples);
+        index->stride = MAX(all.stride, report->axis.stride);
         numberings_init(&numbers, report);
         numberings_add_stacks(&numbers, report->profile);
 
-        AUTO_FREE uint32_t *nodes = add_stacks(index, report->profile, &numbers.stacks);
+        AUTO_FREE uint32_t *nodes =
+                add_stacks(index, report->profile, &numbers.stacks, &all.samples);
 
-        vec_each(document, &report->profile->documents)
-                vec_each(timed, &document->timeline.samples)
-                        *vec_push(&index->entries) =
-                                make_entry(index, report, &numbers.stacks, nodes, timed,
-                                           document->timeline.offset_us);
+        vec_each(timed, &all.samples)
+                *vec_push(&index->entries) =
+                        make_entry(index, report, &numbers.stacks, nodes, timed);
+        vec_deinit(&all.samples);
 
         AUTO_FREE uint32_t *threads = sort_keys(&index->threads.table, compare_threads);
         AUTO_FREE uint32_t *points = sort_keys(&index->points.table, compare_points);

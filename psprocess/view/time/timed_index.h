@@ -8,12 +8,16 @@
 
 #include "psprocess/view/report.h"
 
-/* Values of labels. */
+/* Values of labels. With a thread of NO_INDEX it stands for several: those of a group, or with no
+ * group either, all that belong to none of the index's other groups. */
 struct timed_thread {
-        uint32_t group; /* of the report's split */
+        uint32_t group; /* of the index's split */
         uint32_t run;
         uint32_t rank;
         uint32_t thread;
+        uint32_t role; /* a thread_role. Helpers are never merged with others. */
+        /* The key ends here. */
+        uint32_t merged; /* how many it stands for */
 };
 
 struct timed_point {
@@ -46,7 +50,18 @@ struct timed_entry {
         uint64_t span_us;
 };
 
+struct timed_limits {
+        size_t samples;       /* more are thinned */
+        size_t threads;       /* more are merged within their groups */
+        size_t groups;        /* of more, only those that is_named marks stay apart */
+        const bool *is_named; /* for each of the report's groups; NULL if they are not too many */
+};
+
 struct timed_index {
+        enum label split;  /* the report's, or the ranks where the reader pooled some */
+        bool has_pool;     /* it did: some samples have no thread */
+        bool is_partial;   /* not every group and thread of the report is apart */
+        uint64_t stride;   /* the axis's, or more after thinning */
         index_vec stacks;  /* for each of the first nodes, the profile's stack */
         index_vec parents; /* of those nodes: an earlier one, or NO_INDEX */
         TABLE(struct timed_point) points;
@@ -56,7 +71,8 @@ struct timed_index {
 };
 
 /* The report must have activities and a split. */
-void timed_index_init(struct timed_index *index, const struct report *report);
+void timed_index_init(struct timed_index *index, const struct report *report,
+                      const struct timed_limits *limits);
 void timed_index_deinit(struct timed_index *index);
 
 static inline uint32_t timed_point_node(const struct timed_index *index,

@@ -111,7 +111,7 @@ static void link_regions(struct timed_links *links)
         struct sampled_event event = scratch.profile->events.items[0];
         struct zones zones;
 
-        event.thinning = (double)scratch.axis.stride;
+        event.thinning = (double)links->index->stride;
         links->quantum = noise_quantum(&event);
         memset(&scratch.parallel.regions, 0, sizeof(scratch.parallel.regions));
         zones_init(&zones, &scratch);
@@ -241,6 +241,38 @@ void timed_links_init(struct timed_links *links, const struct report *report,
                                 link_waits(links, breakdown, &wait_tables[i]);
         vec_each(listing, &report->listings)
                 timed_listing_link(links, listing);
+}
+
+void timed_links_contract(struct timed_links *links, struct timed_index *index)
+{
+        size_t before = index->stacks.count;
+        AUTO_FREE bool *counts = alloc_zeroed(before, sizeof(*counts));
+        /* For each stack, its new node, or else that of the nearest caller that has one. */
+        AUTO_FREE uint32_t *nodes = alloc_zeroed(before, sizeof(*nodes));
+        uint32_t kept = 0;
+
+        vec_each(link, &links->links)
+                vec_each(pair, &link->pairs)
+                        if (pair->node < before)
+                                counts[pair->node] = true;
+        for (size_t i = 0; i < before; i++) {
+                uint32_t parent = index->parents.items[i];
+
+                nodes[i] = parent == NO_INDEX ? NO_INDEX : nodes[parent];
+                if (!counts[i])
+                        continue;
+                index->parents.items[kept] = nodes[i];
+                index->stacks.items[kept] = index->stacks.items[i];
+                nodes[i] = kept++;
+        }
+        index->stacks.count = index->parents.count = kept;
+        table_drop_index(&index->points.table);
+        vec_each(point, &index->points)
+                point->parent = nodes[point->parent];
+        vec_each(link, &links->links)
+                vec_each(pair, &link->pairs)
+                        pair->node = pair->node < before ? nodes[pair->node]
+                                                         : (uint32_t)(pair->node - before + kept);
 }
 
 void timed_links_deinit(struct timed_links *links)

@@ -33,6 +33,9 @@ struct timed_links {
 /* The report must have its numbers and its tree. */
 void timed_links_init(struct timed_links *links, const struct report *report,
                       const struct timed_index *index);
+/* Takes the stacks that count for no row out of the index, which changes no row's sum. In a deep
+ * recursion they are nearly all. Only the index's numbers of nodes are valid afterwards. */
+void timed_links_contract(struct timed_links *links, struct timed_index *index);
 void timed_links_deinit(struct timed_links *links);
 
 #endif
