@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "psprocess/part.h"
 #include "psprocess/pipeline.h"
 #include "psprof/output.h"
 #include "psprof/progress.h"
@@ -112,13 +113,15 @@ static enum status write_report(const struct report_options *options, const stru
         if (!options->format->write(&study.report, output->stream, err) ||
             !output_commit(output, err))
                 return STATUS_FAILED;
-        if (!options->format->holds_notes)
+        /* A part's notes are of a few ranks. Those of the whole come with the step that finishes.
+         */
+        if (!options->format->holds_notes && options->reading.part.part_count < 2)
                 vec_each(note, &study.profile.diagnostics)
                         say("note: %s", note->text);
         return judge(&study.report, err);
 }
 
-static enum status process(const struct report_options *options, struct error *err)
+static enum status process(struct report_options *options, struct error *err)
 {
         GUARD(inputs_deinit) struct inputs inputs = {0};
         GUARD(output_deinit) struct output output = {0};
@@ -131,6 +134,8 @@ static enum status process(const struct report_options *options, struct error *e
                 output_naming = ", by running psprocess in another folder";
                 return read_extract(&inputs.files, err) ? STATUS_DONE : STATUS_FAILED;
         }
+        if (options->request.packs && !part_take(options, &inputs.files, &inputs.names, err))
+                return STATUS_FAILED;
         if (!check_not_among(options->output, &inputs.files, err) ||
             !check_not_among(options->output, &inputs.base_files, err))
                 return STATUS_WRONG_USAGE;

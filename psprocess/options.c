@@ -146,6 +146,8 @@ static const struct cli_option before_views[] = {
         {.help = "Input"},
         {0, "glob", "PATTERN", cli_add_string, AT(patterns),
          "read the files that match a quoted pattern"},
+        {0, "keep-going", NULL, cli_set_flag, AT(reading.keeps_going),
+         "leave out the files that cannot be read, and name them in the Notes", .since = 1},
         {'e', "executable", "FILE", cli_set_string, AT(request.symbols.executable),
          "the executable, if it has moved"},
         {0, "search-path", "DIR", cli_add_string, AT(request.symbols.search_paths),
@@ -218,6 +220,12 @@ static const struct cli_option after_views[] = {
          "than PCT"},
 
         {.help = "Instead of a report"},
+        {0, "pack", NULL, cli_set_flag, AT(request.packs),
+         "merge the documents into one that needs no binaries; under a launcher, %r in -o packs "
+         "this task's share",
+         .since = 1},
+        {0, "no-sources", NULL, cli_set_flag, AT(request.without_sources),
+         "with --pack, leave out the source files", .since = 1},
         {0, "validate", NULL, cli_set_flag, AT(validate),
          "only check the documents against the schemas"},
         {'c', "combine", NULL, cli_set_flag, AT(request.combine), "join the documents into one"},
@@ -271,6 +279,7 @@ static const struct cli description = {
                 "  psprocess --from 2 --to 5 solver.*.xml    a part of it\n"
                 "  psprocess --by rank results/              the balance of an MPI job\n"
                 "  psprocess --scaling np1/ np4/ np16/       what grows with the job\n"
+                "  psprocess --pack -o run.xml.gz results/   one file to carry home\n"
                 "  psprocess --diff old/ new/ --fail-above 5\n"
                 "  psprocess --format html -o report.html solver.*.xml\n"
                 "\n"
@@ -289,6 +298,7 @@ enum purpose {
         VIEWS_ONE_RUN = 1 << 6,
         VIEWS_EITHER = 1 << 7, /* one run, or a comparison */
         SPLITS_GROUPS = 1 << 8,
+        PREPARES_SAMPLES = 1 << 9, /* for a report or a pack */
 };
 
 struct option_use {
@@ -309,7 +319,10 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"--", "validate", options->validate, ONLY_CHECKS, ~0U},
                 {"--", "extract", options->extract, SPLITS_FILES, ~0U},
                 {"-", "c without -x", request->combine && format != &xml_format, JOINS_FILES,
+                 SHAPES_REPORT | PREPARES_SAMPLES | COMPARES | VIEWS_ONE_RUN | VIEWS_EITHER},
+                {"--", "pack", request->packs, PREPARES_SAMPLES,
                  SHAPES_REPORT | COMPARES | VIEWS_ONE_RUN | VIEWS_EITHER},
+                {"--", "keep-going", options->reading.keeps_going, PREPARES_SAMPLES},
                 {"-", "o", options->output, NAMES_OUTPUT},
                 {"--format ", format_name, format, SHAPES_REPORT},
                 {"--format ", format_name, format && !format->takes_comparison, 0, COMPARES},
@@ -320,8 +333,8 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"--", "activity-rules", request->activity_rules.count, SHAPES_REPORT},
                 {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
                 {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},
-                {"--", "lines", request->symbols.bfd_lines, SHAPES_REPORT},
-                {"--", "skid", request->skid, SHAPES_REPORT},
+                {"--", "lines", request->symbols.bfd_lines, PREPARES_SAMPLES},
+                {"--", "skid", request->skid, PREPARES_SAMPLES},
                 {"--", "from or --to", request->has_range, SHAPES_REPORT},
                 {"--", "focus", request->focus.count, SHAPES_REPORT},
                 {"--", "ignore", request->ignore.count, SHAPES_REPORT},
@@ -330,6 +343,7 @@ static bool check_conflicts(const struct report_options *options, struct error *
                 {"--", "own-code", request->own_code, SHAPES_REPORT},
                 {"--", "short-names", request->short_names, SHAPES_REPORT},
                 {"--", "event", request->event, SHAPES_REPORT},
+                {"--", "inline", request->innermost && request->packs, SHAPES_REPORT},
                 {"-", "m", request->metric_files.count, SHAPES_REPORT, COMPARES},
                 {"--", "diff", options->diff, COMPARES, VIEWS_ONE_RUN},
                 {"--", "glob", options->patterns.count && options->diff, 0, COMPARES},
@@ -403,6 +417,7 @@ static void choose_labels(struct report_options *options)
                                                                 : TIMES_FOR_JOINING;
         if (request->split)
                 options->reading.labels |= LABEL_BIT(request->split);
+        options->reading.for_pack = request->packs;
         options->reading.leading_event = request->event;
         options->reading.splits_ranks = request->split == LABEL_RANK;
         if (request->arguments[view_index(&scaling_view)])
@@ -466,6 +481,8 @@ static bool check_operands(const struct report_options *options, struct error *e
 
         if (options->request.stall_costs && !options->request.arguments[view_index(&stalls_view)])
                 return error_set(err, "--stall-costs needs --stalls FUNC");
+        if (options->request.without_sources && !options->request.packs)
+                return error_set(err, "--no-sources needs --pack");
         if (options->request.weak && !options->request.arguments[view_index(&scaling_view)])
                 return error_set(err, "--weak needs --scaling RUN RUN...");
         if (options->request.has_two_ranges && !options->diff)
@@ -510,6 +527,11 @@ enum cli_result options_parse(struct report_options *options, int argc, char **a
         if (!check_conflicts(options, err) || !choose_functions(&options->request, err) ||
             !check_operands(options, err))
                 return CLI_WRONG_USAGE;
+        if (options->request.packs) {
+                options->format = &pack_format;
+                options->request.compresses =
+                        options->output && text_ends_with(options->output, ".gz");
+        }
         if (!options->format && !options->validate && !options->extract &&
             !options->request.combine)
                 options->format = &text_format;

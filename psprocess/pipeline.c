@@ -2,6 +2,7 @@
 #include "psprocess/pipeline.h"
 
 #include "psprocess/filters.h"
+#include "psprocess/pooling.h"
 #include "psprocess/symbols/locks.h"
 #include "psprocess/time_axis.h"
 #include "psprocess/transform/transform.h"
@@ -52,6 +53,10 @@ static bool symbolize(struct report *report, struct error *err)
         struct profile *profile = report->profile;
         const struct symbol_options *symbols = &report->request->symbols;
 
+        if (report->request->skid && profile->packed.places.count)
+                return error_set(err,
+                                 "--skid needs the code around every sample, which a pack lacks; "
+                                 "give it to psprocess --pack with psrun's documents");
         progress_show("naming %zu addresses", profile->locations.count);
         if (!symbols_resolve(profile, symbols, &report->symbol_errors, err))
                 return false;
@@ -61,17 +66,27 @@ static bool symbolize(struct report *report, struct error *err)
         return symbols_resolve(profile, symbols, &report->symbol_errors, err);
 }
 
-static bool transform(struct report *report, const struct activity_rules *rules, struct error *err)
+static bool transform(struct report *report, const struct read_options *reading,
+                      const struct activity_rules *rules, struct error *err)
 {
         struct profile *profile = report->profile;
         const struct request *request = report->request;
+        bool has_contexts =
+                profile->has_stacks || request->needs & (NEEDS_ACTIVITIES | NEEDS_OWN_CODE);
 
-        if (profile->has_stacks || request->needs & (NEEDS_ACTIVITIES | NEEDS_OWN_CODE))
-                activities_assign(profile, rules, request->needs & NEEDS_ACTIVITIES);
+        if (has_contexts)
+                stacks_prepare(profile, rules);
         if (request->needs & NEEDS_OWN_CODE)
                 own_code_mark(profile, rules, &request->own_folders);
         functions_label(report);
         locks_name(profile, &request->symbols);
+        if (!pooling_settle(report, reading, rules, err))
+                return false;
+        /* A pack has the samples as they were read, for each report to do the rest. */
+        if (request->packs)
+                return true;
+        if (has_contexts)
+                activities_assign(profile, rules, request->needs & NEEDS_ACTIVITIES);
         return time_axis_settle(report, err) &&
                (!request->activities || activities_select(profile, request->activities, err)) &&
                (!request->wait_filters.count ||
@@ -103,10 +118,13 @@ static bool analyse(const struct report_options *options, const struct activity_
         report_init(&study->report, &study->profile, &options->request);
         study->report.is_base = options->diff && !base;
         study->report.base = base;
+        if (!study->profile.documents.count)
+                return true;
         if (study->profile.is_counting)
                 return check_counts(options, err) && build_views(&study->report, err);
         return check_samples(&options->request, &study->profile, err) &&
-               symbolize(&study->report, err) && transform(&study->report, rules, err) &&
+               symbolize(&study->report, err) &&
+               transform(&study->report, &options->reading, rules, err) &&
                build_views(&study->report, err);
 }
 

@@ -47,7 +47,9 @@ static bool select_range(struct report *report, struct error *err)
         range_select(profile, axis->from_us, axis->to_us, axis->flags);
         if (!(report->request->needs & NEEDS_ALL_TIMES))
                 vec_each(document, &profile->documents)
-                        document_thin(document, READ_TIMED_SAMPLES / profile->documents.count);
+                        if (!profile->pool.document_count)
+                                document_thin(document,
+                                              read_timed_samples(profile->documents.count));
         return profile->samples.count ||
                error_set(err, "%s holds no samples%s; --timeline shows where they are%s",
                          axis->flags, report->is_base ? " of the base" : "",

@@ -22,6 +22,11 @@ enum activity {
 };
 extern const char *const activity_words[];
 
+/* A bit for each that has call sites. */
+#define CALLED_ACTIVITIES                                                                          \
+        ~(1U << ACTIVITY_COMPUTE | 1U << ACTIVITY_RUNNABLE | 1U << ACTIVITY_KERNEL |               \
+          1U << ACTIVITY_HELPER)
+
 /* The values of LABEL_USE: how a sample counts toward balance and efficiency. A thread that waits
  * for a CPU has the use of the place at which it was stopped. */
 enum time_use {
@@ -36,12 +41,23 @@ enum time_use {
 };
 
 #define USE_BIT(use) (1U << (use))
+#define WORKING_USES (USE_BIT(USE_WORK) | USE_BIT(USE_STALL))
 
 enum thread_role {
         ROLE_PLAIN,
         ROLE_OPENER, /* it opens OpenMP regions */
         ROLE_WORKER, /* the OpenMP run-time started it */
         ROLE_HELPER, /* it never runs the program's own code */
+};
+
+/* What else about a thread decides how its samples count. */
+enum thread_trait {
+        TRAIT_CALLS_MPI = 1 << 0,
+        TRAIT_MOSTLY_MPI = 1 << 1, /* more than in the OpenMP run-time */
+        TRAIT_YIELDS = 1 << 2,     /* so often that its time in the kernel may be that */
+        TRAIT_SMALL_READS = 1 << 3,
+        TRAIT_SMALL_WRITES = 1 << 4,
+        TRAITS_ALL = (1 << 5) - 1,
 };
 
 /* What a stack shows of the activity. The program's own code is all that no rule claims. */
@@ -63,5 +79,14 @@ struct stack_context {
         bool is_final;   /* no deeper frame changes the activity */
         bool is_foreign; /* the run-time is another module than the call site's */
 };
+
+/* Whether a stack that shows no region lies in one, given how much of its function OpenMP's workers
+ * ran, and how much the openers. All threads enter the kernel now and then, so that takes more. */
+static inline bool context_seems_parallel(const struct stack_context *context, double of_workers,
+                                          double of_openers)
+{
+        return !context->is_whole && (context->is_body || context->activity == ACTIVITY_OPENMP ||
+                                      of_workers > (context->in_kernel ? 0.5 : 0.05) * of_openers);
+}
 
 #endif

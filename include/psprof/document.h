@@ -2,6 +2,7 @@
 #ifndef PSPROF_DOCUMENT_H
 #define PSPROF_DOCUMENT_H
 
+#include "psprof/diagnostic.h"
 #include "psprof/timeline.h"
 #include "psprof/transfers.h"
 
@@ -54,6 +55,7 @@ struct sampling {
         uint64_t interrupts;
         uint64_t lost;
         double variance;
+        uint64_t samples; /* once merged */
 };
 
 struct counted_event {
@@ -136,7 +138,13 @@ struct document {
         struct resources resources;
         /* Those of no known task. Once merged, with those of the tasks that --only keeps. */
         struct transfers transfers;
-        VEC(struct task) tasks;         /* dropped in merging */
+        VEC(struct task) tasks;         /* merging drops them, unless it is for a pack */
+        VEC(struct diagnostic) remarks; /* psrun's; only for a pack */
+        index_vec task_labels; /* for each task a label set, or NO_INDEX; only with activities */
+        uint64_t spool_offset; /* where its samples wait, likewise */
+        uint64_t spool_bytes;
+        bool has_stacks;
+        bool is_pooled;
         uint32_t thread_count;          /* of those that merging kept */
         VEC(struct sampling) samplings; /* by event */
         struct timeline timeline;
@@ -147,7 +155,15 @@ struct document {
         bool multiplexed;
 };
 
-/* Thins its timed samples to so many, or to a few, the same way every time. */
+/* Since 1970. It may wrap around, which leaves the differences within a run right. */
+static inline uint64_t document_start_us(const struct document *document)
+{
+        return (uint64_t)document->start_epoch * (uint64_t)US_PER_SECOND +
+               document->start_microseconds;
+}
+
+/* Thins its timed samples to so many, or to one of each event. The result is the same every time,
+ * and whether or not they were thinned to a greater number before. */
 void document_thin(struct document *document, size_t count);
 
 /* The documents of one job. */

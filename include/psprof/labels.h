@@ -30,12 +30,18 @@ enum label {
         LABEL_LOCK,
         LABEL_HELD_LOCK,
         LABEL_LIFETIME, /* of allocated blocks: HEAP_SHORT_LIFE, or none */
+        LABEL_POOL,     /* in place of OWNER_LABELS; the value's number is a thread's kind */
         LABEL_ACTIVITY, /* psprocess works these two out */
         LABEL_USE,
         LABEL_COUNT,
 };
 
 #define LABEL_BIT(label) (1U << (label))
+/* Those that tell a run's ranks or threads apart. */
+#define OWNER_LABELS                                                                               \
+        (LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_PROCESS) | LABEL_BIT(LABEL_RANK) |              \
+         LABEL_BIT(LABEL_HOST) | LABEL_BIT(LABEL_PROGRAM) | LABEL_BIT(LABEL_DOCUMENT) |            \
+         LABEL_BIT(LABEL_TASK))
 #define STATE_LABELS (LABEL_BIT(LABEL_STATE) | LABEL_BIT(LABEL_SYSTEM_CALL))
 #define WAIT_LABELS (LABEL_BIT(LABEL_FILE) | LABEL_BIT(LABEL_LOCK) | LABEL_BIT(LABEL_HELD_LOCK))
 /* The wait is on a futex that is a condition, a semaphore, a barrier or a thread's end. */
@@ -69,6 +75,8 @@ struct label_value {
         int32_t rank;               /* of a thread; -1 if it has none */
         uint32_t gone;              /* of a thread, as in its task */
         enum thread_role role;      /* of a thread, once activities are assigned */
+        uint8_t traits;             /* its thread_traits, likewise */
+        bool is_pooled;             /* of an owner: some of its samples are in the pool */
         struct transfers transfers; /* of a thread */
         const char *title;          /* "rank 3", "solver (4711)", a lock's variable */
         const char *selector;       /* what --only takes to show it alone: "rank=3" */

@@ -7,6 +7,9 @@
 #include "psprof/document.h"
 #include "psprof/labels.h"
 #include "psprof/machine.h"
+#include "psprof/packed.h"
+#include "psprof/pool.h"
+#include "psprof/spool.h"
 
 /* An index's value may follow the order of reading, so no output does. */
 
@@ -49,52 +52,13 @@ struct module {
         enum module_kind kind;
         uint64_t size_bytes;
         int64_t modified_ns;
-        code_name_vec symbols; /* by start. Merging moves the names to the locations. */
-        bool is_executable;    /* a run's own command, which -e stands in for */
-        bool is_mapped;        /* from a mapped profile: its locations have no address */
-        bool is_system;        /* holds none of the user's code, for the views that ask */
-        const char *binary;    /* the matching file that symbolizing found */
+        code_name_vec symbols;     /* by start. Merging moves the names to the locations. */
+        bool is_executable;        /* a run's own command, which -e stands in for */
+        bool is_mapped;            /* from a mapped profile: its locations have no address */
+        bool is_system;            /* holds none of the user's code, for the views that ask */
+        const char *binary;        /* the matching file that symbolizing found */
+        const char *packed_binary; /* the one that named it for a pack, or NULL */
 };
-
-/* Function 0 is "??": nothing is known. */
-#define UNKNOWN_FUNCTION 0
-
-struct function {
-        const char *name;   /* demangled, or "libz.so.1+0x4920" */
-        const char *symbol; /* as the binary spells it */
-        uint32_t module;
-        const char *file; /* tells apart functions of one name */
-        uint32_t line;
-        uint64_t start; /* its machine code, by ELF address; size is 0 if it has none of its own */
-        uint64_t size;
-        const char *program;  /* the name in Fortran's program statement, or NULL */
-        const char *producer; /* the compiler and its flags, as the debug information has them */
-        const char *twins;    /* other functions' names for the same code, as a list; or NULL */
-        bool seems_assembly;  /* it has neither lines nor unwind rules */
-        bool is_library;      /* known not to be the user's, for the views that ask */
-        bool starts_threads;  /* it lies above main, or above a thread's function */
-};
-
-struct frame {
-        uint32_t function;
-        const char *file;
-        uint32_t line;
-        bool is_own; /* in the user's sources, for the views that ask */
-};
-
-enum unknown_cause {
-        UNKNOWN_NONE,
-        UNKNOWN_ANONYMOUS,
-        UNKNOWN_BINARY_MISSING,
-        UNKNOWN_BINARY_CHANGED,
-        UNKNOWN_BINARY_UNREADABLE,
-        UNKNOWN_NO_SYMBOL,
-        UNKNOWN_MAPPING_LOST,
-        UNKNOWN_KERNEL_HIDDEN,
-        UNKNOWN_OUTSIDE,
-        UNKNOWN_CAUSE_COUNT,
-};
-extern const char *const unknown_cause_words[];
 
 /* Why a stack does not reach the start of its thread. */
 enum stack_cut {
@@ -125,6 +89,7 @@ struct location {
         uint32_t first_frame;
         uint32_t frame_count; /* 1 or more */
         enum unknown_cause unknown;
+        uint32_t packed;    /* its place among the packed code's plus one, or 0 */
         bool is_call;       /* some stack goes on from here */
         const char *callee; /* the function of another module that the call names, or NULL */
 };
@@ -134,14 +99,6 @@ struct location {
 struct stack {
         uint32_t parent; /* NO_INDEX at a root */
         uint32_t location;
-};
-
-/* All the samples that agree in their stack, labels and event. */
-struct sample {
-        uint32_t stack;
-        uint32_t labels;
-        uint64_t event;
-        struct weight weight;
 };
 
 struct profile {
@@ -160,6 +117,9 @@ struct profile {
         bool is_counting; /* documents hold counts, and there are no events or samples */
         diagnostic_list run_diagnostics; /* psrun's, which documents hold */
         diagnostic_list diagnostics;     /* psprocess's, to which any stage adds */
+        struct spool spool;
+        struct pool pool;
+        struct packed packed;
         /* Set by symbolizing: */
         VEC(struct function) functions;
         VEC(struct frame) frames;
@@ -184,6 +144,14 @@ struct sample *profile_add_sample(struct profile *profile, struct sample key);
 const struct label_value *profile_label(const struct profile *profile, uint32_t set,
                                         enum label label);
 const char *profile_label_text(const struct profile *profile, uint32_t set, enum label label);
+/* Of one of OWNER_LABELS, which a pooled sample lacks. */
+const char *profile_owner_title(const struct profile *profile, uint32_t set, enum label label);
+/* What has the role and the traits of a set's thread, pooled or not. */
+const struct label_value *profile_thread(const struct profile *profile, uint32_t set);
+/* The value of LABEL_POOL for a thread_kind. */
+uint32_t profile_add_pool_label(struct profile *profile, uint32_t kind);
+/* Marks a task's owners, and gives its thread that thread_kind. */
+void profile_mark_pooled(struct profile *profile, uint32_t set, uint32_t kind);
 enum thread_state profile_thread_state(const struct profile *profile, uint32_t set);
 
 /* The CPU time that the kernel charged, over the documents that state it. */
@@ -208,6 +176,12 @@ struct stack_copier {
 uint32_t stack_copier_copy(struct stack_copier *copier, uint32_t stack);
 /* Makes it forget what it has copied. */
 void stack_copier_deinit(struct stack_copier *copier);
+
+/* Of a sample's own set. That of a query's row agrees with it only in the query's labels. */
+static inline bool profile_is_pooled(const struct profile *profile, uint32_t set)
+{
+        return profile->label_sets.items[set].values[LABEL_POOL] != NO_INDEX;
+}
 
 /* The frames of a symbolized location. */
 static inline const struct frame *innermost_frame(const struct profile *profile,

@@ -96,6 +96,7 @@ size_t timeline_bytes(const struct timeline *timeline, size_t sample_elements);
 struct thinner {
         struct timeline *timeline;
         struct table lanes; /* what it knows of each task and event */
+        uint64_t seed;
         uint64_t random;
 };
 

@@ -17,6 +17,15 @@ static inline void transfers_add(struct transfers *sum, struct transfers added)
         sum->writes = saturating_add(sum->writes, added.writes);
 }
 
+#define SMALL_CALLS_MIN 1000
+#define SMALL_BYTES 512
+
+/* Whether the calls are many, and each moves little. */
+static inline bool transfers_are_small(uint64_t calls, uint64_t bytes)
+{
+        return calls >= SMALL_CALLS_MIN && bytes / calls <= SMALL_BYTES;
+}
+
 /* Never less than 0. */
 static inline struct transfers transfers_since(struct transfers now, struct transfers then)
 {

@@ -20,6 +20,11 @@
 /* Appends n zeroed items and gives the first. Pointers to earlier items become invalid. */
 #define vec_extend(vec, n) ((__typeof__((vec)->items))vec_grow((vec), vec_item_size(vec), (n)))
 #define vec_push(vec) vec_extend(vec, 1)
+/* Appends copies of the items of a VEC or a TABLE. */
+#define vec_append(vec, from)                                                                      \
+        ((from)->count ? memcpy(vec_extend(vec, (from)->count), (from)->items,                     \
+                                (from)->count * vec_item_size(vec))                                \
+                       : NULL)
 #define vec_sort(vec, compare) vec_sort_items((vec), vec_item_size(vec), (compare))
 /* The same with qsort_r's kind of comparator. */
 #define vec_sort_with(vec, compare, context)                                                       \

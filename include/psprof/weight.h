@@ -9,6 +9,14 @@ struct weight {
         uint64_t amount; /* in the event's unit: what shares and orders are computed from */
 };
 
+/* All the samples that agree in their stack, labels and event. */
+struct sample {
+        uint32_t stack;
+        uint32_t labels;
+        uint64_t event;
+        struct weight weight;
+};
+
 static inline void weight_add(struct weight *sum, struct weight added)
 {
         sum->samples += added.samples;

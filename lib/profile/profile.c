@@ -13,6 +13,8 @@ void profile_init(struct profile *profile)
         profile->label_sets.table = table_of_keys(struct label_set);
         profile->samples.table =
                 table_empty(offsetof(struct sample, weight), sizeof(struct sample));
+        pool_init(&profile->pool);
+        packed_init(&profile->packed);
 }
 
 void profile_deinit(struct profile *profile)
@@ -20,6 +22,8 @@ void profile_deinit(struct profile *profile)
         vec_each(document, &profile->documents) {
                 vec_deinit(&document->arguments);
                 vec_deinit(&document->tasks);
+                vec_deinit(&document->remarks);
+                vec_deinit(&document->task_labels);
                 vec_deinit(&document->samplings);
                 vec_deinit(&document->counts);
                 timeline_deinit(&document->timeline);
@@ -41,6 +45,9 @@ void profile_deinit(struct profile *profile)
         table_deinit(&profile->samples.table);
         table_deinit(&profile->run_diagnostics.table);
         table_deinit(&profile->diagnostics.table);
+        pool_deinit(&profile->pool);
+        spool_deinit(&profile->spool);
+        packed_deinit(&profile->packed);
         vec_deinit(&profile->functions);
         vec_deinit(&profile->frames);
         vec_deinit(&profile->contexts);
@@ -49,12 +56,11 @@ void profile_deinit(struct profile *profile)
 
 void document_thin(struct document *document, size_t count)
 {
-        const size_t few = 16;
         GUARD(thinner_deinit) struct thinner thinner;
 
         thinner_init(&thinner, &document->timeline,
                      (uint64_t)document->pid << 32 ^ document->start_microseconds);
-        thinner_fit(&thinner, count > few ? count : few);
+        thinner_fit(&thinner, count);
 }
 
 uint32_t profile_add_stack(struct profile *profile, uint32_t parent, uint32_t location)
@@ -104,6 +110,45 @@ const char *profile_label_text(const struct profile *profile, uint32_t set, enum
         const struct label_value *value = profile_label(profile, set, label);
 
         return value ? value->text : NULL;
+}
+
+const char *profile_owner_title(const struct profile *profile, uint32_t set, enum label label)
+{
+        const struct label_value *value = profile_label(profile, set, label);
+
+        return value ? value->title : POOL_TITLE;
+}
+
+const struct label_value *profile_thread(const struct profile *profile, uint32_t set)
+{
+        return profile_label(profile, set, LABEL_THREAD) ?: profile_label(profile, set, LABEL_POOL);
+}
+
+uint32_t profile_add_pool_label(struct profile *profile, uint32_t kind)
+{
+        return profile_add_label(profile, LABEL_POOL,
+                                 (struct label_value){.number = kind,
+                                                      .role = thread_kind_role(kind),
+                                                      .traits = thread_kind_traits(kind)});
+}
+
+void profile_mark_pooled(struct profile *profile, uint32_t set, uint32_t kind)
+{
+        const uint32_t *values = profile->label_sets.items[set].values;
+
+        for (enum label label = 0; label < LABEL_COUNT; label++) {
+                if (!(OWNER_LABELS & LABEL_BIT(label)) || values[label] == NO_INDEX)
+                        continue;
+
+                struct label_value *owner = &profile->labels[label].items[values[label]];
+
+                owner->is_pooled = true;
+                /* A thread that is in several documents gets the same in any order of them. */
+                if (label == LABEL_THREAD && kind >= thread_kind(owner)) {
+                        owner->role = thread_kind_role(kind);
+                        owner->traits = thread_kind_traits(kind);
+                }
+        }
 }
 
 enum thread_state profile_thread_state(const struct profile *profile, uint32_t set)

@@ -18,7 +18,7 @@ void thinner_init(struct thinner *thinner, struct timeline *timeline, uint64_t s
 {
         *thinner = (struct thinner){timeline,
                                     table_empty(offsetof(struct lane, group), sizeof(struct lane)),
-                                    hash_bytes(&seed, sizeof(seed))};
+                                    seed, hash_bytes(&seed, sizeof(seed))};
 }
 
 void thinner_deinit(struct thinner *thinner)
@@ -82,12 +82,15 @@ void thinner_add(struct thinner *thinner, struct timed_sample sample, uint64_t s
         weight_add(&latest->weight, sample.weight);
 }
 
-/* In place, since no sample moves to a later index. */
+/* In place, since no sample moves to a later index. Each round draws its own numbers, so it does
+ * not matter which thinner made the rounds before. */
 static void regroup(struct thinner *thinner, bool across_tasks)
 {
         timed_sample_vec *samples = &thinner->timeline->samples;
         size_t count = samples->count;
+        uint64_t round[] = {thinner->seed, thinner->timeline->stride, count};
 
+        thinner->random = hash_bytes(round, sizeof(round));
         table_deinit(&thinner->lanes);
         samples->count = 0;
         for (size_t i = 0; i < count; i++) {

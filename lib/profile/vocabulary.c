@@ -36,6 +36,7 @@ const struct label_kind label_kinds[LABEL_COUNT] = {
         [LABEL_LOCK] = {"lock", "ps:lock", "ps:lockimage"},
         [LABEL_HELD_LOCK] = {"holding", "ps:holding", "ps:holdingimage"},
         [LABEL_LIFETIME] = {"lifetime", "ps:lifetime"},
+        [LABEL_POOL] = {"pool"},
         [LABEL_ACTIVITY] = {"activity"},
         [LABEL_USE] = {"use"},
 };

@@ -41,9 +41,32 @@ static int64_t modified_ns(const char *path)
         return (int64_t)((uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
 }
 
+static void split_lines(struct source_text *source)
+{
+        text_string(&source->contents);
+        char *end = source->contents.items + source->contents.count;
+
+        for (char *line = source->contents.items, *stop; line < end; line = stop + 1) {
+                stop = memchr(line, '\n', (size_t)(end - line)) ?: end;
+                *(stop > line && stop[-1] == '\r' ? stop - 1 : stop) = '\0';
+                *vec_push(&source->lines) = line;
+        }
+}
+
 const char *source_text_read(struct profile *profile, const struct module *module, const char *file,
                              const string_vec *folders, struct source_text *source)
 {
+        const struct packed_source *packed = table_find(
+                &profile->packed.sources.table,
+                &(struct packed_source){(uint64_t)(module - profile->modules.items), file});
+
+        /* What was in doubt when it was packed gives way to the user's folders. */
+        if (packed && !(packed->problem && folders->count)) {
+                text_append(&source->contents, packed->text, strlen(packed->text));
+                split_lines(source);
+                return packed->problem;
+        }
+
         AUTO_FREE char *path = find_source(file, folders);
         int64_t built_ns = module->modified_ns ?: modified_ns(module->binary);
         struct error err;
@@ -53,14 +76,7 @@ const char *source_text_read(struct profile *profile, const struct module *modul
                                     "The source was not found (%s). Give its folder with "
                                     "--source-path DIR.",
                                     err.message);
-        text_string(&source->contents);
-        char *end = source->contents.items + source->contents.count;
-
-        for (char *line = source->contents.items, *stop; line < end; line = stop + 1) {
-                stop = memchr(line, '\n', (size_t)(end - line)) ?: end;
-                *(stop > line && stop[-1] == '\r' ? stop - 1 : stop) = '\0';
-                *vec_push(&source->lines) = line;
-        }
+        split_lines(source);
         if (built_ns && modified_ns(path) > built_ns)
                 return names_printf(&profile->names,
                                     "%s is newer than the binary, so its lines may have moved. "

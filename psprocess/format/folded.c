@@ -122,7 +122,10 @@ static void put_groups(struct folding *folding, const struct report *report,
                 if (!line->value)
                         continue;
                 fprintf(stream, "%s;",
-                        frame_name(folding, report_groups(report)->items[line->group].title));
+                        frame_name(folding,
+                                   line->group == NO_INDEX
+                                           ? POOL_TITLE
+                                           : report_groups(report)->items[line->group].title));
                 put_path(folding, line->stack, stream);
                 fprintf(stream, "%" PRIu64 "\n", line->value);
         }

@@ -26,6 +26,7 @@ extern const struct format pprof_format;
 extern const struct format callgrind_format;
 extern const struct format xml_format;
 extern const struct format perf_script_format;
+extern const struct format pack_format; /* has its own flag, and no name for --format */
 
 /* By name, in any letter case; else NULL and an error that lists the names. */
 const struct format *format_find(const char *name, struct error *err);

@@ -58,9 +58,10 @@ static bool write_perf_script(const struct report *report, FILE *stream, struct 
         }
         vec_each(timed, &report->timed_stacks) {
                 const struct sample *sample = &profile->samples.items[timed->sample];
+                uint32_t thread = profile->label_sets.items[sample->labels].values[LABEL_THREAD];
 
                 fprintf(stream, "%-16s %" PRIu64 "/%" PRIu64 " [000] %.6f: %10" PRIu64 " %s:\n",
-                        threads[profile->label_sets.items[sample->labels].values[LABEL_THREAD]],
+                        thread == NO_INDEX ? as_word(&names, POOL_TITLE) : threads[thread],
                         timed->pid, timed->tid, seconds_of(timed->time_us), timed->amount, event);
                 put_stack(report, sample->stack, modules, stream);
                 putc('\n', stream);

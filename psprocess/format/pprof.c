@@ -1,7 +1,7 @@
 /* pprof's format: the message Profile of its profile.proto, gzipped. */
-#include <zlib.h>
 
 #include "psprocess/format/format.h"
+#include "psprocess/format/gzip.h"
 #include "psprocess/format/keywords.h"
 #include "psprocess/format/protobuf.h"
 #include "psprocess/view/wait_rows.h"
@@ -220,7 +220,7 @@ static void put_labels(struct pprof *pprof, const struct sample *sample)
 
         if (split)
                 put_label(pprof, label_kinds[split].name,
-                          profile_label(profile, sample->labels, split)->title);
+                          profile_owner_title(profile, sample->labels, split));
         if (profile->events.items[sample->event].unit == UNIT_WALL_NS)
                 put_label(pprof, label_kinds[LABEL_STATE].name,
                           thread_state_words[profile_thread_state(profile, sample->labels)]);
@@ -260,31 +260,6 @@ static void put_strings(struct pprof *pprof)
         }
 }
 
-static bool write_gzipped(const text_buffer *bytes, FILE *stream, struct error *err)
-{
-        enum { GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
-        z_stream zlib = {.next_in = (Bytef *)bytes->items, .avail_in = (uInt)bytes->count};
-        int status = Z_OK;
-
-        if (bytes->count > INT32_MAX)
-                return error_set(err, "the profile is over the 2 GB that pprof's format can hold; "
-                                      "choose a part of it with --only");
-        if (deflateInit2(&zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
-                         MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-                return error_set(err, "compressing the profile: out of memory");
-        while (status == Z_OK) {
-                Bytef chunk[16384];
-
-                zlib.next_out = chunk;
-                zlib.avail_out = sizeof(chunk);
-                status = deflate(&zlib, Z_FINISH);
-                fwrite(chunk, 1, sizeof(chunk) - zlib.avail_out, stream);
-        }
-        deflateEnd(&zlib);
-        return status == Z_STREAM_END ||
-               error_set(err, "compressing the profile: %s", zError(status));
-}
-
 static bool write_pprof(const struct report *report, FILE *stream, struct error *err)
 {
         GUARD(pprof_deinit) struct pprof pprof = {.report = report, .profile = report->profile};
@@ -301,7 +276,10 @@ static bool write_pprof(const struct report *report, FILE *stream, struct error 
         vec_each(sample, &report->stack_list)
                 put_sample(&pprof, sample);
         put_strings(&pprof);
-        return write_gzipped(&pprof.whole, stream, err);
+        if (pprof.whole.count > INT32_MAX)
+                return error_set(err, "the profile is over the 2 GB that pprof's format can hold; "
+                                      "choose a part of it with --only");
+        return gzip_write(pprof.whole.items, (uint32_t)pprof.whole.count, stream, err);
 }
 
 const struct format pprof_format = {

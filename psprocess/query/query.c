@@ -73,24 +73,56 @@ static inline uint32_t id_of_sample(const struct profile *profile, const struct 
 static uint32_t *group_label_sets(const struct profile *profile, unsigned labels)
 {
         uint32_t *firsts = alloc_zeroed(profile->label_sets.count, sizeof(*firsts));
-        struct first_set {
-                struct label_set values;
-                uint32_t index;
-        };
+        size_t count = (size_t)__builtin_popcount(labels);
+        /* An entry has the values, and then that set. */
         GUARD(table_deinit)
-        struct table seen = table_empty(sizeof(struct label_set), sizeof(struct first_set));
+        struct table seen = table_empty(count * sizeof(uint32_t), (count + 1) * sizeof(uint32_t));
 
         for (uint32_t i = 0; labels && i < profile->label_sets.count; i++) {
-                struct first_set set = {profile->label_sets.items[i], i};
+                uint32_t entry[LABEL_COUNT + 1], *next = entry;
 
-                for (enum label label = 0; label < LABEL_COUNT; label++)
-                        if (!(labels & LABEL_BIT(label)))
-                                set.values.values[label] = NO_INDEX;
-                uint32_t known = table_intern(&seen, &set);
+                for (unsigned rest = labels; rest; rest &= rest - 1)
+                        *next++ = profile->label_sets.items[i].values[__builtin_ctz(rest)];
+                *next = i;
 
-                firsts[i] = ((struct first_set *)table_at(&seen, known))->index;
+                uint32_t known = table_intern(&seen, entry);
+
+                firsts[i] = ((uint32_t *)table_at(&seen, known))[count];
         }
         return firsts;
+}
+
+/* What a query adds up: the profile's samples and then, if they stand in for the pool's, its
+ * subtotals. */
+struct sample_walk {
+        const struct profile *profile;
+        bool takes_subtotals;
+        size_t count;
+};
+
+static struct sample_walk walk_of(const struct profile *profile, const struct query *query,
+                                  unsigned labels)
+{
+        bool takes_subtotals = labels & OWNER_LABELS && !profile->pool.is_cut &&
+                               profile->pool.document_count &&
+                               (query->by == BY_NOTHING || query->by == BY_LABEL_SET);
+
+        return (struct sample_walk){profile, takes_subtotals,
+                                    profile->samples.count +
+                                            (takes_subtotals ? profile->pool.subtotals.count : 0)};
+}
+
+/* NULL for one that is stood in for. */
+static inline const struct sample *walk_at(const struct sample_walk *walk, size_t index)
+{
+        const struct profile *profile = walk->profile;
+
+        if (index >= profile->samples.count)
+                return &profile->pool.subtotals.items[index - profile->samples.count];
+        return walk->takes_subtotals &&
+                               profile_is_pooled(profile, profile->samples.items[index].labels)
+                       ? NULL
+                       : &profile->samples.items[index];
 }
 
 /* latest holds each ID's last row plus one, which spares nearly all the hashing. */
@@ -177,6 +209,7 @@ struct result query_run(const struct profile *profile, struct query query)
 {
         AUTO_FREE uint32_t *sets = group_label_sets(profile, query.labels);
         AUTO_VEC index_vec latest = {0};
+        struct sample_walk walk = walk_of(profile, &query, query.labels);
         struct result result;
 
         result.rows = table_empty(sizeof(struct result_row),
@@ -186,8 +219,9 @@ struct result query_run(const struct profile *profile, struct query query)
                 add_inclusive(profile, &query, &result, &latest);
                 return result;
         }
-        vec_each(sample, &profile->samples) {
-                uint32_t id = id_of_sample(profile, &query, sample);
+        for (size_t i = 0; i < walk.count; i++) {
+                const struct sample *sample = walk_at(&walk, i);
+                uint32_t id = sample ? id_of_sample(profile, &query, sample) : NO_INDEX;
 
                 if (id != NO_INDEX)
                         weight_add(&row_weights(&result, &latest, id,
@@ -228,16 +262,27 @@ static void disperse(struct dispersion *row, uint32_t value, struct weight weigh
         weight_add(&row->total, weight);
 }
 
+/* NO_INDEX for a sample that has no part in the dispersion. */
+static inline uint32_t value_at(const struct sample_walk *walk, size_t index, size_t event,
+                                enum label label)
+{
+        const struct sample *sample = walk_at(walk, index);
+
+        return sample && sample->event == event
+                       ? walk->profile->label_sets.items[sample->labels].values[label]
+                       : NO_INDEX;
+}
+
 /* The indexes of the event's samples by value. Those of value v end at ends[v]. */
-static uint32_t *sort_by_value(const struct profile *profile, size_t event, enum label label,
+static uint32_t *sort_by_value(const struct sample_walk *walk, size_t event, enum label label,
                                uint32_t *ends)
 {
-        const struct label_set *sets = profile->label_sets.items;
-        uint32_t count = 0;
+        uint32_t count = 0, value;
 
-        vec_each(sample, &profile->samples)
-                ends[sets[sample->labels].values[label]] += sample->event == event;
-        for (size_t value = 0; value < profile->labels[label].count; value++) {
+        for (uint32_t i = 0; i < walk->count; i++)
+                if ((value = value_at(walk, i, event, label)) != NO_INDEX)
+                        ends[value]++;
+        for (value = 0; value < walk->profile->labels[label].count; value++) {
                 uint32_t size = ends[value];
 
                 ends[value] = count;
@@ -246,10 +291,9 @@ static uint32_t *sort_by_value(const struct profile *profile, size_t event, enum
 
         uint32_t *sorted = alloc_zeroed(count, sizeof(*sorted));
 
-        vec_each(sample, &profile->samples)
-                if (sample->event == event)
-                        sorted[ends[sets[sample->labels].values[label]]++] =
-                                (uint32_t)(sample - profile->samples.items);
+        for (uint32_t i = 0; i < walk->count; i++)
+                if ((value = value_at(walk, i, event, label)) != NO_INDEX)
+                        sorted[ends[value]++] = i;
         return sorted;
 }
 
@@ -257,13 +301,14 @@ static void disperse_self(const struct profile *profile, const struct query *que
                           struct dispersion *rows, size_t id_count, size_t event, enum label label)
 {
         AUTO_FREE uint32_t *ends = alloc_zeroed(profile->labels[label].count, sizeof(*ends));
-        AUTO_FREE uint32_t *sorted = sort_by_value(profile, event, label, ends);
+        struct sample_walk walk = walk_of(profile, query, LABEL_BIT(label));
+        AUTO_FREE uint32_t *sorted = sort_by_value(&walk, event, label, ends);
         AUTO_FREE struct weight *sums = alloc_zeroed(id_count, sizeof(*sums));
         AUTO_VEC index_vec touched = {0};
 
         for (uint32_t value = 0, next = 0; value < profile->labels[label].count; value++) {
                 for (touched.count = 0; next < ends[value]; next++) {
-                        const struct sample *sample = &profile->samples.items[sorted[next]];
+                        const struct sample *sample = walk_at(&walk, sorted[next]);
                         uint32_t id = id_of_sample(profile, query, sample);
 
                         if (id == NO_INDEX)
@@ -279,6 +324,45 @@ static void disperse_self(const struct profile *profile, const struct query *que
         }
 }
 
+static int compare_with_rank(const void *rank, const void *value)
+{
+        return COMPARE(*(const int32_t *)rank, ((const struct label_value *)value)->number);
+}
+
+void dispersion_add_spread(struct dispersion *row, const struct profile *profile,
+                           const struct pool_spread *spread)
+{
+        const label_value_table *ranks = &profile->labels[LABEL_RANK];
+        const struct label_value *rank = bsearch(&spread->max_rank, ranks->items, ranks->count,
+                                                 sizeof(*rank), compare_with_rank);
+        uint32_t value = rank ? (uint32_t)(rank - ranks->items) : 0;
+
+        if (!row->values_seen || spread->min < row->min)
+                row->min = spread->min;
+        if (!row->values_seen ||
+            (COMPARE(spread->max, row->max) ?: COMPARE(row->max_value, value)) > 0) {
+                row->max = spread->max;
+                row->max_value = value;
+        }
+        row->values_seen += spread->rank_count;
+}
+
+/* The query is of the rows and the uses that the pool has its spreads of functions for. */
+static void disperse_pool(const struct profile *profile, const struct query *query,
+                          struct dispersion *rows, size_t event)
+{
+        uint32_t id;
+
+        vec_each(spread, &profile->pool.spreads)
+                if (spread->activity == SPREAD_OF_FUNCTION && spread->event == event)
+                        dispersion_add_spread(&rows[id_of(profile, query, spread->stack)], profile,
+                                              spread);
+        vec_each(sample, &profile->samples)
+                if (sample->event == event && profile_is_pooled(profile, sample->labels) &&
+                    (id = id_of_sample(profile, query, sample)) != NO_INDEX)
+                        weight_add(&rows[id].total, sample->weight);
+}
+
 struct dispersion *query_dispersion(const struct profile *profile, struct query query,
                                     size_t id_count, size_t event, enum label label)
 {
@@ -287,6 +371,8 @@ struct dispersion *query_dispersion(const struct profile *profile, struct query 
 
         if (!query.inclusive)
                 disperse_self(profile, &query, rows, id_count, event, label);
+        if (label == LABEL_RANK && query.by == BY_LOCATION)
+                disperse_pool(profile, &query, rows, event);
         query.only = label;
         for (query.only_value = 0; query.inclusive && query.only_value < value_count;
              query.only_value++) {

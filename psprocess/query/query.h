@@ -1,7 +1,11 @@
 /* The query engine: all grouping, filtering and inclusive counting of a profile's samples.
  *
  * A query says what an ID stands for by giving one to each location, stack, node of the call tree
- * or set of labels. The engine adds up the samples of each ID, and knows nothing of names. */
+ * or set of labels. The engine adds up the samples of each ID, and knows nothing of names.
+ *
+ * In a profile with a pool, a query that keeps OWNER_LABELS apart gets the pool's subtotals if it
+ * is by nothing or by label set. If it goes by the code, or the pool is cut, the pooled samples are
+ * in rows whose sets lack those labels. */
 #ifndef PSPROCESS_QUERY_QUERY_H
 #define PSPROCESS_QUERY_QUERY_H
 
@@ -82,9 +86,14 @@ struct dispersion {
 };
 
 /* One for each ID below id_count, which the caller frees. It takes memory for the IDs plus the
- * values, where a query with that label would take their product. */
+ * values, where a query with that label would take their product. Of pooled ranks, it knows by the
+ * code only how the useful work in each function spreads over the ranks. */
 struct dispersion *query_dispersion(const struct profile *profile, struct query query,
                                     size_t id_count, size_t event, enum label label);
+
+/* Takes the pooled ranks into the minimum and the maximum of a dispersion over the ranks. */
+void dispersion_add_spread(struct dispersion *row, const struct profile *profile,
+                           const struct pool_spread *spread);
 
 /* representatives and labels give, for each function, the one that stands for it and its name. */
 void call_tree_init(struct call_tree *tree, const struct profile *profile,

@@ -4,6 +4,7 @@
 #include "psprocess/read/merge.h"
 
 #define RANK_NOTES_MAX 8
+#define SKIPPED_NOTES_MAX 20
 
 static void diagnose_missing_ranks(struct merge *merge, const struct run *run)
 {
@@ -119,10 +120,30 @@ static void diagnose_left_out(struct merge *merge)
         diagnose(profile, DIAG_LEFT_OUT, text_string(&filters), text_string(&text));
 }
 
+static int compare_skipped(const void *left, const void *right)
+{
+        const struct skipped_file *a = left, *b = right;
+
+        return strverscmp(a->file, b->file) ?: strcmp(a->cause, b->cause);
+}
+
+static void diagnose_skipped(struct profile *profile)
+{
+        size_t count = profile->packed.skipped.count;
+
+        vec_sort(&profile->packed.skipped, compare_skipped);
+        for (size_t i = 0; i < count && i < SKIPPED_NOTES_MAX; i++)
+                diagnose(profile, DIAG_FILE_SKIPPED, profile->packed.skipped.items[i].file,
+                         profile->packed.skipped.items[i].cause);
+        if (count > SKIPPED_NOTES_MAX)
+                diagnose(profile, DIAG_MORE_FILES_SKIPPED, count);
+}
+
 void merge_diagnose(struct merge *merge)
 {
         struct profile *profile = merge->profile;
 
+        diagnose_skipped(profile);
         diagnose_left_out(merge);
         diagnose_runs(merge);
         diagnose_partial(profile);

@@ -83,6 +83,40 @@ bool read_list_files(const char *operand, bool is_pattern, struct names *names, 
         return true;
 }
 
+/* Every task must get the same without asking the file system about every file. The first file's
+ * size and time tell apart jobs that had the same names. */
+static uint64_t hash_list(const string_vec *files)
+{
+        struct stat status = {0};
+
+        if (files->count)
+                stat(files->items[0], &status);
+
+        uint64_t parts[] = {(uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec};
+
+        vec_each(file, files) {
+                parts[0] = hash_bytes(parts, sizeof(parts));
+                parts[1] = hash_bytes(*file, strlen(*file));
+        }
+        return hash_bytes(parts, sizeof(parts));
+}
+
+void read_take_part(string_vec *files, struct packed_part *part)
+{
+        size_t kept = 0;
+
+        vec_sort(files, compare_files);
+        vec_each(file, files)
+                if (!kept || strcmp(*file, files->items[kept - 1]) != 0)
+                        files->items[kept++] = *file;
+        files->count = part->list_files = kept;
+        part->list = hash_list(files);
+        part->first_file = kept * part->number / part->part_count;
+        part->end_file = kept * (part->number + 1) / part->part_count;
+        files->count = part->end_file - part->first_file;
+        memmove(files->items, files->items + part->first_file, files->count * vec_item_size(files));
+}
+
 int files_open(const char *file, struct error *err)
 {
         if (is_standard_input(file) && isatty(STDIN_FILENO)) {

@@ -22,6 +22,9 @@ void merge_init(struct merge *merge, const struct read_options *options, struct 
 {
         *merge = (struct merge){.profile = profile, .options = options};
         selection_init(&merge->selection, options);
+        vec_each(filter, &options->filters)
+                *(filter->key < FILTER_MODULE ? &merge->selects_tasks : &merge->cuts_samples) =
+                        true;
         merge->runs = table_empty(sizeof(char *), sizeof(struct run_facts));
         merge->machines = table_of_keys(char *);
         merge->fingerprints =
@@ -43,6 +46,7 @@ void merge_deinit(struct merge *merge)
         vec_deinit(&merge->report_modules);
         vec_deinit(&merge->events);
         vec_deinit(&merge->elements);
+        vec_deinit(&merge->spooled);
         stack_copier_deinit(&merge->callers);
         selection_deinit(&merge->selection);
 }
@@ -85,8 +89,7 @@ static const char *run_name(struct merge *merge, const struct document *document
         return names_printf(names, "%s in %s", stated->job ?: "", folder ?: merge->source);
 }
 
-static uint32_t merge_run(struct merge *merge, const struct document *document,
-                          const struct run *stated)
+uint32_t merge_run(struct merge *merge, const struct document *document, const struct run *stated)
 {
         const char *job = run_name(merge, document, stated);
         bool added;
@@ -166,10 +169,33 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
                 count->name = intern(merge, count->name);
                 count->description = describe(merge, count->name, count->description);
         }
-        document->source = intern(merge, merge->source);
+        document->source = intern(merge, document->source ?: merge->source);
+        document->has_stacks = report->profile.has_stacks;
         document->run = run;
         ((struct run_facts *)table_at(&merge->runs, run))->has_documents = true;
         document->machine = merge_machine(merge, report->profile.machines.items);
+}
+
+static void keep_for_pack(struct merge *merge, const struct parsed_report *report,
+                          struct document *document)
+{
+        const diagnostic_list *known = &merge->profile->run_diagnostics;
+
+        vec_each(stated, &report->document->tasks) {
+                struct task *task = vec_push(&document->tasks);
+
+                *task = *stated;
+                task->name = intern(merge, task->name);
+                task->program = intern(merge, task->program);
+                task->command_line = intern(merge, task->command_line);
+        }
+        vec_each(stated, &report->profile.run_diagnostics) {
+                struct diagnostic *remark = vec_push(&document->remarks);
+
+                *remark = *(struct diagnostic *)table_find(
+                        &known->table, &(const char *){intern(merge, stated->text)});
+                remark->unsampled_seconds = stated->unsampled_seconds;
+        }
 }
 
 static void find_copy(struct merge *merge, const struct parsed_report *report)
@@ -249,16 +275,18 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
         }
         merge->tasks.items[WHOLE_TASK].kept &= kept;
         merge->document = kept ? (uint32_t)profile->documents.count : NO_INDEX;
-        merge->elements.count = 0;
-        merge->keeps_times = kept && (merge->options->times != TIMES_FOR_JOINING ||
-                                      (report->profile.has_stacks && document->tasks.count > 2));
+        merge->elements.count = merge->spooled.count = 0;
+        merge->keeps_times = kept && merge_wants_times(merge, report);
         if (!kept)
                 return true;
 
         add_document(merge, report, run);
         vec_each(diagnostic, &report->profile.run_diagnostics)
                 diagnostics_add(&profile->run_diagnostics, &profile->names, *diagnostic);
-        add_transfers(merge, first_listed);
+        if (merge->options->for_pack)
+                keep_for_pack(merge, report, &profile->documents.items[merge->document]);
+        else
+                add_transfers(merge, first_listed);
         merge->reports_with_stacks += report->profile.has_stacks;
         for (size_t i = first_listed; i < merge->tasks.count; i++)
                 if (merge->tasks.items[i].kept) {
@@ -293,7 +321,8 @@ static const char *join_word(struct merge *merge, const char *list, const char *
         return intern(merge, text_string(&joined));
 }
 
-static uint32_t find_event(struct merge *merge, const struct sampled_event *stated)
+uint32_t merge_find_event(struct merge *merge, const struct sampled_event *stated,
+                          struct error *err)
 {
         struct profile *profile = merge->profile;
         const char *name = intern(merge, stated->name);
@@ -306,7 +335,14 @@ static uint32_t find_event(struct merge *merge, const struct sampled_event *stat
                 if (event->name == name && event->domain == domain && event->unit == stated->unit)
                         return index;
         }
+        if (index == READ_SAMPLED_EVENTS_MAX) {
+                error_set(err, "the documents are past the limit of %d sampled events",
+                          READ_SAMPLED_EVENTS_MAX);
+                return NO_INDEX;
+        }
+
         struct sampled_event *event = vec_push(&profile->events);
+
         *event = *stated;
         event->name = name;
         event->domain = domain;
@@ -345,11 +381,10 @@ static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
         struct profile *profile = merge->profile;
         const struct sampled_event *stated = &merge->report->profile.events.items[place];
         const struct sampling *sampling = &merge->report->document->samplings.items[place];
-        uint32_t index = find_event(merge, stated);
+        uint32_t index = merge_find_event(merge, stated, err);
 
-        if (index == READ_SAMPLED_EVENTS_MAX)
-                return error_set(err, "the documents are past the limit of %d sampled events",
-                                 READ_SAMPLED_EVENTS_MAX);
+        if (index == NO_INDEX)
+                return false;
         *vec_push(&merge->events) = index;
         if (place < merge->event_places.items[index])
                 merge->event_places.items[index] = place;
@@ -360,10 +395,22 @@ static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
 
                 *kept = *sampling;
                 kept->event = index;
+                kept->samples = stated->total.samples;
                 kept->class_name = intern(merge, kept->class_name);
                 kept->class_version = intern(merge, kept->class_version);
         }
         return true;
+}
+
+static bool end_report(struct merge *merge, struct parsed_report *report, struct error *err)
+{
+        if (merge->document != NO_INDEX && read_spools(merge->options))
+                vec_each(task, &merge->tasks)
+                        *vec_push(&merge->profile->documents.items[merge->document].task_labels) =
+                                task->is_labelled ? table_intern(&merge->profile->label_sets.table,
+                                                                 &task->labels)
+                                                  : NO_INDEX;
+        return merge_timeline(merge, report, err);
 }
 
 bool merge_report(struct merge *merge, const char *source, struct parsed_report *report,
@@ -375,7 +422,7 @@ bool merge_report(struct merge *merge, const char *source, struct parsed_report 
         while (merge->events.count < report->profile.events.count)
                 if (!merge_event(merge, (uint32_t)merge->events.count, err))
                         return false;
-        bool merged = merge_samples(merge, err) && (!is_last || merge_timeline(merge, report, err));
+        bool merged = merge_samples(merge, err) && (!is_last || end_report(merge, report, err));
 
         if (is_last)
                 merge->report = NULL;
@@ -400,6 +447,14 @@ bool merge_finish(struct merge *merge, struct error *err)
 {
         struct profile *profile = merge->profile;
 
+        if (!merge->report_count && merge->options->part.part_count)
+                return true;
+        if (!merge->report_count && profile->packed.skipped.count)
+                return error_set(err, "no document could be read, for example %s: %s",
+                                 profile->packed.skipped.items->file,
+                                 profile->packed.skipped.items->cause);
+        if (!merge->report_count)
+                return error_set(err, "these parts of a pack hold no document; give all the parts");
         if (!selection_check(&merge->selection, err))
                 return false;
         if (!profile->documents.count)
@@ -409,5 +464,6 @@ bool merge_finish(struct merge *merge, struct error *err)
         merge_align_timelines(merge);
         merge_title_labels(profile);
         merge_diagnose(merge);
+        merge_diagnose_parts(profile);
         return check_leader(merge, err);
 }

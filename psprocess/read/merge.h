@@ -30,6 +30,7 @@ struct merge {
         struct profile *profile;
         const struct read_options *options;
         struct selection selection;
+        bool selects_tasks, cuts_samples; /* --only does */
 
         /* An entry's index in these is its index in the profile, until merge_finish. */
         struct table runs; /* struct run_facts */
@@ -48,8 +49,9 @@ struct merge {
         struct stack_copier callers;
         bool keeps_times;
         timed_sample_vec elements; /* if so, what each of its samples became; no times are set */
+        spooled_sample_vec spooled;
 
-        size_t file_count;
+        size_t expected_documents; /* if none is left out; as far as it is known yet */
         struct weight timed_totals[READ_SAMPLED_EVENTS_MAX];
         size_t report_count;
         const char *first_source;
@@ -62,7 +64,9 @@ struct merge {
 void merge_init(struct merge *merge, const struct read_options *options, struct profile *profile);
 void merge_deinit(struct merge *merge);
 
-/* A report_sink's work. source names the report's file. */
+/* The work of a report_sink, for a pack and for any other report. source names the file. */
+bool merge_pack(struct merge *merge, const char *source, const struct pack *pack,
+                struct error *err);
 bool merge_report(struct merge *merge, const char *source, struct parsed_report *report,
                   bool is_last, struct error *err);
 /* Puts the profile in its final order, and adds the notes. */
@@ -70,12 +74,37 @@ bool merge_finish(struct merge *merge, struct error *err);
 
 /* The steps of those two, each in a file of its own: */
 
+/* The profile's index for a report's run. */
+uint32_t merge_run(struct merge *merge, const struct document *document, const struct run *stated);
+/* The same for an event, or NO_INDEX past the limit, with err set. */
+uint32_t merge_find_event(struct merge *merge, const struct sampled_event *stated,
+                          struct error *err);
+/* The same for a module. */
+uint32_t merge_module(struct merge *merge, struct module module);
+/* Adds to the event's total, or to what was left out of it. */
+bool merge_add_to_total(struct sampled_event *event, bool kept, struct weight sum,
+                        struct error *err);
+
+/* The labels that a sample of the report in hand starts from. */
+struct label_set merge_sample_labels(struct merge *merge, size_t task);
+/* Gives one of the profile's samples the weight that a task of the report in hand has in it. */
+static inline void merge_add_weight(struct merge *merge, struct sample *sample, uint32_t task,
+                                    struct weight weight)
+{
+        weight_add(&sample->weight, weight);
+        if (read_spools(merge->options))
+                *vec_push(&merge->spooled) = (struct spooled_sample){
+                        (uint32_t)(sample - merge->profile->samples.items), task, weight};
+}
+
 /* Adds the batches of the report in hand to the samples. */
 bool merge_samples(struct merge *merge, struct error *err);
 void merge_samples_init(struct merge *merge);
 
-/* After the report's last samples. */
+/* After the report's last samples. Its timed ones refer to the merge's elements. */
 bool merge_timeline(struct merge *merge, struct parsed_report *report, struct error *err);
+/* Whether the report's timeline is of use. */
+bool merge_wants_times(const struct merge *merge, const struct parsed_report *report);
 /* Once the profile is in order: puts each run's documents on one axis. */
 void merge_align_timelines(struct merge *merge);
 
@@ -84,6 +113,10 @@ void merge_align_timelines(struct merge *merge);
 struct label_set merge_task_labels(struct merge *merge, size_t index);
 /* Gives the values their titles and selectors. */
 void merge_title_labels(struct profile *profile);
+
+/* Refuses a part that overlaps one of those before. */
+bool merge_part(struct merge *merge, struct packed_part part, struct error *err);
+void merge_diagnose_parts(struct profile *profile);
 
 void merge_order(struct merge *merge);
 void merge_diagnose(struct merge *merge);

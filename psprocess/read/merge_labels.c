@@ -20,6 +20,7 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
                 [LABEL_PROGRAM] = {task->program},
                 [LABEL_RUN] = {.number = document->run},
                 [LABEL_DOCUMENT] = {.number = merge->document},
+                [LABEL_TASK] = {.number = (int64_t)index},
         };
 
         merged->is_labelled = true;
@@ -48,6 +49,15 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
                         process->command_line = names_intern(&profile->names, task->command_line);
         }
         return merged->labels;
+}
+
+struct label_set merge_sample_labels(struct merge *merge, size_t task)
+{
+        struct label_set set = merge_task_labels(merge, task);
+        struct label_set of_run = label_set_empty();
+
+        of_run.values[LABEL_RUN] = set.values[LABEL_RUN];
+        return read_spools(merge->options) ? of_run : set;
 }
 
 /* The kernel cuts a thread's name, which starts as its program's, to 15 bytes. */

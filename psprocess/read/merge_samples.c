@@ -36,12 +36,13 @@ static bool is_executable(const struct document *stated, const char *path)
         return strcmp(text_base_name(path), text_base_name(stated->command)) == 0;
 }
 
-static uint32_t merge_module(struct merge *merge, struct module module)
+uint32_t merge_module(struct merge *merge, struct module module)
 {
         struct profile *profile = merge->profile;
 
         module.path = names_intern(&profile->names, module.path);
         module.build_id = names_intern(&profile->names, module.build_id);
+        module.packed_binary = names_intern(&profile->names, module.packed_binary);
         module.symbols = (code_name_vec){0};
 
         struct module_key key = {module.path,
@@ -54,10 +55,12 @@ static uint32_t merge_module(struct merge *merge, struct module module)
 
         if (index == profile->modules.count)
                 *vec_push(&profile->modules) = module;
-        if (is_executable(merge->report->document, module.path)) {
-                profile->modules.items[index].is_executable = true;
-                profile->documents.items[merge->document].executable = module.path;
-        }
+
+        struct module *known = &profile->modules.items[index];
+
+        known->is_executable |= module.is_executable;
+        if (names_compare(module.packed_binary, known->packed_binary) > 0)
+                known->packed_binary = module.packed_binary;
         return index;
 }
 
@@ -92,8 +95,17 @@ static uint32_t need_module(struct merge *merge, uint32_t stated)
 {
         struct merged_module *merged = &merge->report_modules.items[stated];
 
-        if (merged->index == NO_INDEX)
-                merged->index = merge_module(merge, merge->report->profile.modules.items[stated]);
+        if (merged->index != NO_INDEX)
+                return merged->index;
+
+        struct profile *profile = merge->profile;
+        struct module module = merge->report->profile.modules.items[stated];
+
+        module.is_executable = is_executable(merge->report->document, module.path);
+        merged->index = merge_module(merge, module);
+        if (module.is_executable)
+                profile->documents.items[merge->document].executable =
+                        profile->modules.items[merged->index].path;
         return merged->index;
 }
 
@@ -121,11 +133,30 @@ void merge_samples_init(struct merge *merge)
         merge->callers = (struct stack_copier){NULL, merge->profile, merge_location, merge};
 }
 
+static bool refuse_overflow(const struct sampled_event *event, struct error *err)
+{
+        return error_set(err,
+                         "with the documents before it, the amount of %s overflows "
+                         "64 bits; merge fewer at once",
+                         event->name);
+}
+
 /* No sum of samples can overflow if their event's total does not. */
+bool merge_add_to_total(struct sampled_event *event, bool kept, struct weight sum,
+                        struct error *err)
+{
+        struct weight before = event->total;
+
+        weight_add(&before, event->left_out);
+        if (sum.amount > UINT64_MAX - before.amount || sum.samples > UINT64_MAX - before.samples)
+                return refuse_overflow(event, err);
+        weight_add(kept ? &event->total : &event->left_out, sum);
+        return true;
+}
+
 static bool add_to_total(struct sampled_event *event, bool kept,
                          const struct parsed_sample *samples, size_t count, struct error *err)
 {
-        struct weight before = event->total;
         struct weight sum = {0};
         bool overflows = false;
 
@@ -134,15 +165,7 @@ static bool add_to_total(struct sampled_event *event, bool kept,
                 overflows |=
                         __builtin_add_overflow(sum.amount, samples[i].weight.amount, &sum.amount);
         }
-        weight_add(&before, event->left_out);
-        if (overflows || sum.amount > UINT64_MAX - before.amount ||
-            sum.samples > UINT64_MAX - before.samples)
-                return error_set(err,
-                                 "with the documents before it, the amount of %s overflows "
-                                 "64 bits; merge fewer at once",
-                                 event->name);
-        weight_add(kept ? &event->total : &event->left_out, sum);
-        return true;
+        return overflows ? refuse_overflow(event, err) : merge_add_to_total(event, kept, sum, err);
 }
 
 static struct recent_sample *recent_entry(const struct merge *merge, uint32_t module,
@@ -202,7 +225,7 @@ static struct sample *find_sample(struct merge *merge, const struct location *st
 
 static uint32_t merge_labels(struct merge *merge, const struct parsed_batch *batch)
 {
-        struct label_set set = merge_task_labels(merge, batch->task);
+        struct label_set set = merge_sample_labels(merge, batch->task);
 
         for (enum label label = 0; label < LABEL_COUNT; label++) {
                 uint32_t image = batch->label_images[label];
@@ -246,7 +269,7 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
 
                 struct sample *sum = find_sample(merge, &location, caller, key);
 
-                weight_add(&sum->weight, samples[i].weight);
+                merge_add_weight(merge, sum, batch->task, samples[i].weight);
                 if (merge->keeps_times)
                         merge->elements.items[merge->elements.count - batch->sample_count + i]
                                 .sample = (uint32_t)(sum - merge->profile->samples.items);

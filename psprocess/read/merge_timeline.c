@@ -1,5 +1,6 @@
 /* Merging timelines, and lining up a run's documents by the wall clock. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "psprocess/read/merge.h"
 
@@ -23,14 +24,19 @@ static bool link_samples(struct merge *merge, timed_sample_vec *samples, struct 
 
                 if (linked.sample == NO_INDEX)
                         continue;
-                if ((unsigned __int128)linked.weight.amount * timed->weight.samples /
-                                    linked.weight.samples >
-                            UINT64_MAX - total->amount ||
+
+                /* Only a pack states a timed sample's amount. */
+                unsigned __int128 amount = timed->weight.amount
+                                                   ?: (unsigned __int128)linked.weight.amount *
+                                                              timed->weight.samples /
+                                                              linked.weight.samples;
+
+                if (amount > UINT64_MAX - total->amount ||
                     timed->weight.samples > UINT64_MAX - total->samples)
                         return error_set(err, "the sum of the timed samples overflows 64 bits");
                 linked.start_us = timed->start_us;
                 linked.span_us = timed->span_us;
-                linked.weight = weight_of_samples(linked.weight, timed->weight.samples);
+                linked.weight = (struct weight){timed->weight.samples, (uint64_t)amount};
                 weight_add(total, linked.weight);
                 samples->items[kept++] = linked;
         }
@@ -55,26 +61,64 @@ static void keep_usage(const struct merge *merge, struct timeline *timeline)
         timeline->usage.count = kept;
 }
 
+/* The fewest that the profile will have. */
+static size_t least_documents(const struct merge *merge)
+{
+        return MAX(merge->profile->documents.count,
+                   merge->selects_tasks ? 0 : merge->expected_documents);
+}
+
+bool merge_wants_times(const struct merge *merge, const struct parsed_report *report)
+{
+        return merge->options->times != TIMES_FOR_JOINING ||
+               (report->profile.has_stacks && report->document->tasks.count > 2 &&
+                least_documents(merge) <= POOL_FROM_DOCUMENTS && !report->document->is_pooled);
+}
+
+/* This leaves at least as many timed samples as the document will keep in the end. */
+static bool trim_timeline(struct merge *merge, struct document *stated, struct error *err)
+{
+        struct timeline *timeline = &stated->timeline;
+
+        if (!merge->keeps_times || !timeline->stride) {
+                timeline->stride = timeline->samples.count = timeline->usage.count = 0;
+                return true;
+        }
+        if (!link_samples(merge, &timeline->samples, err))
+                return false;
+        vec_each(task, &stated->tasks)
+                *vec_push(&timeline->tasks) = (struct task_ids){task->pid, task->tid};
+        keep_usage(merge, timeline);
+        if (merge->options->times == TIMES_FOR_JOINING)
+                timeline->usage.count = 0;
+        if (merge->options->times != TIMES_ALL && !stated->is_pooled)
+                document_thin(stated,
+                              MAX(read_timed_samples(least_documents(merge)),
+                                  read_spools(merge->options) ? POOL_WHOLE_TIMED_SAMPLES : 0));
+        return true;
+}
+
 bool merge_timeline(struct merge *merge, struct parsed_report *report, struct error *err)
 {
-        struct timeline *stated = &report->document->timeline;
-
-        if (!merge->keeps_times || !stated->stride)
+        if (merge->document == NO_INDEX)
                 return true;
-        if (!link_samples(merge, &stated->samples, err))
+        if (!trim_timeline(merge, report->document, err))
                 return false;
-        vec_each(task, &report->document->tasks)
-                *vec_push(&stated->tasks) = (struct task_ids){task->pid, task->tid};
-        keep_usage(merge, stated);
-        if (merge->options->times == TIMES_FOR_JOINING)
-                stated->usage.count = 0;
-        if (merge->options->times != TIMES_ALL)
-                document_thin(report->document, READ_TIMED_SAMPLES / merge->file_count);
 
+        struct spool *spool = &merge->profile->spool;
+        struct document *document = &merge->profile->documents.items[merge->document];
+        struct timeline *timeline = &document->timeline;
+        struct timeline stated = report->document->timeline;
+
+        if (read_spools(merge->options) && !document->is_pooled) {
+                document->spool_offset = spool_size(spool);
+                if (!spool_write(spool, &merge->spooled, &stated, err))
+                        return false;
+                document->spool_bytes = spool_size(spool) - document->spool_offset;
+                stated.samples.count = stated.usage.count = 0;
+        }
         /* Copies, which have no room to spare. */
-        struct timeline *timeline = &merge->profile->documents.items[merge->document].timeline;
-
-        *timeline = *stated;
+        *timeline = stated;
         vec_unshare(&timeline->samples);
         vec_unshare(&timeline->usage);
         vec_unshare(&timeline->tasks);
@@ -127,6 +171,8 @@ void merge_align_timelines(struct merge *merge)
                         document->start_microseconds - facts->start_microseconds;
 
                 document->timeline.offset_us = (uint64_t)fmin(offset_us, TIMELINE_US_MAX);
+                if (merge->options->times != TIMES_ALL && !document->is_pooled)
+                        document_thin(document, read_timed_samples(profile->documents.count));
                 if (document + 1 < end && document[1].run == document->run)
                         continue;
                 if (merge->options->times != TIMES_FOR_JOINING)

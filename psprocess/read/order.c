@@ -118,7 +118,7 @@ static void order_labels(struct merge *merge, const uint32_t *runs, const uint32
                 value->number = runs[value->number];
         vec_each(value, &profile->labels[LABEL_DOCUMENT])
                 value->number = documents[value->number];
-        for (enum label label = 0; label < LABEL_COUNT; label++) {
+        for (enum label label = 0; label < LABEL_ACTIVITY; label++) {
                 AUTO_FREE uint32_t *values =
                         REARRANGE(merge, &profile->labels[label], order_values);
 
@@ -162,6 +162,18 @@ static void order_machines(struct profile *profile)
         }
 }
 
+static void renumber_pool(struct pool *pool, const uint32_t *runs, const uint32_t *events)
+{
+        table_drop_index(&pool->spreads.table);
+        table_drop_index(&pool->usage.table);
+        vec_each(subtotal, &pool->subtotals)
+                subtotal->event = events[subtotal->event];
+        vec_each(spread, &pool->spreads)
+                spread->event = (uint16_t)events[spread->event];
+        vec_each(bin, &pool->usage)
+                bin->run = runs[bin->run];
+}
+
 void merge_order(struct merge *merge)
 {
         struct profile *profile = merge->profile;
@@ -178,7 +190,9 @@ void merge_order(struct merge *merge)
                         sampling->event = events[sampling->event];
                 vec_each(timed, &document->timeline.samples)
                         timed->event = events[timed->event];
-                vec_sort(&document->samplings, compare_samplings);
+                /* A pack keeps their places, which decide the events' order. */
+                if (!merge->options->for_pack)
+                        vec_sort(&document->samplings, compare_samplings);
         }
         AUTO_FREE uint32_t *documents = REARRANGE(merge, &profile->documents, order_documents);
         order_machines(profile);
@@ -187,6 +201,7 @@ void merge_order(struct merge *merge)
         table_drop_index(&profile->run_diagnostics.table);
         vec_each(sample, &profile->samples)
                 sample->event = events[sample->event];
+        renumber_pool(&profile->pool, runs, events);
         /* These are a good part of the memory, and are seldom needed again. */
         table_drop_index(&profile->samples.table);
         table_drop_index(&profile->stacks.table);

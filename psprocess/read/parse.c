@@ -6,9 +6,7 @@
 
 static void forget_report(struct parser *parser)
 {
-        profile_deinit(&parser->report.profile);
-        vec_deinit(&parser->report.batches);
-        vec_deinit(&parser->report.samples);
+        parsed_report_deinit(&parser->report);
         vec_deinit(&parser->depths);
         parser->listed_images = parser->sample_elements = parser->moment_us = 0;
 }
@@ -112,6 +110,10 @@ static bool check_root(struct parser *parser, const char *name)
         if (parser->observer && strcmp(name, "resourcereport") == 0)
                 return error_set(parser->err, "a resourcereport has no multi form to be joined in "
                                               "or split from");
+        parser->in_pack = strcmp(name, PACK_ROOT) == 0;
+        if (parser->observer && parser->in_pack)
+                return error_set(parser->err, "a pack cannot be joined or split; psprocess --pack "
+                                              "merges it with others");
         if (text_ends_with(name, "report"))
                 return true;
         if (strcmp(name, "psinv") != 0)
@@ -127,6 +129,8 @@ static bool on_open(void *context, const struct xml_tag *tag, struct error *err)
 
         if (parser->depth++ == 0 && !check_root(parser, tag->name))
                 return false;
+        if (parser->in_pack)
+                return pack_parser_open(&parser->pack, tag, err);
         if (parser->in_machine) {
                 machine_read_open(parser->report.profile.machines.items, tag);
         } else {
@@ -145,6 +149,8 @@ static bool on_close(void *context, const char *name, const char *text, struct e
 {
         struct parser *parser = context;
 
+        if (parser->in_pack)
+                return pack_parser_close(&parser->pack, name, text, err);
         if (parser->in_machine && strcmp(name, "machineinfo") != 0) {
                 machine_read_close(parser->report.profile.machines.items, name, text);
         } else {
@@ -173,6 +179,12 @@ static bool parse(int fd, struct parser *parser)
         const struct xml_handler handler = {on_open, on_close, parser, vouches};
         bool parsed = xml_read(fd, XML_SCHEMA_DOCUMENT, &handler, parser->err);
 
+        if (parsed && parser->in_pack) {
+                parser->report.pack = &parser->pack.pack;
+                parsed = pack_parser_finish(&parser->pack, parser->err) &&
+                         parser_flush(parser, true);
+        }
+        pack_parser_deinit(&parser->pack);
         forget_report(parser);
         return parsed;
 }

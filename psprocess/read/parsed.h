@@ -2,7 +2,7 @@
 #ifndef PSPROCESS_READ_PARSED_H
 #define PSPROCESS_READ_PARSED_H
 
-#include "psprof/profile.h"
+#include "psprocess/pack/pack.h"
 #include "psprof/xml_read.h"
 
 struct parsed_sample {
@@ -32,13 +32,23 @@ struct parsed_report {
         struct profile profile;    /* an event's total has only the stated number of samples */
         struct document *document; /* the profile's only one */
         bool is_mapped;
+        struct pack *pack; /* if set, the file is this pack, and the rest is empty */
         /* Those read since the sink last took them: */
         VEC(struct parsed_batch) batches;
         VEC(struct parsed_sample) samples;
 };
 
+/* All zeroes can be deinited too. The pack is not its own. */
+static inline void parsed_report_deinit(struct parsed_report *report)
+{
+        profile_deinit(&report->profile);
+        vec_deinit(&report->batches);
+        vec_deinit(&report->samples);
+}
+
 /* Takes a report's samples. A long report comes in several parts, the last with is_last; between
- * them, only modules and events are added. */
+ * them, only modules and events are added. With the last, the sink may take what the report and its
+ * pack own, and leave zeroes. */
 typedef bool report_sink(void *context, struct parsed_report *report, bool is_last,
                          struct error *err);
 

@@ -2,6 +2,7 @@
 #ifndef PSPROCESS_READ_PARSER_H
 #define PSPROCESS_READ_PARSER_H
 
+#include "psprocess/pack/parse.h"
 #include "psprocess/read/parsed.h"
 
 struct parser {
@@ -12,6 +13,8 @@ struct parser {
         struct parsed_report report;
         const struct element_reader *childless; /* the open element's, until it has a child */
         unsigned depth;                         /* 1 in the root */
+        bool in_pack;
+        struct pack_parser pack;
         bool in_resources;
         bool in_machine;
         bool in_samples;

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "psprocess/read/files.h"
+#include "psprocess/read/held.h"
 #include "psprocess/read/merge.h"
 #include "psprof/progress.h"
 
@@ -27,6 +28,7 @@ struct parallel_read {
 struct file_task {
         struct parallel_read *reading;
         size_t file;
+        bool failed_to_merge;
 };
 
 /* False if an earlier file has failed. */
@@ -64,21 +66,55 @@ static bool take_file(struct parallel_read *reading, size_t *file)
 static bool merge_in_turn(void *context, struct parsed_report *report, bool is_last,
                           struct error *err)
 {
-        const struct file_task *task = context;
+        struct file_task *task = context;
         struct parallel_read *reading = task->reading;
 
         if (!await_turn(reading, task->file))
                 return error_set(err, "an earlier file failed");
-        return merge_report(&reading->merge, reading->files.items[task->file], report, is_last,
-                            err);
+
+        const char *file = reading->files.items[task->file];
+
+        task->failed_to_merge =
+                report->pack ? !merge_pack(&reading->merge, file, report->pack, err)
+                             : !merge_report(&reading->merge, file, report, is_last, err);
+        return !task->failed_to_merge;
 }
 
 static bool parse_file(const char *file, report_sink *sink, void *context, struct error *err)
 {
         AUTO_CLOSE int fd = files_open(file, err);
 
-        return (fd >= 0 && parse_document(fd, sink, context, err)) ||
-               error_wrap(err, "reading %s", files_name(file));
+        return fd >= 0 && parse_document(fd, sink, context, err);
+}
+
+/* Nothing is merged until the whole file has passed. Only the merging can then fail. */
+static bool merge_or_skip(struct file_task *task, const char *file, struct error *err)
+{
+        struct profile *profile = task->reading->merge.profile;
+        GUARD(held_reports_deinit) struct held_reports held = {0};
+
+        if (parse_file(file, held_reports_take, &held, err)) {
+                vec_each(report, &held.reports)
+                        if (!merge_in_turn(task, report, true, err))
+                                return false;
+        } else if (await_turn(task->reading, task->file)) {
+                *vec_push(&profile->packed.skipped) =
+                        (struct skipped_file){names_intern(&profile->names, files_name(file)),
+                                              names_intern(&profile->names, err->message)};
+        }
+        return true;
+}
+
+static bool read_file(struct file_task *task, struct error *err)
+{
+        const char *file = task->reading->files.items[task->file];
+
+        if (task->reading->merge.options->keeps_going ? merge_or_skip(task, file, err)
+                                                      : parse_file(file, merge_in_turn, task, err))
+                return true;
+        error_wrap(err, "reading %s", files_name(file));
+        return !task->failed_to_merge && task->reading->files.count > 1 &&
+               error_advise(err, "--keep-going reports on the others");
 }
 
 static void read_files(struct parallel_read *reading, bool shows_progress)
@@ -90,8 +126,8 @@ static void read_files(struct parallel_read *reading, bool shows_progress)
                 if (shows_progress)
                         progress_show("reading document %zu of %zu", task.file + 1,
                                       reading->files.count);
-                bool parsed =
-                        parse_file(reading->files.items[task.file], merge_in_turn, &task, &err);
+                bool parsed = read_file(&task, &err);
+
                 if (await_turn(reading, task.file))
                         pass_turn(reading, parsed ? NULL : &err);
         }
@@ -130,9 +166,13 @@ bool read_documents(const string_vec *files, const struct read_options *options,
                 diagnose(profile, DIAG_FILE_REPEATED, files_name(repeated),
                          files->count - reading.files.count > 1 ? " and others were" : " was");
         merge_init(&reading.merge, options, profile);
-        reading.merge.file_count = reading.files.count;
+        reading.merge.expected_documents = reading.files.count;
         read_on_every_core(&reading);
-        bool done = !reading.failed && merge_finish(&reading.merge, err);
+
+        bool done = !reading.failed &&
+                    (!options->part.part_count || merge_part(&reading.merge, options->part, err)) &&
+                    merge_finish(&reading.merge, err);
+
         merge_deinit(&reading.merge);
         vec_deinit(&reading.files);
         return done;
@@ -140,5 +180,5 @@ bool read_documents(const string_vec *files, const struct read_options *options,
 
 bool read_validate(const char *file, struct error *err)
 {
-        return parse_file(file, NULL, NULL, err);
+        return parse_file(file, NULL, NULL, err) || error_wrap(err, "reading %s", files_name(file));
 }

@@ -5,12 +5,7 @@
 #include <stdio.h>
 
 #include "psprof/profile.h"
-
-/* Beside those of xml_read.h. */
-#define READ_STACK_DEPTH_MAX 100000
-#define READ_CALLS_MAX 20000000 /* in one report */
-#define READ_SAMPLED_EVENTS_MAX 64
-#define READ_COUNTED_EVENTS_MAX 4096
+#include "psprof/read_limits.h"
 
 enum filter_key {
         FILTER_RANK,
@@ -32,8 +27,13 @@ struct filter {
         const char *value;
 };
 
-/* The most timed samples that a profile keeps, unless it needs them all. */
-#define READ_TIMED_SAMPLES 600000
+/* The timed samples that each of so many documents keeps, unless a report needs them all. */
+static inline size_t read_timed_samples(size_t documents)
+{
+        const size_t in_all = 600000, few = 16;
+
+        return documents > in_all / few ? few : in_all / (documents ?: 1);
+}
 
 enum kept_times {
         TIMES_FOR_JOINING, /* of documents with stacks and several threads, thinned to that */
@@ -51,7 +51,16 @@ struct read_options {
         VEC(struct filter) filters;
         enum kept_times times;
         const char *leading_event; /* NAME or NAME:DOMAIN, or NULL */
+        bool keeps_going;          /* past files that cannot be read */
+        bool for_pack;             /* documents keep their tasks and remarks */
+        struct packed_part part;   /* that the files are, unless its part_count is 0 */
 };
+
+/* If so, the samples have no OWNER_LABELS yet, and the spool has each document's own. */
+static inline bool read_spools(const struct read_options *options)
+{
+        return (options->labels & ACTIVITY_LABELS) == ACTIVITY_LABELS;
+}
 
 /* Parses --only's KEY=VALUE. The filter points into text. */
 bool filter_parse(const char *text, struct filter *filter, struct error *err);
@@ -60,6 +69,9 @@ bool filter_parse(const char *text, struct filter *filter, struct error *err);
  * With is_pattern, the operand is expanded first. The strings go into names. */
 bool read_list_files(const char *operand, bool is_pattern, struct names *names, string_vec *files,
                      struct error *err);
+
+/* Leaves in files the share of the part with that number and part_count, and fills in the rest. */
+void read_take_part(string_vec *files, struct packed_part *part);
 
 /* Validates and merges the files into a new profile. The result is the same in any order. */
 bool read_documents(const string_vec *files, const struct read_options *options,

@@ -72,6 +72,10 @@ static void decode_module(const void *input, struct worker_message *answer)
         vec_each(wanted, &decoding->functions) {
                 if (opened)
                         disassemble(&files, wanted->function, wanted->listing);
+                else if (decoding->module->packed_binary)
+                        wanted->listing->problem = "The pack holds the code of its hottest "
+                                                   "functions only, and the binary is not here. "
+                                                   "Give its folder with --search-path DIR.";
                 else
                         wanted->listing->problem = "The binary changed while it was being read.";
                 vec_each(instruction, &wanted->listing->instructions)
@@ -117,6 +121,21 @@ static void take_answer(struct profile *profile, struct worker_job *job, const c
         }
 }
 
+static bool take_packed(const struct packed *packed, const struct function *function,
+                        struct listing *listing)
+{
+        const struct packed_listing *found =
+                table_find(&packed->listings.table,
+                           &(struct packed_listing){function->module, function->start});
+
+        for (uint32_t i = 0; found && i < found->instruction_count; i++)
+                *vec_push(&listing->instructions) =
+                        packed->instructions.items[found->first_instruction + i];
+        if (found)
+                listing->instruction_set = found->instruction_set;
+        return found;
+}
+
 void symbols_decode(struct profile *profile, const struct symbol_options *options,
                     listing_vec *listings)
 {
@@ -127,7 +146,8 @@ void symbols_decode(struct profile *profile, const struct symbol_options *option
         vec_each(listing, listings) {
                 const struct function *function = &profile->functions.items[listing->function];
 
-                if ((listing->problem = why_no_code(profile, function)))
+                if ((listing->problem = why_no_code(profile, function)) ||
+                    take_packed(&profile->packed, function, listing))
                         continue;
                 struct decoding *decoding = &all[function->module];
 

@@ -12,10 +12,12 @@
 /* GCC's name for the lock of a named critical section, before that name. */
 #define CRITICAL_PREFIX ".gomp_critical_user_"
 
+typedef VEC(struct label_value *) lock_vec;
+
 struct lock_naming {
         const struct module *module;
         const struct symbol_options *options;
-        VEC(struct label_value *) locks;
+        lock_vec locks;
 };
 
 static uint64_t address_of(const struct label_value *lock)
@@ -92,7 +94,7 @@ static const char *place_of(struct profile *profile, const struct label_value *l
 }
 
 /* Static variables of different files can share a name. */
-static void tell_namesakes_apart(struct profile *profile, const job_vec *jobs)
+static void tell_namesakes_apart(struct profile *profile, const lock_vec *locks)
 {
         struct shared_title {
                 const char *title;
@@ -102,24 +104,30 @@ static void tell_namesakes_apart(struct profile *profile, const job_vec *jobs)
         struct table titles = table_empty(sizeof(char *), sizeof(struct shared_title));
 
         for (int pass = 0; pass < 2; pass++)
-                vec_each(job, jobs)
-                        vec_each(lock, &((const struct lock_naming *)job->input)->locks) {
-                                const char *place = place_of(profile, *lock);
-                                bool added;
-                                struct shared_title *known =
-                                        table_insert(&titles, &(*lock)->title, &added);
+                vec_each(lock, locks) {
+                        const char *place = place_of(profile, *lock);
+                        bool added;
+                        struct shared_title *known = table_insert(&titles, &(*lock)->title, &added);
 
-                                known->place = added || known->place == place ? place : NULL;
-                                if (pass == 1 && !known->place)
-                                        (*lock)->title = names_printf(&profile->names, "%s (%s)",
-                                                                      (*lock)->title, place);
-                        }
+                        known->place = added || known->place == place ? place : NULL;
+                        if (pass == 1 && !known->place)
+                                (*lock)->title = names_printf(&profile->names, "%s (%s)",
+                                                              (*lock)->title, place);
+                }
+}
+
+static struct packed_variable *find_variable(struct profile *profile,
+                                             const struct label_value *lock)
+{
+        return table_find(&profile->packed.variables.table,
+                          &(struct packed_variable){(uint64_t)lock->number - 1, lock->text});
 }
 
 void locks_name(struct profile *profile, const struct symbol_options *options)
 {
         AUTO_FREE struct lock_naming *all = alloc_zeroed(profile->modules.count, sizeof(*all));
         GUARD(jobs_deinit) job_vec jobs = {0};
+        AUTO_VEC lock_vec variables = {0};
 
         for (enum label label = LABEL_LOCK; label <= LABEL_HELD_LOCK; label++)
                 vec_each(lock, &profile->labels[label]) {
@@ -128,6 +136,9 @@ void locks_name(struct profile *profile, const struct symbol_options *options)
                                         names_printf(&profile->names, "lock at %s", lock->text);
                         if (!lock->number ||
                             profile->modules.items[lock->number - 1].kind != MODULE_FILE)
+                                continue;
+                        *vec_push(&variables) = lock;
+                        if (find_variable(profile, lock))
                                 continue;
 
                         struct lock_naming *naming = &all[lock->number - 1];
@@ -141,16 +152,22 @@ void locks_name(struct profile *profile, const struct symbol_options *options)
 
         bool ran = jobs.count && workers_run(&jobs, WORKER_PATIENCE_MS, ERROR_IGNORED);
 
+        /* A worker that could not open the binary gives no answer. */
         vec_each(job, &jobs)
-                vec_each(lock, &((const struct lock_naming *)job->input)->locks) {
-                        const char *name =
-                                ran && !job->failure
-                                        ? message_take_string(&job->answer, &profile->names)
-                                        : NULL;
+                vec_each(lock, &((const struct lock_naming *)job->input)->locks)
+                        if (ran && !job->failure && job->answer.bytes.count)
+                                table_intern(&profile->packed.variables.table,
+                                             &(struct packed_variable){
+                                                     (uint64_t)(*lock)->number - 1, (*lock)->text,
+                                                     message_take_string(&job->answer,
+                                                                         &profile->names)});
+        vec_each(lock, &variables) {
+                const struct packed_variable *variable = find_variable(profile, *lock);
 
-                        (*lock)->title = name ?: place_of(profile, *lock);
-                }
-        tell_namesakes_apart(profile, &jobs);
+                (*lock)->title =
+                        variable && variable->name ? variable->name : place_of(profile, *lock);
+        }
+        tell_namesakes_apart(profile, &variables);
         for (size_t i = 0; i < profile->modules.count; i++)
                 vec_deinit(&all[i].locks);
 }

@@ -116,6 +116,29 @@ static void take_place(struct taker *taker, struct location *location)
         location->callee = take_string(taker);
 }
 
+/* Gives what a worker would have: an inlined call says only where its function is defined, and
+ * without chains one frame has the outermost function and the innermost line. */
+static void take_packed(struct taker *taker, struct location *location, bool inline_chains)
+{
+        struct profile *profile = taker->profile;
+        const struct packed_place *place = &profile->packed.places.items[location->packed - 1];
+        const struct frame *frames = &profile->packed.frames.items[place->first_frame];
+        uint32_t last = place->frame_count - 1;
+
+        for (uint32_t i = inline_chains ? 0 : last; i <= last; i++) {
+                struct function function = profile->packed.functions.items[frames[i].function];
+                struct frame frame = frames[inline_chains ? i : 0];
+
+                if (i < last)
+                        function = (struct function){function.name, function.symbol,
+                                                     .file = function.file, function.line};
+                frame.function = add_function(taker, function);
+                *vec_push(&profile->frames) = frame;
+        }
+        location->unknown = place->unknown;
+        location->callee = place->callee;
+}
+
 static enum unknown_cause cause_of(const struct module *module, const struct symbol_errors *errors)
 {
         static const enum unknown_cause by_kind[] = {
@@ -182,11 +205,14 @@ void naming_take(struct profile *profile, const struct module_naming *naming,
                 location->unknown = location->given_unknown;
                 if (location->given_function)
                         take_given(&taker, location);
+                else if (location->packed)
+                        take_packed(&taker, location, naming->options->inline_chains);
                 else if (module->binary)
                         take_place(&taker, location);
                 else
                         give_up(&taker, location, errors);
                 location->frame_count = (uint32_t)profile->frames.count - location->first_frame;
         }
+        module->binary = module->binary ?: module->packed_binary;
         table_deinit(&taker.functions);
 }

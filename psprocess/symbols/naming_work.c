@@ -1,8 +1,8 @@
 /* The worker's side of naming a module.
  *
  * The answer holds the binary's path and the errors. Then, for each location that the document
- * names, the readable name; and for each other, if there is a binary, its function, its place, the
- * calls that were inlined there, innermost first, and its callee. */
+ * names, the readable name; and for each other that no pack has named, if there is a binary, its
+ * function, its place, the calls that were inlined there, innermost first, and its callee. */
 #include "psprocess/symbols/arch.h"
 #include "psprocess/symbols/demangle.h"
 #include "psprocess/symbols/fortran_name.h"
@@ -162,7 +162,7 @@ static const char *find_callee(struct namer *namer, const struct location *locat
 static void read_files(struct namer *namer, const struct module_naming *naming)
 {
         vec_each(location, &naming->locations) {
-                if (!(*location)->given_function)
+                if (!(*location)->given_function && !(*location)->packed)
                         places_add(&namer->places, (*location)->address);
         }
         if (namer->places.list.count == 0 ||
@@ -193,7 +193,7 @@ void naming_work(const void *input, struct worker_message *answer)
                 if ((*location)->given_function) {
                         message_put_string(answer,
                                            readable_name(&namer, (*location)->given_function));
-                } else if (namer.files.binary) {
+                } else if (namer.files.binary && !(*location)->packed) {
                         put_place(&namer, &namer.places.list.items[next++]);
                         message_put_string(answer,
                                            readable_name(&namer, find_callee(&namer, *location)));

@@ -151,6 +151,8 @@ static void take_answers(struct profile *profile, job_vec *jobs, struct symbol_e
                 naming_take(profile, naming, job->failure ? NULL : &job->answer, errors);
                 message_deinit(&job->answer);
         }
+        vec_each(error, &profile->packed.errors)
+                all[error->module].details[error->kind] = error->detail;
 }
 
 bool symbols_resolve(struct profile *profile, const struct symbol_options *options,

@@ -5,7 +5,8 @@
  * A worker's sample goes under the anchors of the openers that shared the longest path of functions
  * with it, from the body inward. Where there are several, a timed sample goes under the one that
  * its process was seen in nearest in time, and the other samples are shared in proportion to the
- * openers' samples on that path. */
+ * openers' samples on that path. A large job keeps too few timed samples for that, so all of its
+ * samples are shared. */
 #include <math.h>
 #include <sys/param.h>
 
@@ -379,7 +380,30 @@ static void move_timed_sample(struct join *join, const struct timeline *timeline
         timed->sample = table_index_of(&profile->samples.table, target);
 }
 
-static void move_timed_samples(struct join *join, struct timeline *timeline)
+/* Once the samples have been shared out: to the chosen anchor, or else to any that got some. */
+static void follow_sample(struct join *join, const struct timeline *timeline,
+                          const sighting_vec *sightings, struct timed_sample *timed)
+{
+        struct profile *profile = join->profile;
+        struct sample moved = profile->samples.items[timed->sample];
+        struct opener_sighting wanted = sighting_of(timeline, timed);
+        AUTO_VEC index_vec nodes = {0};
+        struct anchor_range anchors = find_anchors(join, &moved, &nodes);
+
+        choose_anchor(anchors, sightings, &wanted);
+        for (size_t i = 0; anchors.count && i <= anchors.count; i++) {
+                moved.stack =
+                        graft(profile, i ? anchors.first[i - 1].anchor : wanted.anchor, &nodes);
+
+                const struct sample *target = profile_add_sample(profile, moved);
+
+                timed->sample = table_index_of(&profile->samples.table, target);
+                if (target->weight.samples)
+                        return;
+        }
+}
+
+static void move_timed_samples(struct join *join, struct timeline *timeline, bool is_large)
 {
         const struct profile *profile = join->profile;
         AUTO_VEC sighting_vec sightings = {0};
@@ -394,7 +418,8 @@ static void move_timed_samples(struct join *join, struct timeline *timeline)
         sightings_sort(&sightings);
         vec_each(timed, &timeline->samples)
                 if (is_loose(join, profile->samples.items[timed->sample].stack))
-                        move_timed_sample(join, timeline, &sightings, timed);
+                        (is_large ? follow_sample : move_timed_sample)(join, timeline, &sightings,
+                                                                       timed);
 }
 
 /* They stay in the table with no weight, which those without an anchor get back. */
@@ -410,11 +435,29 @@ static void take_loose_samples(struct join *join, size_t count)
         }
 }
 
+/* A subtotal only tells its region, which all the anchors of a body share. */
+static void move_subtotals(struct join *join)
+{
+        AUTO_VEC index_vec nodes = {0};
+
+        vec_each(subtotal, &join->profile->pool.subtotals) {
+                if (subtotal->stack >= SUBTOTAL_ANY_REGION || !is_loose(join, subtotal->stack))
+                        continue;
+
+                struct anchor_range anchors = find_anchors(join, subtotal, &nodes);
+
+                if (anchors.count)
+                        subtotal->stack = graft(join->profile, anchors.first->anchor, &nodes);
+        }
+}
+
 bool openmp_join(struct profile *profile)
 {
         struct join join = {profile};
         double all = (double)profile->events.items[0].total.samples;
         size_t sample_count = profile->samples.count;
+        bool is_large =
+                profile->documents.count > POOL_FROM_DOCUMENTS || profile->pool.document_count;
         bool has_loose = false;
 
         for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
@@ -427,9 +470,14 @@ bool openmp_join(struct profile *profile)
         hash_stacks(&join);
         weigh_anchors(&join);
         vec_each(document, &profile->documents)
-                move_timed_samples(&join, &document->timeline);
+                if (!is_large)
+                        move_timed_samples(&join, &document->timeline, false);
         take_loose_samples(&join, sample_count);
         move_samples(&join);
+        vec_each(document, &profile->documents)
+                if (is_large)
+                        move_timed_samples(&join, &document->timeline, true);
+        move_subtotals(&join);
         samples_drop_empty(profile);
         if (join.shared && 100 * (double)join.shared >= NOTED_PERCENT * all)
                 diagnose(profile, DIAG_WORKERS_SHARED, join.shared,

@@ -13,8 +13,26 @@ void clocks_reconcile(struct profile *a, struct profile *b);
  * then be symbolized again. */
 void skid_correct(struct profile *profile, const struct symbol_options *options);
 
-/* Gives the stacks their contexts, and joins OpenMP workers' stacks. With labels, which takes a
- * profile that was read with ACTIVITY_LABELS, threads get roles and samples activities and uses. */
+/* Gives the stacks their contexts, and the heap's blocks to the allocator's callers. */
+void stacks_prepare(struct profile *profile, const struct activity_rules *rules);
+
+/* What the views will tell apart, for the pool to keep spreads of. Each has an ID for each stack.
+ */
+struct spread_rows {
+        const uint32_t *functions;
+        const uint32_t *call_sites;
+};
+
+/* After that, one of these two empties the spool. The first gives each document its samples back,
+ * with at most so many timed ones. */
+bool spool_restore(struct profile *profile, size_t timed_samples, struct error *err);
+/* This does so for the extreme documents, and pools the others. Their timed samples are thinned as
+ * for a job of job_documents. */
+bool spool_pool(struct profile *profile, const struct activity_rules *rules,
+                struct spread_rows rows, size_t job_documents, struct error *err);
+
+/* Then this joins OpenMP workers' stacks. With labels, which takes a profile that was read with
+ * ACTIVITY_LABELS, threads get roles and samples activities and uses. */
 void activities_assign(struct profile *profile, const struct activity_rules *rules, bool labels);
 /* Leaves out the samples of other activities than wanted, which has a bit for each. */
 bool activities_select(struct profile *profile, unsigned wanted, struct error *err);

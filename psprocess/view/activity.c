@@ -73,7 +73,6 @@ static void add_table(struct report *report, struct breakdown table)
 {
         table.whole = report->totals;
         table.is_summary = true;
-        table.has_spreads = call_sites_have_spreads(report);
         rows_sort(report, &table.rows, false);
         for (size_t i = 1; i < table.rows.count; i++) {
                 struct row row = table.rows.items[i - 1];
@@ -152,6 +151,8 @@ static bool build(struct report *report, const char *argument, struct error *err
                 return true;
         call_sites_add_activities(report, &activities.rows);
         add_efficiency(report, &activities.closing);
+        activities.has_spreads = call_sites_have_spreads(report);
+        sites.has_spreads = activities.has_spreads && report_knows_spreads(report);
         add_table(report, activities);
         vec_each(site, &report->call_sites)
                 *vec_push(&sites.rows) = site->row;

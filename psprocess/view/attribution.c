@@ -73,6 +73,8 @@ void owners_find(struct report *report)
         const struct profile *profile = report->profile;
         GUARD(table_deinit) struct table sites = id_table(2 * sizeof(uint64_t));
 
+        free(report->own_places);
+        free(report->owners);
         report->own_places = alloc_zeroed(profile->stacks.count, sizeof(*report->own_places));
         report->owners = alloc_zeroed(profile->stacks.count, sizeof(*report->owners));
         for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {

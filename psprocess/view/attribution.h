@@ -4,8 +4,6 @@
 
 #include "psprocess/view/report.h"
 
-#define WORKING_USES (USE_BIT(USE_WORK) | USE_BIT(USE_STALL))
-
 static inline uint32_t label_value_of(const struct profile *profile, uint32_t set, enum label label)
 {
         return profile->label_sets.items[set].values[label];

@@ -116,14 +116,15 @@ void balance_init(struct balance *balance, const struct report *report, uint32_t
                         NO_INDEX, balance->loads[order->items[order->count - 1]].work,
                         balance->whole.mean / (double)order->count,
                         balance->loads[order->items[0]].work, order->items[0]};
-        spread_functions(report, balance, uses);
+        if (report_knows_spreads(report))
+                spread_functions(report, balance, uses);
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         (void)argument, (void)err;
         if (!report->balances.count && report->by_activity && !report->parallel.sizes_differ &&
-            report_groups(report)->count > 1)
+            !report->profile->pool.is_cut && report_groups(report)->count > 1)
                 balance_init(vec_push(&report->balances), report, 0);
         return true;
 }

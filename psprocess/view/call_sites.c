@@ -5,17 +5,13 @@
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/rows.h"
 
-#define CALLED_ACTIVITIES                                                                          \
-        ~(1U << ACTIVITY_COMPUTE | 1U << ACTIVITY_RUNNABLE | 1U << ACTIVITY_KERNEL |               \
-          1U << ACTIVITY_HELPER)
-
 enum { NO_STACK, NO_OWN_CALLER };
 
 struct activity_sum {
         uint32_t id;
         uint32_t activity;
         struct weight *weights;
-        uint32_t groups_seen;
+        struct dispersion groups; /* without its total */
         struct spread spread;
 };
 
@@ -23,20 +19,31 @@ typedef TABLE(struct activity_sum) activity_sum_table;
 
 bool call_sites_have_spreads(const struct report *report)
 {
-        return report->request->has_split ||
-               (report->split == LABEL_RANK && !report->parallel.sizes_differ);
+        return !report->profile->pool.is_cut &&
+               (report->request->has_split ||
+                (report->split == LABEL_RANK && !report->parallel.sizes_differ));
 }
 
-static void add_group(struct activity_sum *sum, uint32_t group, uint64_t amount)
+static void add_group(struct dispersion *groups, uint32_t group, uint64_t amount)
 {
-        struct spread *spread = &sum->spread;
+        if (!groups->values_seen++ || amount < groups->min)
+                groups->min = amount;
+        if (groups->values_seen == 1 ||
+            (COMPARE(amount, groups->max) ?: COMPARE(groups->max_value, group)) > 0) {
+                groups->max = amount;
+                groups->max_value = group;
+        }
+}
 
-        if (!sum->groups_seen++ || amount < spread->min)
-                spread->min = amount;
-        if (sum->groups_seen == 1 ||
-            (COMPARE(amount, spread->max) ?: COMPARE(spread->max_group, group)) > 0) {
-                spread->max = amount;
-                spread->max_group = group;
+static void add_pooled_groups(const struct profile *profile, const uint32_t *ids,
+                              activity_sum_table *sums)
+{
+        vec_each(spread, &profile->pool.spreads) {
+                struct activity_sum *sum = table_find(
+                        &sums->table, (uint32_t[]){ids[spread->stack], spread->activity});
+
+                if (sum && spread->event == 0)
+                        dispersion_add_spread(&sum->groups, profile, spread);
         }
 }
 
@@ -53,6 +60,7 @@ static void sum_by_activity(struct report *report, struct query query, activity_
         sums->table =
                 table_empty(offsetof(struct activity_sum, weights), sizeof(struct activity_sum));
         result_each(row, &result) {
+                uint32_t group = label_value_of(profile, row->labels, report->split);
                 struct activity_sum *sum = table_insert(
                         &sums->table,
                         (uint32_t[]){row->id, label_value_of(profile, row->labels, LABEL_ACTIVITY)},
@@ -60,9 +68,11 @@ static void sum_by_activity(struct report *report, struct query query, activity_
 
                 sum->weights = sum->weights ?: report_new_weights(report, 1);
                 weights_add(profile, sum->weights, row->weights);
-                add_group(sum, label_value_of(profile, row->labels, report->split),
-                          row->weights[0].amount);
+                if (group != NO_INDEX || !report->split)
+                        add_group(&sum->groups, group, row->weights[0].amount);
         }
+        if (query.ids && report_knows_spreads(report))
+                add_pooled_groups(profile, query.ids, sums);
         vec_each(group, report_groups(report))
                 helpers += group->role == ROLE_HELPER;
         vec_each(sum, sums) {
@@ -70,10 +80,10 @@ static void sum_by_activity(struct report *report, struct query query, activity_
                                         ? helpers
                                         : report_groups(report)->count - helpers;
 
-                sum->spread.function = NO_INDEX;
-                sum->spread.mean = groups ? (double)sum->weights[0].amount / (double)groups : 0;
-                if (sum->groups_seen < groups)
-                        sum->spread.min = 0;
+                sum->spread = (struct spread){
+                        NO_INDEX, sum->groups.values_seen < groups ? 0 : sum->groups.min,
+                        groups ? (double)sum->weights[0].amount / (double)groups : 0,
+                        sum->groups.max, sum->groups.max ? sum->groups.max_value : 0};
         }
 }
 
@@ -128,13 +138,11 @@ static int compare_sites(const void *left, const void *right, void *context)
                ?: COMPARE(a->activity, b->activity);
 }
 
-void call_sites_find(struct report *report)
+uint32_t *call_sites_identify(const struct report *report)
 {
-        struct profile *profile = report->profile;
-        AUTO_FREE bool *sets = sets_with(profile, LABEL_ACTIVITY, CALLED_ACTIVITIES);
-        AUTO_FREE uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
+        const struct profile *profile = report->profile;
+        uint32_t *ids = alloc_zeroed(profile->stacks.count, sizeof(*ids));
         GUARD(table_deinit) struct table known = id_table(2 * sizeof(uint64_t));
-        activity_sum_table sums;
 
         for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
                 const struct stack_context *context = &profile->contexts.items[stack];
@@ -148,6 +156,16 @@ void call_sites_find(struct report *report)
                                                             report->own_places[stack].site},
                                                stack);
         }
+        return ids;
+}
+
+void call_sites_find(struct report *report)
+{
+        struct profile *profile = report->profile;
+        AUTO_FREE bool *sets = sets_with(profile, LABEL_ACTIVITY, CALLED_ACTIVITIES);
+        AUTO_FREE uint32_t *ids = call_sites_identify(report);
+        activity_sum_table sums;
+
         sum_by_activity(report, (struct query){BY_STACK, ids, .sets = sets}, &sums);
         vec_each(sum, &sums) {
                 struct call_row site = describe(report, sum);

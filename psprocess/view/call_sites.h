@@ -13,5 +13,7 @@ const struct call_row *call_sites_leading(const struct report *report, enum acti
 void call_sites_add_activities(struct report *report, row_vec *rows);
 /* Whether these rows have spreads: with --by, or over the ranks of jobs of one size. */
 bool call_sites_have_spreads(const struct report *report);
+/* For each stack, the ID of the row that its calls would have. The caller frees them. */
+uint32_t *call_sites_identify(const struct report *report);
 
 #endif

@@ -94,6 +94,8 @@ static const char *find_obstacle(const struct report *report, const struct effic
                 return "the first event is not time";
         if (report->request->cuts_threads)
                 return "--only left out a part of the threads' time";
+        if (report->profile->pool.is_cut)
+                return "the pack has the ranks' totals only for the whole run";
         if (is_all && efficiency_sizes_differ(report, &least, &most))
                 return "the jobs differ in size";
         if (efficiency->capacity == 0)

@@ -126,9 +126,15 @@ static bool build(struct report *report, const char *argument, struct error *err
 {
         bool are_peers = report->split == LABEL_RANK || report->split == LABEL_HOST;
 
-        (void)err;
         if (report->request->is_built[view_index(&group_stacks_view)])
                 return true;
+        if (report->profile->pool.is_cut)
+                return error_set(
+                        err,
+                        "the pack has each pooled %s's totals only for the whole run, without "
+                        "filters or "
+                        "further rules; leave out those or --by, or give psrun's documents",
+                        argument);
         for (uint32_t event = 0; event < report->profile->events.count; event++)
                 balance_init(vec_push(&report->balances), report, event);
         if (!report->balances.items)
@@ -142,13 +148,25 @@ static bool build(struct report *report, const char *argument, struct error *err
                 return true;
         if (count <= GROUPS_SPLIT) {
                 for (uint32_t group = 0; group < report_groups(report)->count; group++)
-                        if (!report->balances.items->loads[group].is_helper)
+                        if (!report->balances.items->loads[group].is_helper &&
+                            !report_groups(report)->items[group].is_pooled)
                                 summarize_group(report, group);
                 return true;
         }
-        for (size_t i = 0; i < (are_peers ? HEAVIEST_PEERS_SPLIT : HEAVIEST_SPLIT); i++)
-                summarize_group(report, report->balances.items->heaviest_groups.items[i]);
-        diagnose(report->profile, DIAG_HEAVIEST_GROUPS, count, argument);
+
+        size_t wanted = are_peers ? HEAVIEST_PEERS_SPLIT : HEAVIEST_SPLIT;
+
+        /* A pooled rank has no tables to give, so the next heaviest takes its place. */
+        for (size_t i = 0; i < GROUPS_SPLIT && wanted; i++) {
+                uint32_t group = report->balances.items->heaviest_groups.items[i];
+
+                if (report_groups(report)->items[group].is_pooled)
+                        continue;
+                summarize_group(report, group);
+                wanted--;
+        }
+        if (!report->profile->pool.is_packed)
+                diagnose(report->profile, DIAG_HEAVIEST_GROUPS, count, argument);
         return true;
 }
 

@@ -202,7 +202,8 @@ void heap_summarize(struct report *report)
                 heap->totals[event] = figure_of(report, event, report->totals);
         find_doubts(profile, heap);
         if (profile->runs.count == 1)
-                find_largest_process(report, heap);
+                if (!report->profile->pool.is_cut)
+                        find_largest_process(report, heap);
         describe(report, heap);
         heap->owned = leader == HEAP_EVENT_COUNT ? HEAP_EVENT_PEAK : leader;
         find_owners(report, heap);

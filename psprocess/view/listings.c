@@ -100,10 +100,10 @@ static int compare_by_event(const void *left, const void *right, void *event)
 }
 
 /* Adds those of an event's hottest functions that are not listed yet. */
-static void add_hottest_of_event(struct report *report, size_t event)
+static void add_hottest_of_event(struct report *report, listing_vec *listings, size_t event)
 {
         const struct profile *profile = report->profile;
-        AUTO_FREE bool *listed = listed_functions(profile, &report->listings);
+        AUTO_FREE bool *listed = listed_functions(profile, listings);
         const struct result *own = by_holder(report, false, false);
         AUTO_VEC VEC(struct candidate) candidates = {0};
 
@@ -113,8 +113,8 @@ static void add_hottest_of_event(struct report *report, size_t event)
         vec_sort_with(&candidates, compare_by_event, &event);
         for (size_t i = 0; i < candidates.count && i < HOTTEST_LISTINGS; i++)
                 if (!listed[candidates.items[i].function])
-                        *vec_push(&report->listings) = (struct listing){
-                                candidates.items[i].function, candidates.items[i].weights};
+                        *vec_push(listings) = (struct listing){candidates.items[i].function,
+                                                               candidates.items[i].weights};
 }
 
 static bool select_named(struct report *report, struct error *err)
@@ -133,6 +133,14 @@ static bool select_named(struct report *report, struct error *err)
 void listings_select_hottest(struct report *report, listing_vec *listings, size_t count)
 {
         add_heaviest(report, listings, NULL, false, count);
+}
+
+void listings_select_hot_code(struct report *report, listing_vec *listings, size_t times)
+{
+        listings_select_hottest(report, listings, times * HOTTEST_LISTINGS);
+        add_heaviest(report, listings, NULL, true, times * CALLER_LISTINGS);
+        for (size_t event = 1; event < report->profile->events.count; event++)
+                add_hottest_of_event(report, listings, event);
 }
 
 struct heat heat_of(const struct report *report, const struct weight *rows, size_t count)
@@ -260,12 +268,8 @@ bool listings_prepare(struct report *report, struct error *err)
                 return true;
         if (request->functions.count && !select_named(report, err))
                 return false;
-        if (request->needs & NEEDS_HOT_CODE && !report->is_base) {
-                listings_select_hottest(report, &report->listings, HOTTEST_LISTINGS);
-                add_heaviest(report, &report->listings, NULL, true, CALLER_LISTINGS);
-                for (size_t event = 1; event < report->profile->events.count; event++)
-                        add_hottest_of_event(report, event);
-        }
+        if (request->needs & NEEDS_HOT_CODE && !report->is_base)
+                listings_select_hot_code(report, &report->listings, 1);
         listings_decode(report, &report->listings);
         if (!report->is_base)
                 weigh_calls(report);

@@ -13,6 +13,8 @@
 bool listings_prepare(struct report *report, struct error *err);
 /* Appends the count heaviest functions that have machine code of their own and are not listed. */
 void listings_select_hottest(struct report *report, listing_vec *listings, size_t count);
+/* Appends those of NEEDS_HOT_CODE, or so many times as many. */
+void listings_select_hot_code(struct report *report, listing_vec *listings, size_t times);
 /* Decodes selected listings, and gives them their samples, blocks and loops. */
 void listings_decode(struct report *report, listing_vec *listings);
 

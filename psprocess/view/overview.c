@@ -101,13 +101,17 @@ static double off_cpu_share(const struct profile *profile)
 static bool is_limit(const struct diagnostic *note)
 {
         static const char *const codes[] = {
-                "signaled",          "partial",          "empty",          "empty-waited",
-                "empty-too-short",   "few-samples",      "left-out",       "ranks-missing",
-                "ranks-sampled",     "sizes-differ",     "binary-missing", "binary-changed",
-                "binary-unreadable", "crowded",          "paused",         "privileged",
-                "background",        "copies",           "events-differ",  "range",
-                "range-estimated",   "empty-unmeasured", "clocks-differ",  "small-heap",
-                "allocation-slowed", "python-nameless",  "java-nameless",  "node-nameless"};
+                "signaled",          "partial",         "empty",
+                "empty-waited",      "empty-too-short", "few-samples",
+                "left-out",          "ranks-missing",   "ranks-sampled",
+                "sizes-differ",      "binary-missing",  "binary-changed",
+                "binary-unreadable", "crowded",         "paused",
+                "privileged",        "background",      "copies",
+                "events-differ",     "range",           "range-estimated",
+                "empty-unmeasured",  "clocks-differ",   "small-heap",
+                "allocation-slowed", "python-nameless", "java-nameless",
+                "node-nameless",     "file-skipped",    "more-files-skipped",
+                "parts-missing",     "pool-cut"};
         /* The place of each one's percentage among its arguments. */
         static const struct {
                 const char *code;

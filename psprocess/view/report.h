@@ -337,6 +337,15 @@ static inline const label_value_table *report_groups(const struct report *report
         return &report->profile->labels[report->split];
 }
 
+/* Whether it is known how the samples of a function or a call site spread over the groups. */
+static inline bool report_knows_spreads(const struct report *report)
+{
+        const struct pool *pool = &report->profile->pool;
+
+        return !pool->document_count ||
+               (!pool->is_cut && !pool->lacks_spreads && report->split == LABEL_RANK);
+}
+
 /* How many events a format writes that has a part for each. */
 static inline size_t report_exported_events(const struct report *report)
 {

@@ -35,7 +35,7 @@ static uint32_t *label_modules(struct report *report)
         return firsts;
 }
 
-static void assign_row_ids(struct report *report)
+void summaries_assign_row_ids(struct report *report)
 {
         const struct profile *profile = report->profile;
         AUTO_FREE uint32_t *modules = label_modules(report);
@@ -152,7 +152,8 @@ static bool build(struct report *report, const char *argument, struct error *err
         for (size_t i = 0; i < profile->events.count; i++)
                 report->totals[i] = profile->events.items[i].total;
         events_label(report);
-        assign_row_ids(report);
+        if (!report->module_labels)
+                summaries_assign_row_ids(report);
         report->by_location = report_query(report, (struct query){BY_LOCATION});
         report->unknown = report_new_weights(report, 1);
         result_each(found, report->by_location)

@@ -37,6 +37,8 @@ struct team_meter {
         VEC(struct zone_time) times;
         index_vec touched;
         double *idlers; /* by thread: the workers that idle while this opener is in serial code */
+        double pooled_serial,
+                pooled_idle; /* of the pooled openers, and of their workers meanwhile */
 };
 
 static int compare_cells(const void *left, const void *right)
@@ -208,35 +210,59 @@ static void add_team(struct team_meter *meter, const struct time_cell *first,
         vec_each(thread, &threads)
                 if (thread_role_of(meter->profile, thread->thread) == ROLE_OPENER)
                         meter->idlers[thread->thread] = (double)team.workers / team.openers;
+        if (team.workers && meter->profile->labels[LABEL_THREAD].items[team.lead].is_pooled) {
+                meter->pooled_serial += team.serial;
+                meter->pooled_idle += team.serial * team.workers / team.openers;
+        }
         *vec_push(&meter->report->parallel.teams) = team;
+}
+
+typedef VEC(struct time_cell) time_cell_vec;
+
+static void add_cell(const struct profile *profile, time_cell_vec *cells, uint32_t set,
+                     uint32_t zone, struct weight weight)
+{
+        const uint32_t *values = profile->label_sets.items[set].values;
+
+        if (!weight.samples || values[LABEL_THREAD] == NO_INDEX || values[LABEL_USE] == USE_HELPER)
+                return;
+
+        bool is_parallel = thread_role_of(profile, values[LABEL_THREAD]) == ROLE_WORKER ||
+                           (values[LABEL_USE] == USE_OPENMP && !profile->has_stacks);
+
+        *vec_push(cells) = (struct time_cell){
+                values[LABEL_RUN],    values[LABEL_RANK],
+                values[LABEL_THREAD], zone ?: is_parallel ? ZONE_ANY_REGION : ZONE_SERIAL,
+                values[LABEL_USE],    (double)weight.amount};
+}
+
+static void list_cells(const struct team_meter *meter, time_cell_vec *cells)
+{
+        const struct profile *profile = meter->profile;
+        GUARD(result_deinit)
+        struct result result = query_run(
+                profile, (struct query){BY_STACK, meter->zones.of_stack,
+                                        .labels = LABEL_BIT(LABEL_RUN) | LABEL_BIT(LABEL_RANK) |
+                                                  LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_USE)});
+
+        result_each(row, &result)
+                add_cell(profile, cells, row->labels, row->id, row->weights[0]);
+        vec_each(subtotal, &profile->pool.subtotals)
+                if (subtotal->event == 0)
+                        add_cell(profile, cells, subtotal->labels,
+                                 subtotal->stack == SUBTOTAL_SERIAL ? ZONE_SERIAL
+                                 : subtotal->stack == SUBTOTAL_ANY_REGION
+                                         ? ZONE_ANY_REGION
+                                         : meter->zones.of_stack[subtotal->stack],
+                                 subtotal->weight);
 }
 
 static void add_teams(struct team_meter *meter)
 {
-        const struct profile *profile = meter->profile;
-        const struct label_value *threads = profile->labels[LABEL_THREAD].items;
-        AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, ~USE_BIT(USE_HELPER));
-        GUARD(result_deinit)
-        struct result result =
-                query_run(profile, (struct query){BY_STACK, meter->zones.of_stack, .sets = sets,
-                                                  .labels = (ACTIVITY_LABELS & ~STATE_LABELS) |
-                                                            LABEL_BIT(LABEL_USE)});
-        AUTO_VEC VEC(struct time_cell) cells = {0};
+        const struct label_value *threads = meter->profile->labels[LABEL_THREAD].items;
+        AUTO_VEC time_cell_vec cells = {0};
 
-        result_each(row, &result) {
-                const uint32_t *values = profile->label_sets.items[row->labels].values;
-                bool is_parallel = thread_role_of(profile, values[LABEL_THREAD]) == ROLE_WORKER ||
-                                   (values[LABEL_USE] == USE_OPENMP && !profile->has_stacks);
-
-                if (row->weights[0].samples)
-                        *vec_push(&cells) = (struct time_cell){
-                                values[LABEL_RUN],
-                                values[LABEL_RANK],
-                                values[LABEL_THREAD],
-                                row->id ?: is_parallel ? ZONE_ANY_REGION : ZONE_SERIAL,
-                                values[LABEL_USE],
-                                (double)row->weights[0].amount};
-        }
+        list_cells(meter, &cells);
         vec_sort(&cells, compare_cells);
         for (size_t first = 0, end = 0; first < cells.count; first = end) {
                 const struct time_cell *cell = &cells.items[first];
@@ -269,7 +295,9 @@ void teams_measure(struct report *report)
         zones_init(&meter.zones, report);
         vec_extend(&meter.times, parallel->regions.count);
         add_teams(&meter);
-        zones_charge_serial_code(&meter.zones, report, idlers);
+        zones_charge_serial_code(&meter.zones, report, idlers,
+                                 meter.pooled_serial > 0 ? meter.pooled_idle / meter.pooled_serial
+                                                         : 0);
         vec_sort(&parallel->regions, compare_regions);
         while (parallel->regions.count &&
                parallel->regions.items[parallel->regions.count - 1].busy == 0)

@@ -40,11 +40,11 @@ static struct row describe_region(struct report *report, const struct result_row
         const struct location *location = &profile->locations.items[found->id];
         uint64_t start = location->address / REGION_BYTES * REGION_BYTES;
 
-        return row_labelled(names_printf(
-                &profile->names, "%s: %s 0x%" PRIx64 "-0x%" PRIx64 " (%s)",
-                profile_label(profile, found->labels, report->split)->title,
-                profile->modules.items[location->module].path, start, start + REGION_BYTES - 1,
-                name_cause(profile, location->unknown).name));
+        return row_labelled(names_printf(&profile->names, "%s: %s 0x%" PRIx64 "-0x%" PRIx64 " (%s)",
+                                         profile_owner_title(profile, found->labels, report->split),
+                                         profile->modules.items[location->module].path, start,
+                                         start + REGION_BYTES - 1,
+                                         name_cause(profile, location->unknown).name));
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)

@@ -70,7 +70,7 @@ extern const struct view groups_view, stalls_view, comparison_view, whole_tree_v
         hot_code_view, findings_view, frame_changes_view, numbers_view, mapped_lines_view,
         stack_list_view, call_graph_view, activity_view, overview_view, scaling_view, tree_view,
         inverted_view, group_stacks_view, callers_view, loops_view, timed_samples_view, phases_view,
-        timeline_view, timed_stacks_view, waits_view;
+        timeline_view, timed_stacks_view, waits_view, packed_code_view;
 
 /* What the user asked to see. Its strings point into argv. */
 struct request {
@@ -100,6 +100,9 @@ struct request {
         bool has_two_ranges;
         bool skid;
         bool combine;                 /* -c */
+        bool packs;                   /* --pack */
+        bool without_sources;         /* --no-sources */
+        bool compresses;              /* the pack's name ends with .gz */
         bool weak;                    /* --weak */
         unsigned activities;          /* a bit for each that --only keeps; 0 for all */
         wait_filter_vec wait_filters; /* of --only */

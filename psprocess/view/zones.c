@@ -4,20 +4,12 @@
 #include "psprocess/view/attribution.h"
 #include "psprocess/view/rows.h"
 
-/* Without a whole stack, a function is parallel if workers have this much of the openers' samples.
- */
-#define PARALLEL_SHARE 0.05
-/* The same for the kernel, which all threads enter now and then. */
-#define PARALLEL_KERNEL_SHARE 0.5
-
 static bool *sets_of_role(const struct profile *profile, enum thread_role role)
 {
         bool *sets = sets_with(profile, LABEL_USE, WORKING_USES | USE_BIT(USE_OPENMP));
 
         for (uint32_t set = 0; set < profile->label_sets.count; set++)
-                sets[set] =
-                        sets[set] &&
-                        thread_role_of(profile, label_value_of(profile, set, LABEL_THREAD)) == role;
+                sets[set] = sets[set] && profile_thread(profile, set)->role == role;
         return sets;
 }
 
@@ -117,11 +109,8 @@ void zones_init(struct zones *zones, struct report *report)
                 else if (context->region != NO_INDEX)
                         zones->of_stack[stack] =
                                 add_region(zones, report, &known, bodies, context->region);
-                else if (!context->is_whole &&
-                         (context->is_body || context->activity == ACTIVITY_OPENMP ||
-                          amount_in(&of_workers, function) >
-                                  (context->in_kernel ? PARALLEL_KERNEL_SHARE : PARALLEL_SHARE) *
-                                          amount_in(&of_openers, function)))
+                else if (context_seems_parallel(context, amount_in(&of_workers, function),
+                                                amount_in(&of_openers, function)))
                         zones->of_stack[stack] = ZONE_ANY_REGION;
         }
 }
@@ -143,7 +132,7 @@ static int compare_serial_functions(const void *left, const void *right, void *c
 }
 
 void zones_charge_serial_code(const struct zones *zones, struct report *report,
-                              const double *idlers)
+                              const double *idlers, double pooled_idlers)
 {
         const struct profile *profile = report->profile;
         AUTO_FREE bool *sets = sets_of_role(profile, ROLE_OPENER);
@@ -161,7 +150,8 @@ void zones_charge_serial_code(const struct zones *zones, struct report *report,
                                                   .labels = LABEL_BIT(LABEL_THREAD)});
 
         result_each(row, &result) {
-                double waiting = idlers[label_value_of(profile, row->labels, LABEL_THREAD)];
+                uint32_t thread = label_value_of(profile, row->labels, LABEL_THREAD);
+                double waiting = thread == NO_INDEX ? pooled_idlers : idlers[thread];
 
                 functions[row->id].function = row->id;
                 functions[row->id].own += waiting > 0 ? (double)row->weights[0].amount : 0;

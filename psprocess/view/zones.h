@@ -19,6 +19,6 @@ void zones_deinit(struct zones *zones);
 /* Fills in the report's serial code. idlers has, for each thread, the workers that idle while it is
  * in serial code. */
 void zones_charge_serial_code(const struct zones *zones, struct report *report,
-                              const double *idlers);
+                              const double *idlers, double pooled_idlers);
 
 #endif

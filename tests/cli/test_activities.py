@@ -182,3 +182,11 @@ def test_a_call_is_named_by_its_instruction_when_its_callee_left_no_frame(flags)
 def test_a_worker_that_only_idles_is_no_helper():
     path = write("a.xml", [{"solve GOMP_parallel body": 1000}, {f"{WORKER} spin": 1000}])
     assert activities(path).table("Activity") == {"compute": 1000, "OpenMP wait": 1000}
+
+
+def test_a_rank_that_is_never_seen_in_mpi_has_helpers_all_the_same():
+    threads = [{"~relax": 1000}, {("~poll", "blocked", "poll"): 1000}]
+    ranked = activities(job("out", [threads], event=WALL, stacks=False))
+    assert ranked.table("Activity") == {"compute": 1000, "helper threads": 1000}
+    alone = activities(write("a.xml", threads, WALL, stacks=False))
+    assert alone.table("Activity") == {"compute": 1000, "I/O": 1000}

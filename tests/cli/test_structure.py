@@ -7,11 +7,12 @@ from harness import BUILD, ROOT, run
 PRODUCT = ["include", "lib", "psinv", "psprocess", "psrun"]
 # The folders whose headers each may include, beside its own and those in include/.
 ALLOWED = {
-    "psprocess/read": [], "psprocess/code": [], "psprocess/query": [],
+    "psprocess/pack": ["psprocess/symbols/symbol_error.h"],
+    "psprocess/read": ["psprocess/pack"], "psprocess/code": [], "psprocess/query": [],
     "psprocess/symbols": ["psprocess/code"],
     "psprocess/transform": ["psprocess/code", "psprocess/symbols", "psprocess/query"],
     "psprocess/view": ["psprocess/code", "psprocess/symbols", "psprocess/query"],
-    "psprocess/format": ["psprocess/view", "psprocess/symbols/function_name.h"],
+    "psprocess/format": ["psprocess/view", "psprocess/pack", "psprocess/symbols/function_name.h"],
     "psrun/stream": [], "psrun/proc": ["psrun/stream"], "psrun/agent": ["psrun/stream"],
     "psrun/source": ["psrun/stream", "psrun/proc", "psrun/agent"],
     "psrun/space": ["psrun/stream", "psrun/proc"],

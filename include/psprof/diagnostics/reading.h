@@ -27,6 +27,27 @@
 #define DIAG_NO_RANKS "no-ranks", "These documents record no ranks. Try --by process."
 #define DIAG_FILE_REPEATED "file-repeated", "%s%s given more than once, and counted once."
 #define DIAG_LEFT_OUT "left-out", "%s left out %s."
+#define DIAG_FILE_SKIPPED "file-skipped", "--keep-going left out %s: %s."
+#define DIAG_MORE_FILES_SKIPPED "more-files-skipped", "--keep-going left out %zu files in all. " \
+        "psprocess --validate on the documents names each."
+
+/* psprocess: packs. */
+#define DIAG_PARTS_MISSING "parts-missing", "%s of %" PRIu32 " %s missing, with %" PRIu64 " of " \
+        "the %" PRIu64 " files that the launcher's tasks shared. Give psprocess every part, or " \
+        "pack again."
+#define DIAG_POOLED "pooled", "The pack keeps %zu extreme documents whole%s, and pools the " \
+        "stacks of the other %zu. The tables are of all. To see a pooled rank or host alone, or " \
+        "the balance under a filter, give psprocess psrun's documents."
+#define DIAG_POOL_CUT "pool-cut", "The pack has each pooled rank's totals only for the whole " \
+        "run, without filters or further rules, so balance and efficiency are unknown here. Give " \
+        "psprocess psrun's documents for those."
+#define DIAG_POOL_LACKS_SPREADS "pool-lacks-spreads", "The pack has the spread of functions and " \
+        "call sites only by rank, for one document a rank and with no frames hidden or inlined, " \
+        "so it is left out here. Give psprocess psrun's documents for it."
+#define DIAG_PACKED_WITH_SKID "packed-with-skid", "The samples were corrected for skid " \
+        "when they were packed."
+#define DIAG_LINES_AS_PACKED "lines-as-packed", "Files and lines are those that %s gave when " \
+        "the pack was made. For the other reader, give --lines to psprocess --pack."
 
 /* psprocess: time. */
 #define DIAG_CLOCKS_DIFFER "clocks-differ", "By their own clocks, the ranks on %s began and " \

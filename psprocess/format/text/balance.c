@@ -109,6 +109,8 @@ static void put_balance(const struct report *report, const struct balance *balan
                 widen(&table.holder_width, holder_of(report, spread));
         }
         put_overview(&table);
+        if (!report_knows_spreads(report))
+                return;
         layout_table(stream, "Function Balance (%s of %s a %s)", layout_unit(table.event),
                      report->event_labels[balance->event], label_kinds[report->split].name);
         fprintf(stream, "%*s %*s %*s %*s %8s  %-*s  Function\n\n", table.amount_width, "Min",

@@ -52,7 +52,7 @@ static void find_excesses(const struct evidence *evidence, const struct team *te
 
         for (uint32_t set = 0; set < profile->label_sets.count; set++)
                 sets[set] =
-                        sets[set] &&
+                        sets[set] && !profile_is_pooled(profile, set) &&
                         (rank_of(evidence, team)->number >= 0
                                  ? label_value_of(profile, set, LABEL_RANK) == team->rank
                                  : labels_share_process(profile_label(profile, set, LABEL_THREAD),
@@ -85,6 +85,8 @@ static const char *name_functions(const struct evidence *evidence, const struct 
                            "For %s of that it is off the CPU or in the kernel, where psrun --wall "
                            "would show it.",
                            evidence_amount(evidence, busiest->unseen));
+        if (lead_of(evidence, busiest->team)->is_pooled)
+                return "psrun's document of that rank shows its functions.";
         find_excesses(evidence, busiest->team, &found);
         for (size_t i = 0; i < found.count && i < FUNCTIONS_NAMED; i++) {
                 if (i && found.items[i].amount < FUNCTION_SHARE * excess)

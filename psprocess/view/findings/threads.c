@@ -178,7 +178,8 @@ void find_uneven_threads(struct evidence *evidence)
                 find_serial_code(evidence);
                 find_uneven_regions(evidence);
         } else if (!efficiency->has_openmp && efficiency->ranks.count < 2 &&
-                   evidence->profile->runs.count == 1 && !evidence->report->request->cuts_threads) {
+                   evidence->profile->runs.count == 1 && !evidence->report->request->cuts_threads &&
+                   !evidence->profile->pool.is_cut) {
                 find_uneven_peers(evidence);
         }
 }

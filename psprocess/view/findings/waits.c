@@ -22,8 +22,6 @@
 #define LEADING_SHARE 0.25
 #define HOLDER_SAMPLES_MIN 10
 #define NAME_BYTES_MAX 48
-#define SMALL_CALLS_MIN 1000
-#define SMALL_BYTES 512
 /* With more time for each call, their number is not what costs. */
 #define SMALL_CALL_NS_MAX 2e5
 
@@ -244,7 +242,7 @@ static struct traffic traffic_of(struct transfers transfers, const struct direct
 
 static bool is_small(struct traffic traffic)
 {
-        return traffic.calls >= SMALL_CALLS_MIN && traffic.bytes / traffic.calls <= SMALL_BYTES;
+        return transfers_are_small(traffic.calls, traffic.bytes);
 }
 
 /* Where the transfers are not small on the whole, those of some threads may be. A wait for a pipe
@@ -272,11 +270,11 @@ static void find_small_transfers(struct evidence *evidence, const struct directi
                 const char *file = wait_name(profile, set, LABEL_FILE);
                 bool is_stored = file && *file == '/' && !text_starts_with(file, "/dev/");
 
-                sets[set] &= (is_stored || profile_thread_state(profile, set) != THREAD_BLOCKED) &&
-                             (!by_thread ||
-                              is_small(traffic_of(
-                                      threads[label_value_of(profile, set, LABEL_THREAD)].transfers,
-                                      direction)));
+                sets[set] = sets[set] &&
+                            (is_stored || profile_thread_state(profile, set) != THREAD_BLOCKED) &&
+                            (!by_thread || profile_thread(profile, set)->traits &
+                                                   (direction == &reading ? TRAIT_SMALL_READS
+                                                                          : TRAIT_SMALL_WRITES));
         }
 
         GUARD(cost_deinit) struct cost cost = measure(evidence, sets, direction->calls);

@@ -194,6 +194,28 @@ static void add_span(stretch_vec *stretches, struct usage_span span,
         }
 }
 
+static void add_pooled_usage(const struct profile *profile, stretch_vec *stretches,
+                             memory_step_vec steps[USAGE_KIND_COUNT])
+{
+        AUTO_FREE uint64_t *run_starts_us = alloc_zeroed(profile->runs.count, sizeof(uint64_t));
+
+        vec_each(document, &profile->documents)
+                run_starts_us[document->run] =
+                        document_start_us(document) - document->timeline.offset_us;
+        vec_each(bin, &profile->pool.usage) {
+                int64_t start_us = (int64_t)((bin->bin << bin->shift) - run_starts_us[bin->run]);
+
+                if (start_us > (int64_t)TIMELINE_US_MAX || start_us <= -(INT64_C(1) << bin->shift))
+                        continue;
+
+                struct usage_span span = {0, (uint64_t)MAX(start_us, 0),
+                                          (uint64_t)(start_us + (INT64_C(1) << bin->shift))};
+
+                memcpy(span.values, bin->values, sizeof(span.values));
+                add_span(stretches, span, steps);
+        }
+}
+
 static void measure_usage(const struct profile *profile, stretch_vec *stretches)
 {
         memory_step_vec steps[USAGE_KIND_COUNT] = {0};
@@ -206,6 +228,7 @@ static void measure_usage(const struct profile *profile, stretch_vec *stretches)
                         on_axis.end_us += document->timeline.offset_us;
                         add_span(stretches, on_axis, steps);
                 }
+        add_pooled_usage(profile, stretches, steps);
         for (int kind = 0; kind < USAGE_KIND_COUNT; kind++)
                 if (usage_is_level(kind)) {
                         add_peaks(stretches, kind, &steps[kind]);

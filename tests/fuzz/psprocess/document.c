@@ -32,7 +32,7 @@ static void check(const struct profile *profile)
                         (stack->parent == NO_INDEX ||
                          stack->parent < stack - profile->stacks.items));
         vec_each(set, &profile->label_sets)
-                for (enum label label = 0; label < LABEL_COUNT; label++)
+                for (enum label label = 0; label < LABEL_ACTIVITY; label++)
                         require(set->values[label] == NO_INDEX ||
                                 set->values[label] < profile->labels[label].count);
         vec_each(sample, &profile->samples) {
@@ -41,6 +41,14 @@ static void check(const struct profile *profile)
                         sample->event < profile->events.count);
                 weight_add(&sums[sample->event], sample->weight);
         }
+        vec_each(subtotal, &profile->pool.subtotals)
+                require(subtotal->event < profile->events.count &&
+                        (subtotal->stack >= SUBTOTAL_ANY_REGION ||
+                         subtotal->stack < profile->stacks.count));
+        vec_each(location, &profile->locations)
+                require(location->packed <= profile->packed.places.count);
+        vec_each(frame, &profile->packed.frames)
+                require(frame->function < profile->packed.functions.count);
         for (size_t i = 0; i < profile->events.count; i++)
                 require(sums[i].samples == profile->events.items[i].total.samples &&
                         sums[i].amount == profile->events.items[i].total.amount);

@@ -22,7 +22,7 @@
 #define PAUSE_US 300
 #define RED_ZONE_BYTES 128
 #define STACK_BYTES (1 << 20)
-#define INSTRUCTION_BYTES_MAX 15
+#define X86_INSTRUCTION_BYTES_MAX 15
 
 struct instant {
         uint64_t pc;
@@ -97,7 +97,7 @@ static bool continues(const struct instant *inner, uint64_t return_address,
 static bool agree(const struct instant *before, const struct instant *after)
 {
         if (after->stack_pointer == before->stack_pointer - 8 && after->top != after->pc &&
-            after->top - before->pc - 1 < INSTRUCTION_BYTES_MAX)
+            after->top - before->pc - 1 < X86_INSTRUCTION_BYTES_MAX)
                 return continues(after, after->top, before);
         if (after->stack_pointer > before->stack_pointer && after->pc == before->top)
                 return continues(before, before->top, after);
