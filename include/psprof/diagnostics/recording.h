@@ -57,7 +57,7 @@
         "was measured. Shorten the delay."
 #define DIAG_BLOCKED_UNPLACED "blocked-unplaced", "Some threads' blocked time has no place, and " \
         "is shown as [kernel]: the user may not read their /proc/PID/syscall. Start the program " \
-        "with psrun, or run psrun with CAP_SYS_PTRACE."
+        "with psrun, or run psrun with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH."
 #define DIAG_MEMORY_REFUSED "memory-refused", "psrun may not read the program's memory, so " \
         "blocked threads have no callers, and locks no holders. Some locks and files are not " \
         "named. A container's seccomp profile must allow process_vm_readv."
@@ -94,7 +94,7 @@
         "or with CAP_PERFMON."
 #define DIAG_HIDDEN_PROGRAM "hidden-program", "%s was not measured, nor was anything that it " \
         "started: the kernel hides a program that is setuid, setgid or unreadable. Run psrun as " \
-        "the user that the program becomes."
+        "the program's owner, or on a plain copy that you may read."
 #define DIAG_COUNTER_SHARED "counter-shared", "%s had a counter for about %d%% of the time, so " \
         "its totals are low by that much. Another tool held the counters, there are more events " \
         "than counters, or only some cores have this event. Stop the other tool, or sample fewer " \
