@@ -28,11 +28,25 @@ enum {
         FIELD_START = 22,
         FIELD_VIRTUAL_BYTES,
         FIELD_RESIDENT_PAGES,
+        FIELD_GUEST = 43,
+        FIELD_CHILD_GUEST,
         FIELD_COUNT
 };
 
 /* The columns of the first line of /proc/stat. */
-enum { CPU_USER, CPU_NICE, CPU_SYSTEM, CPU_IDLE, CPU_IO_WAIT, CPU_IRQ, CPU_SOFT_IRQ, CPU_COLUMNS };
+enum {
+        CPU_USER,
+        CPU_NICE,
+        CPU_SYSTEM,
+        CPU_IDLE,
+        CPU_IO_WAIT,
+        CPU_IRQ,
+        CPU_SOFT_IRQ,
+        CPU_STEAL,
+        CPU_GUEST,
+        CPU_NICE_GUEST,
+        CPU_COLUMNS
+};
 
 bool proc_is_ours(void)
 {
@@ -138,9 +152,9 @@ static uint64_t ticks_ns(uint64_t ticks)
         return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
-static struct cpu_time from_ticks(uint64_t user, uint64_t system)
+static struct cpu_time from_ticks(uint64_t user, uint64_t system, uint64_t guest)
 {
-        return (struct cpu_time){ticks_ns(user), ticks_ns(system)};
+        return (struct cpu_time){ticks_ns(user), ticks_ns(system), ticks_ns(guest)};
 }
 
 bool task_stat_read(int32_t pid, int32_t tid, struct task_stat *stat)
@@ -163,10 +177,11 @@ bool task_stat_read(int32_t pid, int32_t tid, struct task_stat *stat)
                 .parent = (int32_t)field[FIELD_PARENT],
                 .start_boot_ns = ticks_ns(field[FIELD_START]),
                 .cpu = from_ticks(field[FIELD_USER] + field[FIELD_CHILD_USER],
-                                  field[FIELD_SYSTEM] + field[FIELD_CHILD_SYSTEM]),
+                                  field[FIELD_SYSTEM] + field[FIELD_CHILD_SYSTEM],
+                                  field[FIELD_GUEST] + field[FIELD_CHILD_GUEST]),
                 .minor_faults = field[FIELD_MINOR_FAULTS] + field[FIELD_CHILD_MINOR_FAULTS],
                 .major_faults = field[FIELD_MAJOR_FAULTS] + field[FIELD_CHILD_MAJOR_FAULTS],
-                .own_cpu = from_ticks(field[FIELD_USER], field[FIELD_SYSTEM]),
+                .own_cpu = from_ticks(field[FIELD_USER], field[FIELD_SYSTEM], field[FIELD_GUEST]),
                 .virtual_kb = field[FIELD_VIRTUAL_BYTES] / 1024,
                 .resident_kb = field[FIELD_RESIDENT_PAGES] * (uint64_t)(getpagesize() / 1024),
         };
@@ -181,6 +196,13 @@ bool task_is_stopped(int32_t pid)
         return task_stat_read(pid, 0, &stat) && stat.state == 'T';
 }
 
+uint64_t task_reaped_guest_ns(void)
+{
+        struct task_stat own;
+
+        return task_stat_read(getpid(), 0, &own) ? own.cpu.guest_ns : 0;
+}
+
 struct cpu_time task_machine_cpu(void)
 {
         char text[256];
@@ -189,5 +211,6 @@ struct cpu_time task_machine_cpu(void)
         if (read_start("/proc/stat", text, sizeof(text)))
                 parse_numbers(text + strcspn(text, " "), ticks, CPU_COLUMNS);
         return from_ticks(ticks[CPU_USER] + ticks[CPU_NICE],
-                          ticks[CPU_SYSTEM] + ticks[CPU_IRQ] + ticks[CPU_SOFT_IRQ]);
+                          ticks[CPU_SYSTEM] + ticks[CPU_IRQ] + ticks[CPU_SOFT_IRQ],
+                          ticks[CPU_GUEST] + ticks[CPU_NICE_GUEST]);
 }

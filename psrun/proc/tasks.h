@@ -32,18 +32,21 @@ bool proc_is_gone(int32_t pid, int32_t tid);
 struct cpu_time {
         uint64_t user_ns;
         uint64_t system_ns;
+        uint64_t guest_ns; /* the part of user_ns in which a virtual machine's guest ran */
 };
 
 static inline struct cpu_time cpu_time_add(struct cpu_time a, struct cpu_time b)
 {
-        return (struct cpu_time){a.user_ns + b.user_ns, a.system_ns + b.system_ns};
+        return (struct cpu_time){a.user_ns + b.user_ns, a.system_ns + b.system_ns,
+                                 a.guest_ns + b.guest_ns};
 }
 
 /* Never less than 0. */
 static inline struct cpu_time cpu_time_since(struct cpu_time now, struct cpu_time then)
 {
         return (struct cpu_time){saturating_sub(now.user_ns, then.user_ns),
-                                 saturating_sub(now.system_ns, then.system_ns)};
+                                 saturating_sub(now.system_ns, then.system_ns),
+                                 saturating_sub(now.guest_ns, then.guest_ns)};
 }
 
 /* The times advance by the clock tick. */
@@ -64,6 +67,8 @@ struct task_stat {
 /* With tid 0, the whole process. False if it is gone. */
 bool task_stat_read(int32_t pid, int32_t tid, struct task_stat *stat);
 bool task_is_stopped(int32_t pid);
+/* The guest time of the children that psrun has waited for, which their rusage lacks. */
+uint64_t task_reaped_guest_ns(void);
 /* The time for which all CPUs have worked since the machine started. */
 struct cpu_time task_machine_cpu(void);
 

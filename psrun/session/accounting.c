@@ -4,6 +4,7 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "psprof/event_open.h"
 #include "psprof/number.h"
 #include "psrun/source/agent/remedy.h"
 
@@ -55,6 +56,16 @@ static void explain_by_domain(struct missing_time *missing, struct cpu_time char
                 plan_diagnose(plan, part_ns, DIAG_USER_TIME);
 }
 
+/* The kernel charges a guest's time as user time, but the clock's interrupts find it in KVM. */
+static void explain_by_guest(struct missing_time *missing, struct cpu_time charged)
+{
+        uint64_t part_ns;
+
+        if (missing->plan->measurement.domain == DOMAIN_USER &&
+            (part_ns = explain(missing, charged.guest_ns)))
+                plan_diagnose(missing->plan, part_ns, DIAG_GUEST_TIME);
+}
+
 static uint64_t tick_ns(void)
 {
         struct timespec tick = {0};
@@ -92,6 +103,7 @@ static void compare_clock(const struct plan *plan, uint32_t event, struct cpu_ti
         explain(&missing,
                 recorder_clock_ns(plan->recorder) + recorder_unsampled_ns(plan->recorder));
         explain_by_domain(&missing, charged);
+        explain_by_guest(&missing, charged);
         explain_rest(&missing, (double)plan->measurement.events.items[event].period);
 }
 
@@ -123,6 +135,14 @@ void accounting_compare(const struct plan *plan, struct cpu_time charged)
                 compare_clock(plan, clock, charged);
         else if (cycles < measurement->events.count)
                 compare_cycles(plan, cycles, charged);
+}
+
+void accounting_note_guest(const struct plan *plan, struct cpu_time charged)
+{
+        vec_each(measured, &plan->measurement.events)
+                if (charged.guest_ns >= NEGLIGIBLE_NS && measured->event.part_count &&
+                    event_type_is_hardware(measured->event.parts[0].type))
+                        plan_diagnose(plan, 0, DIAG_GUEST_TIME);
 }
 
 uint64_t accounting_uncharged_ns(const struct plan *plan, struct cpu_time charged)

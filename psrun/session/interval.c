@@ -104,6 +104,7 @@ bool interval_close(struct session *session, struct cpu_time cpu, enum ending en
                  !interval_has_enough_samples(session) &&
                  (session->target.kind == TARGET_COMMAND || session_is_attached(session)))
                 accounting_compare(&session->plan, used);
+        accounting_note_guest(&session->plan, used);
         if (uncharged_ns(session, cpu))
                 plan_diagnose(&session->plan, 0, DIAG_UNCHARGED_TIME);
         if (session->target.names.count && !session->plan.measurement.counting &&

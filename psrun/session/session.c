@@ -170,7 +170,8 @@ void session_stop(struct session *session)
 /* The command is gone from /proc, but its parent has the exact figures. */
 static struct cpu_time settle_command(struct session *session, const struct rusage *usage)
 {
-        struct cpu_time cpu = {timeval_ns(usage->ru_utime), timeval_ns(usage->ru_stime)};
+        struct cpu_time cpu = {timeval_ns(usage->ru_utime), timeval_ns(usage->ru_stime),
+                               task_reaped_guest_ns()};
 
         accounting_note_background(&session->plan, session->pid);
         resources_close(&session->resources, usage);

@@ -9,7 +9,7 @@ from subprocess import PIPE
 import pytest
 
 from harness import NOBODY, build, finish, profile, report, require, run, start
-from recorded import Recorded, blamed, paused, resume, state_of, wait_until
+from recorded import Recorded, blamed, children_of, paused, resume, state_of, wait_until
 from stored_stacks import samples_by
 from test_attaching import AWAIT_PSRUN, END_PSRUN, in_namespace
 from test_guest_unharmed import sampled
@@ -85,6 +85,40 @@ def test_samples_that_never_come_are_not_blamed_on_unfinished_periods(needs, unp
     run(*kernel("mute"), "psrun", "--class", "perf", "-e", "cpu-clock", "-o", "p.xml", "sh", "-c",
         'for i in $(seq 10); do "$0" work=20; done', build("steps.c"), unprivileged=unprivileged)
     assert blamed("p.xml")["unexplained"] > 0.08 and "perf-unsampled" not in blamed("p.xml")
+
+
+@pytest.mark.parametrize("flags", ["--class papi", "--class perf", "--count"])
+def test_hardware_events_say_that_they_leave_a_guest_out(needs, flags):
+    needs(*flags.split())
+    for trait, event, is_noted in [("guest", "cycles", True), ("guest", "page-faults", False),
+                                   ("none", "cycles", False)]:
+        mocked(*kernel(trait), "psrun", *flags.split(), "-e", event, "-o", "p.xml",
+               build("steps.c"), "work=80")
+        assert ("Measure inside the guest" in report("p.xml").notes) == is_noted
+
+
+def test_the_guest_of_a_running_process(needs):
+    needs("--count")
+    machine = start(build("steps.c"), "pause", "work=100", "pause", stdin=PIPE)
+    try:
+        pid = paused(machine)
+        mocked("true")
+        psrun = start(build("mock_counters.c"), *kernel("guest"), "psrun", "--count", "-e",
+                      "cycles", "--pid", pid, "-o", "p.xml")
+        wait_until(Path("p.xml").exists)
+        resume(machine)
+        paused(machine)
+        os.kill(children_of(psrun.pid)[0], signal.SIGINT)
+        finish(psrun)
+    finally:
+        finish(machine, input="")
+    assert "guest-time" in blamed("p.xml")
+
+
+def test_a_guests_time_that_the_clock_missed_is_not_called_unexplained(agent_class):
+    run(*kernel("guest"), "psrun", "--class", agent_class, "-e", "cpu-clock", "-o", "p.xml",
+        build("sampling_off.c"))
+    assert blamed("p.xml")["guest-time"] > 0.05 and "unexplained" not in blamed("p.xml")
 
 
 def test_a_lower_threshold_leaves_no_unfinished_periods(needs):

@@ -2,6 +2,7 @@
  * MOCK_KERNEL names.
  *   no-schedstat   It keeps no account of waiting for a CPU.
  *   no-lost-count  It is older than Linux 6.0, and refuses PERF_FORMAT_LOST.
+ *   guest          All user time in /proc/PID/stat was a virtual machine's guest's.
  *   mute           Three of four overflows give no sample, and nothing says so.
  *   one-counter    Hardware events take turns at one counter. This goes with mock_counters.c. */
 #undef _FORTIFY_SOURCE
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -42,6 +44,30 @@ static bool is_in_proc(const char *path, const char *name)
                strcmp(strrchr(path, '/') + 1, name) == 0;
 }
 
+/* Fields 14 and 16, the user times of the process and its children, are repeated as 43 and 44. */
+static int open_with_guest_time(const char *path)
+{
+        int real = openat(AT_FDCWD, path, O_RDONLY);
+        char text[1024] = "";
+        const char *fields[64] = {0};
+
+        if (real < 0)
+                return -1;
+
+        char *rest = read(real, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : NULL;
+        int copy = memfd_create("stat", MFD_CLOEXEC);
+
+        close(real);
+        strsep(&rest, " ");
+        dprintf(copy, "%s", text);
+        for (int i = 3; rest && i <= 44; i++) {
+                fields[i] = strsep(&rest, " ");
+                dprintf(copy, " %s", fields[i == 43 ? 14 : i == 44 ? 16 : i]);
+        }
+        lseek(copy, 0, SEEK_SET);
+        return copy;
+}
+
 int open(const char *file, int oflag, ...)
 {
         va_list list;
@@ -55,6 +81,8 @@ int open(const char *file, int oflag, ...)
                 errno = ENOENT;
                 return -1;
         }
+        if (has_trait("guest") && is_in_proc(file, "stat"))
+                return open_with_guest_time(file);
         return openat(AT_FDCWD, file, oflag, mode);
 }
 

@@ -25,6 +25,10 @@
 #define DIAG_COUNT_REPORTS_LOST "count-reports-lost", "Threads ended faster than their counts " \
         "could be read, so some were added to the first thread's. The totals are right."
 
+/* psrun: counting and sampling. */
+#define DIAG_GUEST_TIME "guest-time", "A virtual machine's guest ran, and hardware events and " \
+        "samples of domain user leave its time out. Measure inside the guest to see its code."
+
 /* clang-format on */
 
 #endif
