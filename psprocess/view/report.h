@@ -67,6 +67,7 @@ struct breakdown {
         row_vec rows;
         bool is_summary; /* its columns are titled as the four summaries' are */
         bool has_spreads;
+        bool is_of_waits;       /* the heap's events have no part in it */
         struct section closing; /* fields that follow it, if they have a title */
 };
 

@@ -110,7 +110,8 @@ static void add_rows_with_helpers_apart(struct report *report, const struct wait
 
 static void add_table(struct report *report, const struct wait_table *table, bool even_if_empty)
 {
-        struct breakdown breakdown = {table->kind, table->title, table->column, report->totals};
+        struct breakdown breakdown = {table->kind, table->title, table->column, report->totals,
+                                      .is_of_waits = true};
 
         if (table->label == LABEL_HELD_LOCK) {
                 add_holders(report, &breakdown);

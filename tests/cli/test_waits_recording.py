@@ -83,6 +83,15 @@ def test_a_holder_in_another_pid_namespace(needs):
     assert_held_by_main(tables("w.xml")["lock-holder"])
 
 
+def test_the_tables_of_waits_have_no_columns_for_the_heap():
+    run("psrun", "--wall", "--heap", "-g", "-o", "w.xml", locks_program())
+    waits, plain = report("--waits", "w.xml"), report("w.xml")
+    for table in [plain.section("Lock Wait Summary"), *map(waits.section, (
+            "Lock Wait Summary", "Lock Waiters", "Lock Holders, While Others Wait"))]:
+        assert re.match(r" Samples +Share % +Total %  Lock", table) and " 0B " not in table
+    assert "leaked" in plain.section("Function Summary")
+
+
 def test_where_the_memory_may_not_be_read():
     deny = build("deny_perf.c", "-DDENIED=SYS_process_vm_readv")
     run(deny, "psrun", "--wall", "-o", "w.xml", locks_program())

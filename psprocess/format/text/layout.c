@@ -195,6 +195,13 @@ void columns_deinit(struct columns *columns)
         vec_deinit(&columns->widths);
 }
 
+void columns_drop_heap(struct columns *columns)
+{
+        while (columns->widths.count > 1 &&
+               event_is_heap(&columns->report->profile->events.items[columns->widths.count - 1]))
+                columns->widths.count--;
+}
+
 static void put_pair(const struct columns *columns, size_t event, const struct weight *weights)
 {
         int width = columns->widths.items[event];

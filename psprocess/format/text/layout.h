@@ -53,6 +53,8 @@ struct columns {
 /* Shares are of the report's totals, until whole is changed. */
 void columns_init(struct columns *columns, const struct report *report, FILE *stream);
 void columns_deinit(struct columns *columns);
+/* Leaves out the heap's columns, which are the last, unless one of them leads. */
+void columns_drop_heap(struct columns *columns);
 
 /* All of the columns, and the two spaces before the row's label. NULL weights give spaces. */
 void columns_put_titles(const struct columns *columns, const char *share_title);

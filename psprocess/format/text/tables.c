@@ -70,6 +70,8 @@ static void put_table(const struct report *report, const struct breakdown *table
 
         columns_init(&columns, report, stream);
         columns.whole = table->whole;
+        if (table->is_of_waits)
+                columns_drop_heap(&columns);
         layout_table(stream, "%s", table->title);
         columns_put_first_titles(&columns, columns_value_title(&columns), share_title);
         fputs("  Total %", stream);
