@@ -12,7 +12,7 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
         return hash ^ (hash >> 32);
 }
 
-uint64_t hash_bytes(const void *bytes, size_t size)
+static inline uint64_t hash_inline(const void *bytes, size_t size)
 {
         const unsigned char *next = bytes;
         uint64_t hash = size;
@@ -25,6 +25,11 @@ uint64_t hash_bytes(const void *bytes, size_t size)
         for (word = 0; size > 0; size--)
                 word = word << 8 | *next++;
         return mix(mix(hash, word), 0);
+}
+
+uint64_t hash_bytes(const void *bytes, size_t size)
+{
+        return hash_inline(bytes, size);
 }
 
 /* Keys are a few words long, for which a call of memcmp costs more than the comparing. */
@@ -55,15 +60,27 @@ static size_t next_slot(const struct table *table, size_t slot)
         return (slot + 1) & (table->slot_count - 1);
 }
 
-/* The slot of key, or the empty one where it would go. */
-static inline size_t find_slot(const struct table *table, const void *key)
+static inline __attribute__((always_inline)) size_t probe(const struct table *table,
+                                                          const void *key, size_t key_size)
 {
-        size_t slot = home_slot(table, key);
+        size_t slot = hash_inline(key, key_size) & (table->slot_count - 1);
 
         while (table->slots[slot] &&
-               !same_key(table_at(table, table->slots[slot] - 1), key, table->key_size))
+               !same_key(table_at(table, table->slots[slot] - 1), key, key_size))
                 slot = next_slot(table, slot);
         return slot;
+}
+
+/* The slot of key, or the empty one where it would go. Stacks, samples and strings are found by
+ * keys of one or two words, and for a constant size the loops unroll. */
+static inline __attribute__((always_inline)) size_t find_slot(const struct table *table,
+                                                              const void *key)
+{
+        if (table->key_size == sizeof(uint64_t))
+                return probe(table, key, sizeof(uint64_t));
+        if (table->key_size == 2 * sizeof(uint64_t))
+                return probe(table, key, 2 * sizeof(uint64_t));
+        return probe(table, key, table->key_size);
 }
 
 static void make_room(struct table *table)
@@ -122,7 +139,12 @@ void *table_insert(struct table *table, const void *key, bool *added)
 
 uint32_t table_intern(struct table *table, const void *entry)
 {
+        uint32_t number = table->slots ? table->slots[find_slot(table, entry)] : 0;
         bool added;
+
+        if (number)
+                return number - 1;
+
         void *known = table_insert(table, entry, &added);
 
         if (added)
@@ -132,7 +154,8 @@ uint32_t table_intern(struct table *table, const void *entry)
 
 void *table_append(struct table *table)
 {
-        table_drop_index(table);
+        if (table->slots)
+                table_drop_index(table);
         make_room(table);
         return memset(table_at(table, table->count++), 0, table->entry_size);
 }

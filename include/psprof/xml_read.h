@@ -38,6 +38,7 @@ struct xml_tag {
         const struct xml_attribute *attributes;
         size_t attribute_count;
         unsigned line;
+        const struct xml_rows **rows; /* for xml_expect_rows */
 };
 
 /* NULL if the tag has no such attribute. */

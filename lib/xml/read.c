@@ -7,6 +7,7 @@
 
 #include "lib/xml/explain.h"
 #include "lib/xml/input.h"
+#include "lib/xml/rows.h"
 #include "lib/xml/schema.h"
 #include "psprof/text.h"
 #include "psprof/version.h"
@@ -16,15 +17,16 @@
 #define ENTITY_COST_BYTES 16
 #define LONG_GAP_BYTES (64 << 10)
 #define EQUALS_SIGNS_MAX 10000
+/* The first byte of each of the writer's escapes. */
+#define ESCAPE_LEAD ((char)(0xE0 | XML_BYTE_ESCAPE >> 12))
+/* For which a call of memchr costs more than a loop. */
+#define SHORT_TEXT_BYTES 8
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError libxml_error;
 #else
 typedef xmlError libxml_error;
 #endif
-
-/* SAX2 gives each attribute as five pointers. */
-enum { SAX_NAME, SAX_PREFIX, SAX_URI, SAX_VALUE, SAX_END, SAX_FIELDS };
 
 struct xml_reader {
         const struct xml_handler *handler;
@@ -50,7 +52,9 @@ struct xml_reader {
         unsigned skipped_depth; /* of the open elements that are skipped */
         const xmlChar *root;    /* its name, once it is open */
         bool vouched;           /* the open element is hidden from the validator */
-        text_buffer text;       /* since the last tag */
+        struct row_model model;
+        bool in_row;
+        text_buffer text; /* since the last tag */
         size_t text_size;
         text_buffer strings; /* of the current tag */
 };
@@ -104,10 +108,8 @@ static char escaped_byte(const char *bytes, const char *end)
 /* Copies bytes as a string, perhaps onto themselves, and gives the place after it. */
 static inline char *copy_unescaped(char *copy, const char *bytes, const char *end)
 {
-        const char escape_lead = (char)(0xE0 | XML_BYTE_ESCAPE >> 12);
-
         while (bytes < end) {
-                char byte = *bytes == escape_lead ? escaped_byte(bytes, end) : 0;
+                char byte = *bytes == ESCAPE_LEAD ? escaped_byte(bytes, end) : 0;
 
                 *copy++ = byte ?: *bytes;
                 bytes += byte ? 3 : 1;
@@ -229,8 +231,24 @@ static bool skip_open(struct xml_reader *reader, const xmlChar *name, const xmlC
         return true;
 }
 
+/* The open row holds what it may not. The validator gets its start tag after all, to say why. */
+static void reveal_row(struct xml_reader *reader)
+{
+        const struct row_model *model = &reader->model;
+
+        reader->in_row = false;
+        if (model->is_vouched || !reader->validator)
+                return;
+        reader->vouched = false;
+        reader->validator->startElementNs(reader->validator_context, model->name, model->prefix,
+                                          model->uri, 0, NULL, 0, 0, NULL);
+}
+
 static bool may_open(struct xml_reader *reader, const xmlChar *name, int attribute_count)
 {
+        if (reader->in_row && !reader->failed)
+                reveal_row(reader);
+        reader->model.name = NULL;
         if (!reader->failed)
                 finish_text(reader);
         reader->text_size = 0;
@@ -245,18 +263,29 @@ static bool may_open(struct xml_reader *reader, const xmlChar *name, int attribu
         return !reader->failed;
 }
 
-static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
-                    int namespace_count, const xmlChar **namespaces, int attribute_count,
-                    int defaulted_count, const xmlChar **fields)
+static void begin_rows(struct xml_reader *reader, struct row_model model, const xmlChar **fields)
 {
-        struct xml_reader *reader = context;
+        for (int i = 0; i < model.attribute_count; i++, fields += SAX_FIELDS) {
+                model.attribute_names[i] = fields[SAX_NAME];
+                model.attribute_uris[i] = fields[SAX_URI];
+        }
+        model.parent_depth = reader->depth - 1;
+        model.is_vouched = reader->vouched;
+        reader->model = model;
+}
+
+static __attribute__((noinline)) void open_element(struct xml_reader *reader, const xmlChar *name,
+                                                   const xmlChar *prefix, const xmlChar *uri,
+                                                   int namespace_count, const xmlChar **namespaces,
+                                                   int attribute_count, int defaulted_count,
+                                                   const xmlChar **fields)
+{
         const struct xml_handler *handler = reader->handler;
         struct xml_attribute attributes[XML_ATTRIBUTES_MAX];
-        struct xml_tag tag = {NULL, attributes, (size_t)attribute_count, current_line(reader)};
+        const struct xml_rows *rows = NULL;
+        struct xml_tag tag = {NULL, attributes, (size_t)attribute_count, current_line(reader),
+                              &rows};
 
-        /* The parser reports even a tag that the end of the file cuts, just before its error. */
-        if (reader->input_ended && reader->parser->input->cur == reader->parser->input->end)
-                return;
         if (skip_open(reader, name, uri) || !may_open(reader, name, attribute_count) ||
             !build_tag(reader, name, uri, fields, attributes, &tag))
                 return;
@@ -275,11 +304,54 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
         }
         if (!reader->failed && handler->open && !handler->open(handler->context, &tag, reader->err))
                 fail(reader);
+        if (rows && tag.attribute_count == (size_t)attribute_count)
+                begin_rows(reader, (struct row_model){rows, name, prefix, uri, attribute_count},
+                           fields);
 }
 
-static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                    int namespace_count, const xmlChar **namespaces, int attribute_count,
+                    int defaulted_count, const xmlChar **fields)
 {
         struct xml_reader *reader = context;
+        const struct row_model *model = &reader->model;
+        uint64_t values[XML_ROW_ATTRIBUTES_MAX];
+
+        /* The parser reports even a tag that the end of the file cuts, just before its error. */
+        if (reader->input_ended && reader->parser->input->cur == reader->parser->input->end)
+                return;
+        if (name == model->name && uri == model->uri && reader->depth == model->parent_depth &&
+            attribute_count == model->attribute_count &&
+            !(reader->text_size | reader->skipped_depth | reader->failed |
+              (unsigned)namespace_count | (unsigned)defaulted_count) &&
+            row_values(model, fields, values) &&
+            model->rows->open(reader->handler->context, values)) {
+                reader->last_tag_bytes = reader->input.delivered_bytes;
+                reader->depth++;
+                reader->in_row = reader->vouched = true;
+                return;
+        }
+        open_element(reader, name, prefix, uri, namespace_count, namespaces, attribute_count,
+                     defaulted_count, fields);
+}
+
+/* The text since the last tag, as a string. */
+static inline const char *take_text(struct xml_reader *reader)
+{
+        char *text = reserve(&reader->text, reader->text_size);
+        const char *end = text + reader->text_size;
+
+        if (reader->text_size < SHORT_TEXT_BYTES || memchr(text, ESCAPE_LEAD, reader->text_size))
+                copy_unescaped(text, text, end);
+        else
+                text[reader->text_size] = '\0';
+        reader->text_size = 0;
+        return text;
+}
+
+static __attribute__((noinline)) void close_element(struct xml_reader *reader, const xmlChar *name,
+                                                    const xmlChar *prefix, const xmlChar *uri)
+{
         const struct xml_handler *handler = reader->handler;
 
         if (reader->failed)
@@ -288,27 +360,42 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
                 reader->skipped_depth--;
                 return;
         }
+        if (reader->in_row)
+                reveal_row(reader);
         finish_text(reader);
         if (reader->validator && !reader->vouched)
                 reader->validator->endElementNs(reader->validator_context, name, prefix, uri);
         reader->vouched = false;
-        reader->depth--;
+        if (--reader->depth < reader->model.parent_depth)
+                reader->model.name = NULL;
         if (!reader->failed && handler->close) {
                 char *next = reserve(&reader->strings, name_room(name, uri));
-                char *text = reserve(&reader->text, reader->text_size);
 
-                copy_unescaped(text, text, text + reader->text_size);
-                if (!handler->close(handler->context, qualify(name, uri, &next), text, reader->err))
+                if (!handler->close(handler->context, qualify(name, uri, &next), take_text(reader),
+                                    reader->err))
                         fail(reader);
         }
         reader->text_size = 0;
 }
 
-static void on_text(void *context, const xmlChar *bytes, int size)
+static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
         struct xml_reader *reader = context;
-        const xmlChar *end = bytes + size;
+        const struct xml_rows *rows = reader->model.rows;
 
+        if (!reader->in_row || reader->failed || reader->skipped_depth ||
+            (reader->text_size && !rows->close))
+                return close_element(reader, name, prefix, uri);
+        finish_text(reader);
+        reader->in_row = reader->vouched = false;
+        reader->depth--;
+        if (rows->close && !rows->close(reader->handler->context, take_text(reader)))
+                fail(reader);
+}
+
+static __attribute__((noinline)) void add_text(struct xml_reader *reader, const xmlChar *bytes,
+                                               const xmlChar *end)
+{
         while (!reader->text_size && bytes < end) {
                 if (is_space(*bytes))
                         bytes++;
@@ -326,6 +413,26 @@ static void on_text(void *context, const xmlChar *bytes, int size)
         }
         memcpy(reserve(&reader->text, total) + reader->text_size, bytes, (size_t)(end - bytes));
         reader->text_size = total;
+}
+
+static void on_text(void *context, const xmlChar *bytes, int size)
+{
+        struct xml_reader *reader = context;
+        const xmlChar *end = bytes + size;
+
+        if (reader->text_size || reader->skipped_depth)
+                return add_text(reader, bytes, end);
+        /* Nearly all text is indentation, or a count of one or two digits. XML has no
+         * characters below the space but its own three kinds of space. */
+        while (bytes < end && *bytes <= ' ')
+                bytes++;
+        if (bytes == end)
+                return;
+        if (end - bytes > 2 || *bytes > '9' || reader->text.count < 2)
+                return add_text(reader, bytes, end);
+        reader->text.items[0] = (char)bytes[0];
+        reader->text.items[end - bytes - 1] = (char)end[-1];
+        reader->text_size = (size_t)(end - bytes);
 }
 
 /* libxml2 keeps the declarations. Only those that hold their own text are ever given back to it. */

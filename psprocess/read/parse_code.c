@@ -5,6 +5,7 @@
 
 #include "psprocess/read/parser.h"
 #include "psprocess/read/read.h"
+#include "psprof/xml_rows.h"
 
 const char *attribute_build_id(struct parser *parser, const struct xml_tag *tag, const char *name)
 {
@@ -68,23 +69,34 @@ static bool open_stacks(struct parser *parser, const struct xml_tag *tag)
         return true;
 }
 
+static bool open_site_row(void *context, const uint64_t *values)
+{
+        struct parser *parser = context;
+
+        if (values[0] >= parser->listed_images)
+                return false;
+
+        struct location *site = table_append(&parser->report.profile.locations.table);
+
+        site->module = (uint32_t)values[0];
+        site->address = values[1];
+        return true;
+}
+
 static bool open_site(struct parser *parser, const struct xml_tag *tag)
 {
+        static const struct xml_rows rows = {{{"image"}, {"pc", true}}, open_site_row};
         const char *image = xml_tag_attribute(tag, "image");
         const char *pc = xml_tag_attribute(tag, "pc");
         struct location *site = table_append(&parser->report.profile.locations.table);
 
+        if (!parser->observer)
+                xml_expect_rows(tag, &rows);
         site->cut = attribute_choice(parser, tag, "cut", stack_cut_words, CUT_NONE);
         if (site->cut ? image || pc : !image || !pc)
                 return error_set(parser->err, "a site needs either image and pc, or cut");
         return parse_index(parser, "image", image, parser->listed_images, &site->module) &&
                (!pc || parse_address(parser, "pc", pc, &site->address));
-}
-
-static bool open_calls(struct parser *parser, const struct xml_tag *tag)
-{
-        return parse_index(parser, "call", xml_tag_attribute(tag, "from"), parser->depths.count,
-                           &parser->chain_parent);
 }
 
 static bool add_call(struct parser *parser, uint32_t site)
@@ -105,19 +117,68 @@ static bool add_call(struct parser *parser, uint32_t site)
         return true;
 }
 
+static bool is_space(char byte)
+{
+        return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+/* Moves *text past a word, which is a site's number. */
+static bool take_site(struct parser *parser, const char **text, uint32_t *site)
+{
+        size_t count = parser->report.profile.locations.count;
+        const char *end = *text;
+        uint64_t number = 0;
+
+        for (; *end >= '0' && *end <= '9' && number < count; end++)
+                number = 10 * number + (uint64_t)(*end - '0');
+        if (number < count && (!*end || is_space(*end))) {
+                *text = end;
+                *site = (uint32_t)number;
+                return true;
+        }
+        while (*end && !is_space(*end))
+                end++;
+
+        AUTO_FREE char *word = alloc_printf("%.*s", (int)(end - *text), *text);
+
+        *text = end;
+        return parse_index(parser, "site", word, count, site);
+}
+
 static bool close_calls(struct parser *parser, const char *text)
 {
-        static const char space[] = " \t\r\n";
-        AUTO_FREE char *words = alloc_string(text);
-        char *rest;
-        uint32_t site;
-
-        for (char *word = strtok_r(words, space, &rest); word; word = strtok_r(NULL, space, &rest))
-                if (!parse_index(parser, "site", word, parser->report.profile.locations.count,
-                                 &site) ||
-                    !add_call(parser, site))
+        for (uint32_t site; *text;) {
+                if (is_space(*text))
+                        text++;
+                else if (!take_site(parser, &text, &site) || !add_call(parser, site))
                         return false;
+        }
         return true;
+}
+
+static bool open_calls_row(void *context, const uint64_t *values)
+{
+        struct parser *parser = context;
+
+        if (values[0] >= parser->depths.count)
+                return false;
+        parser->chain_parent = (uint32_t)values[0];
+        return true;
+}
+
+static bool close_calls_row(void *context, const char *text)
+{
+        return close_calls(context, text);
+}
+
+static bool open_calls(struct parser *parser, const struct xml_tag *tag)
+{
+        static const struct xml_rows rows = {{{"from"}}, open_calls_row, close_calls_row};
+
+        if (!parser->observer)
+                xml_expect_rows(tag, &rows);
+        return parse_index(parser, "call", xml_tag_attribute(tag, "from"), parser->depths.count,
+                           &parser->chain_parent);
 }
 
 const struct element_reader code_elements[] = {

@@ -5,6 +5,7 @@
 #include "psprocess/read/parser.h"
 #include "psprocess/read/read.h"
 #include "psprof/text.h"
+#include "psprof/xml_rows.h"
 
 /* The sink gets samples in parts of this many, so that memory follows the distinct addresses. */
 #define PART_SAMPLES 16384
@@ -255,31 +256,14 @@ static void read_amount(struct parser *parser, const struct xml_tag *tag)
         parser->sample.weight.amount = attribute_count(tag, "ps:amount", 0);
 }
 
-static bool open_sample(struct parser *parser, const struct xml_tag *tag)
-{
-        struct parsed_sample *sample = &parser->sample;
-        const char *pc =
-                tag->attribute_count == 1 ? tag->attributes[0].value : xml_tag_attribute(tag, "pc");
-
-        if (!parse_address(parser, "pc", pc, &sample->address))
-                return false;
-        if (sample->address < parser->module_offset)
-                return error_set(parser->err, "pc %.40s lies below its module's offset", pc);
-        sample->address -= parser->module_offset;
-        sample->caller = NO_INDEX;
-        if (tag->attribute_count == 1)
-                return true;
-        read_amount(parser, tag);
-        return parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
-                           parser->depths.count, &sample->caller);
-}
-
 static bool close_sample(struct parser *parser, const char *text)
 {
         struct parsed_report *report = &parser->report;
         uint64_t *count = &parser->sample.weight.samples;
 
-        if (!parse_count(parser, "the count", text, count))
+        if (text[0] >= '0' && text[0] <= '9' && !text[1])
+                *count = (uint64_t)(text[0] - '0');
+        else if (!parse_count(parser, "the count", text, count))
                 return false;
         if (__builtin_add_overflow(parser->series_total, *count, &parser->series_total))
                 return error_set(parser->err, "the sum of the samples overflows 64 bits");
@@ -296,6 +280,56 @@ static bool close_sample(struct parser *parser, const char *text)
         *vec_push(&report->samples) = parser->sample;
         parser->sample_elements++;
         return report->samples.count < PART_SAMPLES || parser_flush(parser, false);
+}
+
+static bool open_flat_row(void *context, const uint64_t *values)
+{
+        struct parser *parser = context;
+
+        if (values[0] < parser->module_offset)
+                return false;
+        parser->sample.address = values[0] - parser->module_offset;
+        parser->sample.caller = NO_INDEX;
+        return true;
+}
+
+static bool open_called_row(void *context, const uint64_t *values)
+{
+        struct parser *parser = context;
+
+        if (values[1] >= parser->depths.count || !open_flat_row(parser, values))
+                return false;
+        parser->sample.caller = (uint32_t)values[1];
+        return true;
+}
+
+static bool close_row(void *context, const char *text)
+{
+        return close_sample(context, text);
+}
+
+static bool open_sample(struct parser *parser, const struct xml_tag *tag)
+{
+        static const struct xml_rows flat_rows = {{{"pc", true}}, open_flat_row, close_row};
+        static const struct xml_rows called_rows = {
+                {{"pc", true}, {"ps:caller"}}, open_called_row, close_row};
+        struct parsed_sample *sample = &parser->sample;
+        const char *pc =
+                tag->attribute_count == 1 ? tag->attributes[0].value : xml_tag_attribute(tag, "pc");
+
+        if (!parser->observer)
+                xml_expect_rows(tag, tag->attribute_count == 1 ? &flat_rows : &called_rows);
+        if (!parse_address(parser, "pc", pc, &sample->address))
+                return false;
+        if (sample->address < parser->module_offset)
+                return error_set(parser->err, "pc %.40s lies below its module's offset", pc);
+        sample->address -= parser->module_offset;
+        sample->caller = NO_INDEX;
+        if (tag->attribute_count == 1)
+                return true;
+        read_amount(parser, tag);
+        return parse_index(parser, "call", xml_tag_attribute(tag, "ps:caller"),
+                           parser->depths.count, &sample->caller);
 }
 
 static const char *known(const char *name)
