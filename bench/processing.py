@@ -138,3 +138,33 @@ def parsing(rounds: int) -> None:
         shutil.rmtree("job")
     table("Merging a job on one core, beside an empty pass of libxml2's SAX parser",
           ["ranks", "psprocess, CPU s", "SAX pass, CPU s", "ratio"], rows)
+
+
+def write_modules(path: str, library: str, count: int) -> None:
+    """One sample in each of many modules, which are copies of the library."""
+    [address] = code_addresses(library, 1)
+    text = fill(template(library), [address])
+    [image] = re.findall(r"<ps:image .*?/>", text)
+    [module] = re.findall(r"<module .*</module>", text, re.S)
+    copies = [str(Path(f"modules/{i}.so").resolve()) for i in range(count)]
+    text = text.replace(image, "".join(image.replace(library, copy) for copy in copies))
+    text = text.replace(module, "".join(
+        module.replace(library, copy).replace('ps:image="0"', f'ps:image="{i}"')
+        for i, copy in enumerate(copies)))
+    text = text.replace("<totalsamples>1<", f"<totalsamples>{count}<")
+    Path(path).write_text(text)
+
+
+def modules(rounds: int) -> None:
+    count, library = 4000, str(Path("plugin.so").resolve())
+    Path("plugin.c").write_text("int plugin(int x) { return x * x; }\n")
+    run(["cc", "-g", "-shared", "-fPIC", "-Wl,--build-id", "-o", library, "plugin.c"])
+    write_modules("modules.xml", library, count)
+    trial = partial(seconds, ["psprocess", "modules.xml"], count)
+    missing = spread(trial() for _ in range(rounds))
+    Path("modules").mkdir()
+    for i in range(count):
+        shutil.copy(library, f"modules/{i}.so")
+    table(f"A report of {count:,} modules", ["their files are missing, s", "they are there, s"],
+          [[missing, spread(trial() for _ in range(rounds))]])
+    shutil.rmtree("modules")

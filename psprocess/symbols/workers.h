@@ -1,5 +1,6 @@
 /* Jobs done in forked processes, one a core. BFD is not thread-safe, and a damaged file can make
- * it crash or hang: that then costs one job. */
+ * it crash or hang: that then costs one job. A process does many jobs, so work must free what it
+ * takes, and must not depend on what earlier work left in global variables. */
 #ifndef PSPROCESS_SYMBOLS_WORKERS_H
 #define PSPROCESS_SYMBOLS_WORKERS_H
 
