@@ -305,6 +305,7 @@ bool plan_start(struct plan *plan, const struct plan_request *request, struct er
                         options->heap ? options->heap_interval ?: DEFAULT_HEAP_INTERVAL : 0,
                 .first_heap_interval =
                         options->heap ? options->heap_interval ?: FIRST_HEAP_INTERVAL : 0,
+                .needs_prompt_samples = options->wall || options->every_ns || options->max_samples,
                 .keep_binaries = !options->no_keep_binaries,
                 .command_lines = !options->all,
                 .sample_limit = options->max_samples,

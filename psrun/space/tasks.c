@@ -289,10 +289,26 @@ static void list_covered_programs(struct process *process, struct range cover, r
         }
 }
 
+/* Most of a stack's frames are in the same mapping as their callee. */
+static const struct range *find_range(struct process *process, uint64_t run_address)
+{
+        const range_vec *mappings = &process->mappings;
+        const struct range *found = process->last_mapping < mappings->count
+                                            ? &mappings->items[process->last_mapping]
+                                            : NULL;
+
+        if (found && run_address >= found->start && run_address < found->end)
+                return found;
+        found = ranges_find(mappings, run_address);
+        if (found)
+                process->last_mapping = (size_t)(found - mappings->items);
+        return found;
+}
+
 static const struct range *find_mapping(struct tasks *tasks, struct process *process,
                                         uint64_t run_address)
 {
-        const struct range *mapping = ranges_find(&process->mappings, run_address);
+        const struct range *mapping = find_range(process, run_address);
         const struct image *image = mapping ? mapping->owner : NULL;
 
         if (!mapping || process->text_is_settled || (image && image->kind != IMAGE_LOST_FILE))

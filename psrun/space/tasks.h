@@ -20,6 +20,7 @@ struct process {
         uint64_t searched_ns;    /* when generated code was last sought at one in vain */
         uint64_t refreshed_ns;   /* when reading its mappings from /proc last did not help */
         range_vec mappings;      /* of images; the owner of anonymous code is NULL */
+        size_t last_mapping;     /* a guess at the index of the next one to be sought */
         struct image *anonymous; /* made when first needed */
         bool text_is_settled;    /* no file's code can have moved since psrun last looked */
         VEC(struct thread *) live_threads;

@@ -37,6 +37,10 @@ struct measurement {
         /* Bytes between samples of the heap; 0 for none. Each process starts with the first, so
          * that a small heap gets enough samples too, and doubles it until it is the other. */
         uint64_t heap_interval, first_heap_interval;
+        /* Each drain must give all the samples so far. Otherwise the latest may come with a later
+         * one.
+         */
+        bool needs_prompt_samples;
         bool keep_binaries;
         bool command_lines; /* of the processes that have samples */
         /* The recorder takes no more samples than this, over all events, between resets; or 0. */

@@ -13,7 +13,7 @@
 
 /* The dynamic loader's first instructions have no rules. */
 #define ENTRY_CODE_BYTES 128
-#define RECENT_COUNT 1024
+#define RECENT_COUNT 4096
 
 struct section_span {
         uint64_t start;
@@ -266,10 +266,6 @@ static bool has_bare_entry(struct image *image, struct image_rules *set, const s
 static bool work_out(struct image *image, struct image_rules *set, const struct abi *abi,
                      struct frame_rules *frame)
 {
-        struct elf_address target;
-
-        frame->ends_call = rules_call_before(image, (struct elf_address){frame->address.value + 1},
-                                             &target) != CALL_NONE;
         frame->first = (uint32_t)set->rules.count;
         frame->row_start = frame->address;
         if (make_signal_rules(image, set, abi, frame))
@@ -289,12 +285,10 @@ static bool work_out(struct image *image, struct image_rules *set, const struct 
                has_bare_entry(image, set, abi);
 }
 
-bool rules_find(struct image *image, const struct abi *abi, struct elf_address address,
-                struct rules_view *view)
+/* Of a file or the vDSO. */
+static struct frame_rules *find_frame(struct image *image, const struct abi *abi,
+                                      struct elf_address address)
 {
-        if (image->kind != IMAGE_FILE && image->kind != IMAGE_VDSO)
-                return false;
-
         struct image_rules *set = rules_of(image);
         uint32_t *recent = &set->recent[address.value % RECENT_COUNT];
         struct frame_rules *frame = set->frames.count ? table_at(&set->frames, *recent) : NULL;
@@ -307,8 +301,33 @@ bool rules_find(struct image *image, const struct abi *abi, struct elf_address a
                         frame->found = work_out(image, set, abi, frame);
                 *recent = table_index_of(&set->frames, frame);
         }
+        return frame;
+}
+
+bool rules_find(struct image *image, const struct abi *abi, struct elf_address address,
+                struct rules_view *view)
+{
+        if (image->kind != IMAGE_FILE && image->kind != IMAGE_VDSO)
+                return false;
+
+        const struct frame_rules *frame = find_frame(image, abi, address);
+        const struct image_rules *set = image->unwinding;
+
         *view = (struct rules_view){*frame, set->rules.items, set->operations.items};
         return frame->found;
+}
+
+/* Most addresses are only ever sampled, so the instructions are read when a return leads here. */
+bool rules_allow_return(struct image *image, const struct abi *abi, struct elf_address address)
+{
+        struct frame_rules *frame = find_frame(image, abi, address);
+        struct elf_address target;
+
+        if (!frame->is_call_known)
+                frame->ends_call = rules_call_before(image, (struct elf_address){address.value + 1},
+                                                     &target) != CALL_NONE;
+        frame->is_call_known = true;
+        return frame->ends_call || frame->is_signal_frame;
 }
 
 bool rules_are_frameless(const struct abi *abi, const struct rules_view *view)

@@ -31,7 +31,8 @@ struct frame_rules {
         struct elf_address row_start; /* from where the same rules hold */
         bool found;
         bool is_signal_frame;
-        bool ends_call; /* a call ends with the byte at address; set even if none are found */
+        bool is_call_known : 1; /* these two are for rules_allow_return */
+        bool ends_call : 1;
         uint8_t count;
         uint32_t first; /* its rules for registers, in rules */
         struct rule cfa;
@@ -48,6 +49,9 @@ struct rules_view {
 /* False if the image, a file or the vDSO, has no rules for the address. */
 bool rules_find(struct image *image, const struct abi *abi, struct elf_address address,
                 struct rules_view *view);
+/* Whether a call ends with the byte at address, or a signal handler returns just past it. The image
+ * is a file or the vDSO. */
+bool rules_allow_return(struct image *image, const struct abi *abi, struct elf_address address);
 /* Whether they are those of a function's first instruction. */
 bool rules_are_frameless(const struct abi *abi, const struct rules_view *view);
 /* Whether the code is marked as LEFT_OUT_OF_STACKS. */

@@ -73,7 +73,10 @@ static void restore_registers(const struct rules_view *view, struct machine_fram
                 if (is_popped(rule, frame, cfa))
                         continue;
                 kept &= ~(UINT64_C(1) << rule->target);
-                if (evaluate(view, rule, frame, cfa, &values[rule->target]))
+                /* Nearly all are of this kind, which is worth sparing the call. */
+                if (rule->kind == RULE_SAVED
+                            ? frame_read(frame, cfa + (uint64_t)rule->offset, &values[rule->target])
+                            : evaluate(view, rule, frame, cfa, &values[rule->target]))
                         restored |= UINT64_C(1) << rule->target;
         }
         frame->known = kept;
@@ -143,13 +146,10 @@ static bool step_past_realigned(const struct rules_view *view, struct machine_fr
 /* Whether nothing speaks against the return address that rules have given. */
 static bool is_plain_return(const struct machine_frame *caller, struct place place)
 {
-        struct rules_view view;
-
         if (caller->interrupted ||
             (place.image->kind != IMAGE_FILE && place.image->kind != IMAGE_VDSO))
                 return caller->interrupted || place.image->kind != IMAGE_UNMAPPED;
-        rules_find(place.image, caller->abi, (struct elf_address){place.address}, &view);
-        return view.frame.ends_call || view.frame.is_signal_frame;
+        return rules_allow_return(place.image, caller->abi, (struct elf_address){place.address});
 }
 
 struct stack_walk {

@@ -34,10 +34,17 @@ static size_t offset_of(const struct backlog *backlog, uint64_t position)
         return (position - backlog->origin) & (backlog->size - 1);
 }
 
+size_t backlog_bytes(const struct backlog *backlog)
+{
+        uint64_t consumed = backlog->consumed;
+
+        return backlog->written - consumed;
+}
+
 /* A record may need padding before it. */
 bool backlog_has_room(const struct backlog *backlog)
 {
-        return backlog->written - backlog->consumed + 2 * ENTRY_BYTES_MAX <= backlog->size;
+        return backlog_bytes(backlog) + 2 * ENTRY_BYTES_MAX <= backlog->size;
 }
 
 static size_t stack_bytes_allowed(const struct backlog *backlog, uint64_t used)

@@ -31,6 +31,7 @@ bool backlog_init(struct backlog *backlog, size_t size);
 /* All zeroes can be deinited too. */
 void backlog_deinit(struct backlog *backlog);
 
+size_t backlog_bytes(const struct backlog *backlog);
 /* Whether any record would fit. */
 bool backlog_has_room(const struct backlog *backlog);
 /* There must be room. Samples must have stacks. It allocates nothing. */

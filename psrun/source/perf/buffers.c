@@ -30,14 +30,29 @@ static bool is_steady(const struct measured_event *measured)
                (measured->event.kind == EVENT_CYCLES && measured->period >= 750000);
 }
 
+static bool are_all_steady(const struct measurement *measurement)
+{
+        vec_each(measured, &measurement->events)
+                if (!is_steady(measured))
+                        return false;
+        return true;
+}
+
 static const struct appetite *appetite_of(const struct measurement *measurement)
 {
         if (measurement->stacks)
                 return &for_stacks;
-        vec_each(measured, &measurement->events)
-                if (!measurement->counting && !is_steady(measured))
-                        return &for_bursts;
-        return &for_steady_rate;
+        return measurement->counting || are_all_steady(measurement) ? &for_steady_rate
+                                                                    : &for_bursts;
+}
+
+/* Waking costs as much as unwinding several stacks, so it is put off where the ring can afford it.
+ */
+static size_t waking_bytes(const struct measurement *measurement, size_t size)
+{
+        return measurement->stacks && size == for_stacks.each && are_all_steady(measurement)
+                       ? size / 2
+                       : size / 4;
 }
 
 static size_t wanted_size(const struct appetite *appetite, size_t cpu_count)
@@ -63,10 +78,11 @@ static void unmap_rings(struct buffers *buffers)
 }
 
 /* With tid 0 they hang on psrun's own thread, so that they outlive any thread that is measured. */
-static bool map_rings(struct buffers *buffers, int32_t tid, size_t size, struct error *err)
+static bool map_rings(struct buffers *buffers, int32_t tid, size_t size, size_t waking,
+                      struct error *err)
 {
         vec_each(cpu, &buffers->cpus) {
-                if (!ring_init(vec_push(&buffers->rings), tid, *cpu, size, err)) {
+                if (!ring_init_waking(vec_push(&buffers->rings), tid, *cpu, size, waking, err)) {
                         unmap_rings(buffers);
                         return false;
                 }
@@ -113,7 +129,8 @@ bool buffers_init(struct buffers *buffers, const struct measurement *measurement
         size_t size = wanted_size(buffers->is_region ? &for_region : appetite_of(measurement),
                                   buffers->cpus.count);
 
-        for (size = size < least ? least : size; !map_rings(buffers, target->region_tid, size, err);
+        for (size = size < least ? least : size;
+             !map_rings(buffers, target->region_tid, size, waking_bytes(measurement, size), err);
              size /= 2) {
                 if (err->code != ENOMEM || size == least)
                         return false;

@@ -19,6 +19,10 @@
 /* The least that the kernel takes. */
 #define TIME_SLICE_NS 100000
 #define EVENTS_AT_ONCE 64
+/* Samples are unwound in batches, which costs less, unless they have waited so long or are so many.
+ */
+#define BATCH_NS (90 * NS_PER_MS)
+#define BATCH_BYTES (1 << 20)
 
 /* The kernel's struct sched_attr, which older C libraries lack. */
 struct scheduling {
@@ -66,6 +70,9 @@ static void add_record(void *context, size_t ring, const struct perf_event_heade
                 copier->threads++;
         if (record->type == PERF_RECORD_EXIT && copier->threads != SIZE_MAX && copier->threads > 0)
                 copier->threads--;
+        /* A new mapping or thread needs attention, as do the first samples that follow it. */
+        if (record->type != PERF_RECORD_SAMPLE)
+                copier->urgent_turns = 2;
         if (!is_out_of_turn(copier, record))
                 backlog_add(&copier->backlog, ring, record);
 }
@@ -110,6 +117,16 @@ static bool empty_rings(struct copier *copier)
         return is_done;
 }
 
+static bool is_delivery_due(struct copier *copier)
+{
+        if (copier->urgent_turns > 0) {
+                copier->urgent_turns--;
+                return true;
+        }
+        return backlog_bytes(&copier->backlog) >= BATCH_BYTES ||
+               clock_now_ns() >= copier->delivered_ns + BATCH_NS;
+}
+
 static void *copy_until_stopped(void *context)
 {
         struct copier *copier = context;
@@ -123,7 +140,8 @@ static void *copy_until_stopped(void *context)
                         if (events[i].data.ptr == copier)
                                 return NULL;
                 empty_rings(copier);
-                eventfd_write(copier->wake_fd, 1);
+                if (is_delivery_due(copier))
+                        eventfd_write(copier->wake_fd, 1);
         }
 }
 
@@ -194,9 +212,16 @@ void copier_stop(struct copier *copier)
         release(copier);
 }
 
+bool copier_can_wait(struct copier *copier)
+{
+        return eventfd_read(copier->wake_fd, &(eventfd_t){0}) != 0 && empty_rings(copier) &&
+               !is_delivery_due(copier);
+}
+
 bool copier_deliver(struct copier *copier, backlog_reader *reader, void *context)
 {
         eventfd_read(copier->wake_fd, &(eventfd_t){0});
+        copier->delivered_ns = clock_now_ns();
         /* An empty backlog has room for all that the rings hold. */
         if (!empty_rings(copier)) {
                 backlog_deliver(&copier->backlog, reader, context);

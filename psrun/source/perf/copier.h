@@ -24,9 +24,11 @@ struct copier {
         bool is_backlog_full; /* so the rings may hold samples from before switched_ns */
         pthread_t thread;
         pthread_mutex_t lock; /* of the rings, and of adding to the backlog */
-        int wake_fd;          /* polls readable when the backlog has grown */
+        int wake_fd;          /* polls readable when delivering is due */
         int stop_fd;
         atomic_bool found_full_ring;
+        _Atomic uint64_t delivered_ns;
+        _Atomic int urgent_turns; /* the next so many readings of the rings are delivered at once */
 };
 
 /* Takes over the rings and their wake_fd. False if there is no thread or memory to spare, and the
@@ -36,6 +38,8 @@ bool copier_start(struct copier *copier, struct buffers *buffers, struct probes 
 /* All zeroes can be stopped too. */
 void copier_stop(struct copier *copier);
 
+/* Whether all that waits is a few, recent samples. If not, call copier_deliver. */
+bool copier_can_wait(struct copier *copier);
 /* Delivers all that the rings held at the call, in the order of ring_merge. Tells whether a ring
  * has been full since the last call. */
 bool copier_deliver(struct copier *copier, backlog_reader *reader, void *context);

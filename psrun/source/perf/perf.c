@@ -97,6 +97,9 @@ static void read_entry(void *context, const struct backlog_entry *entry,
                         if (record->sample.context)
                                 attend_to_stack(perf, origin, entry->trim, &decoded);
                 }
+                if (record->kind == RECORD_THREAD_START && record->tid != record->pid &&
+                    perf->probes.layout.stack_bytes && origin->root != EVENT_ANY)
+                        stack_pages_meet_thread(&perf->stack_pages, record->tid);
                 if (perf->probes.needs_anchors && origin->root != EVENT_ANY)
                         anchors_observe(&perf->anchors, record);
                 follower_add(&perf->follower, record, origin->root);
@@ -120,6 +123,7 @@ static void read_rings(void *context)
         } else if (copier_deliver(&perf->copier, read_entry, perf)) {
                 perf->losses.overflowed = true;
         }
+        stack_pages_prepare(&perf->stack_pages);
         if (perf->has_trimmed)
                 sink_diagnose(perf->follower.sink, 0, DIAG_STACKS_TRIMMED);
         perf->has_trimmed = false;
@@ -251,13 +255,24 @@ static bool perf_start(struct source *source, int32_t child, bool enabled, struc
         return true;
 }
 
+/* psrun wakes for its polls too, and unwinding a few stacks each time would find the caches cold.
+ */
+static bool can_put_off_reading(struct perf *perf)
+{
+        return perf->copier.buffers && perf->target->kind == TARGET_COMMAND &&
+               !perf->measurement->needs_prompt_samples &&
+               stack_pages_patience_ns(&perf->stack_pages) == UINT64_MAX &&
+               !perf->stack_pages.new_count && copier_can_wait(&perf->copier);
+}
+
 static bool perf_drain(struct source *source)
 {
         struct perf *perf = (struct perf *)source;
         const struct ring *first = perf->buffers.rings.items;
         bool region_has_run = is_region(perf) && ring_room(first) < first->size;
 
-        read_rings(perf);
+        if (!can_put_off_reading(perf))
+                read_rings(perf);
         if (region_has_run)
                 announce_region(perf);
         if (perf->had_short_stacks != perf->probes.has_short_stacks) {

@@ -19,13 +19,19 @@ void ring_adapt(struct perf_event_attr *attr)
 
 bool ring_init(struct ring *ring, int32_t tid, int cpu, size_t size, struct error *err)
 {
+        return ring_init_waking(ring, tid, cpu, size, size / 4, err);
+}
+
+bool ring_init_waking(struct ring *ring, int32_t tid, int cpu, size_t size, size_t waking_bytes,
+                      struct error *err)
+{
         size_t page = (size_t)getpagesize();
         struct perf_event_attr attr = event_dummy_attributes();
 
         ring_adapt(&attr);
         attr.disabled = 1;
         attr.watermark = 1;
-        attr.wakeup_watermark = (uint32_t)(size / 4);
+        attr.wakeup_watermark = (uint32_t)waking_bytes;
         *ring = (struct ring){.fd = event_open(&attr, tid, cpu, err), .size = size};
         if (ring->fd < 0)
                 return false;

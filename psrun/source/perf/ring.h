@@ -16,9 +16,12 @@ struct ring {
 };
 
 /* Maps a ring of size bytes, a power of two and a page or more, on an event of its own. Its fd
- * polls readable when a part of it has filled. Records carry CLOCK_MONOTONIC times. err->code is
+ * polls readable when a quarter of it has filled. Records carry CLOCK_MONOTONIC times. err->code is
  * ENOMEM if the user may not lock that much memory. */
 bool ring_init(struct ring *ring, int32_t tid, int cpu, size_t size, struct error *err);
+/* The same, but it polls readable each time that so many bytes have been written. */
+bool ring_init_waking(struct ring *ring, int32_t tid, int cpu, size_t size, size_t waking_bytes,
+                      struct error *err);
 void ring_deinit(struct ring *ring);
 
 /* Makes an event that is about to be opened fit for ring_connect. */

@@ -7,11 +7,18 @@
 #include "psrun/stream/record.h"
 
 #define STACK_PAGES_THREADS 1024
+#define STACK_PAGES_NEW_THREADS 256
 
 /* All zeroes is the initial state. */
 struct stack_pages {
         int32_t prepared[STACK_PAGES_THREADS]; /* threads, by the low bits of their ids */
         uint64_t began_ns;                     /* when sampling did, or 0 */
+        uint64_t samples;
+        struct new_stack {
+                int32_t tid;
+                uint32_t tries;
+        } new_threads[STACK_PAGES_NEW_THREADS];
+        size_t new_count;
         /* Of the latest sample: */
         int32_t tid;
         const struct user_context *context;
@@ -22,6 +29,12 @@ void stack_pages_begin(struct stack_pages *pages);
 /* How long samples may wait in the rings, or UINT64_MAX. A thread's stacks may be cut until psrun
  * has seen one, so in a young run that is a small part of the time so far. */
 uint64_t stack_pages_patience_ns(const struct stack_pages *pages);
+
+/* Call the first for each new thread but a process's first, and the second after each reading of
+ * the rings. That reads the top of their stacks, so a pool's threads are ready before they have
+ * work. */
+void stack_pages_meet_thread(struct stack_pages *pages, int32_t tid);
+void stack_pages_prepare(struct stack_pages *pages);
 
 /* At a thread's first sample, reads the pages below it. It also has context->extend read those that
  * the copy lacks, so context must stay in place while the record is delivered. */
