@@ -24,6 +24,8 @@ class Result:
     output: str
     seconds: float
     cpu_seconds: float  # with all descendants
+    resident_mb: float  # the peak of the largest process
+    written_mb: float  # to disks
 
 
 def run(command: Sequence[str], stdin: str = os.devnull,
@@ -43,7 +45,8 @@ def run(command: Sequence[str], stdin: str = os.devnull,
         err.seek(0)
         if process.returncode:
             raise Unavailable(f"{command[0]} failed: {err.read(300).decode().strip()}")
-        return Result(out.read().decode(errors="replace"), seconds, usage.ru_utime + usage.ru_stime)
+        return Result(out.read().decode(errors="replace"), seconds, usage.ru_utime + usage.ru_stime,
+                      usage.ru_maxrss * 1024 / MB, usage.ru_oublock * 512 / MB)
 
 
 def number(pattern: str, text: str) -> float:

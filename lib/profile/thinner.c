@@ -1,7 +1,5 @@
 /* Thinning timed samples. The choice within a group is random, since taking every second sample
  * would lock onto work that repeats at the same pace. */
-#include <math.h>
-
 #include "psprof/timeline.h"
 
 #define STRIDE_MAX (UINT64_C(1) << 62)
@@ -30,7 +28,7 @@ void thinner_deinit(struct thinner *thinner)
 static double next_random(struct thinner *thinner)
 {
         thinner->random = thinner->random * 6364136223846793005U + 1442695040888963407U;
-        return ldexp((double)(thinner->random >> 11), -53);
+        return (double)(thinner->random >> 11) * 0x1p-53;
 }
 
 static void absorb(struct thinner *thinner, struct timed_sample *group, struct timed_sample sample)
@@ -89,6 +87,7 @@ static void regroup(struct thinner *thinner, bool across_tasks)
         timed_sample_vec *samples = &thinner->timeline->samples;
         size_t count = samples->count;
         uint64_t round[] = {thinner->seed, thinner->timeline->stride, count};
+        struct lane *lane = NULL;
 
         thinner->random = hash_bytes(round, sizeof(round));
         table_deinit(&thinner->lanes);
@@ -96,8 +95,9 @@ static void regroup(struct thinner *thinner, bool across_tasks)
         for (size_t i = 0; i < count; i++) {
                 struct timed_sample sample = samples->items[i];
                 struct lane key = {across_tasks ? UINT32_MAX : sample.task, sample.event};
-                struct lane *lane = table_insert(&thinner->lanes, &key, NULL);
 
+                if (!lane || lane->task != key.task || lane->event != key.event)
+                        lane = table_insert(&thinner->lanes, &key, NULL);
                 add_to_lane(thinner, lane, sample);
                 lane->latest = 0;
         }

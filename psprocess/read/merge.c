@@ -124,7 +124,7 @@ uint32_t merge_run(struct merge *merge, const struct document *document, const s
          memset(vec, 0, sizeof(*(vec))))
 
 /* A machine that was read started as zeroes, so equal machines have equal bytes. */
-static uint32_t merge_machine(struct merge *merge, const struct machine *machine)
+uint32_t merge_machine(struct merge *merge, const struct machine *machine)
 {
         AUTO_VEC text_buffer bytes = {0};
         struct machine flat;
@@ -173,7 +173,8 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
         document->has_stacks = report->profile.has_stacks;
         document->run = run;
         ((struct run_facts *)table_at(&merge->runs, run))->has_documents = true;
-        document->machine = merge_machine(merge, report->profile.machines.items);
+        if (report->profile.machines.count)
+                document->machine = merge_machine(merge, report->profile.machines.items);
 }
 
 static void keep_for_pack(struct merge *merge, const struct parsed_report *report,

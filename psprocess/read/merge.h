@@ -79,6 +79,8 @@ uint32_t merge_run(struct merge *merge, const struct document *document, const s
 /* The same for an event, or NO_INDEX past the limit, with err set. */
 uint32_t merge_find_event(struct merge *merge, const struct sampled_event *stated,
                           struct error *err);
+/* The same for a machine. Whoever gives a report without one sets its document's. */
+uint32_t merge_machine(struct merge *merge, const struct machine *machine);
 /* The same for a module. */
 uint32_t merge_module(struct merge *merge, struct module module);
 /* Adds to the event's total, or to what was left out of it. */

@@ -10,6 +10,7 @@ struct pack_merge {
         bool keeps_pool;
         index_vec events;        /* the profile's, for each of the pack's */
         index_vec runs;          /* the same, for those that have a pool */
+        index_vec machines; /* the same plus one, or 0 */
         VEC(bool) kept_modules;  /* by --only */
         timed_sample_vec pooled; /* what each sample of the pool became */
         size_t next[PART_COUNT]; /* the rows of the document in hand */
@@ -20,6 +21,7 @@ static void pack_merge_deinit(struct pack_merge *merging)
         code_merge_deinit(&merging->code);
         vec_deinit(&merging->events);
         vec_deinit(&merging->runs);
+        vec_deinit(&merging->machines);
         vec_deinit(&merging->kept_modules);
         vec_deinit(&merging->pooled);
 }
@@ -247,7 +249,7 @@ static void state_times(struct pack_merge *merging, const struct pack_document *
                         merging->pack->spans.items[merging->next[PART_SPANS] + i];
 }
 
-/* All but its samples and times, as the parser would have given it. */
+/* All but its machine, samples and times, as the parser would have given it. */
 static void state_report(const struct pack_merge *merging, const struct pack_document *row,
                          struct parsed_report *report)
 {
@@ -258,7 +260,6 @@ static void state_report(const struct pack_merge *merging, const struct pack_doc
 
         *document = row->document;
         *vec_push(&stated->runs) = pack->runs.items[document->run];
-        machine_copy(vec_push(&stated->machines), &pack->machines.items[document->machine]);
         stated->is_counting = pack->header.items->is_counting;
         stated->has_stacks = document->has_stacks;
         stated->run_diagnostics.table = table_empty(sizeof(char *), sizeof(struct diagnostic));
@@ -281,6 +282,15 @@ static void state_report(const struct pack_merge *merging, const struct pack_doc
         }
 }
 
+static uint32_t need_machine(struct pack_merge *merging, uint32_t stated)
+{
+        uint32_t *known = &merging->machines.items[stated];
+
+        if (!*known)
+                *known = merge_machine(merging->merge, &merging->pack->machines.items[stated]) + 1;
+        return *known - 1;
+}
+
 static bool merge_document(struct pack_merge *merging, const struct pack_document *row,
                            struct error *err)
 {
@@ -294,6 +304,8 @@ static bool merge_document(struct pack_merge *merging, const struct pack_documen
              !merge_rows(merging, samples + merging->next[PART_SAMPLES], row->rows[PART_SAMPLES],
                          false, merge->keeps_times ? &merge->elements : NULL, err)))
                 return false;
+        if (merge->document != NO_INDEX)
+                merge->profile->documents.items[merge->document].machine = need_machine(merging, row->document.machine);
         if (merge->keeps_times)
                 state_times(merging, row, &report.document->timeline);
         if (row->document.is_pooled && merge->document != NO_INDEX)
@@ -331,6 +343,7 @@ bool merge_pack(struct merge *merge, const char *source, const struct pack *pack
 
         merge->source = source;
         code_merge_init(&merging.code, merge, pack);
+        vec_extend(&merging.machines, pack->machines.count);
         vec_each(module, &pack->modules)
                 *vec_push(&merging.kept_modules) =
                         selection_keeps_module(&merge->selection, module->path);
