@@ -57,6 +57,7 @@ void vec_copy_items(void *vec, size_t item_size)
 
         *any = (struct any_vec){0};
         if (shared.count)
-                memcpy(vec_grow(any, item_size, shared.count), shared.items,
-                       shared.count * item_size);
+                *any = (struct any_vec){memcpy(alloc_resize(NULL, shared.count, item_size),
+                                               shared.items, shared.count * item_size),
+                                        shared.count, shared.count};
 }

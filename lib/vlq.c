@@ -1,6 +1,4 @@
 /* Whole numbers as Base64 VLQs. */
-#include <string.h>
-
 #include "psprof/timeline.h"
 
 #define DIGIT_BITS 5
@@ -17,21 +15,32 @@ void vlq_append(text_buffer *text, uint64_t number)
         text_append(text, digits, count);
 }
 
+/* Each digit's value plus one, and 0 for any other byte. */
+#define TWO(first, value) [first] = (value) + 1, [(first) + 1] = (value) + 2
+#define EIGHT(first, value)                                                                        \
+        TWO(first, value), TWO((first) + 2, (value) + 2), TWO((first) + 4, (value) + 4),           \
+                TWO((first) + 6, (value) + 6)
+static const unsigned char digit_values[256] = {
+        EIGHT('A', 0),  EIGHT('I', 8), EIGHT('Q', 16), TWO('Y', 24), EIGHT('a', 26), EIGHT('i', 34),
+        EIGHT('q', 42), TWO('y', 50),  EIGHT('0', 52), TWO('8', 60), ['+'] = 63,     ['/'] = 64};
+
 bool vlq_parse(const char **text, uint64_t *number)
 {
-        static const char alphabet[] = VLQ_DIGITS;
+        const char *next = *text;
+        uint64_t sum = 0;
 
-        *number = 0;
         for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
-                const char *found = memchr(alphabet, **text, sizeof(alphabet) - 1);
-                uint64_t bits = found ? (uint64_t)(found - alphabet) % MORE : 0;
+                unsigned value = digit_values[(unsigned char)*next++];
+                uint64_t bits = (value - 1) % MORE;
 
-                if (!found || bits << shift >> shift != bits)
+                if (!value || bits << shift >> shift != bits)
                         return false;
-                ++*text;
-                *number |= bits << shift;
-                if (found - alphabet < MORE)
+                sum |= bits << shift;
+                if (value <= MORE) {
+                        *text = next;
+                        *number = sum;
                         return true;
+                }
         }
         return false;
 }

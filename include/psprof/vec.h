@@ -35,7 +35,7 @@
 #define vec_each(item, vec)                                                                        \
         for (__typeof__((vec)->items[0]) *(item) = (vec)->items;                                   \
              (item) && (item) < (vec)->items + (vec)->count; (item)++)
-/* Gives a copy of a VEC's struct items of its own. */
+/* Gives a copy of a VEC's struct items of its own, with no room to spare. */
 #define vec_unshare(vec) vec_copy_items((vec), vec_item_size(vec))
 #define AUTO_VEC GUARD(vec_deinit)
 

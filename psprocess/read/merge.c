@@ -144,7 +144,7 @@ uint32_t merge_machine(struct merge *merge, const struct machine *machine)
         return table_index_of(&merge->machines, entry);
 }
 
-/* Moves the report's arrays to the profile, and copies its strings. */
+/* Copies the report's document into the profile, with its strings. */
 static void add_document(struct merge *merge, struct parsed_report *report, uint32_t run)
 {
         struct document *document = vec_push(&merge->profile->documents);
@@ -156,8 +156,8 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
         };
 
         *document = *report->document;
-        memset(&report->document->arguments, 0, sizeof(document->arguments));
-        memset(&report->document->counts, 0, sizeof(document->counts));
+        vec_unshare(&document->arguments);
+        vec_unshare(&document->counts);
         memset(&document->tasks, 0, sizeof(document->tasks));
         memset(&document->samplings, 0, sizeof(document->samplings));
         memset(&document->timeline, 0, sizeof(document->timeline));
@@ -403,14 +403,25 @@ static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
         return true;
 }
 
+/* There may be very many documents, so their arrays have no room to spare. */
 static bool end_report(struct merge *merge, struct parsed_report *report, struct error *err)
 {
-        if (merge->document != NO_INDEX && read_spools(merge->options))
-                vec_each(task, &merge->tasks)
-                        *vec_push(&merge->profile->documents.items[merge->document].task_labels) =
+        if (merge->document == NO_INDEX)
+                return true;
+
+        struct document *document = &merge->profile->documents.items[merge->document];
+        AUTO_VEC index_vec task_labels = {0};
+        AUTO_FREE struct sampling *samplings = document->samplings.items;
+
+        vec_each(task, &merge->tasks)
+                if (read_spools(merge->options))
+                        *vec_push(&task_labels) =
                                 task->is_labelled ? table_intern(&merge->profile->label_sets.table,
                                                                  &task->labels)
                                                   : NO_INDEX;
+        document->task_labels = task_labels;
+        vec_unshare(&document->task_labels);
+        vec_unshare(&document->samplings);
         return merge_timeline(merge, report, err);
 }
 

@@ -100,8 +100,6 @@ static bool trim_timeline(struct merge *merge, struct document *stated, struct e
 
 bool merge_timeline(struct merge *merge, struct parsed_report *report, struct error *err)
 {
-        if (merge->document == NO_INDEX)
-                return true;
         if (!trim_timeline(merge, report->document, err))
                 return false;
 
