@@ -61,7 +61,7 @@ static const char *merged_title(const struct report *report, const struct timed_
 
         if (group != NO_INDEX)
                 return report->profile->labels[index->split].items[group].title;
-        return index->has_pool ? "(pooled ranks)"
+        return index->has_pool ? POOL_TITLE
                                : names_printf(&report->profile->names, "(other %s%s)", noun,
                                               index->split == LABEL_PROCESS ? "es" : "s");
 }

@@ -1,24 +1,22 @@
 /* Which threads of a timed index stay apart, and which are merged. */
 #include "psprocess/view/time/timed_threads.h"
 
-static struct timed_thread own_thread(const struct timed_index *index,
-                                      const struct profile *profile, uint32_t set)
-{
-        const uint32_t *values = profile->label_sets.items[set].values;
-
-        if (values[LABEL_THREAD] == NO_INDEX)
-                return (struct timed_thread){NO_INDEX, 0, NO_INDEX, NO_INDEX,
-                                             values[LABEL_USE] == USE_HELPER ? ROLE_HELPER
-                                                                             : ROLE_PLAIN};
-        return (struct timed_thread){values[index->split], values[LABEL_RUN], values[LABEL_RANK],
-                                     values[LABEL_THREAD],
-                                     profile_label(profile, set, LABEL_THREAD)->role};
-}
-
 static struct timed_thread merged_thread(uint32_t group, uint32_t role)
 {
         return (struct timed_thread){group, 0, NO_INDEX, NO_INDEX,
                                      role == ROLE_HELPER ? ROLE_HELPER : ROLE_PLAIN};
+}
+
+static struct timed_thread own_thread(const struct timed_index *index,
+                                      const struct profile *profile, uint32_t set)
+{
+        const uint32_t *values = profile->label_sets.items[set].values;
+        uint32_t role = profile_thread(profile, set)->role;
+
+        if (profile_is_pooled(profile, set))
+                return merged_thread(NO_INDEX, role);
+        return (struct timed_thread){values[index->split], values[LABEL_RUN], values[LABEL_RANK],
+                                     values[LABEL_THREAD], role};
 }
 
 /* How many values of a label the sets have. */
@@ -62,7 +60,7 @@ uint32_t *timed_threads_add(struct timed_index *index, const struct report *repo
                         if (!of_set[set])
                                 *vec_push(&sets) = set;
                         of_set[set] = 1;
-                        index->has_pool |= !profile_label(profile, set, LABEL_THREAD);
+                        index->has_pool |= profile_is_pooled(profile, set);
                 }
         /* A host's lane would hold only those of its ranks that are not in the pool. */
         index->split = index->has_pool && count_values(profile, &sets, LABEL_RANK) <= limits->groups
