@@ -97,7 +97,8 @@ def test_of_many_ranks_the_extremes_are_named_and_all_are_outlined():
     assert [(each["min_in"] if each["min"] < 6e8 else each["max_in"]) for each in outline["bins"]
             if each["min"] != each["max"]] == [f"rank {IDLE_RANK}", f"rank {SLOW_RANK}"]
     timed = report["timeline"]["timed"]
-    assert timed["groups"][-1]["rest"] and len(timed["groups"]) <= 49
+    assert timed["groups"][-1] == dict(label="(pooled ranks)", rest=True)
+    assert len(timed["groups"]) <= 49
     assert sum(thread.get("merged", 1) for thread in timed["threads"]) == RANKS
     assert timed_samples(report) == 1000 * RANKS
     assert "names only the heaviest and the lightest ranks" in extras["omissions"][0]
@@ -114,6 +115,16 @@ def test_many_threads_are_merged_within_their_ranks():
     assert [(thread["label"], thread["merged"], thread["count"])
             for thread in report["timeline"]["timed"]["threads"]] == [
         ("rank 0", 2100, 2100), ("rank 1", 2100, 2100)]
+
+
+def test_of_many_threads_the_extremes_keep_their_lanes():
+    document = TimedDocument()
+    for thread in range(1100):
+        document.at(0, CODE.at("relax"), 50 if thread == 700 else 5, thread=thread)
+    timed = page_data(document.write("a.xml"))[0]["timeline"]["timed"]
+    *named, rest = timed["threads"]
+    assert any("thread 700" in thread["label"] for thread in named)
+    assert (rest["label"], rest["merged"]) == ("(other threads)", 1100 - len(named))
 
 
 def test_timed_samples_are_thinned_where_they_crowd_out_the_rest():

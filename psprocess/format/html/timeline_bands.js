@@ -58,6 +58,14 @@ function paintGrid(context, grid, palette, top, height) {
   context.putImageData(image, 0, Math.round(top * devicePixelRatio));
 }
 
+/**
+ * A band's label has no room for five digits.
+ * @param {number} count
+ */
+function formatThreads(count) {
+  return count < 10000 ? formatMany(count, 'thread') : `${Math.round(count / 1000)}k threads`;
+}
+
 /** @param {Grid} grid @param {number} row @param {number} seconds */
 function describeCell(grid, row, seconds) {
   const bin = Math.floor((seconds * MICROSECONDS - grid.from) / grid.binTime);
@@ -78,7 +86,7 @@ export function activityBand(timed, lanes, colouring, chart, palette) {
   const grid = new TimeGrid(timed, lanes, colouring, chart, 1, true);
   return {
     label: 'Activity', height: BAND_PIXELS.activity,
-    scale: chart.isClock ? formatMany(grid.scale, 'thread') :
+    scale: chart.isClock ? formatThreads(grid.scale) :
       chart.isBytes ? `${formatByteSize(grid.scale * MICROSECONDS)}/s` :
         `${Number((grid.scale * MICROSECONDS).toPrecision(2)).toExponential()}/s`,
     paint: (context, top) => paintGrid(context, grid, palette, top, BAND_PIXELS.activity),

@@ -8,7 +8,7 @@ browser, page = fixtures()
 def test_many_ranks_show_their_extremes_and_one_lane_for_the_rest(page):
     page.open(many_ranks("job"))
     assert "on 11 hosts" in page.texts(".tile *") and "1,100" in page.texts(".tile strong")
-    assert {"(other ranks)", "(pooled ranks)"} & set(page.texts(".timeline-labels span"))
+    assert "(pooled ranks)" in page.texts(".timeline-labels span")
     assert any("outlines the load of all 1100" in note for note in page.texts(".notes li"))
     page.click("Balance")
     assert page.texts(".chart strong") == [f"rank {SLOW_RANK}: 900.0 ms"]
