@@ -1,6 +1,7 @@
 /* A thread that empties the rings into a backlog whenever one is filling. */
 #include "psrun/source/perf/copier.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -136,6 +137,9 @@ static void *copy_until_stopped(void *context)
         for (;;) {
                 int count = epoll_wait(copier->buffers->wake_fd, events, EVENTS_AT_ONCE, -1);
 
+                /* It must not spin at its priority. psrun then empties the rings by the clock. */
+                if (count < 0 && errno != EINTR)
+                        return NULL;
                 for (int i = 0; i < count; i++)
                         if (events[i].data.ptr == copier)
                                 return NULL;
