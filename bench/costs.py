@@ -9,6 +9,8 @@ from cpython import WORKLOAD, percent_outside
 from measure import Result, interleave, run, spread, table
 from profilers import Psrun
 
+# A round takes 20 s, and its pairs differ little from those of the next.
+ROUNDS_MAX = 3
 SOURCE_FILES = 100
 SOURCE = """#include <stdio.h>
 #include <string.h>
@@ -43,7 +45,7 @@ def python(*options: str) -> list[str]:
 
 
 def stack_cost(rounds: int) -> None:
-    results = interleave(rounds, {
+    results = interleave(min(rounds, ROUNDS_MAX), {
         name: partial(side_by_side, python("--class", name), python("-g", "--class", name))
         for name in ("PAPI", "perf")})
     table("What -g adds to a flat profile of CPython",
@@ -68,7 +70,7 @@ def make(folder: str) -> list[str]:
 def short_processes(rounds: int) -> None:
     base = Psrun("--class", "perf").record(make("base"))
     other = make("other")
-    results = interleave(rounds, {
+    results = interleave(min(rounds, ROUNDS_MAX), {
         "no profiler": partial(side_by_side, base, other),
         **{f"psrun, class {name}":
            partial(side_by_side, base, Psrun("--class", name).record(other))
