@@ -17,7 +17,7 @@
 /* The timed samples of all pooled documents, of which each keeps one at least; and of a whole one.
  */
 #define POOL_TIMED_SAMPLES 65536
-#define POOL_WHOLE_TIMED_SAMPLES 2048
+#define POOL_WHOLE_TIMED_SAMPLES 4096
 
 /* A thread's role and traits as one number. Its samples are pooled with those of its kind. */
 #define THREAD_KIND_MAX (ROLE_HELPER * (TRAITS_ALL + 1) + TRAITS_ALL)

@@ -2,7 +2,7 @@
 #ifndef PSPROF_VERSION_H
 #define PSPROF_VERSION_H
 
-#define PSPROF_VERSION "0.1.0"
+#define PSPROF_VERSION "0.2.0"
 /* The ps:format of the documents that we write, and the newest that we read. */
 #define PSPROF_FORMAT_VERSION 2
 /* That of files which hold nothing newer, so that every release can read them. */

@@ -1,6 +1,6 @@
 """Format 2: saved documents, which every later release must open whole, and its extensions.
 
-The saved ones are real runs with the paths, names and build IDs changed.
+The saved ones are real runs with the paths, names and build IDs changed, and packs of made-up runs.
 """
 import re
 from pathlib import Path
@@ -21,6 +21,17 @@ def test_the_saved_documents_open():
     assert wall.table("System Call")["clock_nanosleep"] == 37
     assert "Class itimer samples on the kernel's tick" in wall.notes
     assert "were left out: cycles." in report(SAVED / "count.xml").notes
+
+
+def test_the_saved_packs_open():
+    code = report("--source", "relax", "--disasm", "relax", SAVED / "pack.xml")
+    assert re.search(r"105 +75.00% +3 +return \(left \+ right\) / 2;", code.text)
+    assert "-> smooth (inlined)" in code.text and "mulsd  %xmm1,%xmm0" in code.text
+    validate(SAVED / "pooled-pack.xml.gz")
+    pooled = as_json("--by", "rank", "--waits", SAVED / "pooled-pack.xml.gz")
+    assert pooled["findings"][0]["selector"] == "rank=177" and len(pooled["timeline"]["phases"]) > 1
+    assert pooled["overview"]["efficiency"]["parallel"] == pytest.approx(0.47, abs=0.005)
+    assert len(pooled["balances"][0]["groups"]) == 300 and pooled["balances"][0]["functions"]
 
 
 def test_a_diagnostic_has_its_code_and_its_arguments():

@@ -1,5 +1,8 @@
 """Jobs whose ranks are pooled: the tables stay exact, and a pack says what it has lost."""
+import gzip
 import json
+import os
+import random
 import re
 from pathlib import Path
 
@@ -8,6 +11,7 @@ import pytest
 from examples import as_json
 from harness import locked, report, run, scratch, validate
 from packs import LARGE, SLOW_RANK, pack, pack_part, said, tables, write_job
+from timed import decode, encode
 
 POOLED = ["pools the stacks"]
 # Hiding frames keeps every rank whole, and this hides none.
@@ -151,3 +155,19 @@ def test_several_runs_are_pooled_only_in_a_pack():
     exact = as_json("--by", "rank", documents, "again")["balances"][0]
     ours = as_json("--by", "rank", pack("both.xml", packed, "again"))["balances"][0]
     assert exact["functions"] and not ours["functions"] and ours["groups"] == exact["groups"]
+
+
+def test_any_number_in_a_pack_is_refused_or_reported_on():
+    text, chance = gzip.decompress(shared_job("wall")[1].read_bytes()).decode(), random.Random(1)
+    columns = list(re.finditer(r'(?<=">)[\w+/]+(?=</ps:column>)', text))
+    statuses = set()
+    for _ in range(int(os.environ.get("PSPROF_TEST_MUTATIONS", 25))):
+        found = chance.choice(columns)
+        steps = decode(found[0])
+        at, added = chance.randrange(len(steps)), chance.choice([1, 2, 4, 300, 1 << 33, 1 << 62])
+        steps[at] = (steps[at] + added) % (1 << 64)
+        Path("bad.xml").write_text(text[:found.start()] + encode(*steps) + text[found.end():])
+        flags = chance.choice(["--format html", "--pack", "--by thread --timeline", "-x"])
+        statuses.add(run("psprocess", *flags.split(), "bad.xml", status=None).returncode)
+        assert statuses <= {0, 1}, (flags, text[found.start() - 40:found.start()], at, added)
+    assert statuses == {0, 1}

@@ -93,6 +93,19 @@ def test_a_job_that_is_ended_leaves_every_ranks_samples(how, state):
             (Recorded(name).run for name in files("out/*.xml"))} == {("signaled", "15")}
 
 
+def test_the_tasks_of_a_step_pack_a_job_and_the_script_finishes():
+    job = submit(f"""set -e
+        srun psrun -g -o out/ {build('steps.c')} work=50
+        srun -n 3 psprocess --pack -o parts/%r.xml.gz out/
+        psprocess --pack -o run.xml.gz parts/""", "-n", 4)
+    assert end_of(job) == "COMPLETED"
+    parts = files("parts/*")
+    validate(*parts, "run.xml.gz")
+    assert [report(part).fields["Ranks"] for part in parts] == ["1 of 4", "1 of 4", "2 of 4"]
+    assert report("--by", "rank", "run.xml.gz").text == report("--by", "rank", "out").text
+    assert "Part 1 of 3 is missing" in report(parts[0], parts[2]).notes
+
+
 def test_mpichs_launcher(sampler):
     for _ in range(2):
         result = run("mpiexec.mpich", "-launcher", "fork", "-n", 2, "psrun", "--class", sampler,
