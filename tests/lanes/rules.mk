@@ -54,12 +54,14 @@ check-slurm: test-programs
 		--net --uts --pid --fork --kill-child --mount-proc \
 		$(LANE_PYTEST) $(or $(TESTS),tests/lanes/slurm)
 
-# The promises to the last release, which is built from git's history.
+# The promises to the last release, which is built from git's history. It gets today's version
+# number, since reports state that.
 RELEASE_COMMIT = dc0bddd
 RELEASED = $(LANES)/release
 
 $(RELEASED)/.complete:
 	$(Q)rm -rf $(@D) && mkdir -p $(@D) && git archive $(RELEASE_COMMIT) | tar -x -C $(@D)
+	$(Q)sed -i '/PSPROF_VERSION/s/".*"/"$(VERSION)"/' $(@D)/include/psprof/version.h
 	$(Q)$(FRESH_MAKE) WERROR= CFLAGS=-O1 -C $(@D) >/dev/null && touch $@
 
 ifeq ($(shell git cat-file -t $(RELEASE_COMMIT) 2>/dev/null),commit)
