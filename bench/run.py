@@ -3,12 +3,15 @@ import argparse
 import os
 import tempfile
 
+import costs
 import cpython
 import gate
 import heap
+import pages
 import parallel
 import processing
 import recording
+import scale
 import timeline
 from measure import Unavailable
 
@@ -16,7 +19,8 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     recording.overhead, recording.startup, recording.memory, recording.accuracy, cpython.stacks,
     cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps,
     timeline.phases, timeline.timing, gate.gate, heap.allocating, heap.heap_python,
-    heap.heap_accuracy)}
+    heap.heap_accuracy, costs.stack_cost, costs.short_processes, processing.parsing, scale.scale,
+    scale.packs, pages.pages)}
 
 
 def main() -> None:
