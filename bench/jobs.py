@@ -72,10 +72,10 @@ def images_of(text: str) -> list[str]:
 
 
 def recorded_elements(text: str, images: list[str]) -> Counter[Element]:
-    """With images numbered as in the given list. What lies in others is left out."""
+    """With images numbered as in the given list. Others, and cut stacks, are left out."""
     own = [images.index(path) if path in images else -1 for path in images_of(text)]
-    sites = [(own[int(image)], int(pc, 16))
-             for image, pc in re.findall(r'<ps:site image="(\d+)" pc="(\w+)"', text)]
+    sites = [(own[int(image)], int(pc, 16)) if image else (-1, 0)
+             for image, pc in re.findall(r'<ps:site (?:image="(\d+)" pc="(\w+)"|cut)', text)]
     nodes: list[tuple[Site, ...]] = []
     for parent, numbers in re.findall(r'<ps:calls(?: from="(\d+)")?>([^<]*)', text):
         path = nodes[int(parent)] if parent else ()

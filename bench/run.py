@@ -19,8 +19,8 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     recording.overhead, recording.startup, recording.memory, recording.accuracy, cpython.stacks,
     cpython.reports, processing.symbols, processing.merging, parallel.activities, parallel.lammps,
     timeline.phases, timeline.timing, gate.gate, heap.allocating, heap.heap_python,
-    heap.heap_accuracy, costs.stack_cost, costs.short_processes, processing.parsing, scale.scale,
-    scale.packs, pages.pages)}
+    heap.heap_accuracy, costs.stack_cost, costs.short_processes, processing.parsing,
+    processing.modules, scale.scale, scale.packs, pages.pages)}
 
 
 def main() -> None:

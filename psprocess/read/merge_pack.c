@@ -10,7 +10,7 @@ struct pack_merge {
         bool keeps_pool;
         index_vec events;        /* the profile's, for each of the pack's */
         index_vec runs;          /* the same, for those that have a pool */
-        index_vec machines; /* the same plus one, or 0 */
+        index_vec machines;      /* the same plus one, or 0 */
         VEC(bool) kept_modules;  /* by --only */
         timed_sample_vec pooled; /* what each sample of the pool became */
         size_t next[PART_COUNT]; /* the rows of the document in hand */
@@ -305,7 +305,8 @@ static bool merge_document(struct pack_merge *merging, const struct pack_documen
                          false, merge->keeps_times ? &merge->elements : NULL, err)))
                 return false;
         if (merge->document != NO_INDEX)
-                merge->profile->documents.items[merge->document].machine = need_machine(merging, row->document.machine);
+                merge->profile->documents.items[merge->document].machine =
+                        need_machine(merging, row->document.machine);
         if (merge->keeps_times)
                 state_times(merging, row, &report.document->timeline);
         if (row->document.is_pooled && merge->document != NO_INDEX)

@@ -228,6 +228,9 @@ def test_a_mapped_profile_says_what_it_drops():
 
     assert said(flat("a.xml", SAMPLES)) == ""
     assert "This one drops the call stacks, the instructions" in said(stacked("b.xml"))
+    assert "psprocess --pack keeps them" in said("b.xml")
+    run("psprocess", "--pack", "-o", "pack.xml", "b.xml")
+    assert report("--tree", "pack.xml").text == report("--tree", "b.xml").text
     threads = Document(WALL).add(CODE.at("main"), 100).add(CODE.at("main"), 100, thread=1,
                                                            state="blocked")
     assert "drops the split among 2 threads, the threads' states, " in said(threads.write("c.xml"))

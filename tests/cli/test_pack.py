@@ -11,12 +11,13 @@ from examples import as_json, stacked
 from harness import DATA, PROGRAMS, build, line_of, report, run, validate
 from packs import pack, said, tables, write_job
 
+FORMATS = ["json", "csv", "html", "folded", "pprof", "callgrind", "perf-script"]
 VIEWS = ["", "--overview", "--activity --by rank", "--by thread --waits", "--by host",
          "--tree --inverted", "--timeline", "--unknown", "--callers relax",
          "--from 0.05 --to 0.2 --activity", "--only rank=2 --only thread=1 --tree",
          "--only state=blocked", "--only module=libmpi", "--focus solve --hide halo --by rank",
          "--event page-faults --by process", "-x",
-         *(f"--format {name}" for name in "json csv html folded pprof callgrind perf-script".split())]
+         *(f"--format {name}" for name in FORMATS)]
 
 
 def test_a_small_jobs_pack_gives_the_same_bytes_in_every_view_and_format():
@@ -121,8 +122,8 @@ def test_a_locks_name_is_packed(unpacked_libc):
 def test_skid_and_lines_are_settled_when_packing(unpacked_libc):
     program = Image.binary(build("hot_loop.c"))
     document = Document(CYCLES)
-    for address in re.findall(r"^ +(\w+):\t", run("objdump", "--disassemble=main",
-                                                   program.path).stdout, re.M):
+    code = run("objdump", "--disassemble=main", program.path).stdout
+    for address in re.findall(r"^ +(\w+):\t", code, re.M):
         document.add(program.at(int(address, 16)), int(address, 16) % 50 + 1)
     pack("plain.xml", document.write("a.xml"))
     assert "give it to psprocess --pack" in run("psprocess", "--skid", "plain.xml", status=1).stderr

@@ -137,7 +137,7 @@
 #define DIAG_SCALING_LOOKS_WEAK "scaling-looks-weak", "The work grew about as much as the runs " \
         "did. If the problem grew with them, add --weak."
 #define DIAG_MAPPED_LOSES "mapped-loses", "A mapped profile has only each document's samples by " \
-        "line. This one drops %sthe instructions and any times. Keep psrun's documents for those."
+        "line. This one drops %sthe instructions and any times. psprocess --pack keeps them."
 #define DIAG_SIGNALED "signaled", "The run was cut short by signal %d (%s). The report covers it " \
         "up to then%s."
 #define CLAUSE_LET_FINISH "; let it finish for a profile of the whole"
