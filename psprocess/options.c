@@ -1,9 +1,11 @@
-/* The table of options, and the rules for combining them. */
+/* The table of options. */
 #include "psprocess/options.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "psprocess/conflicts.h"
+#include "psprocess/request.h"
 #include "psprocess/transform/rules.h"
 #include "psprof/number.h"
 
@@ -287,224 +289,6 @@ static const struct cli description = {
                 "3 --fail-above exceeded.\n",
 };
 
-/* Options in groups, between which the conflicts are stated. */
-enum purpose {
-        ONLY_CHECKS = 1 << 0,
-        SPLITS_FILES = 1 << 1,
-        JOINS_FILES = 1 << 2,
-        NAMES_OUTPUT = 1 << 3,
-        SHAPES_REPORT = 1 << 4,
-        COMPARES = 1 << 5,
-        VIEWS_ONE_RUN = 1 << 6,
-        VIEWS_EITHER = 1 << 7, /* one run, or a comparison */
-        SPLITS_GROUPS = 1 << 8,
-        PREPARES_SAMPLES = 1 << 9, /* for a report or a pack */
-};
-
-struct option_use {
-        const char *prefix;
-        const char *name;
-        bool used;
-        unsigned purpose;
-        unsigned excludes;
-        unsigned shows; /* the report_parts that the format must have */
-};
-
-static bool check_conflicts(const struct report_options *options, struct error *err)
-{
-        const struct request *request = &options->request;
-        const struct format *format = options->format;
-        const char *format_name = format ? format->name : "";
-        const struct option_use fixed[] = {
-                {"--", "validate", options->validate, ONLY_CHECKS, ~0U},
-                {"--", "extract", options->extract, SPLITS_FILES, ~0U},
-                {"-", "c without -x", request->combine && format != &xml_format, JOINS_FILES,
-                 SHAPES_REPORT | PREPARES_SAMPLES | COMPARES | VIEWS_ONE_RUN | VIEWS_EITHER},
-                {"--", "pack", request->packs, PREPARES_SAMPLES,
-                 SHAPES_REPORT | COMPARES | VIEWS_ONE_RUN | VIEWS_EITHER},
-                {"--", "keep-going", options->reading.keeps_going, PREPARES_SAMPLES},
-                {"-", "o", options->output, NAMES_OUTPUT},
-                {"--format ", format_name, format, SHAPES_REPORT},
-                {"--format ", format_name, format && !format->takes_comparison, 0, COMPARES},
-                {"--", "only",
-                 options->reading.filters.count || request->activities ||
-                         request->wait_filters.count,
-                 SHAPES_REPORT},
-                {"--", "activity-rules", request->activity_rules.count, SHAPES_REPORT},
-                {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
-                {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},
-                {"--", "lines", request->symbols.bfd_lines, PREPARES_SAMPLES},
-                {"--", "skid", request->skid, PREPARES_SAMPLES},
-                {"--", "from or --to", request->has_range, SHAPES_REPORT},
-                {"--", "focus", request->focus.count, SHAPES_REPORT},
-                {"--", "ignore", request->ignore.count, SHAPES_REPORT},
-                {"--", "hide", request->hide.count, SHAPES_REPORT},
-                {"--", "hide-interpreter", request->hide_interpreter, SHAPES_REPORT},
-                {"--", "own-code", request->own_code, SHAPES_REPORT},
-                {"--", "short-names", request->short_names, SHAPES_REPORT},
-                {"--", "event", request->event, SHAPES_REPORT},
-                {"--", "inline", request->innermost && request->packs, SHAPES_REPORT},
-                {"-", "m", request->metric_files.count, SHAPES_REPORT, COMPARES},
-                {"--", "diff", options->diff, COMPARES, VIEWS_ONE_RUN},
-                {"--", "glob", options->patterns.count && options->diff, 0, COMPARES},
-        };
-        AUTO_VEC VEC(struct option_use) uses = {0};
-
-        for (size_t i = 0; i < ARRAY_COUNT(fixed); i++)
-                if (fixed[i].used)
-                        *vec_push(&uses) = fixed[i];
-        for (size_t i = 0; views[i]; i++)
-                if (request->arguments[i] && views[i] != &comparison_view)
-                        *vec_push(&uses) = (struct option_use){
-                                "--", views[i]->flag.name,
-                                true, views[i]->compares ? VIEWS_EITHER : VIEWS_ONE_RUN,
-                                0,    views[i]->shows};
-        vec_each(a, &uses) {
-                if (format && (a->shows & ~format->shows))
-                        return error_set(err, "--format %s has no place for %s%s; leave one out",
-                                         format_name, a->prefix, a->name);
-                vec_each(b, &uses)
-                        if (a != b && (a->excludes & b->purpose))
-                                return error_set(err, "%s%s does not go with %s%s; leave one out",
-                                                 a->prefix, a->name, b->prefix, b->name);
-        }
-        return true;
-}
-
-static bool are_same_names(const string_vec *a, const string_vec *b)
-{
-        for (size_t i = 0; i < a->count && a->count == b->count; i++)
-                if (strcmp(a->items[i], b->items[i]) != 0)
-                        return false;
-        return a->count == b->count;
-}
-
-/* The views of code share one set of listings. */
-static bool choose_functions(struct request *request, struct error *err)
-{
-        for (size_t i = 0; views[i]; i++) {
-                const string_vec *names = &request->lists[i];
-
-                if (!names->count ||
-                    !(views[i]->shows & (SHOWS_SOURCE | SHOWS_DISASSEMBLY | SHOWS_STALLS)))
-                        continue;
-                if (request->functions.count && !are_same_names(&request->functions, names))
-                        return error_set(err, "--source, --disasm and --stalls show the same "
-                                              "functions; give them the same names");
-                request->functions = *names;
-        }
-        return true;
-}
-
-static void choose_labels(struct report_options *options)
-{
-        struct request *request = &options->request;
-
-        if (options->diff)
-                request->needs &= ~(NEEDS_ACTIVITIES | NEEDS_TEAMS | NEEDS_TIMES);
-        if (request->needs & NEEDS_TEAMS)
-                request->needs |= NEEDS_ACTIVITIES | NEEDS_OWN_CODE;
-        if (request->activities)
-                request->needs |= NEEDS_ACTIVITIES;
-        if (request->needs & NEEDS_ACTIVITIES)
-                options->reading.labels |= ACTIVITY_LABELS;
-        if (request->has_range)
-                request->needs |= REFUSES_TIMELESS;
-        if (request->needs & (NEEDS_ALL_TIMES | REFUSES_TIMELESS))
-                request->needs |= NEEDS_TIMES;
-        options->reading.times = request->has_range || request->needs & NEEDS_ALL_TIMES ? TIMES_ALL
-                                 : request->needs & NEEDS_TIMES ? TIMES_THINNED
-                                                                : TIMES_FOR_JOINING;
-        if (request->split)
-                options->reading.labels |= LABEL_BIT(request->split);
-        options->reading.for_pack = request->packs;
-        options->reading.leading_event = request->event;
-        options->reading.splits_ranks = request->split == LABEL_RANK;
-        if (request->arguments[view_index(&scaling_view)])
-                options->reading.runs = &options->operands;
-}
-
-static void choose_frames(struct report_options *options)
-{
-        struct request *request = &options->request;
-        bool shows_tree = request->arguments[view_index(&tree_view)];
-
-        request->starts_at_main =
-                request->arguments[view_index(&inverted_view)] || (options->diff && shows_tree);
-        request->short_names |=
-                request->own_code ||
-                (options->format == &text_format &&
-                 (request->starts_at_main ||
-                  (options->diff && request->arguments[view_index(&callers_view)])));
-        request->innermost |= request->own_code;
-        request->cuts_stacks |= request->focus.count || request->ignore.count;
-        request->cuts_threads |= request->cuts_stacks;
-        if (request->own_code)
-                request->needs |= NEEDS_OWN_CODE;
-        request->symbols.inline_chains = request->innermost || request_filters_code(request) ||
-                                         request->needs & (NEEDS_INLINE_CHAINS | NEEDS_OWN_CODE);
-}
-
-/* Settles which views are built, and what they need of the earlier stages. */
-static void choose_views(struct report_options *options)
-{
-        struct request *request = &options->request;
-        const char *by = request->arguments[view_index(&groups_view)];
-
-        for (enum label label = LABEL_NONE + 1; by && label < LABEL_COUNT; label++)
-                if (strcmp(by, label_kinds[label].name) == 0)
-                        request->split = label;
-        request->has_split = by;
-        if (options->operands.count == 1 && !options->patterns.count)
-                request->operand = options->operands.items[0];
-        for (size_t i = 0; i < ARRAY_COUNT(options->format->includes); i++)
-                if (options->format->includes[i])
-                        request->is_built[view_index(options->format->includes[i])] = true;
-        for (size_t i = view_index(NULL); i-- > 0;) {
-                request->is_built[i] |= views[i]->always || request->arguments[i];
-                if (!request->is_built[i])
-                        continue;
-                if (views[i]->uses)
-                        request->is_built[view_index(views[i]->uses)] = true;
-                request->shows |= request->arguments[i] ? views[i]->shows : 0;
-                request->needs |= views[i]->needs;
-                request->split = request->split ?: views[i]->split;
-                options->reading.labels |= views[i]->labels;
-        }
-        choose_labels(options);
-        choose_frames(options);
-}
-
-static bool check_operands(const struct report_options *options, struct error *err)
-{
-        size_t standard_inputs = 0;
-
-        if (options->request.stall_costs && !options->request.arguments[view_index(&stalls_view)])
-                return error_set(err, "--stall-costs needs --stalls FUNC");
-        if (options->request.without_sources && !options->request.packs)
-                return error_set(err, "--no-sources needs --pack");
-        if (options->request.weak && !options->request.arguments[view_index(&scaling_view)])
-                return error_set(err, "--weak needs --scaling RUN RUN...");
-        if (options->request.has_two_ranges && !options->diff)
-                return error_set(err, "--from and --to take two times only with --diff; write a "
-                                      "fraction with a point");
-        for (enum side side = 0; side < SIDE_COUNT; side++)
-                if (options->request.ranges[side].to_us &&
-                    options->request.ranges[side].to_us <= options->request.ranges[side].from_us)
-                        return error_set(err, "--to must be later than --from");
-        if (options->request.has_gate && !options->diff)
-                return error_set(err, "--fail-above needs a comparison; add --diff BASE NEW");
-        if (options->diff && options->operands.count != 2)
-                return error_set(err, "--diff takes two operands, BASE and NEW; to compare "
-                                      "several runs, put each side's documents in a folder");
-        if (!options->operands.count && !options->patterns.count)
-                return error_set(err, "no document given; name one that psrun wrote, or see "
-                                      "psprocess --help");
-        vec_each(operand, &options->operands)
-                standard_inputs += strcmp(*operand, "-") == 0;
-        return standard_inputs < 2 || error_set(err, "standard input can be read only once");
-}
-
 enum cli_result options_parse(struct report_options *options, int argc, char **argv,
                               struct error *err)
 {
@@ -524,8 +308,9 @@ enum cli_result options_parse(struct report_options *options, int argc, char **a
                 vec_each(value, &options->request.lists[i])
                         options->request.arguments[i] = *value;
         options->diff = options->request.arguments[view_index(&comparison_view)];
-        if (!check_conflicts(options, err) || !choose_functions(&options->request, err) ||
-            !check_operands(options, err))
+        if (!conflicts_check_flags(options, err) ||
+            !request_choose_functions(&options->request, err) ||
+            !conflicts_check_operands(options, err))
                 return CLI_WRONG_USAGE;
         if (options->request.packs) {
                 options->format = &pack_format;
@@ -536,7 +321,7 @@ enum cli_result options_parse(struct report_options *options, int argc, char **a
             !options->request.combine)
                 options->format = &text_format;
         if (options->format)
-                choose_views(options);
+                request_choose_views(options);
         if (options->request.arguments[view_index(&inverted_view)] &&
             !options->request.is_built[view_index(&tree_view)] &&
             !options->request.is_built[view_index(&whole_tree_view)]) {

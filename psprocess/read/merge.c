@@ -1,4 +1,4 @@
-/* Merging what reports say of their runs, machines and events. */
+/* Merging what reports say of their runs, machines and tasks. */
 #include "psprocess/read/merge.h"
 
 #include <stdlib.h>
@@ -47,18 +47,9 @@ void merge_deinit(struct merge *merge)
         vec_deinit(&merge->events);
         vec_deinit(&merge->elements);
         vec_deinit(&merge->spooled);
-        stack_copier_deinit(&merge->callers);
+        vec_deinit(&merge->callers);
+        vec_deinit(&merge->missing_callers);
         selection_deinit(&merge->selection);
-}
-
-static const char *intern(struct merge *merge, const char *string)
-{
-        return names_intern(&merge->profile->names, string);
-}
-
-static const char *describe(struct merge *merge, const char *event, const char *stated)
-{
-        return intern(merge, stated ?: event_preset_description(event));
 }
 
 /* The operand that is the source's own folder, or NULL. */
@@ -79,7 +70,7 @@ static const char *run_name(struct merge *merge, const struct document *document
         struct names *names = &merge->profile->names;
 
         if (!merge->options->runs)
-                return intern(merge, stated->job);
+                return merge_intern(merge, stated->job);
 
         const char *folder = folder_operand(merge);
 
@@ -111,7 +102,7 @@ uint32_t merge_run(struct merge *merge, const struct document *document, const s
         if (stated->rank_count > run->rank_count)
                 run->rank_count = stated->rank_count;
         if (names_compare(stated->sampled_ranks, run->sampled_ranks) > 0)
-                run->sampled_ranks = intern(merge, stated->sampled_ranks);
+                run->sampled_ranks = merge_intern(merge, stated->sampled_ranks);
         return index;
 }
 
@@ -162,14 +153,15 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
         memset(&document->samplings, 0, sizeof(document->samplings));
         memset(&document->timeline, 0, sizeof(document->timeline));
         for (size_t i = 0; i < ARRAY_COUNT(strings); i++)
-                *strings[i] = intern(merge, *strings[i]);
+                *strings[i] = merge_intern(merge, *strings[i]);
         vec_each(word, &document->arguments)
-                *word = intern(merge, *word);
+                *word = merge_intern(merge, *word);
         vec_each(count, &document->counts) {
-                count->name = intern(merge, count->name);
-                count->description = describe(merge, count->name, count->description);
+                count->name = merge_intern(merge, count->name);
+                count->description = merge_intern(
+                        merge, count->description ?: event_preset_description(count->name));
         }
-        document->source = intern(merge, document->source ?: merge->source);
+        document->source = merge_intern(merge, document->source ?: merge->source);
         document->has_stacks = report->profile.has_stacks;
         document->run = run;
         ((struct run_facts *)table_at(&merge->runs, run))->has_documents = true;
@@ -186,15 +178,15 @@ static void keep_for_pack(struct merge *merge, const struct parsed_report *repor
                 struct task *task = vec_push(&document->tasks);
 
                 *task = *stated;
-                task->name = intern(merge, task->name);
-                task->program = intern(merge, task->program);
-                task->command_line = intern(merge, task->command_line);
+                task->name = merge_intern(merge, task->name);
+                task->program = merge_intern(merge, task->program);
+                task->command_line = merge_intern(merge, task->command_line);
         }
         vec_each(stated, &report->profile.run_diagnostics) {
                 struct diagnostic *remark = vec_push(&document->remarks);
 
                 *remark = *(struct diagnostic *)table_find(
-                        &known->table, &(const char *){intern(merge, stated->text)});
+                        &known->table, &(const char *){merge_intern(merge, stated->text)});
                 remark->unsampled_seconds = stated->unsampled_seconds;
         }
 }
@@ -202,17 +194,17 @@ static void keep_for_pack(struct merge *merge, const struct parsed_report *repor
 static void find_copy(struct merge *merge, const struct parsed_report *report)
 {
         const struct document *document = report->document;
-        struct fingerprint wanted = {.key = {intern(merge, report->profile.runs.items[0].job),
-                                             intern(merge, document->host),
-                                             intern(merge, document->date), NULL, document->rank,
-                                             document->pid, document->thread, 0,
+        struct fingerprint wanted = {.key = {merge_intern(merge, report->profile.runs.items[0].job),
+                                             merge_intern(merge, document->host),
+                                             merge_intern(merge, document->date), NULL,
+                                             document->rank, document->pid, document->thread, 0,
                                              document->wall_seconds}};
 
         if (report->profile.events.count) {
-                wanted.key.event = intern(merge, report->profile.events.items[0].name);
+                wanted.key.event = merge_intern(merge, report->profile.events.items[0].name);
                 wanted.key.total = report->profile.events.items[0].total.samples;
         } else if (document->counts.count) {
-                wanted.key.event = intern(merge, document->counts.items[0].name);
+                wanted.key.event = merge_intern(merge, document->counts.items[0].name);
                 wanted.key.total = document->counts.items[0].value;
         }
 
@@ -266,8 +258,8 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
                 return false;
         find_copy(merge, report);
         merge->report = report;
-        merge->tasks.count = merge->report_modules.count = merge->events.count = 0;
-        stack_copier_deinit(&merge->callers);
+        merge->tasks.count = merge->report_modules.count = merge->events.count =
+                merge->callers.count = 0;
         vec_each(task, &document->tasks) {
                 struct merged_task *merged = vec_push(&merge->tasks);
 
@@ -294,112 +286,6 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
                         merge_task_labels(merge, i);
                         profile->documents.items[merge->document].thread_count++;
                 }
-        return true;
-}
-
-static int compare_words(const void *left, const void *right)
-{
-        return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* Adds word to a list such as "PAPI, perf", which stays sorted. */
-static const char *join_word(struct merge *merge, const char *list, const char *word)
-{
-        const size_t list_bytes_max = 200;
-        AUTO_VEC string_vec words = {0};
-        AUTO_VEC text_buffer joined = {0};
-        char *rest;
-
-        if (!list || !word || strcmp(list, word) == 0 || strlen(list) > list_bytes_max)
-                return list ?: intern(merge, word);
-        AUTO_FREE char *all = alloc_printf("%s,%s", list, word);
-        for (char *next = strtok_r(all, ",", &rest); next; next = strtok_r(NULL, ",", &rest))
-                *vec_push(&words) = text_trim(next);
-        vec_sort(&words, compare_words);
-        for (size_t i = 0; i < words.count; i++)
-                if (!i || strcmp(words.items[i], words.items[i - 1]) != 0)
-                        text_printf(&joined, "%s%s", i ? ", " : "", words.items[i]);
-        return intern(merge, text_string(&joined));
-}
-
-uint32_t merge_find_event(struct merge *merge, const struct sampled_event *stated,
-                          struct error *err)
-{
-        struct profile *profile = merge->profile;
-        const char *name = intern(merge, stated->name);
-        const char *domain = intern(merge, stated->domain);
-        uint32_t index = 0;
-
-        for (; index < profile->events.count; index++) {
-                const struct sampled_event *event = &profile->events.items[index];
-
-                if (event->name == name && event->domain == domain && event->unit == stated->unit)
-                        return index;
-        }
-        if (index == READ_SAMPLED_EVENTS_MAX) {
-                error_set(err, "the documents are past the limit of %d sampled events",
-                          READ_SAMPLED_EVENTS_MAX);
-                return NO_INDEX;
-        }
-
-        struct sampled_event *event = vec_push(&profile->events);
-
-        *event = *stated;
-        event->name = name;
-        event->domain = domain;
-        event->description = NULL;
-        event->total = (struct weight){0};
-        event->min_period = UINT64_MAX;
-        *vec_push(&merge->event_places) = UINT32_MAX;
-        return index;
-}
-
-static void add_sampling(struct merge *merge, struct sampled_event *event,
-                         const struct sampled_event *stated, const struct sampling *sampling)
-{
-        const struct document *document = merge->report->document;
-        const char *description = describe(merge, event->name, stated->description);
-
-        if (names_compare(description, event->description) > 0)
-                event->description = description;
-        event->class_name = join_word(merge, event->class_name, sampling->class_name);
-        event->preset |= stated->preset;
-        if (stated->skid < event->skid)
-                event->skid = stated->skid;
-        if (sampling->period < event->min_period)
-                event->min_period = sampling->period;
-        if (sampling->period > event->max_period)
-                event->max_period = sampling->period;
-        event->interrupts = saturating_add(event->interrupts, sampling->interrupts);
-        event->lost = saturating_add(event->lost, sampling->lost);
-        event->variance += sampling->variance;
-        if (document->user_seconds >= 0)
-                event->cpu_seconds += document->user_seconds + document->system_seconds;
-}
-
-static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
-{
-        struct profile *profile = merge->profile;
-        const struct sampled_event *stated = &merge->report->profile.events.items[place];
-        const struct sampling *sampling = &merge->report->document->samplings.items[place];
-        uint32_t index = merge_find_event(merge, stated, err);
-
-        if (index == NO_INDEX)
-                return false;
-        *vec_push(&merge->events) = index;
-        if (place < merge->event_places.items[index])
-                merge->event_places.items[index] = place;
-        add_sampling(merge, &profile->events.items[index], stated, sampling);
-        if (merge->document != NO_INDEX) {
-                struct sampling *kept =
-                        vec_push(&profile->documents.items[merge->document].samplings);
-
-                *kept = *sampling;
-                kept->event = index;
-                kept->samples = stated->total.samples;
-                kept->class_name = intern(merge, kept->class_name);
-                kept->class_version = intern(merge, kept->class_version);
-        }
         return true;
 }
 
@@ -431,10 +317,9 @@ bool merge_report(struct merge *merge, const char *source, struct parsed_report 
         merge->source = source;
         if (!merge->report && !begin_report(merge, report, err))
                 return false;
-        while (merge->events.count < report->profile.events.count)
-                if (!merge_event(merge, (uint32_t)merge->events.count, err))
-                        return false;
-        bool merged = merge_samples(merge, err) && (!is_last || end_report(merge, report, err));
+
+        bool merged = merge_events(merge, err) && merge_samples(merge, err) &&
+                      (!is_last || end_report(merge, report, err));
 
         if (is_last)
                 merge->report = NULL;

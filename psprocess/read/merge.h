@@ -36,7 +36,7 @@ struct merge {
         struct table runs; /* struct run_facts */
         struct table machines;
         struct table modules;
-        struct recent_sample *recent;
+        struct recent_stack *recent;
         index_vec event_places; /* the earliest place that each event has in a report */
 
         /* The report in hand, and what has become of its parts: */
@@ -46,7 +46,8 @@ struct merge {
         VEC(struct merged_task) tasks;
         VEC(struct merged_module) report_modules;
         index_vec events;
-        struct stack_copier callers;
+        index_vec callers; /* the stack of each call node plus one, or 0 */
+        index_vec missing_callers;
         bool keeps_times;
         timed_sample_vec elements; /* if so, what each of its samples became; no times are set */
         spooled_sample_vec spooled;
@@ -74,6 +75,11 @@ bool merge_finish(struct merge *merge, struct error *err);
 
 /* The steps of those two, each in a file of its own: */
 
+static inline const char *merge_intern(struct merge *merge, const char *string)
+{
+        return names_intern(&merge->profile->names, string);
+}
+
 /* The profile's index for a report's run. */
 uint32_t merge_run(struct merge *merge, const struct document *document, const struct run *stated);
 /* The same for an event, or NO_INDEX past the limit, with err set. */
@@ -99,6 +105,8 @@ static inline void merge_add_weight(struct merge *merge, struct sample *sample, 
                         (uint32_t)(sample - merge->profile->samples.items), task, weight};
 }
 
+/* Takes in the events that the report in hand has gained. */
+bool merge_events(struct merge *merge, struct error *err);
 /* Adds the batches of the report in hand to the samples. */
 bool merge_samples(struct merge *merge, struct error *err);
 void merge_samples_init(struct merge *merge);

@@ -1,11 +1,6 @@
 /* Packs that have one build of a module say the same of it, so the first to say a thing is kept. */
 #include "psprocess/read/merge_code.h"
 
-static const char *intern(const struct code_merge *code, const char *string)
-{
-        return names_intern(&code->merge->profile->names, string);
-}
-
 uint32_t code_merge_module(struct code_merge *code, uint32_t module)
 {
         if (!code->modules.items[module])
@@ -27,7 +22,7 @@ static uint32_t merge_function(struct code_merge *code, uint32_t index)
 
         *function = code->pack->functions.items[index];
         for (size_t i = 0; i < ARRAY_COUNT(strings); i++)
-                *strings[i] = intern(code, *strings[i]);
+                *strings[i] = merge_intern(code->merge, *strings[i]);
         code->functions.items[index] = (uint32_t)packed->functions.count;
         return code->functions.items[index] - 1;
 }
@@ -47,12 +42,13 @@ static void merge_place(struct code_merge *code, const struct location *stated,
 
                         *vec_push(&packed->frames) =
                                 (struct frame){merge_function(code, frame->function),
-                                               intern(code, frame->file), frame->line};
+                                               merge_intern(code->merge, frame->file), frame->line};
                 }
         }
         /* Only a pack in which some stack goes on from here has looked for the callee. */
         if (stated->callee)
-                packed->places.items[location->packed - 1].callee = intern(code, stated->callee);
+                packed->places.items[location->packed - 1].callee =
+                        merge_intern(code->merge, stated->callee);
 }
 
 static uint32_t merge_location(void *context, const struct location *stated)
@@ -110,9 +106,9 @@ static void merge_listing(struct code_merge *code, struct packed_listing listing
                 struct instruction *instruction = vec_push(&packed->instructions);
 
                 *instruction = stated[i];
-                instruction->text = intern(code, instruction->text);
-                instruction->shape = intern(code, instruction->shape);
-                instruction->file = intern(code, instruction->file);
+                instruction->text = merge_intern(code->merge, instruction->text);
+                instruction->shape = merge_intern(code->merge, instruction->shape);
+                instruction->file = merge_intern(code->merge, instruction->file);
         }
 }
 
@@ -124,23 +120,26 @@ void code_merge_finish(struct code_merge *code)
 
         vec_each(error, &pack->errors)
                 if (modules[error->module])
-                        table_intern(&packed->errors.table,
-                                     &(struct packed_error){modules[error->module] - 1, error->kind,
-                                                            intern(code, error->detail)});
+                        table_intern(
+                                &packed->errors.table,
+                                &(struct packed_error){modules[error->module] - 1, error->kind,
+                                                       merge_intern(code->merge, error->detail)});
         vec_each(listing, &pack->listings)
                 if (modules[listing->module] && listing->instruction_count)
                         merge_listing(code, *listing);
         vec_each(source, &pack->sources)
                 if (modules[source->module])
-                        table_intern(&packed->sources.table,
-                                     &(struct packed_source){modules[source->module] - 1,
-                                                             intern(code, source->file),
-                                                             intern(code, source->problem),
-                                                             intern(code, source->text)});
+                        table_intern(
+                                &packed->sources.table,
+                                &(struct packed_source){modules[source->module] - 1,
+                                                        merge_intern(code->merge, source->file),
+                                                        merge_intern(code->merge, source->problem),
+                                                        merge_intern(code->merge, source->text)});
         vec_each(variable, &pack->variables)
                 if (modules[variable->module])
                         table_intern(&packed->variables.table,
-                                     &(struct packed_variable){modules[variable->module] - 1,
-                                                               intern(code, variable->address),
-                                                               intern(code, variable->name)});
+                                     &(struct packed_variable){
+                                             modules[variable->module] - 1,
+                                             merge_intern(code->merge, variable->address),
+                                             merge_intern(code->merge, variable->name)});
 }

@@ -16,16 +16,17 @@ struct module_key {
         uint32_t is_mapped;
 };
 
-/* The documents of one job hit the same addresses again and again, and merging is the part of
- * reading that is serial. So a direct-mapped cache stands before the three hash tables. */
+/* The documents of one job hit the same stacks again and again, and merging is the part of reading
+ * that is serial. So a direct-mapped cache stands before the three hash tables. */
 #define RECENT_COUNT (1 << 18)
 #define PREFETCH_SAMPLES 12
 
-struct recent_sample {
+struct recent_stack {
         uint64_t address;
         uint32_t module;
-        struct stack stack;
-        uint32_t sample_number; /* its index plus one; 0 in an empty entry */
+        uint32_t parent;
+        uint32_t stack_number;  /* its index plus one; 0 in an empty entry */
+        uint32_t sample_number; /* the same, of the latest sample there */
 };
 
 /* PerfSuite's reports give only the command's name. */
@@ -91,7 +92,7 @@ static void split_python_name(struct names *names, struct location *location)
 }
 
 /* The profile's index for one of the report's modules. */
-static uint32_t need_module(struct merge *merge, uint32_t stated)
+static inline uint32_t need_module(struct merge *merge, uint32_t stated)
 {
         struct merged_module *merged = &merge->report_modules.items[stated];
 
@@ -109,9 +110,8 @@ static uint32_t need_module(struct merge *merge, uint32_t stated)
         return merged->index;
 }
 
-static uint32_t merge_location(void *context, const struct location *stated)
+static uint32_t merge_location(struct merge *merge, const struct location *stated)
 {
-        struct merge *merge = context;
         struct location location = *stated;
 
         if (!stated->cut) {
@@ -130,7 +130,6 @@ void merge_samples_init(struct merge *merge)
 {
         merge->recent = alloc_zeroed(RECENT_COUNT, sizeof(*merge->recent));
         merge->modules = table_of_keys(struct module_key);
-        merge->callers = (struct stack_copier){NULL, merge->profile, merge_location, merge};
 }
 
 static bool refuse_overflow(const struct sampled_event *event, struct error *err)
@@ -168,12 +167,59 @@ static bool add_to_total(struct sampled_event *event, bool kept,
         return overflows ? refuse_overflow(event, err) : merge_add_to_total(event, kept, sum, err);
 }
 
-static struct recent_sample *recent_entry(const struct merge *merge, uint32_t module,
-                                          uint64_t address)
+static inline struct recent_stack *recent_entry(const struct merge *merge, uint32_t module,
+                                                uint64_t address, uint32_t parent)
 {
-        const uint64_t module_stride = 40507;
+        const uint32_t module_stride = 40507, parent_stride = 9973;
 
-        return &merge->recent[(address + module * module_stride) % RECENT_COUNT];
+        return &merge->recent[(address + module * module_stride + parent * parent_stride) %
+                              RECENT_COUNT];
+}
+
+/* The result is valid until the next call. */
+static inline struct recent_stack *find_stack(struct merge *merge, const struct location *stated,
+                                              uint32_t parent, struct recent_stack *spare)
+{
+        const struct parsed_report *report = merge->report;
+        struct recent_stack *recent = spare;
+
+        /* Where the document gives names, an address alone does not tell the location. */
+        if (!stated->cut && !report->is_mapped &&
+            !report->profile.modules.items[stated->module].symbols.count) {
+                uint32_t module = need_module(merge, stated->module);
+
+                recent = recent_entry(merge, module, stated->address, parent);
+                if (recent->stack_number && recent->address == stated->address &&
+                    recent->module == module && recent->parent == parent)
+                        return recent;
+                *recent = (struct recent_stack){stated->address, module, parent};
+        }
+        recent->stack_number =
+                profile_add_stack(merge->profile, parent, merge_location(merge, stated)) + 1;
+        return recent;
+}
+
+/* The profile's index for one of the report's call nodes. */
+static inline uint32_t need_caller(struct merge *merge, uint32_t node)
+{
+        const struct profile *stated = &merge->report->profile;
+        uint32_t *numbers = merge->callers.items;
+        index_vec *missing = &merge->missing_callers;
+
+        for (; node != NO_INDEX && !numbers[node]; node = stated->stacks.items[node].parent)
+                missing->items[missing->count++] = node;
+
+        uint32_t stack = node == NO_INDEX ? NO_INDEX : numbers[node] - 1;
+
+        while (missing->count) {
+                struct recent_stack spare;
+
+                node = missing->items[--missing->count];
+                numbers[node] = find_stack(merge, stack_location(stated, node), stack, &spare)
+                                        ->stack_number;
+                stack = numbers[node] - 1;
+        }
+        return stack;
 }
 
 /* Another core merged the previous document, so this one would wait on memory twice a sample. */
@@ -184,42 +230,30 @@ static inline __attribute__((always_inline)) void prefetch(const struct merge *m
 {
         if (count <= 2 * PREFETCH_SAMPLES)
                 return;
-        uint32_t number =
-                recent_entry(merge, module, samples[PREFETCH_SAMPLES].address)->sample_number;
 
-        __builtin_prefetch(recent_entry(merge, module, samples[2 * PREFETCH_SAMPLES].address));
+        const struct parsed_sample *near = &samples[PREFETCH_SAMPLES],
+                                   *far = near + PREFETCH_SAMPLES;
+        uint32_t number = recent_entry(merge, module, near->address, near->caller)->sample_number;
+
+        __builtin_prefetch(recent_entry(merge, module, far->address, far->caller));
         if (number)
                 __builtin_prefetch(&merge->profile->samples.items[number - 1], 1);
 }
 
 /* key has all but the stack. */
-static struct sample *find_sample(struct merge *merge, const struct location *stated,
-                                  uint32_t caller, struct sample key)
+static inline struct sample *find_sample(struct merge *merge, const struct location *stated,
+                                         uint32_t caller, struct sample key)
 {
         struct profile *profile = merge->profile;
-        const uint32_t *module = &merge->report_modules.items[stated->module].index;
-        struct recent_sample *recent = recent_entry(merge, *module, stated->address);
-        /* Where the document gives names, an address alone does not tell the location. */
-        bool by_address = !merge->report->is_mapped &&
-                          !merge->report->profile.modules.items[stated->module].symbols.count;
-        bool is_recent = by_address && recent->sample_number &&
-                         recent->address == stated->address && recent->module == *module;
-        struct stack stack = {caller,
-                              is_recent ? recent->stack.location : merge_location(merge, stated)};
-        struct sample *sample;
+        struct recent_stack spare = {0}, *recent = find_stack(merge, stated, caller, &spare);
+        struct sample *sample =
+                recent->sample_number ? &profile->samples.items[recent->sample_number - 1] : NULL;
 
-        if (is_recent && recent->stack.parent == caller) {
-                sample = &profile->samples.items[recent->sample_number - 1];
-                if (sample->labels == key.labels && sample->event == key.event)
-                        return sample;
-                key.stack = sample->stack;
-        } else {
-                key.stack = profile_add_stack(profile, stack.parent, stack.location);
-        }
+        if (sample && sample->labels == key.labels && sample->event == key.event)
+                return sample;
+        key.stack = recent->stack_number - 1;
         sample = profile_add_sample(profile, key);
-        if (by_address)
-                *recent = (struct recent_sample){stated->address, *module, stack,
-                                                 (uint32_t)(sample - profile->samples.items) + 1};
+        recent->sample_number = (uint32_t)(sample - profile->samples.items) + 1;
         return sample;
 }
 
@@ -241,7 +275,7 @@ static uint32_t merge_labels(struct merge *merge, const struct parsed_batch *bat
 }
 
 static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
-                        const struct parsed_sample *samples, struct error *err)
+                        struct parsed_sample *samples, struct error *err)
 {
         const struct merged_module *module = &merge->report_modules.items[batch->location.module];
         bool kept = selection_keeps_state(&merge->selection, batch->labels[LABEL_STATE]) &&
@@ -258,16 +292,14 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
         if (!kept)
                 return true;
         key.labels = merge_labels(merge, batch);
+        for (size_t i = 0; i < batch->sample_count; i++)
+                samples[i].caller = need_caller(merge, samples[i].caller);
         for (size_t i = 0; i < batch->sample_count; i++) {
-                uint32_t caller = samples[i].caller;
-
                 prefetch(merge, module->index, &samples[i], batch->sample_count - i);
                 location.address = samples[i].address;
                 location.given_line = samples[i].line;
-                if (caller != NO_INDEX)
-                        caller = stack_copier_copy(&merge->callers, caller);
 
-                struct sample *sum = find_sample(merge, &location, caller, key);
+                struct sample *sum = find_sample(merge, &location, samples[i].caller, key);
 
                 merge_add_weight(merge, sum, batch->task, samples[i].weight);
                 if (merge->keeps_times)
@@ -280,9 +312,13 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
 bool merge_samples(struct merge *merge, struct error *err)
 {
         const struct parsed_report *report = merge->report;
-        const struct parsed_sample *samples = report->samples.items;
+        struct parsed_sample *samples = report->samples.items;
+        size_t added_nodes = report->profile.stacks.count - merge->callers.count;
 
-        merge->callers.from = &report->profile;
+        /* The list of missing ones gets room for the longest path. */
+        vec_extend(&merge->callers, added_nodes);
+        vec_extend(&merge->missing_callers, added_nodes ? merge->callers.count : 0);
+        merge->missing_callers.count = 0;
         for (size_t i = merge->report_modules.count; i < report->profile.modules.count; i++)
                 *vec_push(&merge->report_modules) = (struct merged_module){
                         selection_keeps_module(&merge->selection,

@@ -1,44 +1,23 @@
 /* Joining OpenMP workers' stacks to the code that opened their region.
  *
- * A worker's stack ends in the run-time, below the region's body. The thread that opened the region
- * runs the same body under its full stack, and the part of that stack above the body is an anchor.
- * A worker's sample goes under the anchors of the openers that shared the longest path of functions
- * with it, from the body inward. Where there are several, a timed sample goes under the one that
- * its process was seen in nearest in time, and the other samples are shared in proportion to the
- * openers' samples on that path. A large job keeps too few timed samples for that, so all of its
- * samples are shared. */
+ * A worker's sample goes under its anchors. Where there are several, a timed sample goes under the
+ * one that its process was seen in nearest in time, and the other samples are shared in proportion
+ * to the openers' samples on that path. A large job keeps too few timed samples for that, so all of
+ * its samples are shared. */
 #include <math.h>
 #include <sys/param.h>
 
-#include "psprocess/transform/contexts.h"
+#include "psprocess/transform/anchors.h"
 #include "psprocess/transform/sightings.h"
 #include "psprocess/transform/transform.h"
-#include "psprof/text.h"
 
 #define NOTED_PERCENT 1.0
 /* An anchor is certain if every other was seen further away by this, and by half. */
 #define MARGIN_US 1000
 
-/* A node of the tree of functions that begins at each body. */
-struct body_path {
-        uint32_t parent;
-        uint32_t function;
-};
-
-struct anchor_weight {
-        uint32_t path;
-        uint32_t event; /* or the number of events, for the samples of all */
-        uint32_t anchor;
-        uint32_t unused;
-        double samples;
-};
-
 struct join {
         struct profile *profile;
-        TABLE(struct body_path) paths;
-        TABLE(struct anchor_weight) anchors; /* once weighed: by path, event and content */
-        uint64_t *hashes;                    /* by stack; they don't follow the order of reading */
-        uint32_t *anchor_of;                 /* by stack: of an opener's in a body, else NO_INDEX */
+        struct anchors anchors;
         VEC(struct sample) moved;
         uint64_t shared, unjoined; /* samples of the first event */
 };
@@ -52,198 +31,6 @@ static const struct stack_context *context_of(const struct join *join, uint32_t 
 static bool is_loose(const struct join *join, uint32_t stack)
 {
         return context_of(join, stack)->is_worker && context_of(join, stack)->region != NO_INDEX;
-}
-
-static void hash_stacks(struct join *join)
-{
-        const struct profile *profile = join->profile;
-
-        join->hashes = alloc_zeroed(profile->stacks.count, sizeof(*join->hashes));
-        vec_each(stack, &profile->stacks) {
-                const struct location *location = &profile->locations.items[stack->location];
-                const char *name =
-                        profile->functions.items[outermost_frame(profile, location)->function].name;
-                uint64_t parts[] = {stack->parent == NO_INDEX ? 0 : join->hashes[stack->parent],
-                                    location->address, hash_bytes(name, strlen(name))};
-
-                join->hashes[stack - profile->stacks.items] = hash_bytes(parts, sizeof(parts));
-        }
-}
-
-static void weigh_anchor(struct join *join, uint32_t path, uint32_t anchor, const double *samples)
-{
-        uint32_t events = (uint32_t)join->profile->events.count;
-
-        for (uint32_t event = 0; event < events; event++) {
-                struct anchor_weight keys[] = {{path, event, anchor}, {path, events, anchor}};
-
-                for (size_t i = 0; samples[event] > 0 && i < ARRAY_COUNT(keys); i++)
-                        ((struct anchor_weight *)table_insert(&join->anchors.table, &keys[i], NULL))
-                                ->samples += samples[event];
-        }
-}
-
-/* For each stack and event, the samples in and below it. The caller frees them. */
-static double *count_inclusively(const struct profile *profile)
-{
-        size_t events = profile->events.count;
-        double *samples = alloc_zeroed(profile->stacks.count * events, sizeof(*samples));
-
-        vec_each(sample, &profile->samples)
-                samples[sample->stack * events + sample->event] += (double)sample->weight.samples;
-        for (size_t stack = profile->stacks.count; stack-- > 0;) {
-                uint32_t parent = profile->stacks.items[stack].parent;
-
-                for (size_t event = 0; parent != NO_INDEX && event < events; event++)
-                        samples[parent * events + event] += samples[stack * events + event];
-        }
-        return samples;
-}
-
-/* Whether the body is named after the function, as "relax._omp_fn.0" is after "relax". */
-static bool is_named_after(const struct function *body, const struct function *function)
-{
-        const char *rest = body->name + strlen(function->name);
-
-        return body->module == function->module && text_starts_with(body->name, function->name) &&
-               (*rest == '.' || text_starts_with(rest, " [clone ."));
-}
-
-/* An opener that gets no share of a region's work is seen only while it waits there. Such a region
- * belongs to the forks in the function that it is named after, which were seen with no other body.
- */
-static void weigh_idle_openers(struct join *join, const double *samples, const bool *has_body)
-{
-        const struct profile *profile = join->profile;
-        const struct function *functions = profile->functions.items;
-        AUTO_VEC index_vec forks = {0};
-
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-                const struct stack_context *context = context_of(join, stack);
-                uint32_t parent = profile->stacks.items[stack].parent;
-
-                if (context->is_whole && !context->is_worker && context->region == parent &&
-                    !has_body[profile->stacks.items[parent].location])
-                        *vec_push(&forks) = stack;
-        }
-        for (uint32_t stack = 0; forks.count && stack < profile->stacks.count; stack++) {
-                struct body_path body = {NO_INDEX, stack_function(profile, stack)};
-
-                if (context_of(join, stack)->region != stack ||
-                    table_find(&join->paths.table, &body))
-                        continue;
-
-                uint32_t path = table_intern(&join->paths.table, &body);
-
-                vec_each(fork, &forks) {
-                        uint32_t site = profile->stacks.items[*fork].parent;
-
-                        if (is_named_after(&functions[body.function],
-                                           &functions[stack_function(profile, site)]))
-                                weigh_anchor(join, path, site,
-                                             &samples[*fork * profile->events.count]);
-                }
-        }
-}
-
-static int compare_anchors(const void *left, const void *right, void *context)
-{
-        const struct join *join = context;
-        const struct anchor_weight *a = left, *b = right;
-
-        return COMPARE(a->path, b->path)     ?: COMPARE(a->event, b->event)
-               ?: COMPARE(join->hashes[a->anchor], join->hashes[b->anchor]);
-}
-
-static void weigh_anchors(struct join *join)
-{
-        const struct profile *profile = join->profile;
-        AUTO_FREE double *samples = count_inclusively(profile);
-        AUTO_FREE uint32_t *paths = alloc_zeroed(profile->stacks.count, sizeof(*paths));
-        uint32_t *anchors = join->anchor_of = alloc_zeroed(profile->stacks.count, sizeof(*anchors));
-        AUTO_FREE bool *has_body = alloc_zeroed(profile->locations.count, sizeof(*has_body));
-
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-                const struct stack_context *context = context_of(join, stack);
-                uint32_t parent = profile->stacks.items[stack].parent;
-
-                paths[stack] = anchors[stack] = NO_INDEX;
-                if (!context->is_whole || context->is_worker || context->region == NO_INDEX ||
-                    (!context->is_body && paths[parent] == NO_INDEX))
-                        continue;
-                has_body[profile->stacks.items[context->region].location] = true;
-                anchors[stack] = context->is_body ? parent : anchors[parent];
-                paths[stack] = table_intern(
-                        &join->paths.table,
-                        &(struct body_path){context->is_body ? NO_INDEX : paths[parent],
-                                            stack_function(profile, stack)});
-                weigh_anchor(join, paths[stack], anchors[stack],
-                             &samples[stack * profile->events.count]);
-        }
-        weigh_idle_openers(join, samples, has_body);
-        table_drop_index(&join->anchors.table);
-        vec_sort_with(&join->anchors, compare_anchors, join);
-}
-
-struct anchor_range {
-        const struct anchor_weight *first;
-        size_t count;
-        double samples;
-};
-
-static struct anchor_range anchors_of(const struct join *join, uint32_t path, uint32_t event)
-{
-        const struct anchor_weight *items = join->anchors.items;
-        size_t low = 0, high = join->anchors.count;
-        struct anchor_range range = {0};
-
-        while (low < high) {
-                size_t middle = (low + high) / 2;
-
-                if ((COMPARE(items[middle].path, path) ?: COMPARE(items[middle].event, event)) < 0)
-                        low = middle + 1;
-                else
-                        high = middle;
-        }
-        for (; low < join->anchors.count && items[low].path == path && items[low].event == event;
-             low++) {
-                range.first = range.first ?: &items[low];
-                range.count++;
-                range.samples += items[low].samples;
-        }
-        return range;
-}
-
-/* Fills nodes with those of a worker's sample, from its leaf to its body. */
-static struct anchor_range find_anchors(const struct join *join, const struct sample *sample,
-                                        index_vec *nodes)
-{
-        const struct stack *stacks = join->profile->stacks.items;
-        uint32_t above = stacks[context_of(join, sample->stack)->region].parent;
-        uint32_t event = (uint32_t)sample->event;
-        struct anchor_range best = {0};
-        uint32_t path = NO_INDEX;
-
-        nodes->count = 0;
-        for (uint32_t at = sample->stack; at != above; at = stacks[at].parent)
-                *vec_push(nodes) = at;
-        for (size_t i = nodes->count; i-- > 0;) {
-                const void *known = table_find(
-                        &join->paths.table,
-                        &(struct body_path){path, stack_function(join->profile, nodes->items[i])});
-
-                if (!known)
-                        break;
-                path = table_index_of(&join->paths.table, known);
-
-                struct anchor_range range = anchors_of(join, path, event);
-
-                if (range.count || !best.count)
-                        best = range.count ? range
-                                           : anchors_of(join, path,
-                                                        (uint32_t)join->profile->events.count);
-        }
-        return best;
 }
 
 static uint32_t graft(struct profile *profile, uint32_t anchor, const index_vec *nodes)
@@ -266,7 +53,7 @@ static void deal_out(struct join *join, struct sample sample, uint64_t start,
                      const index_vec *nodes, struct anchor_range anchors)
 {
         uint64_t end = start + sample.weight.samples;
-        uint64_t seed = join->hashes[sample.stack];
+        uint64_t seed = join->anchors.hashes[sample.stack];
 
         for (size_t i = 0; i < anchors.count && start < end; i++) {
                 double share =
@@ -313,7 +100,7 @@ static void move_samples(struct join *join)
                 if (sample == join->moved.items || sample->stack != sample[-1].stack ||
                     sample->event != sample[-1].event) {
                         start = 0;
-                        anchors = find_anchors(join, sample, &nodes);
+                        anchors = anchors_find(&join->anchors, sample, &nodes);
                 }
                 if (anchors.count)
                         deal_out(join, *sample, start, &nodes, anchors);
@@ -358,7 +145,7 @@ static void move_timed_sample(struct join *join, const struct timeline *timeline
         struct sample *source = &profile->samples.items[timed->sample], moved = *source;
         struct opener_sighting wanted = sighting_of(timeline, timed);
         AUTO_VEC index_vec nodes = {0};
-        struct anchor_range anchors = find_anchors(join, source, &nodes);
+        struct anchor_range anchors = anchors_find(&join->anchors, source, &nodes);
 
         if (!anchors.count || !source->weight.samples) {
                 timed->sample =
@@ -388,7 +175,7 @@ static void follow_sample(struct join *join, const struct timeline *timeline,
         struct sample moved = profile->samples.items[timed->sample];
         struct opener_sighting wanted = sighting_of(timeline, timed);
         AUTO_VEC index_vec nodes = {0};
-        struct anchor_range anchors = find_anchors(join, &moved, &nodes);
+        struct anchor_range anchors = anchors_find(&join->anchors, &moved, &nodes);
 
         choose_anchor(anchors, sightings, &wanted);
         for (size_t i = 0; anchors.count && i <= anchors.count; i++) {
@@ -411,7 +198,8 @@ static void move_timed_samples(struct join *join, struct timeline *timeline, boo
         vec_each(timed, &timeline->samples) {
                 struct opener_sighting sighting = sighting_of(timeline, timed);
 
-                sighting.anchor = join->anchor_of[profile->samples.items[timed->sample].stack];
+                sighting.anchor =
+                        join->anchors.of_stack[profile->samples.items[timed->sample].stack];
                 if (sighting.anchor != NO_INDEX)
                         *vec_push(&sightings) = sighting;
         }
@@ -444,7 +232,7 @@ static void move_subtotals(struct join *join)
                 if (subtotal->stack >= SUBTOTAL_ANY_REGION || !is_loose(join, subtotal->stack))
                         continue;
 
-                struct anchor_range anchors = find_anchors(join, subtotal, &nodes);
+                struct anchor_range anchors = anchors_find(&join->anchors, subtotal, &nodes);
 
                 if (anchors.count)
                         subtotal->stack = graft(join->profile, anchors.first->anchor, &nodes);
@@ -464,11 +252,7 @@ bool openmp_join(struct profile *profile)
                 has_loose |= is_loose(&join, stack);
         if (!has_loose)
                 return false;
-        join.paths.table = table_of_keys(struct body_path);
-        join.anchors.table =
-                table_empty(offsetof(struct anchor_weight, samples), sizeof(struct anchor_weight));
-        hash_stacks(&join);
-        weigh_anchors(&join);
+        anchors_init(&join.anchors, profile);
         vec_each(document, &profile->documents)
                 if (!is_large)
                         move_timed_samples(&join, &document->timeline, false);
@@ -485,10 +269,7 @@ bool openmp_join(struct profile *profile)
         if (join.unjoined && 100 * (double)join.unjoined >= NOTED_PERCENT * all)
                 diagnose(profile, DIAG_WORKERS_UNJOINED, join.unjoined,
                          100 * (double)join.unjoined / all);
-        table_deinit(&join.paths.table);
-        table_deinit(&join.anchors.table);
-        free(join.hashes);
-        free(join.anchor_of);
+        anchors_deinit(&join.anchors);
         vec_deinit(&join.moved);
         return true;
 }

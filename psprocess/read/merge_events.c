@@ -1,0 +1,118 @@
+/* Merging what reports say of their events. */
+#include "psprocess/read/merge.h"
+#include "psprof/event.h"
+
+static int compare_words(const void *left, const void *right)
+{
+        return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Adds word to a list such as "PAPI, perf", which stays sorted. */
+static const char *join_word(struct merge *merge, const char *list, const char *word)
+{
+        const size_t list_bytes_max = 200;
+        AUTO_VEC string_vec words = {0};
+        AUTO_VEC text_buffer joined = {0};
+        char *rest;
+
+        if (!list || !word || strcmp(list, word) == 0 || strlen(list) > list_bytes_max)
+                return list ?: merge_intern(merge, word);
+        AUTO_FREE char *all = alloc_printf("%s,%s", list, word);
+        for (char *next = strtok_r(all, ",", &rest); next; next = strtok_r(NULL, ",", &rest))
+                *vec_push(&words) = text_trim(next);
+        vec_sort(&words, compare_words);
+        for (size_t i = 0; i < words.count; i++)
+                if (!i || strcmp(words.items[i], words.items[i - 1]) != 0)
+                        text_printf(&joined, "%s%s", i ? ", " : "", words.items[i]);
+        return merge_intern(merge, text_string(&joined));
+}
+
+uint32_t merge_find_event(struct merge *merge, const struct sampled_event *stated,
+                          struct error *err)
+{
+        struct profile *profile = merge->profile;
+        const char *name = merge_intern(merge, stated->name);
+        const char *domain = merge_intern(merge, stated->domain);
+        uint32_t index = 0;
+
+        for (; index < profile->events.count; index++) {
+                const struct sampled_event *event = &profile->events.items[index];
+
+                if (event->name == name && event->domain == domain && event->unit == stated->unit)
+                        return index;
+        }
+        if (index == READ_SAMPLED_EVENTS_MAX) {
+                error_set(err, "the documents are past the limit of %d sampled events",
+                          READ_SAMPLED_EVENTS_MAX);
+                return NO_INDEX;
+        }
+
+        struct sampled_event *event = vec_push(&profile->events);
+
+        *event = *stated;
+        event->name = name;
+        event->domain = domain;
+        event->description = NULL;
+        event->total = (struct weight){0};
+        event->min_period = UINT64_MAX;
+        *vec_push(&merge->event_places) = UINT32_MAX;
+        return index;
+}
+
+static void add_sampling(struct merge *merge, struct sampled_event *event,
+                         const struct sampled_event *stated, const struct sampling *sampling)
+{
+        const struct document *document = merge->report->document;
+        const char *description =
+                merge_intern(merge, stated->description ?: event_preset_description(event->name));
+
+        if (names_compare(description, event->description) > 0)
+                event->description = description;
+        event->class_name = join_word(merge, event->class_name, sampling->class_name);
+        event->preset |= stated->preset;
+        if (stated->skid < event->skid)
+                event->skid = stated->skid;
+        if (sampling->period < event->min_period)
+                event->min_period = sampling->period;
+        if (sampling->period > event->max_period)
+                event->max_period = sampling->period;
+        event->interrupts = saturating_add(event->interrupts, sampling->interrupts);
+        event->lost = saturating_add(event->lost, sampling->lost);
+        event->variance += sampling->variance;
+        if (document->user_seconds >= 0)
+                event->cpu_seconds += document->user_seconds + document->system_seconds;
+}
+
+static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
+{
+        struct profile *profile = merge->profile;
+        const struct sampled_event *stated = &merge->report->profile.events.items[place];
+        const struct sampling *sampling = &merge->report->document->samplings.items[place];
+        uint32_t index = merge_find_event(merge, stated, err);
+
+        if (index == NO_INDEX)
+                return false;
+        *vec_push(&merge->events) = index;
+        if (place < merge->event_places.items[index])
+                merge->event_places.items[index] = place;
+        add_sampling(merge, &profile->events.items[index], stated, sampling);
+        if (merge->document != NO_INDEX) {
+                struct sampling *kept =
+                        vec_push(&profile->documents.items[merge->document].samplings);
+
+                *kept = *sampling;
+                kept->event = index;
+                kept->samples = stated->total.samples;
+                kept->class_name = merge_intern(merge, kept->class_name);
+                kept->class_version = merge_intern(merge, kept->class_version);
+        }
+        return true;
+}
+
+bool merge_events(struct merge *merge, struct error *err)
+{
+        while (merge->events.count < merge->report->profile.events.count)
+                if (!merge_event(merge, (uint32_t)merge->events.count, err))
+                        return false;
+        return true;
+}
