@@ -1,7 +1,7 @@
 /* Thinning timed samples, their parts, and their numbers as text. */
 #include <math.h>
 
-#include "psprof/timeline.h"
+#include "psprof/document.h"
 #include "tests/unit/unit.h"
 
 #define BUDGET 1000
@@ -115,6 +115,26 @@ TEST(numbers_survive_as_text_and_damage_is_seen)
                 assert_false(vlq_parse(&(const char *){damaged[i]}, &number));
 }
 
+/* So a pack's timed samples don't depend on the packs that it was made from. */
+TEST(thinning_in_steps_gives_what_thinning_at_once_does)
+{
+        struct document at_once = {.pid = 7, .timeline.stride = 1}, in_steps = at_once;
+
+        for (uint32_t i = 0; i < 5000; i++)
+                *vec_push(&at_once.timeline.samples) = (struct timed_sample){
+                        i, 0, i, .task = i % 50 ? i % 3 : i, .weight = {1, 1}};
+        vec_append(&in_steps.timeline.samples, &at_once.timeline.samples);
+        document_thin(&at_once, 20);
+        for (size_t count = 4860; count >= 20; count /= 3)
+                document_thin(&in_steps, count);
+        assert_in_range(at_once.timeline.samples.count, 5, 20);
+        assert_int_equal(in_steps.timeline.samples.count, at_once.timeline.samples.count);
+        assert_memory_equal(in_steps.timeline.samples.items, at_once.timeline.samples.items,
+                            at_once.timeline.samples.count * sizeof(struct timed_sample));
+        timeline_deinit(&at_once.timeline);
+        timeline_deinit(&in_steps.timeline);
+}
+
 int main(void)
 {
         const struct CMUnitTest tests[] = {
@@ -123,6 +143,7 @@ int main(void)
                 cmocka_unit_test(threads_of_one_sample_each_stay_within_the_budget),
                 cmocka_unit_test(a_wait_is_one_timed_sample_whose_parts_add_up),
                 cmocka_unit_test(numbers_survive_as_text_and_damage_is_seen),
+                cmocka_unit_test(thinning_in_steps_gives_what_thinning_at_once_does),
         };
 
         return cmocka_run_group_tests(tests, NULL, NULL);
