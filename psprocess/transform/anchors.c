@@ -10,7 +10,7 @@ struct body_path {
         uint32_t function;
 };
 
-static void hash_stacks(struct anchors *anchors)
+static void hash_stacks(struct anchor_table *anchors)
 {
         const struct profile *profile = anchors->profile;
 
@@ -26,7 +26,7 @@ static void hash_stacks(struct anchors *anchors)
         }
 }
 
-static void weigh_anchor(struct anchors *anchors, uint32_t path, uint32_t anchor,
+static void weigh_anchor(struct anchor_table *anchors, uint32_t path, uint32_t anchor,
                          const double *samples)
 {
         uint32_t events = (uint32_t)anchors->profile->events.count;
@@ -70,7 +70,8 @@ static bool is_named_after(const struct function *body, const struct function *f
 /* An opener that gets no share of a region's work is seen only while it waits there. Such a region
  * belongs to the forks in the function that it is named after, which were seen with no other body.
  */
-static void weigh_idle_openers(struct anchors *anchors, const double *samples, const bool *has_body)
+static void weigh_idle_openers(struct anchor_table *anchors, const double *samples,
+                               const bool *has_body)
 {
         const struct profile *profile = anchors->profile;
         const struct function *functions = profile->functions.items;
@@ -106,14 +107,14 @@ static void weigh_idle_openers(struct anchors *anchors, const double *samples, c
 
 static int compare_anchors(const void *left, const void *right, void *context)
 {
-        const struct anchors *anchors = context;
+        const struct anchor_table *anchors = context;
         const struct anchor_weight *a = left, *b = right;
 
         return COMPARE(a->path, b->path)     ?: COMPARE(a->event, b->event)
                ?: COMPARE(anchors->hashes[a->anchor], anchors->hashes[b->anchor]);
 }
 
-static void weigh_anchors(struct anchors *anchors)
+static void weigh_anchors(struct anchor_table *anchors)
 {
         const struct profile *profile = anchors->profile;
         AUTO_FREE double *samples = count_inclusively(profile);
@@ -144,7 +145,8 @@ static void weigh_anchors(struct anchors *anchors)
         vec_sort_with(&anchors->weights, compare_anchors, anchors);
 }
 
-static struct anchor_range anchors_of(const struct anchors *anchors, uint32_t path, uint32_t event)
+static struct anchor_range anchors_of(const struct anchor_table *anchors, uint32_t path,
+                                      uint32_t event)
 {
         const struct anchor_weight *items = anchors->weights.items;
         size_t low = 0, high = anchors->weights.count;
@@ -167,7 +169,7 @@ static struct anchor_range anchors_of(const struct anchors *anchors, uint32_t pa
         return range;
 }
 
-struct anchor_range anchors_find(const struct anchors *anchors, const struct sample *sample,
+struct anchor_range anchors_find(const struct anchor_table *anchors, const struct sample *sample,
                                  index_vec *nodes)
 {
         const struct stack *stacks = anchors->profile->stacks.items;
@@ -199,9 +201,9 @@ struct anchor_range anchors_find(const struct anchors *anchors, const struct sam
         return best;
 }
 
-void anchors_init(struct anchors *anchors, const struct profile *profile)
+void anchors_init(struct anchor_table *anchors, const struct profile *profile)
 {
-        *anchors = (struct anchors){profile};
+        *anchors = (struct anchor_table){profile};
         anchors->paths = table_of_keys(struct body_path);
         anchors->weights.table =
                 table_empty(offsetof(struct anchor_weight, samples), sizeof(struct anchor_weight));
@@ -209,7 +211,7 @@ void anchors_init(struct anchors *anchors, const struct profile *profile)
         weigh_anchors(anchors);
 }
 
-void anchors_deinit(struct anchors *anchors)
+void anchors_deinit(struct anchor_table *anchors)
 {
         table_deinit(&anchors->paths);
         table_deinit(&anchors->weights.table);

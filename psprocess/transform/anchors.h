@@ -17,7 +17,7 @@ struct anchor_weight {
         double samples;
 };
 
-struct anchors {
+struct anchor_table {
         const struct profile *profile;
         struct table paths;
         TABLE(struct anchor_weight) weights; /* by path, event and content */
@@ -32,11 +32,11 @@ struct anchor_range {
 };
 
 /* Of the stacks that the profile has now, which must have contexts. */
-void anchors_init(struct anchors *anchors, const struct profile *profile);
-void anchors_deinit(struct anchors *anchors);
+void anchors_init(struct anchor_table *anchors, const struct profile *profile);
+void anchors_deinit(struct anchor_table *anchors);
 
 /* Those of a worker's sample. Fills nodes with its own, from its leaf to its body. */
-struct anchor_range anchors_find(const struct anchors *anchors, const struct sample *sample,
+struct anchor_range anchors_find(const struct anchor_table *anchors, const struct sample *sample,
                                  index_vec *nodes);
 
 #endif

@@ -17,7 +17,7 @@
 
 struct join {
         struct profile *profile;
-        struct anchors anchors;
+        struct anchor_table anchors;
         VEC(struct sample) moved;
         uint64_t shared, unjoined; /* samples of the first event */
 };

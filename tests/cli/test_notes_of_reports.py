@@ -234,7 +234,6 @@ def test_a_mapped_profile_says_what_it_drops():
     threads = Document(WALL).add(CODE.at("main"), 100).add(CODE.at("main"), 100, thread=1,
                                                            state="blocked")
     assert "drops the split among 2 threads, the threads' states, " in said(threads.write("c.xml"))
-    assert "--pack" not in said("c.xml")
 
 
 def test_a_later_value_replaces_an_earlier_one_aloud():

@@ -5,8 +5,8 @@
 #include "psprof/spool.h"
 #include "tests/unit/unit.h"
 
-/* Of about 2 MB each, so that the last few are still in memory. */
-#define RECORDS 20
+/* Of over 1 MB each, so that the first go to the file and the last are still in memory. */
+#define RECORDS 30
 #define SAMPLES 100000
 
 struct document_record {
