@@ -1,4 +1,5 @@
 """Reports on a job of very many ranks, from its documents and from its pack."""
+import os
 import shutil
 from functools import partial
 from pathlib import Path
@@ -21,9 +22,18 @@ def report(flags: list[str], operand: str, ranks: int) -> Result:
     return result
 
 
+def report_from_disk(flags: list[str], folder: str, ranks: int) -> Result:
+    """The large job may not fit the page cache, so neither job is read from there."""
+    for path in Path(folder).iterdir():
+        with path.open("rb") as document:
+            os.posix_fadvise(document.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return report(flags, folder, ranks)
+
+
 def report_on_job(ranks: int, rounds: int) -> dict[str, list[Result]]:
     jobs.write_job(Path("job"), ranks)
-    results = interleave(rounds, {name: partial(report, flags, "job", ranks)
+    os.sync()
+    results = interleave(rounds, {name: partial(report_from_disk, flags, "job", ranks)
                                   for name, flags in REPORTS.items()})
     shutil.rmtree("job")
     if len(results) < len(REPORTS):
