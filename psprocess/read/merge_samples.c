@@ -17,8 +17,10 @@ struct module_key {
 };
 
 /* The documents of one job hit the same stacks again and again, and merging is the part of reading
- * that is serial. So a direct-mapped cache stands before the three hash tables. */
+ * that is serial. So a direct-mapped cache stands before the three hash tables. The first document,
+ * which is often the only one, touches few of its pages. */
 #define RECENT_COUNT (1 << 18)
+#define FIRST_RECENT_COUNT (1 << 12)
 #define PREFETCH_SAMPLES 12
 
 struct recent_stack {
@@ -172,8 +174,8 @@ static inline struct recent_stack *recent_entry(const struct merge *merge, uint3
 {
         const uint32_t module_stride = 40507, parent_stride = 9973;
 
-        return &merge->recent[(address + module * module_stride + parent * parent_stride) %
-                              RECENT_COUNT];
+        return &merge->recent[(address + module * module_stride + parent * parent_stride) &
+                              ((merge->document ? RECENT_COUNT : FIRST_RECENT_COUNT) - 1)];
 }
 
 /* The result is valid until the next call. */

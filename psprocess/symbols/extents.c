@@ -233,6 +233,17 @@ bool extents_find(struct extents *extents, uint64_t address, struct extent *exte
                find_unwound(extents, address, extent) || find_label(extents, address, extent);
 }
 
+bool extents_any_symbol(const struct extents *extents, bool (*matches)(const char *symbol))
+{
+        vec_each(symbol, &extents->sized)
+                if (matches(symbol->name))
+                        return true;
+        vec_each(label, &extents->labels)
+                if (matches(label->name))
+                        return true;
+        return false;
+}
+
 bool extents_is_unwound(struct extents *extents, uint64_t address)
 {
         return find_unwound(extents, address, &(struct extent){0});

@@ -22,6 +22,7 @@ void extents_destroy(struct extents *extents);
 
 /* Among aliases the choice is stable, with the public name first. */
 bool extents_find(struct extents *extents, uint64_t address, struct extent *extent);
+bool extents_any_symbol(const struct extents *extents, bool (*matches)(const char *symbol));
 /* Whether the unwind table covers the address, as it does all that compilers write. */
 bool extents_is_unwound(struct extents *extents, uint64_t address);
 /* Appends the symbols of the other functions whose code may have been folded into this one. */

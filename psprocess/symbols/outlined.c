@@ -81,6 +81,8 @@ void outlined_find_owners(struct module_files *files, const struct places *place
         AUTO_VEC VEC(const struct scope *) regions = {0};
         struct extent extent;
 
+        if (!extents_any_symbol(files->extents, outlined_is_nameless))
+                return;
         vec_each(place, &places->list) {
                 if (!extents_find(files->extents, place->address, &extent) ||
                     !outlined_is_nameless(extent.symbol) || outlined_owner(owners, extent.start))

@@ -57,15 +57,19 @@ static bool has_names(const struct profile *profile, bool of_python)
 void diagnose_run_times(struct report *report)
 {
         struct profile *profile = report->profile;
+        AUTO_FREE uint64_t *amounts = alloc_zeroed(profile->modules.count, sizeof(*amounts));
         double python = 0;
         double old_python = 0;
         double anonymous = 0;
 
-        result_each(row, report->by_location) {
-                const struct module *module =
-                        &profile->modules.items[profile->locations.items[row->id].module];
-                double percent = percent_of((double)row->weights[0].amount,
-                                            (double)profile->events.items[0].total.amount);
+        result_each(row, report->by_location)
+                amounts[profile->locations.items[row->id].module] += row->weights[0].amount;
+        for (size_t i = 0; i < profile->modules.count; i++) {
+                const struct module *module = &profile->modules.items[i];
+                double percent = amounts[i]
+                                         ? percent_of((double)amounts[i],
+                                                      (double)profile->events.items[0].total.amount)
+                                         : 0;
 
                 if (run_time_of(module) == RUN_TIME_PYTHON)
                         *(is_too_old_for_names(module) ? &old_python : &python) += percent;
