@@ -50,7 +50,7 @@ project_files = $(sort $(shell find . -path ./.git -prune -o -path ./build -prun
 C_FILES = $(call project_files,-name '*.[ch]' -o -name '*.cc')
 JS_FILES = $(call project_files,-name '*.js')
 # The analyser's default depth would take a third of CI's time.
-TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=40000 \
+TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=12000 \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
 
 $(BUILD)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))

@@ -8,9 +8,9 @@ FRESH_MAKE = env -u MAKEFLAGS -u CC -u CPPFLAGS -u LDFLAGS -u PKG_CONFIG_PATH -u
 	make --no-print-directory -j$(JOBS) WERROR=$(WERROR) CFLAGS='-O2 -g1'
 
 .PHONY: check-arm check-old check-slurm check-papi check-release check-browser check-speedscope \
-	check-field lane-machines
+	check-field lane-machines old-programs
 
-# Makes ahead of time the machines that take long to download.
+# Makes ahead of time the machines that take long to download or to build on.
 lane-machines:
 
 # An emulated Arm machine, whose kernel drives an emulated PMU.
@@ -39,10 +39,13 @@ $(LANES)/old/root/.complete: tests/lanes/old/equip.sh mk/fetch_debs.sh
 	$(Q)rm -rf $(@D) && CONDA_CREATE='$(CONDA_CREATE)' sh $< $(@D) && touch $@
 
 ifeq ($(shell uname -m; command -v micromamba >/dev/null && echo found),x86_64 found)
-lane-machines: $(LANES)/old/root/.complete
+OLD_MAKE = sh tests/lanes/old/enter.sh $(LANES)/old/root $(FRESH_MAKE) BUILD=$(LANES)/old/build \
+	PYTHON=python3
+lane-machines: old-programs
+old-programs: $(LANES)/old/root/.complete
+	$(Q)$(OLD_MAKE) test-programs
 check-old: $(LANES)/old/root/.complete
-	$(Q)sh tests/lanes/old/enter.sh $(LANES)/old/root $(FRESH_MAKE) BUILD=$(LANES)/old/build \
-		PYTHON=python3 check TESTS='$(or $(TESTS),$(OLD_TESTS))'
+	$(Q)$(OLD_MAKE) check TESTS='$(or $(TESTS),$(OLD_TESTS))'
 else
 check-old:
 	@echo 'check-old is skipped: it needs micromamba, on x86-64.'
