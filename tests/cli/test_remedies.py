@@ -129,10 +129,35 @@ def test_cap_perfmon_catches_short_processes_by_name(needs):
     assert "name-search" not in blamed("p.xml") and len(Recorded("p.xml").tasks) == 10
 
 
-def test_a_readable_copy_and_a_dynamic_build():
+@needs_root
+def test_a_user_who_may_read_the_kernels_addresses(needs):
+    needs("--class", "perf", "-d", "kernel")
+    for capabilities, is_hidden in [(["perfmon"], True), (["perfmon", "syslog"], False)]:
+        user = as_user(65534, *capabilities)
+        if is_hidden == bool(re.search(r"^0*[1-9a-f]", run(
+                *user, "head", "-n", 2000, "/proc/kallsyms").stdout, re.M)):
+            pytest.skip("here CAP_SYSLOG does not decide who reads /proc/kallsyms")
+        run(*user, "psrun", "-d", "kernel", "-o", f"{is_hidden}.xml", "dd", "if=/dev/zero",
+            "of=/dev/null", "count=100000")
+        result = report(f"{is_hidden}.xml")
+        assert ("/proc/kallsyms" in report("--unknown", f"{is_hidden}.xml").notes) == is_hidden
+        assert (result.share("??") > 0.5) == is_hidden
+
+
+def test_the_machine_is_sampled_instead_of_counted(needs):
+    needs("--all")
+    in_namespace(f"""
+        psrun -e cpu-clock --all -o p.xml & {AWAIT_PSRUN}
+        {build("steps.c")} work=40 sleep=200; {END_PSRUN}""")
+    result = report("p.xml")
+    assert "idle time" not in result.notes and sampled(result, "work", 40), result
+
+
+def test_a_readable_copy_and_a_plain_dynamic_build():
     os.chmod(shutil.copy(build("steps.c"), "secretive"), 0o111)
     for program, remedy in [("./secretive", "Run a copy that you may read"),
                             (build("steps.c", "-static"), "Link it dynamically"),
+                            (build("steps.c", "-fsanitize=address"), "without the sanitizer"),
                             (build("steps.c"), None)]:
         Path("p.xml").unlink(missing_ok=True)
         run(build("deny_perf.c"), "psrun", "-o", "p.xml", "sh", "-c", '"$0" work=30; true', program,
@@ -209,6 +234,30 @@ def test_an_unpacked_debug_package():
         run(*inside, "psprocess", "a.xml").stdout).notes
     result = Report(run(*inside, "psprocess", "--search-path", "usr/lib/debug", "a.xml").stdout)
     assert result.notes == "" and result.files == {str(SOURCES / "first.c"): 100}
+
+
+def test_debug_sections_are_decompressed_where_they_were_built():
+    original = names_program("-gz=zlib")
+    program = copy_of(original)
+    header = int(re.search(r"\.debug_info +\w+ +\w+ (\w+)",
+                           run("readelf", "-SW", program).stdout)[1], 16)
+    sound = program.read_bytes()
+    program.write_bytes(sound[:header] + b"\x63" + sound[header + 1:])
+    document = sample_each(program, addresses_of(original, {"hidden"}), original)
+    assert "objcopy --decompress-debug-sections" in summary(document).notes
+    run("objcopy", "--decompress-debug-sections", original, program)
+    result = summary(document)
+    assert "compressed" not in result.notes and set(result.files) == {str(SOURCES / "first.c")}
+
+
+def test_the_thread_that_opened_a_region_is_kept():
+    path = parallel.write("a.xml", [{"solve GOMP_parallel body": 1000},
+                                    {f"{parallel.WORKER} body": 1000}])
+    assert "keep that thread if you give --only" in report("--only", "thread=1", path).notes
+    assert "OpenMP workers" not in report(path).notes
+    assert "solve" not in report("--format", "folded", "--only", "thread=1", path).text
+    assert all("solve" in line for line in run("psprocess", "--format", "folded",
+                                               path).stdout.splitlines())
 
 
 def test_a_function_in_assembly_gets_a_size():
