@@ -13,6 +13,7 @@ from binaries import SOURCES, addresses_of, copy_of, names_program, sample_each,
 from documents import Document, Image, flat
 from harness import Report, build, finish, profile, report, require, run, start
 from recorded import Recorded, blamed, paused, resume, state_of, wait_until
+from stored_stacks import samples_by
 from test_attaching import AWAIT_PSRUN, END_PSRUN, copies_of_steps, in_namespace
 from test_guest_limits import limited
 from test_guest_unharmed import sampled
@@ -21,6 +22,10 @@ from test_notes_of_kernels import as_user, needs_root
 
 pytestmark = pytest.mark.usefixtures("unpacked_libc")
 EACH_USER = pytest.mark.parametrize("unprivileged", [False, True])
+
+
+def cpu_seconds_of(pid):
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def own_steps():
@@ -91,6 +96,24 @@ def test_a_file_that_is_left_in_place(needs):
         result = report(f"{step}.xml")
         assert ("file-not-opened" in blamed(f"{step}.xml")) == is_lost
         assert ("with the file in place" in result.notes) == is_lost != ("work" in result.functions)
+
+
+@pytest.mark.parametrize("ending", [[], ["work=300"]], ids=["ends", "works on"])
+def test_psrun_is_not_held_up_during_a_wait(sampler, ending):
+    """psrun is stopped from while the program works until its sleep is over."""
+    for is_held in (True, False):
+        Path("p.xml").unlink(missing_ok=True)
+        psrun = start("psrun", "--wall", "--class", sampler, "-o", "p.xml", "sh", "-c",
+                      f"echo $$; exec {build('steps.c')} work=300 sleep=400 {' '.join(ending)}")
+        pid = paused(psrun)
+        if is_held:
+            wait_until(lambda: cpu_seconds_of(pid) >= 0.1)
+            psrun.send_signal(signal.SIGSTOP)
+            wait_until(lambda: cpu_seconds_of(pid) >= 0.38 or state_of(pid) == "Z")
+            psrun.send_signal(signal.SIGCONT)
+        finish(psrun)
+        is_missing = samples_by("state", "p.xml").get("blocked", 0) < 300
+        assert ("looks-late" in blamed("p.xml")) == is_missing == is_held
 
 
 def test_a_wider_affinity():

@@ -65,6 +65,9 @@
         "CPU (CONFIG_SCHED_INFO), so that time counts as blocked, or is missing."
 #define DIAG_THREADS_BRIEF "threads-brief", "Many threads ended within a few of psrun's looks " \
         "at them, so over a tenth of the threads' wall-clock time is missing from the samples."
+#define DIAG_LOOKS_LATE "looks-late", "psrun was held up between two of its looks at the " \
+        "threads, so over a tenth of their wall-clock time is missing from the samples. Run " \
+        "longer, or leave psrun a free CPU."
 #define DIAG_WAITS_POOLED "waits-pooled", "The program waited for over 500 files or locks. Of " \
         "the later ones, those with brief waits are counted by folder, or together."
 #define DIAG_STACKS_TOO_MANY "stacks-too-many", "There were too many different stacks to keep, " \

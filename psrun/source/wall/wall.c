@@ -23,6 +23,8 @@
 #define BRIEF_LOOKS 20
 #define UNSEEN_SHARE_DIVISOR 10
 #define UNSEEN_MIN_NS (50 * NS_PER_MS)
+/* A look that comes after so many intervals is late. The same part of the time may go missing. */
+#define LATE_LOOKS 4
 
 struct wall {
         struct source source; /* its interval is the gap between looks */
@@ -36,7 +38,8 @@ struct wall {
         bool knows_runnable;
         /* Of this interval: */
         uint64_t sampled_ns;
-        int64_t unseen_ns; /* of brief threads' lives */
+        int64_t unseen_ns;  /* of brief threads' lives */
+        uint64_t missed_ns; /* of the others', between late looks */
 };
 
 static void drop_watches(struct wall *wall)
@@ -173,17 +176,22 @@ static void settle(struct wall *wall, struct watch *watch)
         watch_settle(&wall->watcher, watch);
         if (life_ns && life_ns < BRIEF_LOOKS * wall->source.interval_ns)
                 wall->unseen_ns += (int64_t)(life_ns - watch->samples * wall->watcher.period_ns);
+        else
+                wall->missed_ns += watch_missed_ns(&wall->watcher, watch);
 }
 
 /* A diagnostic cannot be taken back, so this waits for the end of the run or of an interval. */
 static void diagnose_gaps(struct wall *wall)
 {
+        uint64_t allowed_ns = MAX(UNSEEN_MIN_NS, wall->sampled_ns / (UNSEEN_SHARE_DIVISOR - 1));
+
         if (!wall->knows_runnable)
                 sink_diagnose(wall->watcher.sink, 0, DIAG_RUNNABLE_UNKNOWN);
-        if (wall->unseen_ns >
-            (int64_t)MAX(UNSEEN_MIN_NS, wall->sampled_ns / (UNSEEN_SHARE_DIVISOR - 1)))
+        if (wall->unseen_ns > (int64_t)allowed_ns)
                 sink_diagnose(wall->watcher.sink, 0, DIAG_THREADS_BRIEF);
-        wall->sampled_ns = 0;
+        if (wall->missed_ns > allowed_ns)
+                sink_diagnose(wall->watcher.sink, 0, DIAG_LOOKS_LATE);
+        wall->sampled_ns = wall->missed_ns = 0;
         wall->unseen_ns = 0;
 }
 
@@ -203,6 +211,7 @@ static void look_at_locks(struct wall *wall)
 
 static void look(struct wall *wall)
 {
+        wall->watcher.late_gap_ns = LATE_LOOKS * wall->source.interval_ns;
         for (size_t i = wall->watches.count; i-- > 0;) {
                 struct watch *watch = &wall->watches.items[i];
 

@@ -59,7 +59,7 @@ static void begin(struct watcher *watcher, struct watch *watch)
         watch->holder = (struct holder){watch->pid, watch->tid};
         watch->still_blocked = false;
         watch->blocked_ns = 0;
-        watch->runnable_ns = 0;
+        watch->runnable_ns = watch->late_ns = 0;
         watch->settled_ns = watch->looked_ns;
         watch->settled_running_ns = watch->schedule.running_ns;
         watch->ended = !task_stat_read(watch->pid, watch->tid, &thread);
@@ -269,6 +269,7 @@ static void add_blocked_time(struct watcher *watcher, struct watch *watch, uint6
         watch->still_blocked = watch->schedule.turns > 0;
         watch->blocked_ns -= (int64_t)(weight * watcher->period_ns + stolen_ns);
         watch->runnable_ns += stolen_ns;
+        watch->late_ns = 0;
 }
 
 void watch_look(struct watcher *watcher, struct watch *watch)
@@ -276,16 +277,19 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         struct schedule before = watch->schedule;
         uint64_t now_ns = clock_now_ns();
         uint64_t elapsed_ns = now_ns - watch->looked_ns;
+        bool is_late = elapsed_ns > watcher->late_gap_ns;
 
         if (!probe_schedule(watch->pid, watch->tid, &watch->schedule)) {
                 watch->ended = true;
                 watch->looked_ns = watch->looked_ns ?: now_ns;
+                watch->gone_ns = is_late ? now_ns : 0;
                 /* It woke and ended at some time since the last look: halfway, on average. */
                 if (watch->still_blocked)
                         repeat_blocked(watcher, watch, elapsed_ns / 2 / watcher->period_ns);
                 return;
         }
         watch->looked_ns = now_ns;
+        watch->looked_samples = watch->samples;
         /* After an exec by another thread, the main thread's id has that thread's account. */
         if (!watch->begun || watch->schedule.running_ns < before.running_ns ||
             watch->schedule.runnable_ns < before.runnable_ns) {
@@ -299,6 +303,7 @@ void watch_look(struct watcher *watcher, struct watch *watch)
         watcher->runnable_ns += runnable_ns;
         watch->blocked_ns += (int64_t)(elapsed_ns - runnable_ns -
                                        (watch->schedule.running_ns - before.running_ns));
+        watch->late_ns += is_late ? elapsed_ns : 0;
         watch->still_blocked &= has_not_run(&before, &watch->schedule);
         if (!kernel_time_hidden(&watch->kernel, watch->schedule.running_ns))
                 add_all_runnable_time(watcher, watch);
@@ -326,4 +331,17 @@ void watch_settle(struct watcher *watcher, struct watch *watch)
         if (watcher->by_timer)
                 repeat_sample(watcher, watch, THREAD_RUNNING,
                               kernel_time_missing(&watch->kernel, watch->schedule.running_ns));
+}
+
+/* Blocked time waits for the place where the thread is next seen blocked, which may never come. And
+ * the scheduler's account goes with a thread that ends. */
+uint64_t watch_missed_ns(const struct watcher *watcher, const struct watch *watch)
+{
+        uint64_t last_ns = saturating_sub(MIN(watch->died_ns, watch->gone_ns), watch->looked_ns);
+
+        if (!watch->begun)
+                return 0;
+        return MIN(watch->late_ns, (uint64_t)MAX(watch->blocked_ns, 0)) +
+               saturating_sub(last_ns,
+                              (watch->samples - watch->looked_samples) * watcher->period_ns);
 }

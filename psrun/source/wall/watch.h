@@ -16,6 +16,7 @@ struct watcher {
         uint64_t enabled_boot_ns; /* since when it has watched, by CLOCK_BOOTTIME */
         text_buffer stacks[2];    /* room for a copy, and for a longer one */
         uint64_t runnable_ns;     /* of all threads, so far */
+        uint64_t late_gap_ns;     /* a longer gap between looks means that psrun was held up */
         struct holders holders;
         struct socket_names sockets;
 };
@@ -38,6 +39,9 @@ struct watch {
         /* Time that is yet to become samples: */
         int64_t blocked_ns;
         uint64_t runnable_ns;
+        uint64_t late_ns;        /* of blocked_ns, what passed while psrun was held up */
+        uint64_t looked_samples; /* samples, at the last look */
+        uint64_t gone_ns;        /* when it was found to have ended, if that look was late */
         /* The CPU clock's samples arrive late, so they are compared with the running time of then:
          */
         uint64_t settled_ns;
@@ -54,5 +58,7 @@ void watch_look(struct watcher *watcher, struct watch *watch);
 void watch_observe(struct watcher *watcher, struct watch *watch, const struct record *record);
 /* Gives it the rest, once the CPU clock's source has given all of its own samples. */
 void watch_settle(struct watcher *watcher, struct watch *watch);
+/* After that, the time that it has no samples for because psrun was held up. */
+uint64_t watch_missed_ns(const struct watcher *watcher, const struct watch *watch);
 
 #endif

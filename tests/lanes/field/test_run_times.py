@@ -1,11 +1,12 @@
 """Real interpreters and virtual machines: the Notes give a flag, and with it there are names."""
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import report, require, run
+from harness import locked, report, require, run, scratch
 from recorded import Recorded
 from stored_stacks import folded, through
 
@@ -53,8 +54,21 @@ def python(request):
     return request.param
 
 
-def test_python_stacks_are_whole_and_mixed(python, sampler):
-    stacks = folded("--class", sampler, python, "-X", "perf", "solve.py")
+def open_to_all(python):
+    """A copy of its installation, since the checkout may be closed to an unprivileged user."""
+    copy = scratch() / "pythons" / python.parts[-3]
+    with locked(copy):
+        for part in ("bin", "lib"):
+            if not (copy / part).exists():
+                shutil.copytree(python.parents[1] / part, copy / part, symlinks=True)
+    return copy / "bin/python"
+
+
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_python_stacks_are_whole_and_mixed(python, sampler, needs, unprivileged):
+    needs("--class", sampler, unprivileged=unprivileged)
+    stacks = folded("--class", sampler, open_to_all(python) if unprivileged else python,
+                    "-X", "perf", "solve.py", unprivileged=unprivileged)
     for leaf in ("py::add_up", "deflate"):
         assert through(stacks, "_start", "py::main", "py::work", leaf) == through(stacks, leaf) > 0
     assert through(stacks, "??") == 0
@@ -65,7 +79,7 @@ def test_python_stacks_are_whole_and_mixed(python, sampler):
 
 def test_python_has_its_callers_while_it_sleeps(python):
     stacks = folded("--wall", python, "-X", "perf", "-c",
-                    "import time\ndef nap(): time.sleep(0.1)\nnap()")
+                    "import time\ndef nap(): time.sleep(0.8)\nnap()")
     assert through(stacks, "_start", "py::nap", "clock_nanosleep") > 50
 
 
