@@ -161,9 +161,10 @@ def test_waiting_for_a_cpu_in_the_kernel_is_not_given_to_user_code(sampler, need
 def test_the_time_of_brief_threads_is_sampled_or_missed_aloud(sampler):
     run("psrun", "--class", sampler, "--wall", "-o", "w.xml", build("io_habits.c"), "brief")
     # Each of the 600 sleeps for 0.2 ms. On a busy machine, that can be under a tenth of the time.
+    # psrun works out what it missed from samples, and is then off by tens of milliseconds.
     recorded = Recorded("w.xml")
     missed = 120 - samples_by("system_call", "w.xml")["clock_nanosleep"]
-    assert recorded.remark_on("Many threads ended") is not None or missed < recorded.samples / 8
+    assert recorded.remark_on("Many threads ended") is not None or missed < recorded.samples / 4
 
 
 def test_the_calls_of_a_32_bit_program_have_names(needs):
