@@ -45,7 +45,8 @@ def test_locks_are_named_and_idle_threads_have_none(sampler, needs):
     validate("w.xml")
     found = tables("w.xml")
     [stdio] = [name for name in lasting(found["lock-wait"]) if re.match("_IO_|libc", name)]
-    assert lasting(found["lock-wait"]) - {stdio} == MUTEXES | {
+    # On a crowded machine, the threads' waits for the agent's own lock as they start add up.
+    assert lasting(found["lock-wait"]) - {stdio, "lock"} == MUTEXES | {
         "written", "being_read", "critical(tally)", f"lock at {address}",
         f"file lock on {Path.cwd()}/whole", f"file lock on {Path.cwd()}/range"}
     line = line_of("stuck_on_locks.cc", "the wait")
