@@ -95,11 +95,17 @@ def test_want_of_memory_is_never_called_damage():
     assert set(Report(under(2000).stdout).files) == {str(SOURCES / "first.c")}
 
 
-def test_an_unknown_compression_is_not_called_damage():
-    program = copy_of(names_program("-gz=zlib"))
+def strangely_compressed(original):
+    """A copy whose compressed .debug_info names a method that does not exist."""
+    program = copy_of(original)
     offset = re.search(r"\.debug_info +\w+ +\w+ (\w+)", run("readelf", "-SW", program).stdout)[1]
     sound = program.read_bytes()
     program.write_bytes(sound[:int(offset, 16)] + b"\x63" + sound[int(offset, 16) + 1:])
+    return program
+
+
+def test_an_unknown_compression_is_not_called_damage():
+    program = strangely_compressed(names_program("-gz=zlib"))
     result = summary(sample_each(program, addresses_of(names_program("-gz=zlib"), {"hidden"}),
                                  names_program("-gz=zlib")))
     assert set(result.lines) == {"hidden:??:0"}

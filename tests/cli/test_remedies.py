@@ -19,6 +19,7 @@ from test_guest_limits import limited
 from test_guest_unharmed import sampled
 from test_heap import EXACT, MB, by_leaf, record, uses
 from test_notes_of_kernels import as_user, needs_root
+from test_names_notes import strangely_compressed
 
 pytestmark = pytest.mark.usefixtures("unpacked_libc")
 EACH_USER = pytest.mark.parametrize("unprivileged", [False, True])
@@ -261,11 +262,7 @@ def test_an_unpacked_debug_package():
 
 def test_debug_sections_are_decompressed_where_they_were_built():
     original = names_program("-gz=zlib")
-    program = copy_of(original)
-    header = int(re.search(r"\.debug_info +\w+ +\w+ (\w+)",
-                           run("readelf", "-SW", program).stdout)[1], 16)
-    sound = program.read_bytes()
-    program.write_bytes(sound[:header] + b"\x63" + sound[header + 1:])
+    program = strangely_compressed(original)
     document = sample_each(program, addresses_of(original, {"hidden"}), original)
     assert "objcopy --decompress-debug-sections" in summary(document).notes
     run("objcopy", "--decompress-debug-sections", original, program)

@@ -23,7 +23,7 @@
 #define BRIEF_LOOKS 20
 #define UNSEEN_SHARE_DIVISOR 10
 #define UNSEEN_MIN_NS (50 * NS_PER_MS)
-/* A look that comes after so many intervals is late. The same part of the time may go missing. */
+/* A look that comes after so many intervals is late. */
 #define LATE_LOOKS 4
 
 struct wall {

@@ -39,7 +39,7 @@ struct watch {
         /* Time that is yet to become samples: */
         int64_t blocked_ns;
         uint64_t runnable_ns;
-        uint64_t late_ns;        /* of blocked_ns, what passed while psrun was held up */
+        uint64_t late_ns;        /* the late gaps between looks, since its last blocked sample */
         uint64_t looked_samples; /* samples, at the last look */
         uint64_t gone_ns;        /* when it was found to have ended, if that look was late */
         /* The CPU clock's samples arrive late, so they are compared with the running time of then:
