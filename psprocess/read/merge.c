@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "psprof/event.h"
 #include "psprof/sampled_event.h"
 
 /* Reports that agree in all of this are taken for copies. */
@@ -158,8 +157,7 @@ static void add_document(struct merge *merge, struct parsed_report *report, uint
                 *word = merge_intern(merge, *word);
         vec_each(count, &document->counts) {
                 count->name = merge_intern(merge, count->name);
-                count->description = merge_intern(
-                        merge, count->description ?: event_preset_description(count->name));
+                count->description = merge_intern(merge, count->description);
         }
         document->source = merge_intern(merge, document->source ?: merge->source);
         document->has_stacks = report->profile.has_stacks;
@@ -357,6 +355,7 @@ bool merge_finish(struct merge *merge, struct error *err)
         if (!profile->documents.count)
                 return error_set(err, "nothing in these documents matches every --only at once");
         profile->has_stacks = merge->reports_with_stacks;
+        merge_describe_presets(merge);
         merge_order(merge);
         merge_align_timelines(merge);
         merge_title_labels(profile);

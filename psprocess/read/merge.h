@@ -38,6 +38,7 @@ struct merge {
         struct table modules;
         struct recent_stack *recent;
         index_vec event_places; /* the earliest place that each event has in a report */
+        bool is_undescribed[READ_SAMPLED_EVENTS_MAX]; /* in some report */
 
         /* The report in hand, and what has become of its parts: */
         const char *source;
@@ -107,6 +108,9 @@ static inline void merge_add_weight(struct merge *merge, struct sample *sample, 
 
 /* Takes in the events that the report in hand has gained. */
 bool merge_events(struct merge *merge, struct error *err);
+/* Gives PAPI's description where a report has none. Asking PAPI forks, so the reading threads must
+ * have ended. */
+void merge_describe_presets(struct merge *merge);
 /* Adds the batches of the report in hand to the samples. */
 bool merge_samples(struct merge *merge, struct error *err);
 void merge_samples_init(struct merge *merge);

@@ -59,15 +59,20 @@ uint32_t merge_find_event(struct merge *merge, const struct sampled_event *state
         return index;
 }
 
+/* Which of several stays must not depend on their order. */
+static void offer_description(struct merge *merge, struct sampled_event *event,
+                              const char *description)
+{
+        if (names_compare(description, event->description) > 0)
+                event->description = merge_intern(merge, description);
+}
+
 static void add_sampling(struct merge *merge, struct sampled_event *event,
                          const struct sampled_event *stated, const struct sampling *sampling)
 {
         const struct document *document = merge->report->document;
-        const char *description =
-                merge_intern(merge, stated->description ?: event_preset_description(event->name));
 
-        if (names_compare(description, event->description) > 0)
-                event->description = description;
+        offer_description(merge, event, stated->description);
         event->class_name = join_word(merge, event->class_name, sampling->class_name);
         event->preset |= stated->preset;
         if (stated->skid < event->skid)
@@ -95,6 +100,7 @@ static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
         *vec_push(&merge->events) = index;
         if (place < merge->event_places.items[index])
                 merge->event_places.items[index] = place;
+        merge->is_undescribed[index] |= !stated->description;
         add_sampling(merge, &profile->events.items[index], stated, sampling);
         if (merge->document != NO_INDEX) {
                 struct sampling *kept =
@@ -115,4 +121,18 @@ bool merge_events(struct merge *merge, struct error *err)
                 if (!merge_event(merge, (uint32_t)merge->events.count, err))
                         return false;
         return true;
+}
+
+void merge_describe_presets(struct merge *merge)
+{
+        struct profile *profile = merge->profile;
+
+        vec_each(event, &profile->events)
+                if (merge->is_undescribed[event - profile->events.items])
+                        offer_description(merge, event, event_preset_description(event->name));
+        vec_each(document, &profile->documents)
+                vec_each(count, &document->counts)
+                        if (!count->description)
+                                count->description =
+                                        merge_intern(merge, event_preset_description(count->name));
 }

@@ -104,6 +104,12 @@ def build(source, *flags, compiler=None, name=None):
     return program
 
 
+def preloading(source):
+    """The environment that preloads a file of tests/programs into a command, sanitized or not."""
+    return {"LD_PRELOAD": str(build(source, "-shared", "-fPIC", "-ldl")),
+            "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
+
+
 @functools.cache
 def unpacked_debug_files():
     """A search path with the debug files of the C library and its loader, decompressed. It is

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from documents import CLOCK, CYCLES, FAULTS, Document, Event, Image, flat
-from harness import SANITIZED, finish, report, run, start
+from harness import SANITIZED, build, finish, preloading, report, run, start
 
 LIBRARY = Image.named("/lib/libm.so.6", "exp")
 SOLVER = Image.named("[solver]", "main", "relax")
@@ -89,6 +89,23 @@ def test_counts_and_samples_do_not_mix():
     Document(counts={"PAPI_TOT_CYC": 5}).write("a.xml")
     flat("b.xml", {"f": 1})
     assert "holds samples, but ./a.xml holds counts" in run("psprocess", ".", status=1).stderr
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core reads without threads")
+@pytest.mark.parametrize("flags", [(), ("--keep-going",), ("--pack",)], ids=str)
+@pytest.mark.parametrize("is_counting", [False, True])
+def test_no_process_is_forked_beside_the_reading_threads(is_counting, flags):
+    """A preset's description is asked of PAPI, and names of BFD, in child processes."""
+    for rank in range(4):
+        document = Document(CYCLES._replace(description=None), rank=rank,
+                            counts={"PAPI_TOT_CYC": 5} if is_counting else None)
+        if not is_counting:
+            document.add(Image.binary(build("fork_alone.c", "-shared", "-fPIC")).at("fork"), 5)
+        document.write(f"{rank}.xml")
+    run("psprocess", *flags, "-o", "result", ".",
+        env={**preloading("fork_alone.c"), "FORK_LOG": "forks"})
+    assert "after 0 threads" not in Path("forks").read_text()
+    assert "Total cycles" in Path("result").read_text()
 
 
 def test_one_address_keeps_each_documents_own_name():

@@ -11,7 +11,7 @@ from binaries import (FUNCTIONS, SOURCES, addresses_of, assert_agrees_with_llvm,
                       every_function, llvm_frames, llvm_lines, names_program, needs_flags,
                       sample_each, summary, unmarked)
 from documents import Document, Image, flat
-from harness import build, line_of, require, run
+from harness import build, line_of, preloading, require, run
 
 x86_64_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86-64 stubs")
 
@@ -38,9 +38,7 @@ def test_compressed_sections_reach_a_libdw_that_reads_raw_data():
     needs_flags("gcc", ["-gz=zlib"])
     program = names_program("-gz=zlib")
     addresses = addresses_of(program)
-    newer = {"LD_PRELOAD": str(build("raw_sections.c", "-shared", "-fPIC")),
-             "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
-    lines = summary(sample_each(program, addresses), env=newer).lines
+    lines = summary(sample_each(program, addresses), env=preloading("raw_sections.c")).lines
     assert unmarked(lines) == llvm_lines(program, addresses)
 
 

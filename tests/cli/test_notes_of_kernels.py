@@ -8,7 +8,7 @@ from subprocess import PIPE
 
 import pytest
 
-from harness import NOBODY, build, finish, profile, report, require, run, start
+from harness import NOBODY, build, finish, preloading, profile, report, require, run, start
 from recorded import Recorded, blamed, children_of, paused, resume, state_of, wait_until
 from stored_stacks import samples_by
 from test_attaching import AWAIT_PSRUN, END_PSRUN, in_namespace
@@ -24,8 +24,7 @@ OWNER = 65533
 def kernel(trait):
     """The words that go before psrun, for one of mock_kernel.c's traits."""
     return ("env", f"MOCK_KERNEL={trait}",
-            f"LD_PRELOAD={build('mock_kernel.c', '-shared', '-fPIC', '-ldl')}",
-            f"ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:verify_asan_link_order=0")
+            *map("=".join, preloading("mock_kernel.c").items()))
 
 
 def as_user(uid, *capabilities):

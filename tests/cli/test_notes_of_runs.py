@@ -8,7 +8,7 @@ from subprocess import PIPE
 
 import pytest
 
-from harness import build, finish, profile, report, require, run, scratch, start
+from harness import build, finish, preloading, profile, report, require, run, scratch, start
 from recorded import Recorded, blamed, paused, state_of, wait_until
 from test_guest_unharmed import guest
 from test_library import counting, program, regions, sampling
@@ -195,9 +195,7 @@ def codes_in_folder():
 
 def growing(server, **settings):
     """The environment in which the server gains a thread whenever psrun has listed them."""
-    return dict(LD_PRELOAD=str(build("thread_at_each_look.c", "-shared", "-fPIC", "-ldl")),
-                ASAN_OPTIONS=os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
-                GROWING_PID=str(server.pid), **settings)
+    return dict(preloading("thread_at_each_look.c"), GROWING_PID=str(server.pid), **settings)
 
 
 def test_a_thread_that_starts_while_psrun_attaches_and_is_refused(server):

@@ -1,12 +1,6 @@
 /* What this user can do about something that the agent missed. */
 #include "psrun/source/agent/remedy.h"
 
-#include <errno.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "psprof/diagnostic.h"
 #include "psprof/event_open.h"
 
@@ -20,28 +14,12 @@ static bool opens_event(enum domain domain)
         return fd >= 0;
 }
 
-/* The user may have named class itimer because a seccomp filter kills for this call. */
-static bool try_event(enum domain domain)
-{
-        pid_t child = prctl(PR_GET_SECCOMP) > 0 ? fork() : -1;
-        int status = -1;
-
-        if (child < 0)
-                return opens_event(domain);
-        if (child == 0) {
-                setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-                _exit(!opens_event(domain));
-        }
-        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-        return status == 0;
-}
-
 bool remedy_perf_may_sample(enum domain domain)
 {
         static enum { UNTRIED, WORKS, REFUSED } answers[DOMAIN_ALL + 1];
 
         if (answers[domain] == UNTRIED)
-                answers[domain] = try_event(domain) ? WORKS : REFUSED;
+                answers[domain] = opens_event(domain) ? WORKS : REFUSED;
         return answers[domain] == WORKS;
 }
 
