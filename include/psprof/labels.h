@@ -46,6 +46,8 @@ enum label {
 #define WAIT_LABELS (LABEL_BIT(LABEL_FILE) | LABEL_BIT(LABEL_LOCK) | LABEL_BIT(LABEL_HELD_LOCK))
 /* The wait is on a futex that is a condition, a semaphore, a barrier or a thread's end. */
 #define NOT_A_LOCK "none"
+/* The title of every lock in psrun's agent. */
+#define AGENTS_LOCK "(psrun's own lock)"
 /* What assigning activities, and the views of them, need from the reader. */
 #define ACTIVITY_LABELS                                                                            \
         (STATE_LABELS | WAIT_LABELS | LABEL_BIT(LABEL_THREAD) | LABEL_BIT(LABEL_RANK) |            \

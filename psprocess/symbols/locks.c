@@ -1,6 +1,7 @@
 /* Locks' variables, from the data symbols: one job for each module that has any. */
 #include "psprocess/symbols/locks.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "psprocess/symbols/demangle.h"
@@ -11,6 +12,7 @@
 
 /* GCC's name for the lock of a named critical section, before that name. */
 #define CRITICAL_PREFIX ".gomp_critical_user_"
+#define AGENT_PATHS "*/psprof/agent*.so"
 
 typedef VEC(struct label_value *) lock_vec;
 
@@ -123,6 +125,11 @@ static struct packed_variable *find_variable(struct profile *profile,
                           &(struct packed_variable){(uint64_t)lock->number - 1, lock->text});
 }
 
+static bool is_agent(const struct module *module)
+{
+        return fnmatch(AGENT_PATHS, module->path, 0) == 0;
+}
+
 void locks_name(struct profile *profile, const struct symbol_options *options)
 {
         AUTO_FREE struct lock_naming *all = alloc_zeroed(profile->modules.count, sizeof(*all));
@@ -137,6 +144,10 @@ void locks_name(struct profile *profile, const struct symbol_options *options)
                         if (!lock->number ||
                             profile->modules.items[lock->number - 1].kind != MODULE_FILE)
                                 continue;
+                        if (is_agent(&profile->modules.items[lock->number - 1])) {
+                                lock->title = names_intern(&profile->names, AGENTS_LOCK);
+                                continue;
+                        }
                         *vec_push(&variables) = lock;
                         if (find_variable(profile, lock))
                                 continue;

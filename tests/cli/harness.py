@@ -24,6 +24,8 @@ HANG_SECONDS = 120
 
 # Popen's arguments for an unprivileged user. Tests that don't run as root already are one.
 AS_USER = dict(user=NOBODY, group=NOBODY, extra_groups=[]) if os.geteuid() == 0 else {}
+needs_schedstat = pytest.mark.skipif(not Path("/proc/self/schedstat").exists(),
+                                     reason="the kernel keeps no account of waiting for a CPU")
 
 
 def scratch():

@@ -11,7 +11,7 @@ import pytest
 import parallel
 from binaries import SOURCES, addresses_of, copy_of, names_program, sample_each, summary
 from documents import Document, Image, flat
-from harness import Report, build, finish, profile, report, require, run, start
+from harness import Report, build, finish, needs_schedstat, profile, report, require, run, start
 from recorded import Recorded, blamed, paused, resume, state_of, wait_until
 from stored_stacks import samples_by
 from test_attaching import AWAIT_PSRUN, END_PSRUN, copies_of_steps, in_namespace
@@ -99,6 +99,7 @@ def test_a_file_that_is_left_in_place(needs):
         assert ("with the file in place" in result.notes) == is_lost != ("work" in result.functions)
 
 
+@needs_schedstat
 @pytest.mark.parametrize("ending", [[], ["work=300"]], ids=["ends", "works on"])
 def test_psrun_is_not_held_up_during_a_wait(sampler, ending):
     """psrun is stopped from while the program works until its sleep is over."""

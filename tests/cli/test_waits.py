@@ -10,7 +10,7 @@ import pytest
 import browser as chromium
 from documents import WALL, Document, Image
 from examples import as_json, formatted
-from harness import build, report, run, validate
+from harness import build, prefix, report, run, validate
 from timed import TimedDocument
 
 browser, page = chromium.fixtures()
@@ -103,6 +103,19 @@ def test_without_stacks_only_a_lock_counts_as_locks():
                      ps_lock=lock)
     assert report("--activity", document.write("w.xml")).table("Activity") == dict(
         compute=10, sleep=100, locks=200)
+
+
+@pytest.mark.parametrize("agent", ["agent.so", "agent-heap.so"])
+def test_the_agents_locks_are_not_taken_for_the_programs(agent):
+    image = Image.binary(prefix() / "lib/psprof" / agent)
+    document = Document(WALL).add(image.at("pthread_create"), 10)
+    for address in re.findall(r"^0*(\w+) b lock(?:\.|$)", run("nm", image.path).stdout, re.M)[:2]:
+        document.add(image.at("pthread_create"), 400, thread=1, state="blocked", syscall="futex",
+                     ps_lock=f"0x{address}", ps_lockimage=0)
+    run("psprocess", "--pack", "-o", "packed.xml", document.write("w.xml"))
+    for name in ("w.xml", "packed.xml"):
+        assert tables(name)["lock-wait"] == {"(psrun's own lock)": 800}
+        assert "a cost of measuring" in " ".join(report("--overview", name).text.split())
 
 
 def test_filters():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from examples import as_json
-from harness import build, finish, line_of, report, require, run, start, validate
+from harness import build, finish, line_of, needs_schedstat, report, require, run, start, validate
 from recorded import PS, Recorded
 from stored_stacks import samples_by
 
@@ -46,7 +46,7 @@ def test_locks_are_named_and_idle_threads_have_none(sampler, needs):
     found = tables("w.xml")
     [stdio] = [name for name in lasting(found["lock-wait"]) if re.match("_IO_|libc", name)]
     # On a crowded machine, the threads' waits for the agent's own lock as they start add up.
-    assert lasting(found["lock-wait"]) - {stdio, "lock"} == MUTEXES | {
+    assert lasting(found["lock-wait"]) - {stdio, "(psrun's own lock)"} == MUTEXES | {
         "written", "being_read", "critical(tally)", f"lock at {address}",
         f"file lock on {Path.cwd()}/whole", f"file lock on {Path.cwd()}/range"}
     line = line_of("stuck_on_locks.cc", "the wait")
@@ -149,10 +149,9 @@ def test_small_writes_of_a_thread_that_ends_are_all_counted(flags):
 
 
 @pytest.mark.parametrize("unprivileged", [False, True])
+@needs_schedstat
 def test_waiting_for_a_cpu_in_the_kernel_is_not_given_to_user_code(sampler, needs, unprivileged):
     needs("--class", sampler, unprivileged=unprivileged)
-    if not Path("/proc/self/schedstat").exists():
-        pytest.skip("the kernel keeps no account of waiting for a CPU")
     run("psrun", "--wall", "--class", sampler, "-o", "w.xml", build("io_habits.c"), "crowded",
         unprivileged=unprivileged)
     waiting = report("--only", "thread=0", "--only", "state=runnable", "w.xml")

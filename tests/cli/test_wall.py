@@ -1,10 +1,9 @@
 """psrun --wall: running, runnable and blocked time. A sample stands for about a millisecond."""
 import platform
-from pathlib import Path
 
 import pytest
 
-from harness import build, finish, run, start, validate
+from harness import build, finish, needs_schedstat, run, start, validate
 from recorded import state_of, wait_until
 from stored_stacks import assert_all_called_by, folded, samples_by, stacks_in, through
 
@@ -33,9 +32,8 @@ def test_blocked_stacks_need_no_frame_pointer_register(sampler):
                    if stack.system_call in ("read", "clock_nanosleep"))
 
 
+@needs_schedstat
 def test_threads_that_share_a_cpu_are_runnable():
-    if not Path("/proc/self/schedstat").exists():
-        pytest.skip("the kernel keeps no account of waiting for a CPU")
     run("psrun", "--wall", "-o", "w.xml", build("waits.c", "-O0"), "crowded")
     assert samples_by("state", "w.xml")["runnable"] >= 50
 

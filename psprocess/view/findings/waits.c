@@ -154,6 +154,9 @@ static const char *describe_holder(const struct evidence *evidence, const char *
         AUTO_FREE bool *sets = alloc_zeroed(profile->label_sets.count, sizeof(*sets));
         AUTO_VEC row_vec rows = {0};
 
+        if (strcmp(lock, AGENTS_LOCK) == 0)
+                return "That is a cost of measuring: without psrun, the program does not wait "
+                       "there.";
         for (uint32_t set = 0; set < profile->label_sets.count; set++)
                 sets[set] = wait_name(profile, set, LABEL_HELD_LOCK) == lock;
         holder_rows_add(report, sets, &rows, report_new_weights(report, 1));

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import stored_stacks
 from harness import locked, report, require, run, scratch
 from recorded import Recorded
-from stored_stacks import folded, through
+from stored_stacks import through
 
 PYTHONS = sorted(Path(os.environ.get("PSPROF_PYTHONS", "/nonexistent")).glob("*/bin/python"))
 SCRIPT = """
@@ -40,12 +41,13 @@ SCRIPT_FOR_NODE = ("function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2)
                    "while (process.cpuUsage().user < 4e5) outer()")
 
 
-@pytest.fixture(autouse=True)
-def remove_maps():
-    yield
-    for task in Recorded("stacks.xml").tasks if Path("stacks.xml").exists() else []:
+def folded(*arguments, **options):
+    """Removes the run's maps, which another user's process with the same id could not replace."""
+    stacks = stored_stacks.folded(*arguments, **options)
+    for task in Recorded("stacks.xml").tasks:
         for name in (f"perf-{task['process']}.map", f"jit-{task['process']}.dump"):
             Path("/tmp", name).unlink(missing_ok=True)
+    return stacks
 
 
 @pytest.fixture(params=PYTHONS, ids=lambda path: path.parts[-3])

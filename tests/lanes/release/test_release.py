@@ -53,8 +53,9 @@ def script(_):
     """Stripped code, JIT code with and without names, and a binary that is gone."""
     jit = build("jit_code.c", "-O0")
     shutil.copy(build("hot_loop.c", "-Wl,--build-id=none"), "gone")
-    run(PSRUN, "--resource", "sh", "-c", f"gzip <{RELEASED}/bin/psprocess >/dev/null; {jit} early; "
-        f"{jit} never; ./gone; rm gone")
+    pids = run(PSRUN, "--resource", "sh", "-c", f"gzip <{RELEASED}/bin/psprocess >/dev/null; "
+               f"{jit} early; {jit} never; ./gone; rm gone").stdout.split()
+    Path(f"/tmp/perf-{pids[0]}.map").unlink()
 
 
 def cycles(second):
