@@ -98,6 +98,9 @@ bool interval_close(struct session *session, struct cpu_time cpu, enum ending en
 {
         struct cpu_time used = interval_describe(session, cpu, ending);
 
+        vec_each(source, &session->plan.sources.list)
+                if ((*source)->type->conclude)
+                        (*source)->type->conclude(*source);
         if (session->was_paused)
                 plan_diagnose(&session->plan, 0, DIAG_PAUSED);
         else if (session->measuring && !session->is_privileged &&

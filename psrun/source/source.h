@@ -37,7 +37,8 @@ struct source_type {
         void (*destroy)(struct source *source);
 
         /* The others may be NULL. */
-        void (*reset)(struct source *source); /* a new interval begins */
+        void (*conclude)(struct source *source); /* an interval but the last is to be written */
+        void (*reset)(struct source *source);    /* a new interval begins */
         /* May add to the waits of any source's sample, before the recorder takes it. */
         void (*annotate)(struct source *source, struct record *sample);
         /* Sees each record of every source, its own too, just after the recorder. */

@@ -12,7 +12,7 @@ import parallel
 from binaries import SOURCES, addresses_of, copy_of, names_program, sample_each, summary
 from documents import Document, Image, flat
 from harness import Report, build, finish, needs_schedstat, profile, report, require, run, start
-from recorded import Recorded, blamed, paused, resume, state_of, wait_until
+from recorded import Recorded, blamed, files, paused, resume, state_of, wait_until
 from stored_stacks import samples_by
 from test_attaching import AWAIT_PSRUN, END_PSRUN, copies_of_steps, in_namespace
 from test_guest_limits import limited
@@ -116,6 +116,22 @@ def test_psrun_is_not_held_up_during_a_wait(sampler, ending):
         finish(psrun)
         is_missing = samples_by("state", "p.xml").get("blocked", 0) < 300
         assert ("looks-late" in blamed("p.xml")) == is_missing == is_held
+
+
+@needs_schedstat
+def test_the_interval_that_missed_a_wait_has_the_note():
+    """The first interval ends as soon as psrun goes on."""
+    psrun = start("psrun", "--wall", "--every", "1", "-o", "./", "sh", "-c",
+                  f"echo $$; exec {build('steps.c')} work=300 sleep=700 work=100000")
+    pid = paused(psrun)
+    wait_until(lambda: cpu_seconds_of(pid) >= 0.1)
+    psrun.send_signal(signal.SIGSTOP)
+    wait_until(lambda: cpu_seconds_of(pid) >= 0.38)
+    psrun.send_signal(signal.SIGCONT)
+    wait_until(lambda: len(files("*.xml")) > 1)
+    os.kill(pid, signal.SIGKILL)
+    finish(psrun, status=None)
+    assert "looks-late" in blamed(files("*.xml")[0])
 
 
 def test_a_wider_affinity():

@@ -177,14 +177,18 @@ static void settle(struct wall *wall, struct watch *watch)
         if (life_ns && life_ns < BRIEF_LOOKS * wall->source.interval_ns)
                 wall->unseen_ns += (int64_t)(life_ns - watch->samples * wall->watcher.period_ns);
         else
-                wall->missed_ns += watch_missed_ns(&wall->watcher, watch);
+                wall->missed_ns += watch_take_missed_ns(&wall->watcher, watch);
 }
 
 /* A diagnostic cannot be taken back, so this waits for the end of the run or of an interval. */
-static void diagnose_gaps(struct wall *wall)
+static void wall_conclude(struct source *source)
 {
+        struct wall *wall = (struct wall *)source;
         uint64_t allowed_ns = MAX(UNSEEN_MIN_NS, wall->sampled_ns / (UNSEEN_SHARE_DIVISOR - 1));
 
+        vec_each(watch, &wall->watches)
+                if (!watch->ended)
+                        wall->missed_ns += watch_take_late_ns(watch);
         if (!wall->knows_runnable)
                 sink_diagnose(wall->watcher.sink, 0, DIAG_RUNNABLE_UNKNOWN);
         if (wall->unseen_ns > (int64_t)allowed_ns)
@@ -256,11 +260,9 @@ static bool wall_drain(struct source *source)
         return true;
 }
 
-/* A new interval has no samples to repeat, and none of the threads that had ended. It is likely to
- * have the gaps of the last. */
+/* A new interval has no samples to repeat, and none of the threads that had ended. */
 static void wall_reset(struct source *source)
 {
-        diagnose_gaps((struct wall *)source);
         vec_each(watch, &((struct wall *)source)->watches) {
                 watch->still_blocked = false;
                 watch->ended |= watch->end_was_told;
@@ -293,7 +295,7 @@ static void wall_finish(struct source *source)
         look(wall);
         vec_each(watch, &wall->watches)
                 settle(wall, watch);
-        diagnose_gaps(wall);
+        wall_conclude(source);
 }
 
 const struct source_type wall_source = {
@@ -303,6 +305,7 @@ const struct source_type wall_source = {
         .drain = wall_drain,
         .finish = wall_finish,
         .destroy = wall_destroy,
+        .conclude = wall_conclude,
         .reset = wall_reset,
         .annotate = wall_annotate,
         .observe = wall_observe,

@@ -333,15 +333,23 @@ void watch_settle(struct watcher *watcher, struct watch *watch)
                               kernel_time_missing(&watch->kernel, watch->schedule.running_ns));
 }
 
-/* Blocked time waits for the place where the thread is next seen blocked, which may never come. And
- * the scheduler's account goes with a thread that ends. */
-uint64_t watch_missed_ns(const struct watcher *watcher, const struct watch *watch)
+/* Blocked time waits for the place where the thread is next seen blocked, which may never come. */
+uint64_t watch_take_late_ns(struct watch *watch)
+{
+        uint64_t missed_ns = MIN(watch->late_ns, (uint64_t)MAX(watch->blocked_ns, 0));
+
+        watch->late_ns = 0;
+        return watch->begun ? missed_ns : 0;
+}
+
+/* The scheduler's account goes with a thread that ends. */
+uint64_t watch_take_missed_ns(const struct watcher *watcher, struct watch *watch)
 {
         uint64_t last_ns = saturating_sub(MIN(watch->died_ns, watch->gone_ns), watch->looked_ns);
 
         if (!watch->begun)
                 return 0;
-        return MIN(watch->late_ns, (uint64_t)MAX(watch->blocked_ns, 0)) +
+        return watch_take_late_ns(watch) +
                saturating_sub(last_ns,
                               (watch->samples - watch->looked_samples) * watcher->period_ns);
 }

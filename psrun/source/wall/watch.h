@@ -59,6 +59,8 @@ void watch_observe(struct watcher *watcher, struct watch *watch, const struct re
 /* Gives it the rest, once the CPU clock's source has given all of its own samples. */
 void watch_settle(struct watcher *watcher, struct watch *watch);
 /* After that, the time that it has no samples for because psrun was held up. */
-uint64_t watch_missed_ns(const struct watcher *watcher, const struct watch *watch);
+uint64_t watch_take_missed_ns(const struct watcher *watcher, struct watch *watch);
+/* The same so far, for a thread that lives on. Neither gives any time twice. */
+uint64_t watch_take_late_ns(struct watch *watch);
 
 #endif
