@@ -10,7 +10,7 @@
 /* Even an empty entity takes time to expand. */
 #define ENTITY_COST_BYTES 16
 #define LONG_GAP_BYTES (64 << 10)
-#define EQUALS_SIGNS_MAX 10000
+#define VALUES_BEGUN_MAX 10000
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError libxml_error;
@@ -80,17 +80,22 @@ static void on_error(void *context, libxml_error *problem)
 }
 
 /* libxml2 compares a tag's attributes with each other before it reports the tag, which for very
- * many takes minutes. They show as a long stretch without an event that is full of equals signs. */
+ * many takes minutes. They show as a long stretch without an event, in which many values begin. */
 static void watch_for_crowded_tag(struct xml_reader *reader, const char *bytes, size_t size)
 {
         if (reader->input.delivered_bytes - reader->last_tag_bytes < LONG_GAP_BYTES ||
             reader->text_size) {
-                reader->equals_signs = 0;
+                reader->values_begun = 0;
                 return;
         }
-        for (size_t i = 0; i < size; i++)
-                reader->equals_signs += bytes[i] == '=';
-        if (reader->equals_signs > EQUALS_SIGNS_MAX)
+        for (size_t i = 0; i < size; i++) {
+                reader->values_begun +=
+                        reader->follows_equals && (bytes[i] == '"' || bytes[i] == '\'');
+                /* Spaces may come between, and in UTF-16 zeroes. */
+                if ((unsigned char)bytes[i] > ' ')
+                        reader->follows_equals = bytes[i] == '=';
+        }
+        if (reader->values_begun > VALUES_BEGUN_MAX)
                 refuse(reader, "a tag is", XML_ATTRIBUTES_MAX, " attributes");
 }
 

@@ -18,7 +18,8 @@ struct xml_reader {
 
         struct xml_input input;
         uint64_t last_tag_bytes;
-        size_t equals_signs;
+        size_t values_begun;
+        bool follows_equals;
         size_t doctype_bytes;
         size_t entity_bytes;
         xmlParserCtxt *parser;

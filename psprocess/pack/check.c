@@ -14,12 +14,12 @@ struct pack_checker {
         size_t next[PART_COUNT]; /* the rows of the documents so far */
 };
 
-/* Each of these gives what is wrong, or NULL. */
-
 static bool lies_within(uint64_t first, uint64_t count, size_t size)
 {
         return first <= size && count <= size - first;
 }
+
+/* Each of these gives what is wrong, or NULL. */
 
 static const char *check_origin(const struct pack *pack)
 {

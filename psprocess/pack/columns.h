@@ -6,7 +6,7 @@
 
 enum column_kind {
         COLUMN_NUMBER, /* up to limit */
-        COLUMN_REAL,   /* a double's bits; not negative, or with a bias not under -1 */
+        COLUMN_REAL,   /* a double's bits; finite and not negative, or with a bias -1 */
         COLUMN_TEXT,   /* a string's number, from 1; with a bias 0 stands for NULL */
         COLUMN_INDEX,  /* into the VEC that is at limit in struct pack; with a bias, or NO_INDEX */
 };

@@ -3,6 +3,7 @@
 #include "psprocess/pack/parse.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "psprocess/pack/columns.h"
 
@@ -147,7 +148,7 @@ static bool settle_cell(const struct pack *pack, const string_vec *strings, unsi
         switch (column->kind) {
         case COLUMN_REAL:
                 memcpy(&real, &stored, sizeof(real));
-                return real >= 0 || (column->bias && real == -1);
+                return (real >= 0 && isfinite(real)) || (column->bias && real == -1);
         case COLUMN_TEXT:
                 if (stored >= strings->count || (!stored && !column->bias))
                         return false;

@@ -7,6 +7,8 @@
 
 /* Keeps a text well within what parsers take in one piece, even if all of it is escaped. */
 #define PIECE_BYTES (128 << 10)
+/* Too few to pass for a tag with very many attributes, whatever the strings hold. */
+#define VALUE_BYTES (16 << 10)
 
 struct pack_writer {
         struct xml_writer *xml;
@@ -86,10 +88,10 @@ static void write_strings(struct pack_writer *writer)
                 xml_element(writer->xml, "ps:lengths", text_string(&writer->text));
                 writer->text.count = 0;
         }
-        for (size_t done = 0; done < all.count; done += PIECE_BYTES) {
+        for (size_t done = 0; done < all.count; done += VALUE_BYTES) {
                 xml_open(writer->xml, "ps:piece");
                 xml_attributef(writer->xml, "value", "%.*s",
-                               (int)MIN(all.count - done, PIECE_BYTES), all.items + done);
+                               (int)MIN(all.count - done, VALUE_BYTES), all.items + done);
                 xml_close(writer->xml);
         }
         xml_close(writer->xml);

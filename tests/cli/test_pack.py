@@ -62,6 +62,17 @@ def test_names_code_and_sources_need_no_files(recorded):
         "pairs"]
 
 
+@pytest.mark.parametrize("filler", ["====", "='=\""])
+def test_a_source_that_looks_like_attributes(filler):
+    Path("banners.c").write_text(f"// {filler * 20}\n" * 4000 + "int main(void) {}\n")
+    run("gcc", "-g", "-o", "banners", "banners.c")
+    Document(arguments=["=" * 120_000]).add(Image.binary("banners").at("main"), 50).write("a.xml")
+    before = said("--source main", "a.xml")
+    pack("run.xml", "a.xml")
+    Path("banners.c").unlink()
+    assert said("--source main", "run.xml") == before and filler in before
+
+
 def test_sources_can_be_left_out_and_given_later(recorded):
     pack("with.xml", "out")
     pack("without.xml", "--no-sources", "out")
