@@ -113,7 +113,7 @@ static int spawn_with_socket(int socket)
         return launch.error;
 }
 
-int collector_launch(int *socket)
+int collector_launch(struct descriptor *socket)
 {
         int ends[2];
 
@@ -129,7 +129,7 @@ int collector_launch(int *socket)
                         "cannot run %s: %s; keep libpshwpc in the tree that it was installed in",
                         psrun_path, strerror(error));
         }
-        *socket = ends[0];
+        *socket = descriptor_adopt(ends[0]);
         return PS_SUCCESS;
 }
 
@@ -140,7 +140,12 @@ static void take_switches(struct msghdr *packet, struct switches *switches)
         if (!header || header->cmsg_type != SCM_RIGHTS)
                 return;
         switches->count = (header->cmsg_len - CMSG_LEN(0)) / sizeof(int);
-        memcpy(switches->fds, CMSG_DATA(header), switches->count * sizeof(int));
+        for (size_t i = 0; i < switches->count; i++) {
+                int fd;
+
+                memcpy(&fd, CMSG_DATA(header) + i * sizeof(fd), sizeof(fd));
+                switches->events[i] = descriptor_adopt(fd);
+        }
 }
 
 int collector_ask(int socket, const struct region_request *request,

@@ -3,16 +3,17 @@
 #ifndef LIB_PSHWPC_COLLECTOR_H
 #define LIB_PSHWPC_COLLECTOR_H
 
+#include "lib/pshwpc/descriptor.h"
 #include "lib/pshwpc/protocol.h"
 
 /* The descriptors that switch a region's events. */
 struct switches {
         size_t count;
-        int fds[REGION_SWITCHES_MAX];
+        struct descriptor events[REGION_SWITCHES_MAX];
 };
 
 /* The collector is no child of the program, and ends when *socket is closed. */
-int collector_launch(int *socket);
+int collector_launch(struct descriptor *socket);
 
 /* *reply is valid until the next call. switches may be NULL. */
 int collector_ask(int socket, const struct region_request *request,

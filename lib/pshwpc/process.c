@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "lib/pshwpc/failure.h"
 #include "lib/pshwpc/launcher.h"
@@ -13,7 +12,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int holder_cancel_state;
 static _Atomic enum mode mode;
 static _Atomic unsigned generation = 1;
-static int line = -1; /* the socket to psrun, in either of its roles */
+static struct descriptor line = {.fd = -1}; /* the socket to psrun, in either of its roles */
 static int started_threads;
 
 void process_lock(void)
@@ -35,9 +34,7 @@ void process_unlock(void)
 
 static void forget(void)
 {
-        if (line >= 0)
-                close(line);
-        line = -1;
+        descriptor_close(&line);
         mode = MODE_UNSET;
         started_threads = 0;
         generation++;
@@ -77,7 +74,7 @@ int process_set_up(void)
 
         if (power && (strcasecmp(power, "off") == 0 || strcasecmp(power, "no") == 0))
                 mode = MODE_OFF;
-        else if ((line = launcher_find()) >= 0)
+        else if ((line = descriptor_adopt(launcher_find())).fd >= 0)
                 mode = MODE_UNDER_PSRUN;
         return mode == MODE_UNSET ? start_collector() : PS_SUCCESS;
 }
@@ -102,11 +99,11 @@ unsigned process_generation(void)
 int process_ask(const struct region_request *request, const struct region_reply **reply,
                 struct switches *switches)
 {
-        return collector_ask(line, request, reply, switches);
+        return collector_ask(descriptor_checked(line), request, reply, switches);
 }
 
 void process_vote(int change)
 {
         started_threads += change;
-        launcher_vote(line, started_threads > 0 ? VOTE_MEASURE : VOTE_PAUSE);
+        launcher_vote(descriptor_checked(line), started_threads > 0 ? VOTE_MEASURE : VOTE_PAUSE);
 }

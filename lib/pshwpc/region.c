@@ -39,7 +39,7 @@ static bool flip_switches(unsigned long request)
         bool done = true;
 
         for (size_t i = 0; i < own.switches.count; i++)
-                done &= ioctl(own.switches.fds[i], request, 0) == 0;
+                done &= ioctl(own.switches.events[i].fd, request, 0) == 0;
         return done;
 }
 
@@ -68,7 +68,7 @@ static int set_running(bool running)
 static void drop_region(void)
 {
         for (size_t i = 0; i < own.switches.count; i++)
-                close(own.switches.fds[i]);
+                descriptor_close(&own.switches.events[i]);
         own = (struct thread_region){0};
 }
 

@@ -16,10 +16,8 @@ static bool open_regular(struct output *output, const char *path, struct error *
 
         /* A document is read back and written again, which a pipe or a device does not allow. */
         if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-                return error_set(err,
-                                 "cannot write %s: it is not a regular file; name another "
-                                 "with -o",
-                                 path);
+                return error_set(err, "cannot write %s: it is not a regular file; name another%s",
+                                 path, output_naming);
         return output_open(output, path, err);
 }
 

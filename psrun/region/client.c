@@ -3,12 +3,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "perfsuite.h"
 #include "psprof/clock.h"
 #include "psrun/cli/settings.h"
 #include "psrun/output/document_file.h"
+#include "psrun/proc/tasks.h"
 #include "psrun/source/count/reading.h"
 
 /* A timer's signals would need the agent, which a running program cannot take in. */
@@ -206,6 +208,17 @@ static bool write_with_prefix(struct client *client, const struct document_reque
                               err);
 }
 
+static void take_umask(int32_t tid)
+{
+        AUTO_VEC text_buffer status = {0};
+        const char *field = proc_read_file(tid, "status", &status, ERROR_IGNORED)
+                                    ? strstr(text_string(&status), "\nUmask:")
+                                    : NULL;
+
+        if (field)
+                umask((mode_t)strtoul(field + strlen("\nUmask:"), NULL, 8));
+}
+
 static bool write_region(struct client *client, struct region *region,
                          const struct region_request *request, struct error *err)
 {
@@ -225,9 +238,12 @@ static bool write_region(struct client *client, struct region *region,
                               sampling_class_names[client->wanted_class]);
         if (chdir(folder) != 0)
                 return error_errno(err, "cannot enter the program's current folder");
-        return request->operation == REGION_WRITE
-                       ? document_file_replace(request->name, &document, err)
-                       : write_with_prefix(client, &document, request->name, err);
+        take_umask(request->tid);
+        if (request->operation != REGION_WRITE)
+                return write_with_prefix(client, &document, request->name, err);
+        /* The collector's standard output is not the program's. */
+        return document_file_replace(strcmp(request->name, "-") == 0 ? "./-" : request->name,
+                                     &document, err);
 }
 
 static void describe(const struct client *client, struct region_reply *reply)

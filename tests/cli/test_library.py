@@ -137,6 +137,19 @@ def test_a_failed_write_keeps_the_region(perf_events):
     assert Recorded(*files("out.*")).counts["page-faults"] // 100 == 3
 
 
+@pytest.mark.parametrize("launcher", [[], ["psrun", "-q", "-o", "p.xml"]], ids=["alone", "psrun"])
+def test_the_programs_descriptors_stay_its_own(perf_events, launcher):
+    run(*launcher, "sh", "-c", 'exec "$0" start unread stop=out <&- >&-', program())
+    assert files("*.xml")
+    steps = "start closeall reopen fork reopened start reopened end stop=out shutdown reopened"
+    assert "line " not in run(*launcher, program(), *steps.split()).stderr
+
+
+def test_a_document_has_the_programs_umask_and_any_name(perf_events):
+    assert regions("start private write=-") == []
+    assert Path("-").stat().st_mode & 0o777 == 0o600
+
+
 def test_without_perf_events_the_program_runs_on():
     result = run(build("deny_perf.c"), program(), "start", "inside=1")
     assert result.stdout.startswith("start: 3: cannot count events")

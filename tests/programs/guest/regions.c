@@ -6,15 +6,21 @@
  *   plugin=FILE               have another thread load a library, and work in it
  *   thread, fork              take the steps up to "end" in a new thread, or a child
  *   cd=FOLDER, closeall       change the folder; close every descriptor above 2
+ *   reopen, reopened          open descriptors 3 to 15 as sockets; check that all are, and unused
+ *   unread                    check that the standard input is closed
+ *   private                   set the umask to 077
  *   cue                       print the pid, and wait for input
  *   alone                     check that there is no child, and that none has ended */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pshwpc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,6 +93,14 @@ static int take_step(char *step)
                 CHECK(value && chdir(value) == 0);
         for (int fd = 3; IS("closeall") && fd < 1024; fd++)
                 close(fd);
+        for (int fd = 3; strcmp(step, "reopen") == 0 && fd < 16; fd += 2)
+                CHECK(socketpair(AF_UNIX, SOCK_DGRAM, 0, (int[2]){0}) == 0);
+        for (int fd = 3; IS("reopened") && fd < 16; fd++)
+                CHECK(recv(fd, page, 1, MSG_DONTWAIT) < 0 && errno == EAGAIN);
+        if (IS("unread"))
+                CHECK(fcntl(STDIN_FILENO, F_GETFD) < 0);
+        if (IS("private"))
+                umask(077);
         if (IS("cue") && printf("%d\n", (int)getpid()) > 0 && fflush(stdout) == 0)
                 getchar();
         if (IS("alone"))
