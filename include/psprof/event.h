@@ -46,6 +46,7 @@ struct event {
         enum event_kind kind;
         /* It can happen at every few instructions, as a level 1 access does and a miss does not. */
         bool is_frequent;
+        bool is_user_only; /* it was named with :u */
         size_t part_count; /* the event is the sum of its parts times their factors; 0 for ITIMER_
                             */
         struct event_part parts[EVENT_PARTS_MAX];

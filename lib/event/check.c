@@ -130,6 +130,13 @@ static bool check_papi(const struct event *event, enum domain domain, struct err
         return papi_check_overflow(event, err) || error_advise(err, "class perf can sample it");
 }
 
+static bool check_level(const struct event *event, enum domain domain, struct error *err)
+{
+        return !event->is_user_only || domain == DOMAIN_USER ||
+               error_set(err, "its :u means user code, but -d is %s; drop one of them",
+                         domain_names[domain]);
+}
+
 static bool check_sampling(const struct event *event, enum sampling_class class, enum domain domain,
                            struct error *err)
 {
@@ -151,12 +158,14 @@ static bool check_sampling(const struct event *event, enum sampling_class class,
 bool event_check_sampling(const struct event *event, enum sampling_class class, enum domain domain,
                           struct error *err)
 {
-        return check_sampling(event, class, domain, err) ||
+        return (check_level(event, domain, err) && check_sampling(event, class, domain, err)) ||
                error_wrap(err, "cannot sample %s", event->name);
 }
 
 bool event_check_counting(const struct event *event, enum domain domain, struct error *err)
 {
+        if (!check_level(event, domain, err))
+                return error_wrap(err, "cannot count %s", event->name);
         if (event->part_count == 0)
                 error_set(err, "it is a timer for sampling; use cpu-clock");
         else if (try_parts(event, domain, 0, err))

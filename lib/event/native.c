@@ -6,6 +6,7 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <string.h>
 
+#include "lib/event/generic.h"
 #include "psprof/text.h"
 
 static bool mentions(const char *name, const char *const *words)
@@ -103,6 +104,26 @@ static bool refuse(const char *name, int status, struct error *err)
         return error_advise(err, "add one of%s", text_string(&masks));
 }
 
+static bool names_user_level(const char *name)
+{
+        struct perf_event_attr attr = {.size = sizeof(attr)};
+        pfm_perf_encode_arg_t encoding = {.attr = &attr, .size = sizeof(encoding)};
+
+        return pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) ==
+                       PFM_SUCCESS &&
+               attr.exclude_kernel;
+}
+
+/* The kernel's clocks count nanoseconds, under whatever name. */
+static bool find_clock(const struct perf_event_attr *attr, struct event *event)
+{
+        return attr->type == PERF_TYPE_SOFTWARE &&
+               (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+                attr->config == PERF_COUNT_SW_TASK_CLOCK) &&
+               generic_find(attr->config == PERF_COUNT_SW_CPU_CLOCK ? "cpu-clock" : "task-clock",
+                            event);
+}
+
 bool native_find(const char *name, struct event *event, struct error *err)
 {
         struct perf_event_attr attr = {.size = sizeof(attr)};
@@ -126,7 +147,12 @@ bool native_find(const char *name, struct event *event, struct error *err)
         if (attr.exclude_user || (!attr.exclude_kernel && attr.type != PERF_TYPE_TRACEPOINT))
                 return error_set(err, "event %s names a privilege level; use -d instead", name);
 
+        if (find_clock(&attr, event)) {
+                event->is_user_only = names_user_level(name);
+                return true;
+        }
         *event = (struct event){.kind = kind_of(name),
+                                .is_user_only = names_user_level(name),
                                 .is_frequent = event_type_is_hardware(attr.type) &&
                                                !is_rare_memory_event(name),
                                 .part_count = 1};

@@ -155,3 +155,12 @@ def test_the_hottest_functions_are_those_that_perf_finds():
     for name in list(theirs)[:5]:
         assert name in ours.functions
         assert ours.share(name) == pytest.approx(theirs[name] / sum(theirs.values()), abs=0.06)
+
+
+def test_a_clock_with_perfs_modifier_is_still_a_clock(needs):
+    needs("--class", "perf")
+    result = profile("--class", "perf", "-e", "cpu-clock:u", build("steps.c"), "work=100")
+    assert result.fields["Event"].startswith("cpu-clock ") and 50 < result.samples < 200
+    for mode in ([], ["--count"]):
+        assert "drop one of them" in run("psrun", *mode, "-d", "all", "-e", "page-faults:u", "true",
+                                         status=125).stderr
