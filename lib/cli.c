@@ -235,9 +235,18 @@ static const struct cli_option *parser_find(const struct cli_parser *parser, int
 static void explain_unknown(const struct cli_parser *parser, const char *word, struct error *err)
 {
         AUTO_FREE char *name = alloc_printf("%.*s", (int)strcspn(word + 2, "="), word + 2);
+        AUTO_VEC text_buffer fitting = {0};
         const char *nearest = NULL;
         size_t least = 3;
 
+        vec_each(option, &parser->options)
+                if (text_starts_with((*option)->name, name))
+                        text_printf(&fitting, "%s--%s", fitting.count ? ", " : "", (*option)->name);
+        if (*name && strchr(text_string(&fitting), ',')) {
+                error_set(err, "option --%s is ambiguous: it may be %s", name,
+                          text_string(&fitting));
+                return;
+        }
         error_set(err, "unknown option --%s", name);
         vec_each(option, &parser->options) {
                 const char *known = (*option)->name;

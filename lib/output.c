@@ -83,9 +83,21 @@ static int open_aside(struct output *output)
         return fd >= 0 ? fd : name_aside(output, -1);
 }
 
+/* A standard stream is shared with whoever writes to it next, and so must its offset be. */
+static int open_in_place(const char *path, const struct stat *status)
+{
+        struct stat stream;
+
+        for (int fd = STDOUT_FILENO; S_ISREG(status->st_mode) && fd <= STDERR_FILENO; fd++)
+                if (fstat(fd, &stream) == 0 && stream.st_dev == status->st_dev &&
+                    stream.st_ino == status->st_ino)
+                        return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+        return open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+}
+
 static int open_path(struct output *output, const char *path)
 {
-        struct stat status;
+        struct stat status = {0};
         bool exists = stat(path, &status) == 0;
 
         if (!exists && errno != ENOENT)
@@ -94,7 +106,7 @@ static int open_path(struct output *output, const char *path)
                 output->path = follow_links(path);
         if (!output->path) {
                 output->path = alloc_string(path);
-                return open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+                return open_in_place(path, &status);
         }
         if (exists && access(path, W_OK) != 0)
                 return -1;

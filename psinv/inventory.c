@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "psprof/event_open.h"
 #include "psprof/version.h"
 
 #define QUOTE(words) #words
@@ -45,9 +46,11 @@ static void add_event(struct inventory *inventory, const struct event *event)
         struct available_event *available = vec_push(&inventory->events);
 
         available->event = *event;
+        available->needs_kernel = event->part_count && event_part_is_kernel_only(event->parts);
         for (int i = 0; i < CLASS_COUNT; i++)
-                available->sampled_by[i] =
-                        event_check_sampling(event, i, DOMAIN_USER, ERROR_IGNORED);
+                available->sampled_by[i] = event_check_sampling(
+                        event, i, available->needs_kernel ? DOMAIN_ALL : DOMAIN_USER,
+                        ERROR_IGNORED);
 }
 
 static void take_events(struct inventory *inventory)

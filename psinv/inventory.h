@@ -15,6 +15,7 @@ struct component {
 struct available_event {
         struct event event;
         bool sampled_by[CLASS_COUNT];
+        bool needs_kernel; /* so it is sampled only with -d all */
 };
 
 struct class_check {

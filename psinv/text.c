@@ -194,10 +194,11 @@ static void print_events(struct printer *printer, const struct inventory *invent
                 for (int i = 0; i < CLASS_COUNT; i++)
                         if (available->sampled_by[i])
                                 text_printf(&classes, "%s ", sampling_class_names[i]);
-                fprintf(printer->stream, "%-23s %-17s %s%s\n", available->event.name,
+                fprintf(printer->stream, "%-23s %-17s %s%s%s\n", available->event.name,
                         classes.count ? text_string(&classes) : "(counts only)",
                         available->event.description,
-                        available->event.part_count > 1 ? " (derived)" : "");
+                        available->event.part_count > 1 ? " (derived)" : "",
+                        available->needs_kernel && classes.count ? " (with -d all)" : "");
         }
 }
 

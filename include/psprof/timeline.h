@@ -88,7 +88,8 @@ struct weight timed_sample_part(const struct timed_sample *sample, uint64_t offs
 double timed_share_error(double count);
 
 void timeline_sort(struct timeline *timeline);
-/* The most that a sorted one takes in a document with so many sample elements. */
+/* The most that a sorted one takes in a document with so many sample elements, but for the curve
+ * of the heap. */
 size_t timeline_bytes(const struct timeline *timeline, size_t sample_elements);
 
 /* Fills a timeline at its stride. A thread's samples form groups of that weight, each of which is

@@ -7,9 +7,10 @@
 /* CPUs, cores, kinds of core, NUMA nodes and caches. */
 void probe_topology(struct machine *machine, const char *root);
 
-/* These do nothing for another architecture's machine. They come after probe_topology. */
 /* The rate that the processor is sold as having, or 0. */
 double probe_x86_nominal_mhz(const char *cpuinfo);
+
+/* These do nothing for another architecture's machine. They come after probe_topology. */
 void probe_x86(struct machine *machine, const char *root, const char *cpuinfo);
 void probe_arm(struct machine *machine, const char *root, const char *cpuinfo);
 

@@ -30,18 +30,25 @@ static enum meaning meaning_of(const struct sampled_event *event)
         return MEANS_UNLISTED;
 }
 
+static bool has_name(const struct sampled_event *event, const char *name)
+{
+        return strcasecmp(name, event->name) == 0 ||
+               (meaning_of(event) != MEANS_UNLISTED &&
+                meaning_of(event) == meaning_of(&(struct sampled_event){.name = name}));
+}
+
 bool event_is_named(const struct sampled_event *event, const char *name)
 {
-        size_t size = strlen(event->name);
-
         if (!name)
                 return false;
-        if (strncasecmp(name, event->name, size) == 0 &&
-            (!name[size] ||
-             (name[size] == ':' && names_compare(name + size + 1, event->domain) == 0)))
-                return true;
-        return meaning_of(event) != MEANS_UNLISTED &&
-               meaning_of(event) == meaning_of(&(struct sampled_event){.name = name});
+
+        const char *colon = strrchr(name, ':');
+        AUTO_FREE char *before_domain =
+                colon && event->domain && strcasecmp(colon + 1, event->domain) == 0
+                        ? alloc_printf("%.*s", (int)(colon - name), name)
+                        : NULL;
+
+        return has_name(event, name) || (before_domain && has_name(event, before_domain));
 }
 
 bool event_is_cycles(const struct sampled_event *event)

@@ -115,7 +115,8 @@ static void diagnose_event(const struct report *report, size_t index)
         if (event->lost)
                 diagnose(profile, DIAG_LOST_SAMPLES, event->lost, text_plural(event->lost), label,
                          percent_of((double)event->lost, (double)event->lost + (double)samples +
-                                                                 (double)event->left_out.samples));
+                                                                 (double)event->left_out.samples),
+                         event->lost == 1 ? "was" : "were");
         if (unknown_percent >= UNKNOWN_MIN_PERCENT && !report->explains_unknown)
                 diagnose(profile, DIAG_UNKNOWN_SAMPLES, unknown_percent, label);
 }

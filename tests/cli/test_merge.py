@@ -85,6 +85,13 @@ def test_different_events_are_never_added(other):
     assert "3300" not in result.text and "never added" in result.notes
 
 
+@pytest.mark.parametrize("name", ["PAGE-FAULTS:USER", "faults:user", "Faults"])
+def test_an_event_is_chosen_in_any_case_or_by_a_synonym(name):
+    flat("a.xml", {"f": 11}, FAULTS)
+    flat("b.xml", {"f": 22})
+    assert report("--event", name, ".").text == report("--event", "page-faults", ".").text
+
+
 def test_counts_and_samples_do_not_mix():
     Document(counts={"PAPI_TOT_CYC": 5}).write("a.xml")
     flat("b.xml", {"f": 1})

@@ -191,3 +191,14 @@ def test_refusals(arguments, status, message):
     result = run("psinv", *arguments, status=status)
     assert message in result.stderr
     assert result.stdout == ""
+
+
+def test_writing_to_dev_stdout_keeps_the_place_in_a_log():
+    run("sh", "-c", "{ echo before; psinv -o /dev/stdout; echo after; } >log")
+    assert re.fullmatch(r"before\n.*Processor.*\nafter\n", Path("log").read_text(), re.S)
+
+
+def test_events_of_the_kernel_are_listed_with_their_flag(needs):
+    needs("--class", "perf", "-d", "all")
+    listing = run("psinv", "-p").stdout
+    assert re.search(r"^context-switches .*perf .* \(with -d all\)$", listing, re.M)

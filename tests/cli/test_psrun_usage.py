@@ -11,6 +11,7 @@ from recorded import files
     ("-e PAPI_L2_DMC true", "did you mean"),
     ("-e cpu-clock,,page-faults true", "empty item"),
     ("-e cpu-clock,CPU-CLOCK true", "named twice"),
+    ("--d 1 true", "--d is ambiguous: it may be --"),
     ("-t 0 true", "1 or more"),
     ("-e cpu-clock -t 5 true", "nanoseconds"),
     ("-e cpu-clock -t 1e19 true", "too large"),

@@ -148,7 +148,7 @@
         "time the program without --heap."
 #define DIAG_FEW_SAMPLES "few-samples", "Too few samples of %s (%" PRIu64 ") for reliable " \
         "shares. Run longer, merge several runs, or sample more often (--rate, -t)."
-#define DIAG_LOST_SAMPLES "lost-samples", "%" PRIu64 " sample%s of %s (%.2f%%) were lost when a " \
+#define DIAG_LOST_SAMPLES "lost-samples", "%" PRIu64 " sample%s of %s (%.2f%%) %s lost when a " \
         "buffer overflowed, and are in no table. Sample less often (--rate, -t)."
 #define DIAG_UNKNOWN_SAMPLES "unknown-samples", "%.2f%% of %s has no name; --unknown shows " \
         "where, and why."
