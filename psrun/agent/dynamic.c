@@ -87,17 +87,34 @@ void *dynamic_find(const struct link_map *library, const char *name)
         return function;
 }
 
+static bool has_soname(const struct link_map *library, const char *start)
+{
+        const char *name =
+                (const char *)table_of(library, DT_STRTAB) + value_of(library, DT_SONAME);
+
+        return strncmp(name, start, strlen(start)) == 0;
+}
+
 static bool is_c_library(const struct link_map *library)
 {
         static const char *const parts[] = {"libc.so.",  "libpthread.so.", "libdl.so.",
                                             "librt.so.", "ld-linux",       "linux-vdso."};
-        const char *name =
-                (const char *)table_of(library, DT_STRTAB) + value_of(library, DT_SONAME);
 
         for (size_t i = 0; i < sizeof(parts) / sizeof(parts[0]); i++)
-                if (strncmp(name, parts[i], strlen(parts[i])) == 0)
+                if (has_soname(library, parts[i]))
                         return true;
         return false;
+}
+
+void *dynamic_find_in_c_library(const char *name)
+{
+        void *function = NULL;
+
+        for (const struct link_map *library = dynamic_program(); library && !function;
+             library = library->l_next)
+                if (table_of(library, DT_STRTAB) && has_soname(library, "libc.so."))
+                        function = dynamic_find(library, name);
+        return function;
 }
 
 bool dynamic_is_replaced(const struct link_map *first, const char *name)

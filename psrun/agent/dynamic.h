@@ -12,6 +12,7 @@ const struct link_map *dynamic_agent(void);
 
 /* The function that the library itself defines under that name, or NULL. */
 void *dynamic_find(const struct link_map *library, const char *name);
+void *dynamic_find_in_c_library(const char *name);
 /* Whether a library from first on, other than the agent and the C library's own, defines it. */
 bool dynamic_is_replaced(const struct link_map *first, const char *name);
 

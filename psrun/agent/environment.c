@@ -1,6 +1,7 @@
 /* The two variables that bring the agent into a program. */
 #include "psrun/agent/environment.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,8 +61,14 @@ bool environment_take(void)
                 if (libraries ? take_library(libraries) : !value_of(*each, CHANNEL_VARIABLE))
                         *kept++ = *each;
         }
+        /* Some programs look for the auxiliary vector after the last variable. Two spare words make
+         * an entry that they pass over. */
+        bool has_spare_entry = each - kept == 2;
+
         while (kept < each)
                 *kept++ = NULL;
+        if (has_spare_entry)
+                each[-1] = (char *)AT_IGNORE;
         return true;
 }
 

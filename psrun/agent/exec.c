@@ -247,13 +247,25 @@ DEFINE_LISTED_EXEC(execl, execve, false)
 DEFINE_LISTED_EXEC(execle, execve, true)
 DEFINE_LISTED_EXEC(execlp, execvpe, false)
 
+/* A file action may change the folder, and then there was no telling what the path names. */
+static int after_spawn(bool is_followed, const char *path, int failure)
+{
+        int saved_errno = errno;
+
+        if (!is_followed && !failure && path && path[0] != '/' && agent_is_active() &&
+            access(path, F_OK) != 0)
+                name_skipped(path, PRELOAD_OTHER_FOLDER);
+        errno = saved_errno;
+        return after_start(is_followed, failure);
+}
+
 EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                          const posix_spawnattr_t *attributes, char *const arguments[],
                          char *const variables[])
 {
         char *const *given = VARIABLES_FOR(path, variables);
 
-        return after_start(given != variables,
+        return after_spawn(given != variables, path,
                            next()->posix_spawn(pid, path, actions, attributes, arguments, given));
 }
 
@@ -262,9 +274,10 @@ EXPORTED int posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_a
                           char *const variables[])
 {
         char path[PATH_MAX];
-        char *const *given = VARIABLES_FOR(search_path(name, path), variables);
+        const char *found = search_path(name, path);
+        char *const *given = VARIABLES_FOR(found, variables);
 
-        return after_start(given != variables,
+        return after_spawn(given != variables, found,
                            next()->posix_spawnp(pid, name, actions, attributes, arguments, given));
 }
 

@@ -2,13 +2,18 @@
 #include "psrun/agent/next.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
+
+static atomic_bool found;
+
+bool next_is_found(void)
+{
+        return found;
+}
 
 /* Other libraries' constructors may run before the agent starts, and already call its wrappers. */
 const struct next_functions *next(void)
 {
         static struct next_functions functions;
-        static atomic_bool found;
 
         if (!found) {
 #define FIND(name) functions.name = dlsym(RTLD_NEXT, #name);

@@ -9,8 +9,10 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -32,6 +34,7 @@
         X(execvpe)                                                                                 \
         X(fexecve)                                                                                 \
         X(lio_listio)                                                                              \
+        X(mprotect)                                                                                \
         X(mq_notify)                                                                               \
         X(popen)                                                                                   \
         X(posix_spawn)                                                                             \
@@ -39,6 +42,7 @@
         X(pthread_create)                                                                          \
         X(pthread_sigmask)                                                                         \
         X(sigaction)                                                                               \
+        X(sigaltstack)                                                                             \
         X(signal)                                                                                  \
         X(sigprocmask)                                                                             \
         X(syscall)                                                                                 \
@@ -59,5 +63,7 @@ struct next_functions {
 
 /* Those of the libraries after the agent. Safe in a signal handler once the agent has started. */
 const struct next_functions *next(void);
+/* Finding them may allocate, so what an allocator calls must not be the first to ask. */
+bool next_is_found(void);
 
 #endif

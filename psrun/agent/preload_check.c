@@ -39,6 +39,7 @@ const char *preload_verdict_text(enum preload_verdict verdict)
                 [PRELOAD_UNREADABLE] = "cannot be read",
                 [PRELOAD_OTHER_MACHINE] = "is a 32-bit program, or one for another processor",
                 [PRELOAD_STATIC] = "is statically linked",
+                [PRELOAD_LOADER] = "is the dynamic loader, run as a command",
                 [PRELOAD_OTHER_LOADER] = "runs on another C library than psrun",
                 [PRELOAD_SANITIZED] = "runs under a sanitizer",
                 [PRELOAD_GO] = "is a Go program",
@@ -51,6 +52,7 @@ const char *preload_verdict_text(enum preload_verdict verdict)
                         "runs under a ulimit -v that leaves no room for the agent",
                 [PRELOAD_CONFINED] = "runs under a seccomp filter that kills",
                 [PRELOAD_OUT_OF_REACH] = "runs in a container, or as another user",
+                [PRELOAD_OTHER_FOLDER] = "was spawned by a path that is relative to another folder",
         };
 
         return descriptions[verdict];
@@ -81,7 +83,13 @@ struct file_identity preload_own_loader(void)
 
 bool preload_has_sanitizer(const char *libraries)
 {
-        return strstr(libraries, "san.so") || strstr(libraries, "libclang_rt.");
+        static const char *const names[] = {"libasan.so", "libhwasan.so", "liblsan.so",
+                                            "libtsan.so", "libubsan.so",  "libclang_rt."};
+
+        for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++)
+                if (strstr(libraries, names[i]))
+                        return true;
+        return false;
 }
 
 /* NULL unless all the bytes are in the file, and aligned. */
@@ -246,10 +254,10 @@ static enum preload_verdict inspect_names(const struct elf_file *elf, const ElfW
                         return PRELOAD_SANITIZED;
         if (needs_library(&tables, "libasan.so") || needs_library(&tables, "liblsan.so"))
                 return PRELOAD_SANITIZED;
-        if (needs_library(&tables, "libpapi.so"))
-                return PRELOAD_USES_PAPI;
         if (has_symbol(elf, &tables, "mlockall") && locking_is_limited())
                 return PRELOAD_LOCKS_MEMORY;
+        if (needs_library(&tables, "libpapi.so"))
+                return PRELOAD_USES_PAPI;
         if (has_symbol(elf, &tables, "ptrace"))
                 return PRELOAD_MAY_DEBUG;
         return needs_library(&tables, "libseccomp.so") ? PRELOAD_MAY_CONFINE : PRELOAD_FINE;
@@ -344,6 +352,9 @@ static enum preload_verdict inspect(const char *path, struct file_identity loade
                         verdict = inspect_mapped(fd, (size_t)file.st_size, loader);
                 kernel_close(fd);
         }
+        if (verdict == PRELOAD_STATIC && file.st_dev == loader.device &&
+            file.st_ino == loader.inode)
+                verdict = PRELOAD_LOADER;
         if (line[0] == '#' && line[1] == '!') {
                 char *interpreter = line + 2 + strspn(line + 2, " \t");
 

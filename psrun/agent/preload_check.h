@@ -12,6 +12,7 @@ enum preload_verdict {
         PRELOAD_UNREADABLE,
         PRELOAD_OTHER_MACHINE,
         PRELOAD_STATIC,
+        PRELOAD_LOADER,
         PRELOAD_OTHER_LOADER,
         PRELOAD_SANITIZED,
         PRELOAD_GO,
@@ -24,6 +25,7 @@ enum preload_verdict {
         PRELOAD_OUT_OF_REACH,
         PRELOAD_NO_ADDRESS_SPACE,
         PRELOAD_CONFINED,
+        PRELOAD_OTHER_FOLDER,
         PRELOAD_VERDICT_COUNT,
 };
 

@@ -9,6 +9,7 @@
 #include "psrun/agent/agent.h"
 #include "psrun/agent/arch.h"
 #include "psrun/agent/maps.h"
+#include "psrun/agent/next.h"
 
 /* The frames of the C library's own code that starts a thread. */
 #define THREAD_START_BYTES 2048
@@ -55,6 +56,38 @@ static uint32_t copy_with_care(void *copy, uint64_t address, uint32_t size)
                                   (&(struct iovec){(void *)address, size}), 1L, 0L);
 
         return copied > 0 ? (uint32_t)copied : 0;
+}
+
+/* Of the thread's own stack, in which a page that cannot be read becomes zeroes. */
+static void copy_around_guards(char *copy, uint64_t address, uint32_t size)
+{
+        const uint32_t least_page_bytes = 4096;
+
+        for (uint32_t done = 0; done < size;) {
+                errno = 0;
+                done += copy_with_care(copy + done, address + done, size - done);
+                if (errno && errno != EFAULT) {
+                        memcpy(copy + done, (const void *)(address + done), size - done);
+                        return;
+                }
+
+                uint64_t skipped =
+                        least(size - done, least_page_bytes - (address + done) % least_page_bytes);
+
+                memset(copy + done, 0, skipped);
+                done += (uint32_t)skipped;
+        }
+}
+
+/* Until the program makes any memory unreadable, its stacks are copied without a system call. */
+static atomic_bool may_have_guards;
+
+LEFT_OUT_OF_STACKS EXPORTED int mprotect(void *addr, size_t len, int prot)
+{
+        if (!(prot & PROT_READ))
+                may_have_guards = true;
+        return next_is_found() ? next()->mprotect(addr, len, prot)
+                               : (int)kernel_call(SYS_mprotect, addr, len, prot);
 }
 
 /* What to copy of a thread's stacks. */
@@ -139,12 +172,14 @@ static bool send_copy(struct agent_ring *ring, enum message_kind kind, const voi
 
         char *copies = mempcpy(mempcpy(body, head, head_bytes), context, sizeof(*context));
 
-        if (plan.is_own)
+        if (plan.is_own && may_have_guards)
+                copy_around_guards(copies, plan.start, plan.bytes);
+        else if (plan.is_own)
                 memcpy(copies, (const void *)plan.start, plan.bytes);
         else
                 plan.bytes = copy_with_care(copies, plan.start, plan.bytes);
-        if (plan.outer_start)
-                memcpy(copies + plan.bytes, (const void *)plan.outer_start, plan.outer_bytes);
+        /* A handler on another stack may run because this one has overflowed. */
+        copy_around_guards(copies + plan.bytes, plan.outer_start, plan.outer_bytes);
         ring_commit(ring, kind, fixed_bytes + plan.bytes + plan.outer_bytes);
         return true;
 }

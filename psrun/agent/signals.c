@@ -2,14 +2,22 @@
 #include "psrun/agent/signals.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 
 #include "psrun/agent/agent.h"
 #include "psrun/agent/next.h"
 
-#define SAMPLE_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
 #define SIGNAL_STACK_BYTES (256 << 10)
+/* What a sample needs of a stack: the kernel's frame, where it doesn't say, and the handler's. */
+#define SIGNAL_FRAME_BYTES 4096
+#define HANDLER_BYTES 2048
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
 
 static bool installed;
+/* The program has an alternate stack that is too small, so samples keep off them all. */
+static atomic_bool avoids_alternate_stacks;
 static struct signal_taker taker;
 static struct sigaction program_action;
 static THREAD_LOCAL bool program_blocks;
@@ -101,16 +109,34 @@ static void handle(int number, siginfo_t *info, void *context)
         errno = saved_errno;
 }
 
-void signals_install(struct signal_taker given)
+static bool install(struct sigaction *before)
 {
         struct sigaction action = {.sa_sigaction = handle,
-                                   .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+                                   .sa_flags = SA_SIGINFO | SA_RESTART |
+                                               (avoids_alternate_stacks ? 0 : SA_ONSTACK)};
 
-        taker = given;
         /* Unlike sigfillset, this holds back cancellation too. */
         for (size_t i = 0; i < sizeof(action.sa_mask); i++)
                 ((unsigned char *)&action.sa_mask)[i] = UCHAR_MAX;
-        installed = next()->sigaction(SAMPLE_SIGNAL, &action, &program_action) == 0;
+        return next()->sigaction(SAMPLE_SIGNAL, &action, before) == 0;
+}
+
+void signals_install(struct signal_taker given)
+{
+        taker = given;
+        installed = install(&program_action);
+}
+
+EXPORTED int sigaltstack(const stack_t *ss, stack_t *oss)
+{
+        int saved_errno = errno;
+        size_t needed = (getauxval(AT_MINSIGSTKSZ) ?: SIGNAL_FRAME_BYTES) + HANDLER_BYTES;
+
+        if (ss && !(ss->ss_flags & SS_DISABLE) && ss->ss_size < needed &&
+            !atomic_exchange(&avoids_alternate_stacks, true) && installed && agent_is_active())
+                install(NULL);
+        errno = saved_errno;
+        return next()->sigaltstack(ss, oss);
 }
 
 bool signals_seem_blocked(void)
@@ -127,6 +153,8 @@ bool signals_have_own_stack(void)
 {
         stack_t stack = {0};
 
+        if (avoids_alternate_stacks)
+                return false;
         if (kernel_call(SYS_sigaltstack, NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
                 return stack.ss_sp;
         stack = (stack_t){.ss_sp = kernel_map(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
@@ -255,4 +283,36 @@ EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)
 {
         return __sysv_signal(number, handler);
+}
+
+/* The C library's older calls go past sigaction. */
+
+INTERPOSE(sighandler_t, bsd_signal, (int number, sighandler_t handler))
+{
+        return signal(number, handler);
+}
+
+INTERPOSE(sighandler_t, ssignal, (int number, sighandler_t handler))
+{
+        return signal(number, handler);
+}
+
+INTERPOSE(int, sigignore, (int number))
+{
+        return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+INTERPOSE(sighandler_t, sigset, (int number, sighandler_t handler))
+{
+        bool holds = handler == SIG_HOLD;
+        struct sigaction before;
+        sigset_t only = {0};
+        sigset_t blocked;
+
+        if (sigaddset(&only, number) != 0 ||
+            sigaction(number, holds ? NULL : &(struct sigaction){.sa_handler = handler}, &before) !=
+                    0 ||
+            sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked) != 0)
+                return SIG_ERR;
+        return sigismember(&blocked, number) ? SIG_HOLD : before.sa_handler;
 }

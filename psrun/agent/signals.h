@@ -11,6 +11,8 @@
 /* Linux never sends this one. A real-time signal would need room in the user's queue, and once
  * ulimit -i is used up the kernel sends SIGIO in its place, which ends the program. */
 #define SAMPLE_SIGNAL SIGSTKFLT
+/* In the kernel's masks. */
+#define SAMPLE_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
 
 /* What the handler calls, with all signals blocked. */
 struct signal_taker {

@@ -11,6 +11,7 @@
 #include "psrun/agent/loader.h"
 #include "psrun/agent/maps.h"
 #include "psrun/agent/next.h"
+#include "psrun/agent/own_calls.h"
 #include "psrun/agent/rebind.h"
 #include "psrun/agent/seccomp.h"
 #include "psrun/agent/signals.h"
@@ -76,6 +77,7 @@ static void start(void)
         int saved_errno = errno;
 
         has_started = true;
+        own_calls_start();
         seccomp_other_syscall = next()->syscall;
         if (heap_prepare)
                 heap_prepare();
@@ -135,10 +137,7 @@ static void start_early(void)
         }
         if (heap_prepare)
                 heap_prepare();
-        struct timespec used = {.tv_nsec = 1};
-
-        kernel_call(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
-        put_off_ns = (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+        put_off_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) ?: 1;
 }
 
 /* The start-up code of every library calls this hook of gprof's, once the library is mapped and

@@ -1,5 +1,8 @@
 """Work is sampled wherever a program does it, or the Notes say what was missed and what helps."""
+import ctypes
 import os
+import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -135,3 +138,18 @@ def test_papis_start_is_measured(needs):
     recorded = Recorded("profile.xml")
     assert 0.03 <= recorded.remark_on("PAPI's start in each process and") < recorded.cpu_seconds
     assert "PAPI's start" not in profile("--class", "perf", *script).notes
+
+
+@pytest.mark.skipif(not hasattr(ctypes.CDLL(None), "posix_spawn_file_actions_addchdir_np"),
+                    reason="this C library cannot spawn in another folder")
+def test_the_true_cause_of_a_child_that_is_not_followed():
+    """A library with a name like a sanitizer's is none."""
+    loader = re.search(r"/\S*/ld-\S+", Path("/proc/self/maps").read_text())[0]
+    Path("inner").mkdir()
+    shutil.copy(guest("odd_habits.c"), "inner/spawned")
+    shutil.copy(library("artisan"), "libartisan.so")
+    result = profile("--class", "itimer", "sh", "-c",
+                     f'{loader} "$0"; LD_PRELOAD=./libartisan.so "$0" spawn_elsewhere; true',
+                     guest("odd_habits.c"))
+    assert "is the dynamic loader" in result.notes and "sanitizer" not in result.notes
+    assert "because it was spawned by a path" in result.notes

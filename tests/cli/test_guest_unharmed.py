@@ -200,3 +200,20 @@ def test_psrun_within_psrun(sampler):
     profile("--class", sampler, "env", "psrun", "--class", sampler, "-o", "inner.xml",
             build("steps.c"), "work=60")
     assert Recorded("inner.xml").samples > 25
+
+
+@pytest.mark.parametrize("habit", ["read_clock", "overflow", "guard_page", "small_signal_stack",
+                                   "old_signal_calls", "fork_and_exec", "auxiliary_vector"])
+def test_odd_habits(agent_class, habit):
+    program = guest("odd_habits.c", *["-DLOCKED_CLOCK"] * (habit == "read_clock"))
+    run(program, habit)
+    run("psrun", "--class", agent_class, "-g", "-o", "p.xml", program, habit)
+    if habit in ("overflow", "guard_page"):
+        stacks = run("psprocess", "--format", "folded", "p.xml").stdout.splitlines()
+        assert any(";work" in stack and (habit == "overflow" or ";main;" in stack)
+                   for stack in stacks)
+
+
+def test_the_heap_beside_a_guard_page():
+    run("psrun", "--heap", "-o", "p.xml", guest("odd_habits.c"), "guard_page")
+    assert "guard_page" in run("psprocess", "--event", "allocated", "p.xml").stdout

@@ -46,8 +46,12 @@ static long duplicate(int fd, long number, struct rlimit limit)
                 return -1;
         long copy = kernel_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, number);
 
-        if (is_past_limit)
-                prlimit(0, RLIMIT_NOFILE, &limit, NULL);
+        struct rlimit found;
+
+        /* Another thread may have set the limit meanwhile. */
+        if (is_past_limit && prlimit(0, RLIMIT_NOFILE, &limit, &found) == 0 &&
+            (found.rlim_cur != raised.rlim_cur || found.rlim_max != raised.rlim_max))
+                prlimit(0, RLIMIT_NOFILE, &found, NULL);
         return copy;
 }
 
@@ -88,18 +92,27 @@ bool descriptor_is_intact(int fd)
         return event_id(fd) == event_ids[fd - first_number];
 }
 
-void descriptor_release(int fd)
+static void release(int fd)
 {
         if (descriptor_is_intact(fd))
                 kernel_close(fd);
         event_ids[fd - first_number] = 0;
 }
 
+/* A forked child may still hold a copy. The event would then live on, even through an exec, and its
+ * signal would end the new program. */
+void descriptor_end_event(int fd)
+{
+        if (descriptor_is_intact(fd))
+                kernel_call(SYS_ioctl, fd, PERF_EVENT_IOC_DISABLE);
+        release(fd);
+}
+
 void descriptor_release_all(void)
 {
         for (long i = 0; i < numbers_used; i++)
                 if (event_ids[i])
-                        descriptor_release((int)(first_number + i));
+                        release((int)(first_number + i));
 }
 
 void descriptor_disable_all(void)

@@ -9,8 +9,8 @@
 int descriptor_hide(int fd);
 /* Whether a hidden descriptor is still that event's: the program may have closed or replaced it. */
 bool descriptor_is_intact(int fd);
-/* Closes it if it is intact. */
-void descriptor_release(int fd);
+/* Stops its event and closes it, if it is intact. */
+void descriptor_end_event(int fd);
 /* In a forked child. */
 void descriptor_release_all(void);
 void descriptor_disable_all(void);

@@ -64,7 +64,7 @@ INTERPOSE(int, close, (int fd))
         if (!event)
                 return (int)kernel_call(SYS_close, fd);
         if (!own_events->are_inherited)
-                descriptor_release(fd);
+                descriptor_end_event(fd);
         *event = (struct thread_event){0};
         return 0;
 }

@@ -17,7 +17,6 @@
 #define LOOK_GAP_MIN_NS (50 * NS_PER_MS)
 #define LOOK_COST_FACTOR 300
 #define NOTABLE_NS (30 * NS_PER_MS)
-#define SAMPLE_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
 /* The agent's own handler blocks these too, and the C library lets no program do so. */
 #define C_LIBRARY_SIGNALS (UINT64_C(3) << 31)
 

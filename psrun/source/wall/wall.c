@@ -164,8 +164,10 @@ static void discover(struct wall *wall)
                 tids.count = 0;
                 if (!proc_list_threads(pid, &tids, ERROR_IGNORED))
                         table_remove(&wall->pids.table, &pid);
+                /* Only a look removes a watch. */
                 vec_each(tid, &tids)
-                        table_insert(&wall->watches.table, (int32_t[]){pid, *tid}, NULL);
+                        if (wall->enabled)
+                                table_insert(&wall->watches.table, (int32_t[]){pid, *tid}, NULL);
         }
 }
 
@@ -241,7 +243,7 @@ static bool wall_drain(struct source *source)
         uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         uint64_t runnable_ns = wall->watcher.runnable_ns;
 
-        if (now_ns >= wall->next_discovery_ns || wall->watches.count == 0) {
+        if (now_ns >= wall->next_discovery_ns || (wall->enabled && wall->watches.count == 0)) {
                 discover(wall);
                 wall->next_discovery_ns = now_ns + DISCOVERY_GAP_NS;
         }
