@@ -7,6 +7,7 @@
 #include "psprof/error.h"
 
 #define NS_PER_SECOND UINT64_C(1000000000)
+#define NS_PER_US 1000
 #define NS_PER_MS UINT64_C(1000000)
 
 static inline uint64_t saturating_add(uint64_t a, uint64_t b)

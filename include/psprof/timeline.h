@@ -13,7 +13,6 @@
 /* Documents state times in ticks. */
 #define TIMELINE_TICK_US 100
 #define US_PER_SECOND 1e6
-#define NS_PER_US 1000
 /* About 140 years. Sums of a few such times are exact as doubles. */
 #define TIMELINE_US_MAX (UINT64_C(1) << 52)
 

@@ -15,7 +15,6 @@
 #define NOMINAL_CLOCK_MHZ 2500
 /* The kernel's timers for sampling go no faster. */
 #define CLOCK_PERIOD_MIN_NS 10000
-#define NS_PER_US 1000
 
 static bool is_clock(const struct event *event)
 {

@@ -8,7 +8,6 @@
 #include "psprof/file.h"
 
 #define STOCK_FOLDER "share/psprof/configs"
-#define NS_PER_US 1000
 
 static bool read_variables(struct options *options, struct error *err)
 {

@@ -101,6 +101,14 @@ static char *write_new(const struct file_names *file_names, struct name_parts pa
         return alloc_string(path);
 }
 
+/* Its folder may have been moved away meanwhile. */
+static bool replace_checkpoint(const struct publisher *publisher,
+                               const struct document_request *request, struct error *err)
+{
+        return make_folder(&publisher->file_names, publisher->checkpoint_path, err) &&
+               document_file_replace(publisher->checkpoint_path, request, err);
+}
+
 static void tell_of_failed_checkpoint(const struct publisher *publisher, const struct error *err)
 {
         progress_clear();
@@ -127,7 +135,7 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
                 return true;
         }
         if (publisher->checkpoint_path) {
-                written = document_file_replace(publisher->checkpoint_path, &request, &err);
+                written = replace_checkpoint(publisher, &request, &err);
         } else {
                 publisher->checkpoint_path = write_new(
                         &publisher->file_names, parts_of(publisher, (int32_t)run->document.pid, 0),
@@ -205,7 +213,7 @@ static bool publish_part(struct publisher *publisher, const struct document_part
             !publisher->checkpoint_path) {
                 path = write_new(&publisher->file_names, parts_of(publisher, pid, part->thread),
                                  request, err);
-        } else if (document_file_replace(publisher->checkpoint_path, request, err)) {
+        } else if (replace_checkpoint(publisher, request, err)) {
                 path = publisher->checkpoint_path;
                 publisher->checkpoint_path = NULL;
         }
@@ -222,6 +230,8 @@ static void prune(struct publisher *publisher)
         uint64_t keep = publisher->options->keep;
         size_t kept = 0;
 
+        if (!keep && publisher->options->report)
+                return;
         vec_each(file, &publisher->files) {
                 if (publisher->interval - file->interval < (keep ? keep : 1)) {
                         publisher->files.items[kept++] = *file;
@@ -232,6 +242,17 @@ static void prune(struct publisher *publisher)
                 free(file->path);
         }
         publisher->files.count = kept;
+}
+
+void publish_withdraw_interval(struct publisher *publisher)
+{
+        while (publisher->files.count &&
+               publisher->files.items[publisher->files.count - 1].interval == publisher->interval) {
+                AUTO_FREE char *path = publisher->files.items[--publisher->files.count].path;
+
+                unlink(path);
+                publisher->document_count--;
+        }
 }
 
 void publish_rescue(const struct publisher *publisher, struct recorder *recorder,
@@ -250,7 +271,8 @@ void publish_rescue(const struct publisher *publisher, struct recorder *recorder
         if (document_file_replace(
                     path, &(struct document_request){recorder, run, {0}, format_of(publisher)},
                     ERROR_IGNORED))
-                error_advise(err, "the whole run is saved in %s", path);
+                error_advise(err, "the %s is saved in %s",
+                             publisher->interval > 1 ? "last interval" : "whole run", path);
         else
                 rmdir(folder);
 }

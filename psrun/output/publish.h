@@ -40,6 +40,8 @@ bool publish_checkpoint(struct publisher *publisher, struct recorder *recorder,
 /* Writes the interval's documents in place of its checkpoint, and moves on to the next. */
 bool publish_interval(struct publisher *publisher, struct recorder *recorder,
                       const struct run_description *run, struct error *err);
+/* After a failure of that: removes the parts that were written, so that none is counted twice. */
+void publish_withdraw_interval(struct publisher *publisher);
 /* After the last publish_interval has failed: tries the folder for temporary files instead, and
  * adds to err where the document went. */
 void publish_rescue(const struct publisher *publisher, struct recorder *recorder,

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/sysmacros.h>
-#include <sys/uio.h>
 
 #include "psprof/clock.h"
 #include "psrun/proc/tasks.h"
+#include "psrun/proc/thread_state.h"
 
 static bool parse_area(const char *line, struct memory_area *area)
 {
@@ -58,10 +58,7 @@ void address_space_deinit(struct address_space *space)
 
 bool proc_read_memory(int32_t pid, uint64_t address, void *bytes, size_t size)
 {
-        struct iovec here = {bytes, size};
-        struct iovec there = {(void *)address, size};
-
-        return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)size;
+        return probe_memory(pid, address, bytes, size) == size;
 }
 
 bool proc_announce_mappings(int32_t pid, struct sink *sink, struct error *err)

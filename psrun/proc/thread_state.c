@@ -1,6 +1,7 @@
 /* Looking at a thread through /proc. */
 #include "psrun/proc/thread_state.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,15 @@ static enum sighting probe_public_state(int32_t pid, int32_t tid)
         return thread.state == 'R' ? SEEN_ACTIVE : SEEN_BLOCKED_UNREADABLE;
 }
 
+/* Such a program too can have its code and a coroutine's stack at low addresses. */
+static bool runs_64_bit_program(int32_t pid, int32_t tid)
+{
+        char start[EI_NIDENT] = "";
+
+        return proc_read_thread_file(pid, tid, "exe", start, sizeof(start)) &&
+               start[EI_CLASS] == ELFCLASS64;
+}
+
 /* The file says "running", or gives the call's number, its arguments unless that is -1, the stack
  * pointer and the pc. */
 enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage)
@@ -62,7 +72,8 @@ enum sighting probe_state(int32_t pid, int32_t tid, struct blockage *blockage)
         /* It is ending, or is a worker of the kernel's within the process. */
         if (context->pc == 0)
                 return probe_public_state(pid, tid) == SEEN_ENDED ? SEEN_ENDED : SEEN_ACTIVE;
-        context->is_32_bit = (context->pc | context->stack_address) <= UINT32_MAX;
+        context->is_32_bit = (context->pc | context->stack_address) <= UINT32_MAX &&
+                             !runs_64_bit_program(pid, tid);
 
         const struct abi *abi = arch_abi(context->is_32_bit);
         const char *name = system_call_name(number, context->is_32_bit);

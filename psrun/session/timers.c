@@ -40,6 +40,10 @@ static uint64_t begin(struct session *session, uint64_t now_ns)
                 recorder_begin_usage(session->plan.recorder, has_run ? 0 : session->pid);
                 session->due_ns[TIMER_USAGE] = now_ns + USAGE_GAP_MIN_NS;
         }
+        if (options->resource_ns && has_run) {
+                interval_poll_resources(session);
+                resources_restart(&session->resources);
+        }
         if (options->resource_ns)
                 session->due_ns[TIMER_RESOURCES] = now_ns + THREAD_POLL_GAP_MIN_NS;
         if (options->duration_ns)
@@ -96,6 +100,8 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
         interval_poll_threads(session, false);
         if (session->due_ns[TIMER_USAGE] != NEVER)
                 session->due_ns[TIMER_USAGE] = poll_usage(session, now_ns);
+        if (session->options->resource_ns)
+                interval_poll_resources(session);
         /* An interval that cannot be written runs on into the next, so that nothing is lost. */
         if (interval_close(session, cpu, ENDING_DETACHED, &err)) {
                 session->earlier_samples = totals.samples;
@@ -105,12 +111,15 @@ static uint64_t next_interval(struct session *session, uint64_t now_ns)
                                 session->options->max_samples - totals.samples;
                 plan_reset(&session->plan);
                 interval_open(session, cpu);
+                resources_restart(&session->resources);
                 session->run.start = boundary;
                 session->due_ns[TIMER_CHECKPOINT] = now_ns + CHECKPOINT_GAP_MIN_NS;
                 session->write_failed = false;
-        } else if (!session->write_failed) {
+        } else {
+                publish_withdraw_interval(&session->publisher);
                 progress_clear();
-                say("%s", err.message);
+                if (!session->write_failed)
+                        say("%s", err.message);
                 session->write_failed = true;
         }
         return now_ns + every_ns - late_ns % every_ns;

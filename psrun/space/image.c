@@ -63,8 +63,8 @@ void images_deinit(struct images *images)
         vec_deinit(&images->all);
 }
 
-/* A file that has had its first sample has been kept, so it is the least missed. A copy of
- * memory has no route by which to open it again. */
+/* A file that has had its first sample has been kept if it is to be, so it is the least missed.
+ * A copy of memory has no route by which to open it again. */
 static void close_another_file(struct images *images)
 {
         struct image *victim = NULL;

@@ -38,6 +38,7 @@ struct jit {
         bool refused_map;
         uint64_t read_ns;
         uint64_t read_bytes;
+        uint64_t tail_hash; /* of the last of those */
         struct jit_map map;
         char *dump_path;
         struct jit_dump dump;
@@ -104,6 +105,16 @@ static int open_own_file(const struct jit *jit, const char *path, struct stat *s
         return fd;
 }
 
+static uint64_t hash_tail(int fd, uint64_t end)
+{
+        char bytes[256];
+        size_t size = end < sizeof(bytes) ? end : sizeof(bytes);
+
+        return pread(fd, bytes, size, (off_t)(end - size)) == (ssize_t)size
+                       ? hash_bytes(bytes, size)
+                       : 0;
+}
+
 static void read_map_of(struct jit *jit, int32_t pid)
 {
         AUTO_FREE char *path = alloc_printf("/tmp/perf-%d.map", pid);
@@ -114,7 +125,8 @@ static void read_map_of(struct jit *jit, int32_t pid)
         jit->refused_map = fd < 0 && status.st_size > 0;
         if (fd < 0)
                 return;
-        if ((uint64_t)status.st_size < jit->read_bytes) {
+        /* Some run-times write the whole map anew. */
+        if (hash_tail(fd, jit->read_bytes) != jit->tail_hash) {
                 jit->read_bytes = 0;
                 jit->map.line.count = 0;
         }
@@ -126,6 +138,7 @@ static void read_map_of(struct jit *jit, int32_t pid)
                 jit_map_feed(&jit->map, bytes, (size_t)size);
                 jit->read_bytes += (uint64_t)size;
         }
+        jit->tail_hash = hash_tail(fd, jit->read_bytes);
 }
 
 /* The process may have ended before psrun saw it map its dump. Python's is in a known place. */

@@ -29,7 +29,7 @@ extern const struct abi abi_aarch64;
 /* That of this machine's processes; NULL if their stacks cannot be unwound. */
 const struct abi *arch_abi(bool is_32_bit);
 
-/* Whether code, a whole function of at most this size, does nothing but jump to *target. */
+/* Whether code, a whole function of at most this size, ends by jumping to *target. */
 #define ARCH_STUB_BYTES 16
 bool arch_stub_target(const unsigned char *code, size_t size, uint64_t address, uint64_t *target);
 

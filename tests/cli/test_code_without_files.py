@@ -28,8 +28,10 @@ def images(kind):
             if image.get("kind") == kind]
 
 
-def test_reused_jit_memory_has_both_names():
-    process = start("psrun", "-o", "profile.xml", jit_program(), "early", stdin=subprocess.PIPE)
+@pytest.mark.parametrize("mode, second", [("early", "second"),
+                                          ("anew", "second, under a name that is longer")])
+def test_reused_jit_memory_has_both_names(mode, second):
+    process = start("psrun", "-o", "profile.xml", jit_program(), mode, stdin=subprocess.PIPE)
     pid = paused(process)
     # A checkpoint shows that psrun has seen the first function.
     wait_until(lambda: files("profile.xml") and images("jit"))
@@ -38,7 +40,7 @@ def test_reused_jit_memory_has_both_names():
     remove_map(pid)
     validate("profile.xml")
     result = report("profile.xml")
-    assert result.share("first <&> function") > 0 and result.share("second") > 0.2
+    assert result.share("first <&> function") > 0 and result.share(second) > 0.2
 
 
 def test_a_map_written_at_the_end_names_the_code_and_its_callers(sampler):

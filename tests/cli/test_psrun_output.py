@@ -1,5 +1,6 @@
 """The documents' names, and what happens when they cannot be written."""
 import os
+import re
 import shutil
 import signal
 import socket
@@ -8,7 +9,7 @@ from subprocess import PIPE
 
 import pytest
 from harness import build, finish, report, run, start, validate
-from recorded import PS, Recorded, files, paused, resume, wait_until
+from recorded import PS, Recorded, files, paused, resume, state_of, wait_until
 
 HOST = socket.gethostname()
 
@@ -157,3 +158,52 @@ def test_a_proc_of_another_pid_namespace_is_not_believed(sampler):
     assert report("a.xml").functions["work"] >= 25
     refused = run(*psrun, "--wall", "echo", "ran", status=125)
     assert refused.stdout == "" and "/proc does not show" in refused.stderr
+
+
+def stopped_in_first_interval(*flags):
+    """A psrun of two busy processes, and its checkpoint, which only that interval is sure of."""
+    work = f"{build('steps.c')} work=100000"
+    while True:
+        psrun = start("psrun", "--class", "itimer", "--every", "1", *flags, "-o", "out/",
+                      "sh", "-c", f"{work} & exec {work}")
+        wait_until(lambda: files("out/*.xml"))
+        psrun.send_signal(signal.SIGSTOP)
+        wait_until(lambda: state_of(psrun.pid) == "T")
+        if len(files("out/*.xml")) == 1 and "partial" in Path(*files("out/*.xml")).read_text():
+            return psrun, Path(*files("out/*.xml"))
+        os.killpg(psrun.pid, signal.SIGKILL)
+        finish(psrun, status=None)
+        shutil.rmtree("out")
+
+
+def end(psrun):
+    os.killpg(psrun.pid, signal.SIGTERM)
+    return finish(psrun, status=-signal.SIGTERM)
+
+
+def test_an_interval_that_fails_in_part_is_counted_once():
+    psrun, checkpoint = stopped_in_first_interval("-f")
+    checkpoint.unlink()
+    checkpoint.mkdir()
+    psrun.send_signal(signal.SIGCONT)
+    assert "cannot write" in psrun.stderr.readline()
+    checkpoint.rmdir()
+    said = end(psrun).stderr
+    assert f" {report('out').samples} samples" in said
+
+
+def test_intervals_go_on_after_their_folder_has_moved():
+    psrun, _ = stopped_in_first_interval()
+    Path("out").rename("moved")
+    psrun.send_signal(signal.SIGCONT)
+    assert "cannot write" not in end(psrun).stderr and report("out").samples
+
+
+def test_the_report_and_the_faults_of_a_run_in_intervals():
+    script = f"{build('touch_pages.c')} 20000; {build('steps.c')} work=300 sleep=800"
+    result = run("psrun", "--class", "itimer", "--every", "1", "--resource", "--report",
+                 "-o", "out/", "sh", "-c", script)
+    faults = [int(Recorded(path).attribute(f"{PS}usage", "minorfaults"))
+              for path in files("out/*.xml")]
+    assert len(faults) > 1 and 20000 < sum(faults) < 30000
+    assert re.search(r"\bwork\b", result.stderr), result.stderr

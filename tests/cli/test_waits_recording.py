@@ -167,6 +167,12 @@ def test_the_time_of_brief_threads_is_sampled_or_missed_aloud(sampler):
     assert recorded.remark_on("Many threads ended") is not None or missed < recorded.samples / 4
 
 
+def test_a_64_bit_program_at_low_addresses_has_its_own_calls(needs):
+    needs("--class", "perf")
+    run("psrun", "--wall", "--class", "perf", "-o", "w.xml", build("low_coroutine.c", "-static"))
+    assert any("nanosleep" in str(call) for call in samples_by("system_call", "w.xml"))
+
+
 def test_the_calls_of_a_32_bit_program_have_names(needs):
     needs("--class", "perf")
     if platform.machine() != "x86_64":

@@ -1,5 +1,6 @@
 /* Runs code from anonymous memory. With "early" it names the code in its perf-PID.map and then
- * reuses the memory for another function; with "late" it names it only afterwards. */
+ * reuses the memory for another function; with "late" it names it only afterwards. With "anew" the
+ * second map replaces the first. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,13 +17,13 @@ static void spin(void)
                 continue;
 }
 
-static void announce(void *code, const char *name)
+static void announce(void *code, const char *name, const char *how)
 {
         char path[64];
 
         snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 
-        FILE *map = fopen(path, "a");
+        FILE *map = fopen(path, how);
 
         fprintf(map, "%lx %x %s\n", (unsigned long)code, CODE_BYTES, name);
         fclose(map);
@@ -44,14 +45,17 @@ int main(int count, char **words)
         __builtin___clear_cache(code, code + CODE_BYTES);
         printf("%d\n", getpid());
         fflush(stdout);
-        if (strcmp(mode, "early") == 0) {
-                announce(code, "first <&> function");
+        if (strcmp(mode, "early") == 0 || strcmp(mode, "anew") == 0) {
+                announce(code, "first <&> function", "a");
                 run_code(code);
                 getchar();
-                announce(code, "second");
+                if (strcmp(mode, "anew") == 0)
+                        announce(code, "second, under a name that is longer", "w");
+                else
+                        announce(code, "second", "a");
         }
         run_code(code);
         if (strcmp(mode, "late") == 0)
-                announce(code, "late");
+                announce(code, "late", "a");
         return 0;
 }

@@ -5,7 +5,7 @@
 #include "psrun/agent/channel.h"
 #include "psrun/source/source.h"
 
-/* class is CLASS_PAPI or CLASS_ITIMER. */
+/* With CLASS_PERF, the agent samples only the heap. */
 bool agent_config_make(struct channel_settings *settings, enum sampling_class class,
                        const struct measurement *measurement, const struct target *target,
                        struct error *err);
