@@ -25,8 +25,8 @@ static void add_factor(struct report *report, struct section *section, const cha
 static void add_basis(struct report *report, struct section *section)
 {
         const struct efficiency *efficiency = &report->parallel.efficiency;
-        double seconds = report->parallel.unit_seconds / efficiency->runs;
-        double run_seconds = sections_run_seconds(report->profile) / efficiency->runs;
+        double seconds = parallel_seconds(&report->parallel, 1);
+        double run_seconds = sections_sampled_run_seconds(report->profile) / report->parallel.runs;
         double seen = 0;
 
         vec_each(team, &report->parallel.teams)

@@ -206,9 +206,7 @@ static void add_activities(const struct evidence *evidence, struct overview *ove
         overview->whole =
                 SAY(evidence, "Shares are of %s: %s%s%s%s.", evidence->whole,
                     evidence_amount(evidence, (double)evidence->event.total.amount),
-                    evidence->profile->runs.count > 1 && evidence->report->parallel.unit_seconds > 0
-                            ? " a run"
-                            : "",
+                    evidence->profile->runs.count > 1 ? " a run" : "",
                     evidence->cpu_share > 0 ? SAY(evidence, ", or %s of the CPU time",
                                                   evidence_percent(evidence, evidence->cpu_share))
                                             : "",

@@ -47,6 +47,7 @@ static bool build(struct report *report, const char *argument, struct error *err
         owners_find(report);
         call_sites_find(report);
         parallel->unit_seconds = event_unit_ns(profile, 0) / NS_PER_SECOND;
+        parallel->runs = events_count_runs(profile, 0);
         teams_measure(report);
         for (size_t first = 0, end = 0; first < parallel->teams.count; first = end) {
                 struct team *teams = parallel->teams.items;

@@ -67,12 +67,19 @@ struct efficiency {
 
 struct parallel {
         double unit_seconds;    /* for one unit of the first event; 0 if that is not time */
+        uint32_t runs;          /* that sampled the first event */
         bool sizes_differ;      /* the runs have different numbers of ranks */
         VEC(struct team) teams; /* by run and rank */
         VEC(struct parallel_region) regions;     /* by waiting */
         VEC(struct serial_function) serial_code; /* by idle */
         struct efficiency efficiency;
 };
+
+/* An amount of the first event, as the seconds of one run. */
+static inline double parallel_seconds(const struct parallel *parallel, double amount)
+{
+        return amount * parallel->unit_seconds / parallel->runs;
+}
 
 /* Fills in the report's teams, regions and serial code. */
 void teams_measure(struct report *report);

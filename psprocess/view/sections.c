@@ -9,6 +9,7 @@
 #include "psprocess/view/fields.h"
 #include "psprocess/view/machines.h"
 #include "psprof/number.h"
+#include "psprof/sampled_event.h"
 #include "psprof/version.h"
 
 /* A detail of a document: where one of its strings is, or one of the few that take working out. */
@@ -238,6 +239,19 @@ double sections_run_seconds(const struct profile *profile)
 
         for (size_t run = 0; run < profile->runs.count; run++)
                 seconds += runs[run];
+        return seconds;
+}
+
+double sections_sampled_run_seconds(const struct profile *profile)
+{
+        AUTO_FREE double *runs = sections_seconds_by_run(profile);
+        double seconds = 0;
+
+        vec_each(document, &profile->documents)
+                if (document_sampled(document, 0)) {
+                        seconds += runs[document->run];
+                        runs[document->run] = 0;
+                }
         return seconds;
 }
 

@@ -211,3 +211,15 @@ def test_an_opener_that_only_waits_is_found_by_the_name_of_the_body():
     found = inclusive(path)
     assert (found["solve"], found["other"], found["start_thread"]) == (2000, 1000, 500)
     assert "500 samples of OpenMP workers (14.29%) lack the callers" in report(path).notes
+
+
+def test_amounts_are_of_one_of_the_runs_that_sampled_the_event():
+    ranks = [{"solve": 1000, WAIT: 3000}, {"solve": 4000}]
+    folders = [job("clock", ranks, wall=4), job("a", ranks, event=FAULTS),
+               job("b", ranks, event=FAULTS)]
+    found = findings("--event", "cpu-clock", *folders)["imbalance"]
+    assert "save up to 1.50 s, or 38% of the 4.00 s" in found["detail"]
+    assert found["saving_seconds"] == pytest.approx(1.5)
+    assert "Estimated From" not in activities("--event", "cpu-clock", *folders).fields
+    assert "8000 events a run" in formatted("text", "--overview", "--event", "page-faults",
+                                            *folders)

@@ -73,11 +73,12 @@ bool evidence_exceeds(const struct evidence *evidence, struct weight weight, dou
 
 const char *evidence_amount(const struct evidence *evidence, double amount)
 {
-        double seconds = amount * evidence->report->parallel.unit_seconds /
-                         (double)evidence->profile->runs.count;
+        const struct parallel *parallel = &evidence->report->parallel;
+        double seconds = parallel_seconds(parallel, amount);
 
-        if (evidence->report->parallel.unit_seconds == 0)
-                return SAY(evidence, "%.0f %s", amount, unit_words[evidence->event.unit]);
+        if (parallel->unit_seconds == 0)
+                return SAY(evidence, "%.0f %s", amount / parallel->runs,
+                           unit_words[evidence->event.unit]);
         return SAY(evidence, "%.*f s",
                    seconds >= 100   ? 0
                    : seconds >= 10  ? 1

@@ -29,7 +29,7 @@ struct weight evidence_activity(const struct evidence *evidence, enum activity a
 double evidence_share(const struct evidence *evidence, struct weight weight);
 /* Whether the share is min_share or more, beyond sampling noise. */
 bool evidence_exceeds(const struct evidence *evidence, struct weight weight, double min_share);
-/* "1.40 s" of one run, or "500 events". */
+/* "1.40 s" or "500 events" of one run, for an amount of all that sampled the event. */
 const char *evidence_amount(const struct evidence *evidence, double amount);
 /* As share_text. */
 const char *evidence_percent(const struct evidence *evidence, double share);

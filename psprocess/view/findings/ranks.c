@@ -176,5 +176,5 @@ void find_uneven_ranks(struct evidence *evidence)
                 function,
                 evidence_command(evidence, SAY(evidence, "--overview --only %s", selector)),
                 selector,
-                excess * evidence->report->parallel.unit_seconds / efficiency->runs};
+                parallel_seconds(&evidence->report->parallel, excess)};
 }

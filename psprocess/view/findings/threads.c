@@ -49,7 +49,7 @@ static void find_serial_code(struct evidence *evidence)
                 top->function == UNKNOWN_FUNCTION ? NO_INDEX : top->function,
                 evidence_command(evidence, "-b --activity"),
                 NULL,
-                saving * parallel->unit_seconds / efficiency->runs};
+                parallel_seconds(parallel, saving)};
 }
 
 static void find_uneven_regions(struct evidence *evidence)
@@ -89,7 +89,7 @@ static void find_uneven_regions(struct evidence *evidence)
                 top->function,
                 evidence_command(evidence, "-b --activity"),
                 thread->selector,
-                excess / teams * parallel->unit_seconds / efficiency->runs};
+                parallel_seconds(parallel, excess / teams)};
 }
 
 /* For each thread. The caller frees them. */

@@ -90,7 +90,8 @@ static bool stands_out(const struct evidence *evidence, struct weight weight)
         double busy = 1 - evidence_share(evidence, evidence_activity(evidence, ACTIVITY_SLEEP)) -
                       evidence_share(evidence, evidence_activity(evidence, ACTIVITY_OPENMP)) -
                       evidence_share(evidence, evidence_activity(evidence, ACTIVITY_RUNNABLE));
-        double duration = sections_run_seconds(profile) * (double)profile->labels[LABEL_RANK].count;
+        double duration =
+                sections_sampled_run_seconds(profile) * (double)profile->labels[LABEL_RANK].count;
 
         return seconds >= LOW_SHARE * duration &&
                evidence_exceeds(evidence, weight,

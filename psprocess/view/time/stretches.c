@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "psprocess/view/attribution.h"
+#include "psprof/sampled_event.h"
 
 #define STEP_MIN_US 1000
 #define LEADER_SHARE 0.05
@@ -243,6 +244,7 @@ void stretches_measure(const struct report *report, stretch_vec *stretches)
 {
         struct stretch_sums sums = {report, stretches};
         double unit_seconds = report->parallel.unit_seconds ?: NAN;
+        double runs = events_count_runs(report->profile, 0);
 
         sums.leaders.table =
                 table_empty(offsetof(struct leader_sum, amount), sizeof(struct leader_sum));
@@ -254,8 +256,7 @@ void stretches_measure(const struct report *report, stretch_vec *stretches)
         vec_each(stretch, stretches) {
                 double amount = (double)stretch->weight.amount;
 
-                stretch->threads = amount * unit_seconds / stretch_seconds(stretch) /
-                                   (double)report->profile->runs.count;
+                stretch->threads = amount * unit_seconds / stretch_seconds(stretch) / runs;
                 for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
                         stretch->activities[activity] =
                                 percent_of(stretch->activities[activity], amount) / 100;
