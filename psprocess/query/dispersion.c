@@ -69,6 +69,9 @@ static void disperse_self(const struct profile *profile, const struct query *que
                         weight_add(&sums[id], sample->weight);
                 }
                 vec_each(id, &touched) {
+                        if (query->value_scales)
+                                sums[*id].amount =
+                                        amount_scaled(sums[*id].amount, query->value_scales[value]);
                         disperse(&rows[*id], value, sums[*id]);
                         sums[*id] = (struct weight){0};
                 }

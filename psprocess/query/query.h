@@ -9,6 +9,8 @@
 #ifndef PSPROCESS_QUERY_QUERY_H
 #define PSPROCESS_QUERY_QUERY_H
 
+#include <math.h>
+
 #include "psprof/profile.h"
 
 /* Every array of weights has one for each of the profile's events. */
@@ -46,7 +48,8 @@ struct query {
         uint32_t only_value;
         const bool
                 *sets; /* if set, only the samples of the label sets for which it is true count */
-        uint32_t values_left_out; /* for a dispersion: those that sets leaves out on purpose */
+        uint32_t values_left_out;   /* for a dispersion: those that sets leaves out on purpose */
+        const double *value_scales; /* for a dispersion of self amounts: each value's, or NULL */
 };
 
 struct result_row {
@@ -103,6 +106,11 @@ void call_tree_init(struct call_tree *tree, const struct profile *profile,
 uint32_t call_tree_invert(struct call_tree *inverted, const struct call_tree *tree,
                           const struct profile *profile, const char *const *labels);
 void call_tree_deinit(struct call_tree *tree);
+
+static inline uint64_t amount_scaled(uint64_t amount, double scale)
+{
+        return scale == 1 ? amount : (uint64_t)fmin((double)amount * scale, (double)INT64_MAX);
+}
 
 void weights_add(const struct profile *profile, struct weight *sum, const struct weight *added);
 /* Orders the heavier first, by each event in turn. */

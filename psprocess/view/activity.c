@@ -31,7 +31,7 @@ static void add_basis(struct report *report, struct section *section)
 
         vec_each(team, &report->parallel.teams)
                 seen = fmax(seen, team->seen * report->parallel.unit_seconds);
-        if (efficiency->ranks.count > 1) {
+        if (efficiency->sees_peers) {
                 section_add(report, section, "Without Start-up", "%.3f (seconds)",
                             efficiency->elapsed * seconds);
                 section_add(report, section, "Outside MPI",

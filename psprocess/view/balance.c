@@ -17,7 +17,8 @@ static int compare_spreads(const void *left, const void *right, void *context)
                               report->function_labels[b->function]);
 }
 
-static void spread_functions(const struct report *report, struct balance *balance, unsigned uses)
+static void spread_functions(const struct report *report, struct balance *balance, unsigned uses,
+                             const double *scales)
 {
         const struct profile *profile = report->profile;
         size_t count = balance->heaviest_groups.count;
@@ -25,7 +26,8 @@ static void spread_functions(const struct report *report, struct balance *balanc
         AUTO_FREE struct dispersion *rows = query_dispersion(
                 profile,
                 (struct query){BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .sets = sets,
-                               .values_left_out = (uint32_t)(report_groups(report)->count - count)},
+                               .values_left_out = (uint32_t)(report_groups(report)->count - count),
+                               .value_scales = scales},
                 profile->functions.count, balance->event, report->split);
 
         for (uint32_t i = 0; i < profile->functions.count; i++)
@@ -70,6 +72,29 @@ static void take_times_outside_mpi(const struct report *report, struct balance *
         balance->leaves_out = true;
 }
 
+/* A rank that some runs lack counts as if it had done the same in those. Gives each group's scale,
+ * which the caller frees. */
+static double *make_up_for_missing_runs(const struct report *report, struct balance *balance)
+{
+        const struct efficiency *efficiency = &report->parallel.efficiency;
+        double *scales = alloc_zeroed(report_groups(report)->count, sizeof(*scales));
+
+        for (size_t i = 0; i < report_groups(report)->count; i++)
+                scales[i] = 1;
+        if (report->split != LABEL_RANK || balance->event || efficiency->obstacle ||
+            report_groups(report)->items[0].number < 0)
+                return scales;
+        vec_each(rank, &efficiency->ranks) {
+                struct load *load = &balance->loads[rank->team->rank];
+                double scale = scales[rank->team->rank] = (double)efficiency->runs / rank->runs;
+
+                load->work = amount_scaled(load->work, scale);
+                load->mpi = amount_scaled(load->mpi, scale);
+                load->openmp = amount_scaled(load->openmp, scale);
+        }
+        return scales;
+}
+
 static int compare_groups(const void *left, const void *right, void *context)
 {
         const struct load *loads = context;
@@ -102,6 +127,9 @@ void balance_init(struct balance *balance, const struct report *report, uint32_t
         weigh_loads(report, balance, uses);
         if (balance->is_outside_mpi)
                 take_times_outside_mpi(report, balance);
+
+        AUTO_FREE double *scales = make_up_for_missing_runs(report, balance);
+
         vec_each(group, groups)
                 has_workers |= group->role != ROLE_HELPER;
         for (uint32_t i = 0; i < groups->count; i++) {
@@ -117,7 +145,7 @@ void balance_init(struct balance *balance, const struct report *report, uint32_t
                         balance->whole.mean / (double)order->count,
                         balance->loads[order->items[0]].work, order->items[0]};
         if (report_knows_spreads(report))
-                spread_functions(report, balance, uses);
+                spread_functions(report, balance, uses, scales);
 }
 
 static bool build(struct report *report, const char *argument, struct error *err)

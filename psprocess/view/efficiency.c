@@ -35,16 +35,22 @@ bool efficiency_sizes_differ(const struct report *report, int32_t *least, int32_
         return *least < *most;
 }
 
-static void add_rank(struct efficiency *efficiency, const struct team *team)
+static void add_rank(struct efficiency *efficiency, const struct rank_time *in_run, double mean)
 {
-        if (team->place >= efficiency->ranks.count)
-                vec_extend(&efficiency->ranks, team->place + 1 - efficiency->ranks.count);
+        uint32_t place = in_run->team->place;
 
-        struct rank_time *rank = &efficiency->ranks.items[team->place];
+        if (place >= efficiency->ranks.count)
+                vec_extend(&efficiency->ranks, place + 1 - efficiency->ranks.count);
 
-        rank->team = rank->team ?: team;
-        rank->seen += team->seen;
-        rank->outside += team->outside;
+        struct rank_time *rank = &efficiency->ranks.items[place];
+
+        rank->team = rank->team ?: in_run->team;
+        rank->runs++;
+        rank->seen += in_run->seen;
+        rank->outside += in_run->outside;
+        rank->excess += in_run->outside - mean;
+        rank->unseen += in_run->unseen;
+        efficiency->rank_runs++;
 }
 
 static void add_threads(struct efficiency *efficiency, const struct team *team)
@@ -62,27 +68,44 @@ static void add_threads(struct efficiency *efficiency, const struct team *team)
 
 /* Samples of CPU time miss what a rank does off the CPU. An MPI that spins on one rank spins on
  * all, so where the longest rank was seen to wait longer than this one, this one was outside MPI.
- */
-static void place_unseen_time(struct efficiency *efficiency)
+ * Gives the run's elapsed time. */
+static double place_unseen_time(rank_time_vec *ranks)
 {
-        double longest_wait = 0;
+        double elapsed = 0, longest_wait = 0;
 
-        vec_each(rank, &efficiency->ranks)
-                if (rank->seen > efficiency->elapsed) {
-                        efficiency->elapsed = rank->seen;
+        vec_each(rank, ranks)
+                if (rank->seen > elapsed) {
+                        elapsed = rank->seen;
                         longest_wait = rank->seen - rank->outside;
                 }
-        vec_each(rank, &efficiency->ranks) {
-                double missing = efficiency->elapsed - rank->seen;
+        vec_each(rank, ranks) {
+                double missing = elapsed - rank->seen;
                 double lead = fmax(0, longest_wait - (rank->seen - rank->outside));
 
                 rank->unseen = fmin(missing, lead);
-                if (lead >= SPINNING_SHARE * efficiency->elapsed && lead > 0)
+                if (lead >= SPINNING_SHARE * elapsed && lead > 0)
                         rank->unseen = fmax(rank->unseen, missing * lead / longest_wait);
                 rank->outside += rank->unseen;
-                efficiency->most_outside = fmax(efficiency->most_outside, rank->outside);
-                efficiency->mean_outside += rank->outside / (double)efficiency->ranks.count;
         }
+        return elapsed;
+}
+
+/* Ranks wait only for those of their own run, whose busiest may be another each time. */
+static void close_run(struct efficiency *efficiency, rank_time_vec *ranks)
+{
+        double most = 0, mean = 0;
+
+        efficiency->elapsed += place_unseen_time(ranks);
+        vec_each(rank, ranks) {
+                most = fmax(most, rank->outside);
+                mean += rank->outside / (double)ranks->count;
+        }
+        vec_each(rank, ranks)
+                add_rank(efficiency, rank, mean);
+        efficiency->most_outside += most;
+        efficiency->mean_outside += mean;
+        efficiency->sees_peers |= ranks->count > 1;
+        ranks->count = 0;
 }
 
 static const char *find_obstacle(const struct report *report, const struct efficiency *efficiency,
@@ -107,7 +130,7 @@ static const char *find_obstacle(const struct report *report, const struct effic
 
 static void set_factors(struct efficiency *efficiency)
 {
-        bool sees_the_job = efficiency->ranks.count > 1 || efficiency->job_size < 2;
+        bool sees_the_job = efficiency->sees_peers || efficiency->job_size < 2;
         bool has_ranks = efficiency->ranks.count && efficiency->most_outside > 0;
 
         efficiency->openmp = 1 - efficiency->idle / efficiency->capacity;
@@ -126,6 +149,7 @@ struct efficiency efficiency_measure(const struct report *report, const bool *wa
 {
         struct efficiency efficiency = {NULL, NAN, NAN, NAN, NAN, NAN, NAN};
         const struct team *previous = NULL;
+        AUTO_VEC rank_time_vec in_run = {0};
         bool has_plain_threads = false;
         size_t kept = 0;
 
@@ -134,21 +158,24 @@ struct efficiency efficiency_measure(const struct report *report, const bool *wa
                         continue;
                 if (!previous)
                         efficiency.job_size = efficiency_job_size(report, team->run);
-                efficiency.runs += !previous || previous->run != team->run;
+                if (!previous || previous->run != team->run) {
+                        close_run(&efficiency, &in_run);
+                        efficiency.runs++;
+                }
                 has_plain_threads |= team->threads > 1 || (previous && previous->run == team->run);
                 efficiency.has_mpi |= team->uses_mpi;
                 if (team->uses_mpi || rank_number(report, team) >= 0)
-                        add_rank(&efficiency, team);
+                        *vec_push(&in_run) = (struct rank_time){team, 1, team->seen, team->outside};
                 add_threads(&efficiency, team);
                 previous = team;
         }
+        close_run(&efficiency, &in_run);
         vec_each(rank, &efficiency.ranks)
                 if (rank->team)
                         efficiency.ranks.items[kept++] = *rank;
         efficiency.ranks.count = kept;
         efficiency.has_openmp = efficiency.team_count;
         efficiency.obstacle = find_obstacle(report, &efficiency, has_plain_threads, !wanted);
-        place_unseen_time(&efficiency);
         if (!efficiency.obstacle)
                 set_factors(&efficiency);
         return efficiency;

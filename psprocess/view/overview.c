@@ -220,9 +220,9 @@ static const char *describe_efficiency(const struct evidence *evidence)
 {
         const struct efficiency *efficiency = &evidence->report->parallel.efficiency;
 
-        if (efficiency->obstacle || (efficiency->ranks.count < 2 && !efficiency->has_openmp))
+        if (efficiency->obstacle || (!efficiency->sees_peers && !efficiency->has_openmp))
                 return NULL;
-        if (efficiency->ranks.count < 2)
+        if (!efficiency->sees_peers)
                 return SAY(evidence, "%sefficiency %.2f = serial code %.2f x regions %.2f",
                            isnan(efficiency->parallel) || efficiency->has_mpi ? "OpenMP " : "",
                            efficiency->openmp, efficiency->serial, efficiency->regions);

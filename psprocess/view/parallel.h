@@ -46,10 +46,14 @@ struct serial_function {
 
 struct rank_time {
         const struct team *team; /* in the first run */
+        uint32_t runs;           /* that have it */
         double seen;
         double outside; /* with unseen */
+        double excess;  /* of that over its run's mean */
         double unseen;  /* off the CPU or in the kernel, while another rank waited in MPI */
 };
+
+typedef VEC(struct rank_time) rank_time_vec;
 
 /* A factor is NAN where it is not known. */
 struct efficiency {
@@ -58,11 +62,13 @@ struct efficiency {
         double serial, regions; /* the factors of openmp */
         bool has_mpi, has_openmp;
         uint32_t runs;
-        int32_t job_size;            /* in ranks */
-        VEC(struct rank_time) ranks; /* those that have documents */
-        double elapsed, most_outside, mean_outside;
-        double capacity, idle, serial_idle; /* of OpenMP's threads, outside MPI */
-        uint32_t team_count;                /* of those that have workers */
+        int32_t job_size;                           /* in ranks */
+        rank_time_vec ranks;                        /* those that have documents */
+        uint32_t rank_runs;                         /* the sum of their runs */
+        bool sees_peers;                            /* some run has two or more of them */
+        double elapsed, most_outside, mean_outside; /* taken in each run, and then summed */
+        double capacity, idle, serial_idle;         /* of OpenMP's threads, outside MPI */
+        uint32_t team_count;                        /* of those that have workers */
 };
 
 struct parallel {

@@ -223,3 +223,41 @@ def test_amounts_are_of_one_of_the_runs_that_sampled_the_event():
     assert "Estimated From" not in activities("--event", "cpu-clock", *folders).fields
     assert "8000 events a run" in formatted("text", "--overview", "--event", "page-faults",
                                             *folders)
+
+
+def test_a_rank_that_one_run_lacks_is_no_imbalance():
+    ranks = [{"solve": 2000, WAIT: 20}] * 4
+    folders = job("a", ranks), job("b", ranks[:3], ranks=4)
+    assert mpi_factors(*folders) == (1, 0.99, 0.99) and "imbalance" not in findings(*folders)
+    [balance] = as_json("--by", "rank", *folders)["balances"]
+    for spread in (balance["whole"], *balance["functions"]):
+        assert spread["min"] == spread["mean"] == spread["max"]
+
+
+def taking_turns():
+    """Each job has another slow rank."""
+    return [job(f"j{slow}", [{"solve": 4000} if rank == slow else {"solve": 2000, WAIT: 2000}
+                             for rank in range(4)], wall=4) for slow in range(4)]
+
+
+def test_runs_with_different_slow_ranks_are_uneven_and_none_is_named():
+    folders = taking_turns()
+    assert mpi_factors(*folders) == mpi_factors(folders[0]) == (0.62, 1, 0.62)
+    found = findings(*folders)["imbalance"]
+    assert "a run's busiest has 1.60 times" in found["headline"]
+    assert (found["selector"], found["saving_seconds"]) == (None, pytest.approx(1.5))
+    row = figures("scaling", "--scaling", job("one", [{"solve": 10000}]), *folders)["4 ranks"]
+    assert (row["load_balance"], row["communication"]) == (0.625, 1)
+
+
+def test_chance_in_many_short_runs_is_no_imbalance():
+    folders = [job(f"j{run}", [{"solve": 30 if rank == run % 2 else 20, WAIT: 1}
+                               for rank in range(2)]) for run in range(30)]
+    assert "imbalance" not in findings(*folders)
+
+
+def test_runs_of_one_rank_each_do_not_show_the_balance():
+    paths = [write(f"{rank}.xml", [{"solve": 1000 + 1000 * rank, WAIT: 10}], job=f"j{rank}",
+                   rank=rank, ranks=2) for rank in range(2)]
+    assert "load_balance" not in efficiency(*paths) and "imbalance" not in findings(*paths)
+    assert "nan" not in formatted("text", "--overview", *paths)

@@ -42,7 +42,7 @@ static const char *explain_mpi(const struct evidence *evidence, double share)
 {
         const struct efficiency *efficiency = &evidence->report->parallel.efficiency;
 
-        if (efficiency->obstacle || efficiency->ranks.count < 2)
+        if (efficiency->obstacle || !efficiency->sees_peers)
                 return "That is communication, and waiting for other ranks.";
         if (evidence->explained_mpi >= EXPLAINED_SHARE * share)
                 return "Most of it is waiting for the busiest rank.";

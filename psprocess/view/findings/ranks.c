@@ -9,7 +9,8 @@
 
 /* The excess of the busiest over the mean, as a share of the busiest's time. */
 #define IMBALANCE_SHARE 0.10
-/* Of the busiest's excess: a rank that has this much of it is named with it. */
+/* A rank is named if it has this much of the runs' excesses, and others if they have this much of
+ * its own. */
 #define NEAR_SHARE 0.80
 /* Of the busiest's excess, for a function to be named. */
 #define FUNCTION_SHARE 0.10
@@ -41,11 +42,12 @@ static const struct label_value *lead_of(const struct evidence *evidence, const 
         return &evidence->profile->labels[LABEL_THREAD].items[team->lead];
 }
 
-static void find_excesses(const struct evidence *evidence, const struct team *team,
+static void find_excesses(const struct evidence *evidence, const struct rank_time *rank,
                           function_excess_vec *found)
 {
         const struct profile *profile = evidence->profile;
         const struct report *report = evidence->report;
+        const struct team *team = rank->team;
         AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, WORKING_USES);
         struct query query = {BY_STACK, report->owners, .sets = sets};
         GUARD(result_deinit) struct result all = query_run(profile, query);
@@ -62,8 +64,8 @@ static void find_excesses(const struct evidence *evidence, const struct team *te
 
         result_each(row, &own) {
                 double amount = (double)row->weights[0].amount;
-                double mean = (double)result_find(&all, row->id)[0].amount /
-                              (double)report->parallel.efficiency.ranks.count;
+                double mean = (double)result_find(&all, row->id)[0].amount * rank->runs /
+                              report->parallel.efficiency.rank_runs;
 
                 if (row->id != UNKNOWN_FUNCTION &&
                     noise_is_outlier(&evidence->event, amount, mean, 1))
@@ -87,7 +89,7 @@ static const char *name_functions(const struct evidence *evidence, const struct 
                            evidence_amount(evidence, busiest->unseen));
         if (lead_of(evidence, busiest->team)->is_pooled)
                 return "psrun's document of that rank shows its functions.";
-        find_excesses(evidence, busiest->team, &found);
+        find_excesses(evidence, busiest, &found);
         for (size_t i = 0; i < found.count && i < FUNCTIONS_NAMED; i++) {
                 if (i && found.items[i].amount < FUNCTION_SHARE * excess)
                         break;
@@ -107,8 +109,6 @@ static const char *name_ranks(const struct evidence *evidence, const struct rank
                               size_t *count)
 {
         const struct efficiency *efficiency = &evidence->report->parallel.efficiency;
-        double near = efficiency->mean_outside +
-                      NEAR_SHARE * (busiest->outside - efficiency->mean_outside);
         const struct label_value *lead = lead_of(evidence, busiest->team);
         AUTO_VEC rank_set ranks = {0};
         AUTO_VEC text_buffer list = {0};
@@ -117,7 +117,7 @@ static const char *name_ranks(const struct evidence *evidence, const struct rank
         if (rank_of(evidence, busiest->team)->number < 0)
                 return SAY(evidence, "process %" PRId64, lead->number);
         vec_each(rank, &efficiency->ranks)
-                if (rank->outside >= near)
+                if (rank->excess >= NEAR_SHARE * busiest->excess)
                         ranks_add(&ranks, rank_of(evidence, rank->team)->number,
                                   rank_of(evidence, rank->team)->number);
         ranks_tidy(&ranks);
@@ -132,21 +132,53 @@ static const char *name_ranks(const struct evidence *evidence, const struct rank
                    is_long ? ",..." : "");
 }
 
+static void add_unnamed(const struct evidence *evidence, double excess)
+{
+        const struct parallel *parallel = &evidence->report->parallel;
+        double most = parallel->efficiency.most_outside;
+
+        *vec_push(&evidence->report->findings) = (struct finding){
+                "imbalance",
+                SAY(evidence, "The ranks are uneven: a run's busiest has %.2f times the mean.",
+                    most / parallel->efficiency.mean_outside),
+                SAY(evidence,
+                    "An even load would save up to %s, or %s of the %s that it spends outside "
+                    "MPI. It differs from run to run, so give one run to see which it is.",
+                    evidence_amount(evidence, excess), evidence_percent(evidence, excess / most),
+                    evidence_amount(evidence, most)),
+                excess / most,
+                NO_INDEX,
+                .saving_seconds = parallel_seconds(parallel, excess)};
+}
+
 void find_uneven_ranks(struct evidence *evidence)
 {
         const struct efficiency *efficiency = &evidence->report->parallel.efficiency;
         const struct rank_time *busiest = efficiency->ranks.items;
         double excess = efficiency->most_outside - efficiency->mean_outside;
         size_t ranks = efficiency->ranks.count, named;
+        double runs = efficiency->runs;
 
-        if (efficiency->obstacle || ranks < 2 ||
+        if (efficiency->obstacle || !efficiency->sees_peers ||
             excess < IMBALANCE_SHARE * efficiency->most_outside ||
-            excess < IMBALANCE_SHARE / 2 * efficiency->elapsed ||
-            !noise_is_outlier(&evidence->event, efficiency->most_outside, efficiency->mean_outside,
-                              ranks))
+            excess < IMBALANCE_SHARE / 2 * efficiency->elapsed)
                 return;
         vec_each(rank, &efficiency->ranks)
-                busiest = rank->outside > busiest->outside ? rank : busiest;
+                busiest = rank->excess > busiest->excess ? rank : busiest;
+
+        /* A process without a rank is in one run only. */
+        bool is_steady = busiest->excess >= NEAR_SHARE * excess &&
+                         (busiest->runs == 1 || rank_of(evidence, busiest->team)->number >= 0);
+
+        /* Chance gives each run a busiest rank, and more runs do not even that out. */
+        if (is_steady ? !noise_is_outlier(&evidence->event, busiest->outside,
+                                          busiest->outside - busiest->excess, ranks)
+                      : !noise_is_outlier(&evidence->event, efficiency->most_outside / runs,
+                                          efficiency->mean_outside / runs, ranks))
+                return;
+        evidence->explained_mpi = excess * (double)ranks / (double)evidence->event.total.amount;
+        if (!is_steady)
+                return add_unnamed(evidence, excess);
 
         const char *names = name_ranks(evidence, busiest, &named);
         const char *selector = rank_of(evidence, busiest->team)->selector
@@ -156,7 +188,6 @@ void find_uneven_ranks(struct evidence *evidence)
         uint32_t function = NO_INDEX;
         const char *functions = name_functions(evidence, busiest, excess, &function);
 
-        evidence->explained_mpi = excess * (double)ranks / (double)evidence->event.total.amount;
         *vec_push(&evidence->report->findings) = (struct finding){
                 "imbalance",
                 SAY(evidence, "%s: %s %s %.2f times the mean.",
