@@ -13,6 +13,11 @@
 /* Of the run time: with more missing from the samples, the efficiencies say so. */
 #define UNSEEN_SHARE 0.05
 
+static const char *unit_of(const struct report *report)
+{
+        return report->profile->runs.count > 1 ? "seconds a run" : "seconds";
+}
+
 static void add_factor(struct report *report, struct section *section, const char *label,
                        double factor)
 {
@@ -32,12 +37,12 @@ static void add_basis(struct report *report, struct section *section)
         vec_each(team, &report->parallel.teams)
                 seen = fmax(seen, team->seen * report->parallel.unit_seconds);
         if (efficiency->sees_peers) {
-                section_add(report, section, "Without Start-up", "%.3f (seconds)",
-                            efficiency->elapsed * seconds);
+                section_add(report, section, "Without Start-up", "%.3f (%s)",
+                            efficiency->elapsed * seconds, unit_of(report));
                 section_add(report, section, "Outside MPI",
-                            "%.3f (seconds) at most, and %.3f on average over %zu ranks",
-                            efficiency->most_outside * seconds, efficiency->mean_outside * seconds,
-                            efficiency->ranks.count);
+                            "%.3f (%s) at most, and %.3f on average over %zu ranks",
+                            efficiency->most_outside * seconds, unit_of(report),
+                            efficiency->mean_outside * seconds, efficiency->ranks.count);
         }
         if (report->profile->events.items[0].unit != UNIT_WALL_NS &&
             seen < (1 - UNSEEN_SHARE) * run_seconds)
@@ -94,9 +99,11 @@ static void add_regions(struct report *report, double seconds)
                                                        {"imbalance", "Imbalance", FIGURE_SHARE},
                                                        {"busiest", "Busiest", FIGURE_TEXT},
                                                        {0}};
-        struct figure_table *table =
-                figure_tables_add(&report->figure_tables, "region",
-                                  "OpenMP Regions (seconds of all threads)", "Region", columns);
+        struct figure_table *table = figure_tables_add(
+                &report->figure_tables, "region",
+                names_printf(&report->profile->names, "OpenMP Regions (%s of all threads)",
+                             unit_of(report)),
+                "Region", columns);
 
         vec_each(region, &report->parallel.regions) {
                 if (table->rows.count == (report->request->top ?: FIGURE_ROWS))
@@ -126,8 +133,10 @@ static void add_serial_code(struct report *report, double seconds)
                 {0}};
         struct figure_table *table = figure_tables_add(
                 &report->figure_tables, "serial",
-                "Serial Code (seconds, and those of the threads that idle meanwhile)", "Function",
-                columns);
+                names_printf(&report->profile->names,
+                             "Serial Code (%s, and those of the threads that idle meanwhile)",
+                             unit_of(report)),
+                "Function", columns);
 
         vec_each(code, &report->parallel.serial_code) {
                 if (table->rows.count == (report->request->top ?: FIGURE_ROWS))
@@ -158,9 +167,9 @@ static bool build(struct report *report, const char *argument, struct error *err
                 *vec_push(&sites.rows) = site->row;
         add_table(report, sites);
         if (!parallel->efficiency.obstacle && parallel->regions.count)
-                add_regions(report, parallel->unit_seconds);
+                add_regions(report, parallel_seconds(parallel, 1));
         if (!parallel->efficiency.obstacle && parallel->serial_code.count)
-                add_serial_code(report, parallel->unit_seconds);
+                add_serial_code(report, parallel_seconds(parallel, 1));
         if (argument && !report->profile->has_stacks)
                 diagnose(report->profile, DIAG_ACTIVITY_WITHOUT_STACKS);
         return true;

@@ -85,8 +85,9 @@ static void list_loads(struct report *report)
 
         struct figure_table *table = figure_tables_add(
                 &report->figure_tables, "load",
-                count > shown ? "Work and Waiting (seconds; the heaviest and the lightest)"
-                              : "Work and Waiting (seconds)",
+                names_printf(&report->profile->names, "Work and Waiting (seconds%s%s)",
+                             report->profile->runs.count > 1 ? " of all runs" : "",
+                             count > shown ? "; the heaviest and the lightest" : ""),
                 group_column(report), columns);
 
         for (size_t i = 0; i < count; i++) {
@@ -100,6 +101,17 @@ static void list_loads(struct report *report)
                                                                {(double)load->mpi * seconds},
                                                                {(double)load->openmp * seconds}});
         }
+}
+
+static void diagnose_sums(const struct report *report)
+{
+        const struct parallel *parallel = &report->parallel;
+
+        if (report->balances.items->is_outside_mpi && parallel->runs > 1 &&
+            parallel->efficiency.sees_peers)
+                diagnose(report->profile, DIAG_BALANCE_OF_RUNS, parallel->runs,
+                         parallel_seconds(parallel, parallel->efficiency.most_outside -
+                                                            parallel->efficiency.mean_outside));
 }
 
 static void summarize_group(struct report *report, uint32_t group)
@@ -144,6 +156,7 @@ static bool build(struct report *report, const char *argument, struct error *err
 
         list_groups(report);
         list_loads(report);
+        diagnose_sums(report);
         if (request_has_view(report->request))
                 return true;
         if (count <= GROUPS_SPLIT) {

@@ -261,3 +261,13 @@ def test_runs_of_one_rank_each_do_not_show_the_balance():
                    rank=rank, ranks=2) for rank in range(2)]
     assert "load_balance" not in efficiency(*paths) and "imbalance" not in findings(*paths)
     assert "nan" not in formatted("text", "--overview", *paths)
+
+
+def test_seconds_say_whether_they_are_of_one_run_or_of_all():
+    paths = [write(f"{name}.xml", team(True), job=name) for name in "ab"]
+    for kind in ("region", "serial"):
+        assert figures(kind, "--activity", *paths) == figures(kind, "--activity", paths[0])
+    assert "OpenMP Regions (seconds a run" in activities(*paths).text
+    result = report("--by", "rank", *taking_turns())
+    assert "Work and Waiting (seconds of all runs)" in result.text
+    assert "sum over 4 runs. Within one run, an even load would save 1.500 s" in result.notes

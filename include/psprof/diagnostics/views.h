@@ -121,6 +121,8 @@
         "back to the %s in their basic block."
 #define DIAG_HEAVIEST_GROUPS "heaviest-groups", "Only the heaviest of the %zu have tables of " \
         "their own here; --only %s=VALUE shows any one in full."
+#define DIAG_BALANCE_OF_RUNS "balance-of-runs", "The balance is of each rank's sum over %" PRIu32 \
+        " runs. Within one run, an even load would save %.3f s on average."
 #define DIAG_WORKERS_SHARED "workers-shared", "%" PRIu64 " samples of OpenMP workers (%.2f%%) " \
         "are in regions with several callers, and their times don't tell which. They are shared " \
         "as the opening thread's samples are, so these callers' inclusive costs are estimates."
