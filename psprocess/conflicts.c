@@ -40,10 +40,7 @@ bool conflicts_check_flags(const struct report_options *options, struct error *e
                 {"-", "o", options->output, NAMES_OUTPUT},
                 {"--format ", format_name, format, SHAPES_REPORT},
                 {"--format ", format_name, format && !format->takes_comparison, 0, COMPARES},
-                {"--", "only",
-                 options->reading.filters.count || request->activities ||
-                         request->wait_filters.count,
-                 SHAPES_REPORT},
+                {"--", "only", request->selections.count, SHAPES_REPORT},
                 {"--", "activity-rules", request->activity_rules.count, SHAPES_REPORT},
                 {"--", "scaling", request->arguments[view_index(&scaling_view)], 0, SPLITS_GROUPS},
                 {"--", "by", request->arguments[view_index(&groups_view)], SPLITS_GROUPS},

@@ -73,6 +73,7 @@ static bool add_filter(void *field, const char *value, struct error *err)
 
         if (!filter_parse(value, &filter, err))
                 return false;
+        *vec_push(&options->request.selections) = value;
         options->request.has_module_filter |= filter.key == FILTER_MODULE;
         options->request.cuts_stacks |= filter.key >= FILTER_MODULE;
         options->request.cuts_threads |= filter.key == FILTER_THREAD || filter.key >= FILTER_MODULE;
@@ -340,6 +341,8 @@ void options_deinit(struct report_options *options)
         vec_deinit(&options->request.metric_files);
         vec_deinit(&options->request.source_paths);
         vec_deinit(&options->request.activity_rules);
+        vec_deinit(&options->request.selections);
+        vec_deinit(&options->request.lasting_flags);
         vec_deinit(&options->request.focus);
         vec_deinit(&options->request.ignore);
         vec_deinit(&options->request.hide);

@@ -1,6 +1,8 @@
 /* From the flags to the views, and from the views to what they need. */
 #include "psprocess/request.h"
 
+#include "psprof/text.h"
+
 static bool are_same_names(const string_vec *a, const string_vec *b)
 {
         for (size_t i = 0; i < a->count && a->count == b->count; i++)
@@ -74,6 +76,46 @@ static void choose_frames(struct report_options *options)
                                          request->needs & (NEEDS_INLINE_CHAINS | NEEDS_OWN_CODE);
 }
 
+static void quote_values(text_buffer *line, const char *prefix, const string_vec *values)
+{
+        vec_each(value, values) {
+                text_printf(line, "%s", prefix);
+                text_append_shell_word(line, *value);
+                text_printf(line, " ");
+        }
+}
+
+/* Before one flag implies another. */
+static void quote_lasting_flags(struct report_options *options)
+{
+        struct request *request = &options->request;
+        text_buffer *line = &request->lasting_flags;
+        const struct {
+                bool is_given;
+                const char *text;
+        } switches[] = {{options->reading.keeps_going, "--keep-going"},
+                        {request->symbols.debuginfod, "--debuginfod"},
+                        {request->symbols.bfd_lines, "--lines bfd"},
+                        {request->hide_interpreter, "--hide-interpreter"},
+                        {request->own_code && !request->own_folders.count, "--own-code"},
+                        {request->innermost, "--inline"},
+                        {request->skid, "--skid"}};
+
+        if (request->symbols.executable)
+                quote_values(line, "-e ",
+                             &(string_vec){.items = &request->symbols.executable, .count = 1});
+        quote_values(line, "--search-path ", &request->symbols.search_paths);
+        quote_values(line, "--source-path ", &request->source_paths);
+        quote_values(line, "--activity-rules ", &request->activity_rules);
+        quote_values(line, "--focus ", &request->focus);
+        quote_values(line, "--ignore ", &request->ignore);
+        quote_values(line, "--hide ", &request->hide);
+        quote_values(line, "--own-code=", &request->own_folders);
+        for (size_t i = 0; i < ARRAY_COUNT(switches); i++)
+                if (switches[i].is_given)
+                        text_printf(line, "%s ", switches[i].text);
+}
+
 void request_choose_views(struct report_options *options)
 {
         struct request *request = &options->request;
@@ -83,6 +125,7 @@ void request_choose_views(struct report_options *options)
                 if (strcmp(by, label_kinds[label].name) == 0)
                         request->split = label;
         request->has_split = by;
+        quote_lasting_flags(options);
         if (options->operands.count == 1 && !options->patterns.count)
                 request->operand = options->operands.items[0];
         for (size_t i = 0; i < ARRAY_COUNT(options->format->includes); i++)

@@ -22,6 +22,8 @@
 #define LIMIT_PERCENT 10.0
 #define KERNEL_HINT 0.10
 #define ALLOCATION_HINT 0.10
+/* A longer one would be cut at the screen's edge. */
+#define NOTES_COMMAND_BYTES_MAX 64
 
 static void count_noun(text_buffer *text, size_t count, const char *noun)
 {
@@ -280,6 +282,8 @@ static bool build(struct report *report, const char *argument, struct error *err
         overview->command = sections_commands(report->profile);
         overview->shape = describe_shape(report);
         overview->notes_command = evidence_command(&evidence, "-b --top 5");
+        if (strlen(overview->notes_command) > NOTES_COMMAND_BYTES_MAX)
+                overview->notes_command = "psprocess without --overview";
         vec_each(note, &report->profile->diagnostics)
                 if (is_limit(note))
                         *vec_push(&overview->limits) = note->text;

@@ -110,7 +110,12 @@ struct request {
         bool cuts_threads; /* --only keeps a part of a process's threads, or of their time */
         bool cuts_stacks;  /* a filter keeps a part of a thread's samples, by other than their time
                             */
-        const char *operand; /* if there is just one, for the commands that a report suggests */
+        /* For the commands that a report suggests: */
+        const char *operand;       /* if there is just one */
+        string_vec selections;     /* the values of --only */
+        text_buffer lasting_flags; /* those that name and shape the samples, but for --only, --event
+                                    * and the range; quoted, and each followed by a space */
+
         string_vec activity_rules;
         struct symbol_options symbols;
         string_vec source_paths;

@@ -3,6 +3,7 @@ import json
 import random
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -123,3 +124,21 @@ def test_psrun_report_under_a_launcher_gives_the_command_once(output):
 
 def test_psrun_report_needs_a_document():
     assert "-F text" in run("psrun", "--report", "-F", "text", "true", status=125).stderr
+
+
+def test_commands_keep_the_flags_that_the_findings_depend_on():
+    Path("it's here").mkdir()
+    flags = ["--only", "host=node1", "--event", "cpu-clock", "-e", build("hot_loop.c"),
+             "--search-path", "it's here", "--focus", "ma*", "--ignore", "no such", "--hide", "x",
+             "--own-code=/", "--lines", "bfd", "--inline"]
+    [finding] = findings(*flags, looping("a.xml")).values()
+    words = shlex.split(finding["command"])
+    assert words[-len(flags) - 1:] == [*map(str, flags), "a.xml"]
+    run(*words)
+    assert overview(*flags, "a.xml").endswith(": psprocess without --overview\n")
+
+
+def test_a_command_for_one_rank_replaces_the_reports_ranks():
+    found = findings("--only", "Rank=0-1", "--only", "host=node1", hybrid())
+    assert found["imbalance"]["command"] == (
+        "psprocess --overview --only rank=1 --only host=node1 'out dir'")

@@ -2,6 +2,7 @@
 #include "psprocess/view/findings/evidence.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "psprocess/query/noise.h"
 #include "psprocess/view/fields.h"
@@ -97,12 +98,32 @@ const char *evidence_name(const struct evidence *evidence, uint32_t function)
         return evidence->report->short_labels[function];
 }
 
-const char *evidence_command(const struct evidence *evidence, const char *flags)
+static void append_flag(text_buffer *line, const char *flag, const char *value)
 {
-        const char *operand = evidence->report->request->operand;
+        text_printf(line, "%s ", flag);
+        text_append_shell_word(line, value);
+        text_printf(line, " ");
+}
+
+/* event and selector may be NULL. A selector replaces the report's values of its key, since --only
+ * keeps the samples that have any of them. */
+static const char *make_command(const struct evidence *evidence, const char *flags,
+                                const char *event, const char *selector)
+{
+        const struct request *request = evidence->report->request;
+        const char *operand = request->operand;
         AUTO_VEC text_buffer line = {0};
 
         text_printf(&line, "psprocess %s ", flags);
+        if (selector)
+                append_flag(&line, "--only", selector);
+        vec_each(value, &request->selections)
+                if (!selector || strncasecmp(*value, selector, strcspn(selector, "=") + 1) != 0)
+                        append_flag(&line, "--only", *value);
+        if (event)
+                append_flag(&line, "--event", event);
+        if (request->lasting_flags.count)
+                text_append(&line, request->lasting_flags.items, request->lasting_flags.count);
         if (evidence->report->axis.flags)
                 text_printf(&line, "%s ", evidence->report->axis.flags);
         if (operand && *operand != '-' && strlen(operand) <= OPERAND_BYTES_MAX)
@@ -110,6 +131,22 @@ const char *evidence_command(const struct evidence *evidence, const char *flags)
         else
                 text_printf(&line, "FILE...");
         return names_intern(&evidence->profile->names, text_string(&line));
+}
+
+const char *evidence_command(const struct evidence *evidence, const char *flags)
+{
+        return make_command(evidence, flags, evidence->report->request->event, NULL);
+}
+
+const char *evidence_command_of_event(const struct evidence *evidence, const char *flags,
+                                      const char *event)
+{
+        return make_command(evidence, flags, event, NULL);
+}
+
+const char *evidence_command_within(const struct evidence *evidence, const char *selector)
+{
+        return make_command(evidence, "--overview", evidence->report->request->event, selector);
 }
 
 const char *evidence_command_for(const struct evidence *evidence, const char *flag,

@@ -34,8 +34,13 @@ const char *evidence_amount(const struct evidence *evidence, double amount);
 /* As share_text. */
 const char *evidence_percent(const struct evidence *evidence, double share);
 const char *evidence_name(const struct evidence *evidence, uint32_t function);
-/* "psprocess FLAGS out/", with the report's range. */
+/* "psprocess FLAGS out/", with the report's flags that name, choose and shape the samples. */
 const char *evidence_command(const struct evidence *evidence, const char *flags);
+/* The same with another leading event. */
+const char *evidence_command_of_event(const struct evidence *evidence, const char *flags,
+                                      const char *event);
+/* The same for the overview of one rank, process or thread. */
+const char *evidence_command_within(const struct evidence *evidence, const char *selector);
 /* The same for a flag that takes a function. */
 const char *evidence_command_for(const struct evidence *evidence, const char *flag,
                                  uint32_t function);

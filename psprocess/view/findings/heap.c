@@ -32,9 +32,8 @@ static struct finding *add_finding(const struct evidence *evidence, const char *
                                     evidence->report->heap.totals[event].amount) /
                          100,
                 .function = site->function,
-                .command = evidence_command(evidence,
-                                            SAY(evidence, "-b --event %s --tree --inverted -t 5",
-                                                heap_events[event].name))};
+                .command = evidence_command_of_event(evidence, "-b --tree --inverted -t 5",
+                                                     heap_events[event].name)};
         return finding;
 }
 

@@ -205,7 +205,7 @@ void find_uneven_ranks(struct evidence *evidence)
                     named > 1 ? rank_of(evidence, busiest->team)->title : "it", functions),
                 excess / efficiency->most_outside,
                 function,
-                evidence_command(evidence, SAY(evidence, "--overview --only %s", selector)),
+                evidence_command_within(evidence, selector),
                 selector,
                 parallel_seconds(&evidence->report->parallel, excess)};
 }

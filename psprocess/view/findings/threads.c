@@ -164,8 +164,7 @@ static void find_uneven_peers(const struct evidence *evidence)
                     evidence_percent(evidence, (max - mean) / max)),
                 (max - mean) / max,
                 NO_INDEX,
-                evidence_command(evidence,
-                                 SAY(evidence, "--overview --only %s", threads[busiest].selector)),
+                evidence_command_within(evidence, threads[busiest].selector),
                 threads[busiest].selector,
                 (max - mean) * unit_seconds};
 }
