@@ -116,7 +116,9 @@ static const char *find_obstacle(const struct report *report, const struct effic
         if (report->parallel.unit_seconds == 0)
                 return "the first event is not time";
         if (report->request->cuts_threads)
-                return "--only left out a part of the threads' time";
+                return names_printf(&report->profile->names,
+                                    "%s left out a part of the threads' time",
+                                    request_cutting_flag(report->request));
         if (report->profile->pool.is_cut)
                 return "the pack has the ranks' totals only for the whole run";
         if (is_all && efficiency_sizes_differ(report, &least, &most))

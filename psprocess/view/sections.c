@@ -273,6 +273,15 @@ static void add_estimate(struct report *report, struct section *section,
                 section_add(report, section, "Sampling Error", "0 (exact)");
 }
 
+static const char *name_filters(struct report *report)
+{
+        const struct request *request = report->request;
+        int kinds = !!request->selections.count + !!request->focus.count + !!request->ignore.count;
+
+        return names_printf(&report->profile->names, ", with what %s left out",
+                            kinds > 1 ? "the filters" : request_cutting_flag(request));
+}
+
 static void add_amounts(struct report *report, struct section *section,
                         const struct sampled_event *event)
 {
@@ -290,7 +299,7 @@ static void add_amounts(struct report *report, struct section *section,
         if (event->cpu_seconds <= 0)
                 return;
         section_add(report, section, "CPU Time", "%.2f (seconds%s)", event->cpu_seconds,
-                    event->left_out.samples ? ", with what --only left out" : "");
+                    event->left_out.samples ? name_filters(report) : "");
         if (event->unit != UNIT_WALL_NS)
                 section_add(report, section, "Rate Achieved", "%.0f (samples a CPU-second)",
                             (double)(event->interrupts ? event->interrupts : taken) /

@@ -107,7 +107,7 @@ struct request {
         unsigned activities;          /* a bit for each that --only keeps; 0 for all */
         wait_filter_vec wait_filters; /* of --only */
         bool has_module_filter;
-        bool cuts_threads; /* --only keeps a part of a process's threads, or of their time */
+        bool cuts_threads; /* a filter keeps a part of a process's threads, or of their time */
         bool cuts_stacks;  /* a filter keeps a part of a thread's samples, by other than their time
                             */
         /* For the commands that a report suggests: */
@@ -144,6 +144,12 @@ static inline bool request_shows_amounts(const struct request *request,
 static inline bool request_filters_code(const struct request *request)
 {
         return request->focus.count || request->ignore.count || request_hides_frames(request);
+}
+
+/* For a request that leaves samples out: a flag that does. */
+static inline const char *request_cutting_flag(const struct request *request)
+{
+        return request->focus.count ? "--focus" : request->ignore.count ? "--ignore" : "--only";
 }
 
 /* Whether a view takes the place of the four summaries in text. */

@@ -189,3 +189,13 @@ def test_trees_and_callers_are_compared():
     assert [each["name"] for each in records if each["table"] == "Callers of copy"] == [
         "solve", "report"]
     assert "nearest" in run("psprocess", "--diff", "--callers", "cpy", *sides, status=1).stderr
+
+
+def test_what_is_left_out_is_put_down_to_the_flag_that_did_it():
+    path = stacked("a.xml")
+    for flag in ("--focus", "--ignore"):
+        fields = report("--activity", flag, "solve", path).fields
+        assert f"what {flag} left out" in fields["CPU Time"]
+        assert f"{flag} left out a part" in fields["Parallel Efficiency"]
+    assert "what the filters left out" in report("--focus", "solve", "--only", "module=[solver]",
+                                                 path).fields["CPU Time"]
