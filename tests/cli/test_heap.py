@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from documents import Document, Event, Image
 from harness import build, line_of, prefix, report, require, run, validate
 
 MB = 1 << 20
@@ -300,3 +301,16 @@ def test_only_the_heaps_agent_has_a_malloc():
     folder = prefix() / "lib/psprof"
     assert [" malloc\n" in run("nm", "-D", "--defined-only", folder / name).stdout
             for name in ("agent.so", "agent-heap.so")] == [False, True]
+
+
+def test_the_heap_at_a_crash_is_not_averaged_with_runs_that_ended_well():
+    code = Image.named("[solver]", "hold", "leak")
+    for number, (name, size) in enumerate([("hold", 100)] + [("leak", 50)] * 3):
+        document = Document(job=f"j{number}", **{} if number else dict(ending="signaled", status=6))
+        for event in ("allocated", "allocations", "peak", "leaked"):
+            unit = "events" if event == "allocations" else "bytes"
+            document.add(code.at(name), size * MB, event=Event(event, 1, unit, "none"))
+        document.write(f"runs/{number}.xml")
+    [found] = [each for each in summary("runs")["findings"] if each["kind"] == "heap-at-death"]
+    assert re.search("held 100 MB when signal 6 .* hold had 100%", found["headline"])
+    assert "1 of the 4 runs" in found["detail"]

@@ -48,32 +48,66 @@ static bool is_sure(const struct heap_site *site, enum heap_event event, double 
         return site->figures[event].amount - site->figures[event].error >= least;
 }
 
+/* Marks the runs with a heap that the first such signal ended, and gives that signal, or 0. */
+static int find_dead_runs(const struct report *report, bool *is_dead, uint32_t *count)
+{
+        int signal_number = 0;
+
+        vec_each(document, &report->profile->documents) {
+                if (document->ending != ENDING_SIGNALED ||
+                    !document_sampled(document, report->heap.events[HEAP_EVENT_LEAKED]) ||
+                    (signal_number && document->status != signal_number))
+                        continue;
+                signal_number = document->status;
+                *count += !is_dead[document->run];
+                is_dead[document->run] = true;
+        }
+        return signal_number;
+}
+
 /* Whether it died for want of memory is not known, so this only says who held what. */
 static void find_holder_at_death(const struct evidence *evidence)
 {
-        const struct heap_summary *heap = &evidence->report->heap;
+        const struct profile *profile = evidence->profile;
+        AUTO_FREE bool *is_dead = alloc_zeroed(profile->runs.count, sizeof(*is_dead));
+        AUTO_FREE bool *sets = alloc_zeroed(profile->label_sets.count, sizeof(*sets));
         AUTO_VEC heap_site_vec sites = {0};
-        int signal_number = 0;
+        uint32_t dead = 0, runs = events_count_runs(
+                                   profile, evidence->report->heap.events[HEAP_EVENT_LEAKED]);
+        int signal_number = find_dead_runs(evidence->report, is_dead, &dead);
+        double held = 0;
 
-        vec_each(document, &evidence->profile->documents)
-                if (document->ending == ENDING_SIGNALED && !signal_number)
-                        signal_number = document->status;
-        if (signal_number)
-                heap_sites_find(evidence->report, NULL, HEAP_EVENT_LEAKED, &sites);
+        if (!dead)
+                return;
+        for (uint32_t set = 0; set < profile->label_sets.count; set++) {
+                const struct label_value *run = profile_label(profile, set, LABEL_RUN);
+
+                sets[set] = run && is_dead[run->number];
+        }
+        heap_sites_find(evidence->report, sets, HEAP_EVENT_LEAKED, &sites);
+        /* The sites' figures are means over all the runs. */
+        vec_each(site, &sites) {
+                site->figures[HEAP_EVENT_LEAKED].amount *= (double)runs / dead;
+                site->figures[HEAP_EVENT_LEAKED].error *= (double)runs / dead;
+                held += site->figures[HEAP_EVENT_LEAKED].amount;
+        }
         if (!sites.count || !is_sure(sites.items, HEAP_EVENT_LEAKED, GROWTH_BYTES_MIN))
                 return;
 
         struct finding *finding =
                 add_finding(evidence, "heap-at-death", sites.items, HEAP_EVENT_LEAKED);
 
+        finding->value = sites.items->figures[HEAP_EVENT_LEAKED].amount / held;
         finding->headline = SAY(
                 evidence, "The heap held %s when signal %d ended the program, and %s had %s of it.",
-                heap_amount_text(evidence->report, HEAP_EVENT_LEAKED,
-                                 heap->totals[HEAP_EVENT_LEAKED].amount),
-                signal_number, sites.items->name, evidence_percent(evidence, finding->value));
+                heap_amount_text(evidence->report, HEAP_EVENT_LEAKED, held), signal_number,
+                sites.items->name, evidence_percent(evidence, finding->value));
         finding->detail =
-                SAY(evidence, "%s, allocated at %s.",
-                    figure_text(evidence, sites.items, HEAP_EVENT_LEAKED), sites.items->place);
+                SAY(evidence, "%s, allocated at %s.%s",
+                    figure_text(evidence, sites.items, HEAP_EVENT_LEAKED), sites.items->place,
+                    dead < runs ? SAY(evidence, " It ended %" PRIu32 " of the %" PRIu32 " runs.",
+                                      dead, runs)
+                                : "");
 }
 
 /* When a site's blocks of one event were allocated, in seconds. */
