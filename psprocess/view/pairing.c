@@ -133,6 +133,16 @@ static const char *common_line(struct pairer *pairer, enum side side,
         return names_printf(pairer->names, "%" PRId64 " (base: %" PRId64 ")", line, line - shift);
 }
 
+static void meet_bearer(struct pairer *pairer, enum side side, enum summary_kind kind,
+                        const struct name_pair *naming)
+{
+        struct bearers *bearers = table_insert(&pairer->bearers[kind], &naming->lasting, NULL);
+
+        if (bearers->exact[side] && bearers->exact[side] != naming->exact)
+                bearers->ambiguous = true;
+        bearers->exact[side] = naming->exact;
+}
+
 /* For each location, a naming of each kind but lines; zeroes for a location without samples. */
 static struct name_pair *name_locations(struct pairer *pairer, enum side side)
 {
@@ -144,16 +154,50 @@ static struct name_pair *name_locations(struct pairer *pairer, enum side side)
 
                 name_location(pairer, side, &profile->locations.items[sampled->id], namings);
                 meet_opening(pairer, side, &profile->locations.items[sampled->id]);
-                for (size_t kind = 0; kind < SUMMARY_LINE; kind++) {
-                        struct bearers *bearers =
-                                table_insert(&pairer->bearers[kind], &namings[kind].lasting, NULL);
-
-                        if (bearers->exact[side] && bearers->exact[side] != namings[kind].exact)
-                                bearers->ambiguous = true;
-                        bearers->exact[side] = namings[kind].exact;
-                }
+                for (enum summary_kind kind = 0; kind < SUMMARY_LINE; kind++)
+                        meet_bearer(pairer, side, kind, &namings[kind]);
         }
         return all;
+}
+
+/* Puts one more of the path's folders before the lasting name. False if it has them all. */
+static bool lengthen(struct names *names, struct name_pair *naming)
+{
+        const char *path = naming->exact, *end = strrchr(path, '/');
+
+        for (const char *at = naming->lasting; end && *at; at++)
+                if (*at == '/')
+                        end = memrchr(path, '/', (size_t)(end - path));
+        if (!end)
+                return false;
+
+        const char *slash = memrchr(path, '/', (size_t)(end - path));
+        const char *folder = slash ? slash + 1 : path;
+
+        naming->lasting =
+                names_printf(names, "%.*s/%s", (int)(end - folder), folder, naming->lasting);
+        return true;
+}
+
+/* Gives namesake modules or files a folder at a time, until no side has two of one name. */
+static void part_namesakes(struct pairer *pairer, enum summary_kind kind,
+                           struct name_pair *const all[SIDE_COUNT])
+{
+        for (bool grew = true; grew;) {
+                grew = false;
+                for (enum side side = 0; side < SIDE_COUNT; side++)
+                        result_each(sampled, pairer->reports[side]->by_location) {
+                                struct name_pair *naming =
+                                        &all[side][(size_t)sampled->id * SUMMARY_LINE + kind];
+                                const struct bearers *bearers =
+                                        table_find(&pairer->bearers[kind], &naming->lasting);
+
+                                if (bearers->ambiguous && lengthen(pairer->names, naming)) {
+                                        meet_bearer(pairer, side, kind, naming);
+                                        grew = true;
+                                }
+                        }
+        }
 }
 
 static const char *common_label(const struct pairer *pairer, enum summary_kind kind,
@@ -217,6 +261,10 @@ void pairing_init(struct pairing *pairing, const struct report *base, const stru
         AUTO_FREE struct name_pair *base_namings = name_locations(&pairer, SIDE_BASE);
         AUTO_FREE struct name_pair *current_namings = name_locations(&pairer, SIDE_CURRENT);
 
+        part_namesakes(&pairer, SUMMARY_MODULE,
+                       (struct name_pair *[]){base_namings, current_namings});
+        part_namesakes(&pairer, SUMMARY_FILE,
+                       (struct name_pair *[]){base_namings, current_namings});
         assign_rows(pairing, &pairer, SIDE_BASE, base_namings);
         assign_rows(pairing, &pairer, SIDE_CURRENT, current_namings);
         for (size_t kind = 0; kind < SUMMARY_LINE; kind++)

@@ -10,7 +10,8 @@ struct pairing {
         uint32_t *row_of_location[SUMMARY_COUNT][SIDE_COUNT];
 };
 
-/* Modules and files pair by base name, and functions by name, unless a side has two such.
+/* Modules and files pair by the shortest end of their path that is unique on each side, and
+ * functions by name, unless a side has two such.
  * Lines pair by their distance from the start of their function, inlined or not. */
 void pairing_init(struct pairing *pairing, const struct report *base, const struct report *current);
 void pairing_deinit(struct pairing *pairing);

@@ -1,5 +1,6 @@
 """--diff, --fail-above and --by, on documents with known answers."""
 import re
+from pathlib import Path
 
 import pytest
 
@@ -204,3 +205,30 @@ def test_thousands_of_ranks_stay_readable():
     assert result.fields["Maximum"] == "3.100 (seconds), in rank 3000"
     lines = result.text.split("\n")
     assert len(lines) < 250 and max(map(len, lines)) < 200
+
+
+def test_namesake_modules_pair_by_the_end_of_their_paths():
+    for side in "ab":
+        document = Document()
+        for count, folder in enumerate(["x/lib", "y/lib", "z"], 1):
+            document.add(Image.named(f"/{side}/{folder}/libu.so", "f").at("f"), 1000 * count)
+        document.write(f"{side}.xml")
+    assert changes(report("--diff", "a.xml", "b.xml"), "Module Changes") == {
+        "/b/x/lib/libu.so": (1, 1, "noise"), "/b/y/lib/libu.so": (2, 2, "noise"),
+        "/b/z/libu.so": (3, 3, "noise")}
+
+
+def test_namesake_files_pair_across_build_folders():
+    for side in "ab":
+        sources = {"x": "int main(void) { return 0; }", "y": "int other(void) { return 1; }"}
+        for folder, text in sources.items():
+            Path(side, folder).mkdir(parents=True)
+            Path(side, folder, "util.c").write_text(text)
+        run("cc", "-g", "-o", f"{side}/app", *(Path(side, folder, "util.c").resolve()
+                                               for folder in sources))
+        image = Image.binary(f"{side}/app")
+        Document().add(image.at("main"), 1000).add(image.at("other"), 2000).write(f"{side}.xml")
+    result = report("--diff", "a.xml", "b.xml")
+    for kind in ("File", "Function:File:Line"):
+        assert sorted(changes(result, f"{kind} Changes").values()) == [(1, 1, "noise"),
+                                                                       (2, 2, "noise")]
