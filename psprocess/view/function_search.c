@@ -22,6 +22,32 @@ enum closeness {
         MATCH_NONE,
 };
 
+/* What compilers put after a dot in the name of a function's copy, part or variant. */
+#define COMPILERS_SUFFIX                                                                           \
+        ".@(+([0-9])|cold|constprop|isra|part|llvm|lto_priv|__uniq|specialized|localalias|"        \
+        "_omp_*|omp_outlined*|resolver|ifunc|default|arch_*|avx?([0-9]*)|?(s)sse[0-9]*|"           \
+        "fma?(4))?(.*)"
+
+/* Any other dot follows a scope, as in Go's "main.work". */
+static size_t length_without_suffix(const char *name)
+{
+        const char *dot = strchr(name, '.');
+
+        while (dot && fnmatch(COMPILERS_SUFFIX, dot, FNM_EXTMATCH) != 0)
+                dot = strchr(dot + 1, '.');
+        return dot ? (size_t)(dot - name) : strlen(name);
+}
+
+/* As function_typed_name, which would keep only the package of "main.work" or "main.(*T).Run". */
+static const char *typed_with_scopes(struct names *names, const char *name)
+{
+        size_t first = strcspn(name, ".@:<([ "), length = length_without_suffix(name);
+
+        return first && name[first] == '.' && first < length && !strstr(name, "+0x")
+                       ? names_intern_bytes(names, name, length)
+                       : function_typed_name(names, name);
+}
+
 /* The length of name before its parameters or a compiler's suffix: "ns::f" of "ns::f(int) const".
  * The parameters are the last bracketed part, since scopes and operators have brackets too. */
 static size_t bare_length(const char *name)
@@ -30,7 +56,7 @@ static size_t bare_length(const char *name)
         size_t depth = 0;
 
         if (!close)
-                return strstr(name, "+0x") ? strlen(name) : strcspn(name, ".");
+                return strstr(name, "+0x") ? strlen(name) : length_without_suffix(name);
         for (size_t i = (size_t)(close - name) + 1; i-- > 0;) {
                 depth += name[i] == ')';
                 if (name[i] == '(' && --depth == 0)
@@ -73,7 +99,7 @@ static const char *typed_name(struct profile *profile, const struct function *fu
             profile->modules.items[function->module].kind == MODULE_JIT &&
             strpbrk(function->name, ":.( "))
                 return function_jit_name(&profile->names, function->name);
-        return function_typed_name(&profile->names, function->program ?: function->name);
+        return typed_with_scopes(&profile->names, function->program ?: function->name);
 }
 
 static enum closeness match(const struct report *report, uint32_t index, const char *wanted)
@@ -110,7 +136,7 @@ static enum closeness match(const struct report *report, uint32_t index, const c
 
 bool functions_match_callee(struct names *names, const char *callee, const char *wanted)
 {
-        const char *typed = function_typed_name(names, callee);
+        const char *typed = typed_with_scopes(names, callee);
 
         return strcmp(callee, wanted) == 0 || is_typed_as(typed, wanted) ||
                fnmatch(wanted, typed, 0) == 0;

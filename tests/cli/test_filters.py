@@ -199,3 +199,16 @@ def test_what_is_left_out_is_put_down_to_the_flag_that_did_it():
         assert f"{flag} left out a part" in fields["Parallel Efficiency"]
     assert "what the filters left out" in report("--focus", "solve", "--only", "module=[solver]",
                                                  path).fields["CPU Time"]
+
+
+@pytest.mark.parametrize("kind", ["jit", "kernel"], ids=["a JIT's names", "symbols"])
+def test_a_package_is_not_a_function_with_a_compilers_suffix(kind):
+    code = Image.named("[solver]", "main.main", "main.work", "main.(*T).Run", "relax.part.0",
+                       "relax._omp_fn.1", "relax.avx2", kind=kind)
+    document = Document()
+    for name in code.symbols:
+        document.add(code.at(name), 10)
+    path = document.write("a.xml")
+    for wanted, names in [("main", ["main.main"]), ("work", ["main.work"]),
+                          ("relax", list(code.symbols)[3:])]:
+        assert set(report("--focus", wanted, path).functions) == set(names)
