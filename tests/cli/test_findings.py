@@ -2,6 +2,7 @@
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -111,3 +112,18 @@ def test_formats_and_limits_change_no_finding(limits):
         in_page = json.loads(re.search(r'id="report">(.*?)</script>', page, re.S)[1])["findings"]
         assert sorted(findings(operand)) == sorted(kinds)
         assert in_page == as_json(*flags, operand)["findings"] == as_json(operand)["findings"]
+
+
+def test_a_hot_loop_in_inlined_code_is_found_with_inline_too():
+    Path("a.c").write_text("""volatile long s;
+        static inline __attribute__((always_inline)) long inner(long n, long a, long b, long c) {
+            for (long i = 0; i < n; i++) {
+                a += s; b += s; c += s;
+            }
+            return a ^ b ^ c;
+        }
+        int main(int n, char **words) { return inner(n, 0, 0, 0) == 7; }""")
+    run("cc", "-g", "-O2", "a.c")
+    Document().add(Image.binary("a.out").at_line(4), 1000).write("a.xml")
+    for flags in ([], ["--inline"]):
+        assert findings(*flags, "a.xml")["loop"]["headline"].startswith("One loop in main has 100%")

@@ -47,12 +47,21 @@ static bool has_loop_finding(const struct report *report, uint32_t function)
         return false;
 }
 
-/* A run-time's loop is hot because it waits. */
-static bool computes(const struct evidence *evidence, const struct result *computing,
-                     const struct listing *listing)
+/* The samples that compute, by the function whose machine code holds them, as a listing's are. */
+static struct result measure_computing(const struct profile *profile)
 {
-        const struct weight *weights =
-                result_find(computing, evidence->report->representatives[listing->function]);
+        AUTO_FREE bool *sets = sets_with(profile, LABEL_ACTIVITY, 1U << ACTIVITY_COMPUTE);
+        AUTO_VEC index_vec holders = {0};
+
+        vec_each(location, &profile->locations)
+                *vec_push(&holders) = outermost_frame(profile, location)->function;
+        return query_run(profile, (struct query){BY_LOCATION, holders.items, .sets = sets});
+}
+
+/* A run-time's loop is hot because it waits. */
+static bool computes(const struct result *computing, const struct listing *listing)
+{
+        const struct weight *weights = result_find(computing, listing->function);
 
         return weights && weights[0].amount > listing->own[0].amount / 2;
 }
@@ -70,7 +79,7 @@ static bool find_hot_loop(const struct evidence *evidence, const listing_vec *li
                                         &listing->loops.items[loop->parent] == best;
 
                         if (evidence_exceeds(evidence, loop->weights[0], HOT_LOOP_SHARE) &&
-                            computes(evidence, computing, listing) &&
+                            computes(computing, listing) &&
                             (!best || (double)loop->weights[0].amount >
                                               (double)best->weights[0].amount *
                                                       (is_inner ? INNER_LOOP_SHARE : 1))) {
@@ -127,11 +136,7 @@ void find_hot_code(const struct evidence *evidence)
 {
         struct report *report = evidence->report;
         bool has_listings = report->request->needs & NEEDS_HOT_CODE;
-        AUTO_FREE bool *sets = sets_with(evidence->profile, LABEL_ACTIVITY, 1U << ACTIVITY_COMPUTE);
-        GUARD(result_deinit)
-        struct result computing = query_run(
-                evidence->profile,
-                (struct query){BY_LOCATION, report->row_ids[SUMMARY_FUNCTION], .sets = sets});
+        GUARD(result_deinit) struct result computing = measure_computing(evidence->profile);
         GUARD(listings_deinit) listing_vec listings = {0};
         AUTO_VEC hot_spot_vec spots = {0};
         size_t kept = 0;
@@ -140,7 +145,7 @@ void find_hot_code(const struct evidence *evidence)
                 listings_select_hottest(report, &listings, HOTTEST_LISTINGS);
                 vec_each(listing, &listings)
                         if (evidence_exceeds(evidence, listing->own[0], HOT_LOOP_SHARE) &&
-                            computes(evidence, &computing, listing))
+                            computes(&computing, listing))
                                 listings.items[kept++] = *listing;
                 listings.count = kept;
                 listings_decode(report, &listings);
