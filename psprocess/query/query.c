@@ -1,4 +1,4 @@
-/* Running queries. Each takes time linear in the samples and the stacks, and nothing recurses. */
+/* Running queries, without recursion. */
 #include "psprocess/query/query.h"
 
 #include "psprocess/query/samples.h"

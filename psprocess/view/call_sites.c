@@ -102,28 +102,43 @@ void call_sites_add_activities(struct report *report, row_vec *rows)
         table_deinit(&sums.table);
 }
 
+static const char *label_siteless(struct names *names, enum activity activity, bool is_whole)
+{
+        if (!is_whole)
+                return names_printf(names, "(%s, with no stack to show the call)",
+                                    activity_words[activity]);
+        return activity == ACTIVITY_OPENMP
+                       ? "(OpenMP workers, at the end of a region or between regions)"
+                       : names_printf(names, "(%s, not called by the program)",
+                                      activity_words[activity]);
+}
+
+const char *call_sites_label(const struct report *report, uint32_t stack, enum activity activity)
+{
+        const struct stack_context *context = &report->profile->contexts.items[stack];
+        struct names *names = &report->profile->names;
+
+        if (context->owner == NO_INDEX)
+                return label_siteless(names, activity, context->is_whole);
+        return names_printf(names, "%s from %s", context->call ?: activity_words[activity],
+                            site_label(report, stack));
+}
+
 static struct call_row describe(struct report *report, const struct activity_sum *sum)
 {
         struct profile *profile = report->profile;
-        const char *activity = activity_words[sum->activity];
-
-        if (sum->id == profile->stacks.count + NO_STACK)
-                return (struct call_row){row_labelled(names_printf(
-                        &profile->names, "(%s, with no stack to show the call)", activity))};
-        if (sum->id > profile->stacks.count)
-                return (struct call_row){row_labelled(
-                        sum->activity == ACTIVITY_OPENMP
-                                ? "(OpenMP workers, at the end of a region or between regions)"
-                                : names_printf(&profile->names, "(%s, not called by the program)",
-                                               activity))};
-
-        const struct stack_context *context = &profile->contexts.items[sum->id];
         uint32_t site = sum->id;
-        const struct frame *place = own_frame(report, site);
-        const char *call = context->call ?: activity;
-        struct row row = row_of_function(report, report->owners[sum->id]);
 
-        row.label = names_printf(&profile->names, "%s from %s", call, site_label(report, site));
+        if (site >= profile->stacks.count)
+                return (struct call_row){row_labelled(
+                        label_siteless(&profile->names, sum->activity,
+                                       site == profile->stacks.count + NO_OWN_CALLER))};
+
+        const struct frame *place = own_frame(report, site);
+        const char *call = profile->contexts.items[site].call ?: activity_words[sum->activity];
+        struct row row = row_of_function(report, report->owners[site]);
+
+        row.label = call_sites_label(report, site, sum->activity);
         row.file = place->file;
         row.line = place->line;
         return (struct call_row){row, .brief = names_printf(&profile->names, "%s %s", call,

@@ -15,5 +15,7 @@ void call_sites_add_activities(struct report *report, row_vec *rows);
 bool call_sites_have_spreads(const struct report *report);
 /* For each stack, the ID of the row that its calls would have. The caller frees them. */
 uint32_t *call_sites_identify(const struct report *report);
+/* The label of the row for a stack's samples of one of the CALLED_ACTIVITIES. */
+const char *call_sites_label(const struct report *report, uint32_t stack, enum activity activity);
 
 #endif

@@ -64,7 +64,7 @@ static bool build(struct report *report, const char *name, struct error *err)
                 return false;
         line_costs_measure(report, &functions);
         vec_each(function, &functions)
-                add_tables(report, *function, line_costs_of(report, *function));
+                add_tables(report, *function, report_costs_of(report, *function));
         return true;
 }
 

@@ -43,13 +43,10 @@ static const char **qualify(const struct pairing *pairing, const struct report *
                 const struct function *function =
                         &profile->functions.items[side_of(report, side)->representatives[i]];
 
-                names[i] = report->paired_names[side][i];
-                if (function->module != NO_INDEX)
-                        names[i] =
-                                names_printf(&report->profile->names, "%s (%s%s%s)", names[i],
-                                             function->file ? text_base_name(function->file) : "",
-                                             function->file ? ", " : "",
-                                             text_base_name(paths[function->module]));
+                names[i] = pairing_qualify(
+                        &report->profile->names, report->paired_names[side][i], function,
+                        function->module == NO_INDEX ? NULL
+                                                     : text_base_name(paths[function->module]));
         }
         return names;
 }

@@ -201,9 +201,8 @@ void heap_summarize(struct report *report)
         for (enum heap_event event = 0; event < HEAP_EVENT_COUNT; event++)
                 heap->totals[event] = figure_of(report, event, report->totals);
         find_doubts(profile, heap);
-        if (profile->runs.count == 1)
-                if (!report->profile->pool.is_cut)
-                        find_largest_process(report, heap);
+        if (profile->runs.count == 1 && !profile->pool.is_cut)
+                find_largest_process(report, heap);
         describe(report, heap);
         heap->owned = leader == HEAP_EVENT_COUNT ? HEAP_EVENT_PEAK : leader;
         find_owners(report, heap);

@@ -9,11 +9,6 @@
 /* Of a function's samples, for a library call to be named. */
 #define CALL_SHARE 0.25
 
-static struct row describe_function(struct report *report, const struct result_row *found)
-{
-        return row_of_function(report, found->id);
-}
-
 /* Of the function's stacks, by their line or else by their call: the first stack of the heaviest.
  */
 static uint32_t find_heaviest(const struct report *report, uint32_t function, const bool *sets,
@@ -92,7 +87,7 @@ void hot_spots_find(struct report *report, hot_spot_vec *spots, size_t count)
         AUTO_VEC row_vec rows = {0};
 
         rows_add(report, &rows, (struct query){BY_STACK, report->owners, .sets = sets},
-                 describe_function);
+                 row_describe_function);
         rows_sort(report, &rows, false);
         for (size_t i = 0; i < rows.count && i < count && rows.items[i].self[0].amount; i++)
                 *vec_push(spots) = describe_spot(report, &rows.items[i], sets);

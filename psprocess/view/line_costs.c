@@ -176,7 +176,7 @@ void line_costs_measure(struct report *report, const index_vec *functions)
 
         memset(subjects, 0xff, profile->functions.count * sizeof(*subjects));
         vec_each(function, functions) {
-                if (line_costs_of(report, *function))
+                if (report_costs_of(report, *function))
                         continue;
                 subjects[*function] = (uint32_t)report->function_costs.count;
                 vec_push(&report->function_costs)->function = *function;
@@ -191,12 +191,4 @@ void line_costs_measure(struct report *report, const index_vec *functions)
         }
         table_deinit(&tree.items.table);
         table_deinit(&tree.steps.table);
-}
-
-struct function_costs *line_costs_of(const struct report *report, uint32_t function)
-{
-        vec_each(costs, &report->function_costs)
-                if (costs->function == report->representatives[function])
-                        return costs;
-        return NULL;
 }

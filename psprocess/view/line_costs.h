@@ -7,7 +7,5 @@
 
 /* Adds to the report's function costs those of the representatives that it lacks. */
 void line_costs_measure(struct report *report, const index_vec *functions);
-/* Of any copy of a function that was measured. Valid until more are. */
-struct function_costs *line_costs_of(const struct report *report, uint32_t function);
 
 #endif

@@ -67,6 +67,16 @@ static const char *lasting_module_name(struct pairer *pairer, enum side side, co
                                           : strlen(name));
 }
 
+const char *pairing_qualify(struct names *names, const char *name, const struct function *function,
+                            const char *module)
+{
+        if (function->module == NO_INDEX)
+                return name;
+        return names_printf(names, "%s (%s%s%s)", name,
+                            function->file ? text_base_name(function->file) : "",
+                            function->file ? ", " : "", module);
+}
+
 static void name_location(struct pairer *pairer, enum side side, const struct location *location,
                           struct name_pair namings[SUMMARY_LINE])
 {
@@ -86,12 +96,8 @@ static void name_location(struct pairer *pairer, enum side side, const struct lo
         namings[SUMMARY_MODULE] = (struct name_pair){module, names_intern(names, path)};
         namings[SUMMARY_FILE] = (struct name_pair){names_intern(names, text_base_name(file)),
                                                    names_intern(names, file)};
-        namings[SUMMARY_FUNCTION] = (struct name_pair){name, name};
-        if (function->module != NO_INDEX)
-                namings[SUMMARY_FUNCTION].exact =
-                        names_printf(names, "%s (%s%s%s)", name,
-                                     function->file ? text_base_name(function->file) : "",
-                                     function->file ? ", " : "", module);
+        namings[SUMMARY_FUNCTION] =
+                (struct name_pair){name, pairing_qualify(names, name, function, module)};
 }
 
 /* Records where the location's innermost function begins. NULL if that is unknown, or in another

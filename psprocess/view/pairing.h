@@ -16,4 +16,8 @@ struct pairing {
 void pairing_init(struct pairing *pairing, const struct report *base, const struct report *current);
 void pairing_deinit(struct pairing *pairing);
 
+/* "name (file, module)", which tells namesakes apart; just name for a function of no module. */
+const char *pairing_qualify(struct names *names, const char *name, const struct function *function,
+                            const char *module);
+
 #endif

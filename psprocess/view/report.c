@@ -145,6 +145,14 @@ const struct call_tree *report_tree(struct report *report)
         return &report->tree;
 }
 
+struct function_costs *report_costs_of(const struct report *report, uint32_t function)
+{
+        vec_each(costs, &report->function_costs)
+                if (costs->function == report->representatives[function])
+                        return costs;
+        return NULL;
+}
+
 const struct function_costs *report_costs_shown_with(const struct report *report,
                                                      const struct listing *listing)
 {
@@ -153,10 +161,7 @@ const struct function_costs *report_costs_shown_with(const struct report *report
         for (const struct listing *other = report->listings.items; other < listing; other++)
                 if (report->representatives[other->function] == function)
                         return NULL;
-        vec_each(costs, &report->function_costs)
-                if (costs->function == function)
-                        return costs;
-        return NULL;
+        return report_costs_of(report, function);
 }
 
 bool ratio_value(const struct ratio *ratio, const struct weight *weights, double *value)

@@ -359,6 +359,8 @@ static inline const struct call_tree *report_shown_tree(const struct report *rep
         return report->inverted_tree.weights ? &report->inverted_tree : &report->tree;
 }
 
+/* Of any copy of a function that was measured, or NULL. Valid until more are measured. */
+struct function_costs *report_costs_of(const struct report *report, uint32_t function);
 /* Those of a listing's function, if it is the first listing to show them; else NULL. */
 const struct function_costs *report_costs_shown_with(const struct report *report,
                                                      const struct listing *listing);

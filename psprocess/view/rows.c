@@ -36,6 +36,11 @@ const char *frame_label(const struct report *report, const char *name, const str
         return names_printf(&profile->names, "%s at 0x%" PRIx64, name, call->address + 1);
 }
 
+struct row row_describe_function(struct report *report, const struct result_row *found)
+{
+        return row_of_function(report, found->id);
+}
+
 void rows_add(struct report *report, row_vec *rows, struct query query, row_describer *describe)
 {
         const struct result *result = report_query(report, query);

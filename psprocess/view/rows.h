@@ -31,6 +31,8 @@ uint32_t id_of_key(struct table *ids, const void *key, uint32_t index);
 
 struct row row_labelled(const char *label);
 struct row row_of_function(const struct report *report, uint32_t function);
+/* For a query whose IDs are functions. */
+row_describer row_describe_function;
 /* Of a call from one of the location's frames: "NAME:/src/solve.c:49", or "NAME+0x4d". */
 const char *frame_label(const struct report *report, const char *name, const struct location *call,
                         const struct frame *frame);

@@ -1,4 +1,4 @@
-/* The labels that --short-names and the newer views show. */
+/* Functions' short labels, and the names by which a comparison pairs them. */
 #ifndef PSPROCESS_VIEW_SHORT_LABELS_H
 #define PSPROCESS_VIEW_SHORT_LABELS_H
 

@@ -51,7 +51,7 @@ static struct weight *mark_lines(struct report *report, const struct listing *li
                 if (instruction->line && instruction->file == function->file)
                         add_mark(marks, function, instruction->file, instruction->line);
         }
-        vec_each(cost, &line_costs_of(report, listing->function)->lines)
+        vec_each(cost, &report_costs_of(report, listing->function)->lines)
                 if (cost->file && cost->line && cost->callee != NO_INDEX &&
                     !listing->instructions.count)
                         add_mark(marks, function, cost->file, cost->line);

@@ -1,38 +1,55 @@
 /* Wall-clock samples by state and system call. */
+#include "psprocess/view/states.h"
+
+#include "psprocess/view/attribution.h"
 #include "psprocess/view/rows.h"
 
 /* The IDs of the rows by system call. The calls themselves follow. */
 enum { NOT_BLOCKED, NO_SYSTEM_CALL, FIRST_SYSTEM_CALL };
 
-static const char *state_name(const struct report *report, const struct result_row *found)
+const char *state_label(enum thread_state state)
 {
         static const char *const names[] = {"running", "waiting for a CPU", "blocked"};
 
-        return names[profile_thread_state(report->profile, found->labels)];
+        return names[state];
+}
+
+const char *state_call_label(const struct report *report, enum thread_state state, uint32_t call)
+{
+        if (call != NO_INDEX)
+                return report->profile->labels[LABEL_SYSTEM_CALL].items[call].text;
+        return state == THREAD_BLOCKED ? "(no system call)" : "(not blocked)";
+}
+
+const char *state_function_label(const struct report *report, uint32_t function,
+                                 enum thread_state state, uint32_t call)
+{
+        return names_printf(&report->profile->names, "%s: %s%s%s",
+                            report->function_labels[function], state_label(state),
+                            call != NO_INDEX ? " in " : "",
+                            call != NO_INDEX ? state_call_label(report, state, call) : "");
 }
 
 static struct row describe_state(struct report *report, const struct result_row *found)
 {
-        return row_labelled(state_name(report, found));
+        return row_labelled(state_label(profile_thread_state(report->profile, found->labels)));
 }
 
 static struct row describe_call(struct report *report, const struct result_row *found)
 {
-        if (found->id < FIRST_SYSTEM_CALL)
-                return row_labelled(found->id == NOT_BLOCKED ? "(not blocked)"
-                                                             : "(no system call)");
-        return row_labelled(report->profile->labels[LABEL_SYSTEM_CALL]
-                                    .items[found->id - FIRST_SYSTEM_CALL]
-                                    .text);
+        return row_labelled(state_call_label(
+                report, found->id == NOT_BLOCKED ? THREAD_RUNNING : THREAD_BLOCKED,
+                found->id < FIRST_SYSTEM_CALL ? NO_INDEX : found->id - FIRST_SYSTEM_CALL));
 }
 
 static struct row describe_doing(struct report *report, const struct result_row *found)
 {
-        const char *call = profile_label_text(report->profile, found->labels, LABEL_SYSTEM_CALL);
+        const struct profile *profile = report->profile;
         struct row row = row_of_function(report, found->id);
 
-        row.label = names_printf(&report->profile->names, "%s: %s%s%s", row.label,
-                                 state_name(report, found), call ? " in " : "", call ?: "");
+        row.label = state_function_label(report, found->id,
+                                         profile_thread_state(profile, found->labels),
+                                         label_value_of(profile, found->labels, LABEL_SYSTEM_CALL));
         return row;
 }
 

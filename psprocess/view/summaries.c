@@ -73,11 +73,6 @@ static struct row describe_file(struct report *report, const struct result_row *
         return (struct row){file ?: "??", NO_INDEX, NO_INDEX, file};
 }
 
-static struct row describe_function(struct report *report, const struct result_row *found)
-{
-        return row_of_function(report, found->id);
-}
-
 static struct row describe_line(struct report *report, const struct result_row *found)
 {
         struct profile *profile = report->profile;
@@ -95,7 +90,7 @@ void summary_add_rows(struct report *report, enum summary_kind kind, struct quer
                       row_vec *rows)
 {
         static row_describer *const describers[] = {describe_module, describe_file,
-                                                    describe_function, describe_line};
+                                                    row_describe_function, describe_line};
 
         filter.by = BY_LOCATION;
         filter.ids = report->row_ids[kind];

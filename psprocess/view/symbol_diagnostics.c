@@ -175,11 +175,6 @@ static void list_modules(struct report *report, const struct module_load *loads,
                         diagnostic_fill(&profile->names, wordings[kind], text_string(&list)));
 }
 
-static struct row describe_twin(struct report *report, const struct result_row *found)
-{
-        return row_of_function(report, found->id);
-}
-
 /* A caller with the wrong name misleads as much as a sampled function does. */
 static void diagnose_twins(struct report *report)
 {
@@ -200,7 +195,7 @@ static void diagnose_twins(struct report *report)
                 *vec_push(&ids) = profile->functions.items[function].twins ? function : NO_INDEX;
         }
         rows_add(report, &rows, (struct query){BY_LOCATION, ids.items, .inclusive = true},
-                 describe_twin);
+                 row_describe_function);
         rows_sort(report, &rows, false);
         vec_each(row, &rows)
                 if ((double)row->self->amount >

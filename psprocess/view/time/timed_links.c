@@ -6,6 +6,8 @@
 
 #include "psprocess/query/noise.h"
 #include "psprocess/view/attribution.h"
+#include "psprocess/view/call_sites.h"
+#include "psprocess/view/states.h"
 #include "psprocess/view/time/linker.h"
 #include "psprocess/view/time/timed_listings.h"
 #include "psprocess/view/wait_rows.h"
@@ -138,36 +140,20 @@ static const char *label_activity(const struct report *report, const struct time
 
 static const char *label_call_site(const struct report *report, const struct timed_point *point)
 {
-        const struct stack_context *context = &report->profile->contexts.items[point->stack];
-        struct names *names = &report->profile->names;
-        const char *activity = activity_words[point->activity];
-
-        if (point->activity == ACTIVITY_COMPUTE || point->activity == ACTIVITY_RUNNABLE ||
-            point->activity == ACTIVITY_KERNEL || point->activity == ACTIVITY_HELPER)
-                return NULL;
-        if (context->owner != NO_INDEX)
-                return names_printf(names, "%s from %s", context->call ?: activity,
-                                    site_label(report, point->stack));
-        if (!context->is_whole)
-                return names_printf(names, "(%s, with no stack to show the call)", activity);
-        return point->activity == ACTIVITY_OPENMP
-                       ? "(OpenMP workers, at the end of a region or between regions)"
-                       : names_printf(names, "(%s, not called by the program)", activity);
+        return CALLED_ACTIVITIES & 1U << point->activity
+                       ? call_sites_label(report, point->stack, point->activity)
+                       : NULL;
 }
 
 static const char *label_state(const struct report *report, const struct timed_point *point)
 {
-        static const char *const names[] = {"running", "waiting for a CPU", "blocked"};
-
         (void)report;
-        return names[point->state];
+        return state_label(point->state);
 }
 
 static const char *label_system_call(const struct report *report, const struct timed_point *point)
 {
-        if (point->system_call != NO_INDEX)
-                return report->profile->labels[LABEL_SYSTEM_CALL].items[point->system_call].text;
-        return point->state == THREAD_BLOCKED ? "(no system call)" : "(not blocked)";
+        return state_call_label(report, point->state, point->system_call);
 }
 
 static const char *label_function_state(const struct report *report,
@@ -175,12 +161,8 @@ static const char *label_function_state(const struct report *report,
 {
         uint32_t function =
                 row_id(report, SUMMARY_FUNCTION, stack_location(report->profile, point->stack));
-        bool has_call = point->system_call != NO_INDEX;
 
-        return names_printf(&report->profile->names, "%s: %s%s%s",
-                            report->function_labels[function], label_state(report, point),
-                            has_call ? " in " : "",
-                            has_call ? label_system_call(report, point) : "");
+        return state_function_label(report, function, point->state, point->system_call);
 }
 
 static void link_breakdown(struct timed_links *links, const struct breakdown *breakdown,
