@@ -83,3 +83,13 @@ def test_what_cannot_be_scaled_is_refused():
                                    status=1).stderr
     for flags in (["--weak"], ["--scaling", "--by", "rank"], ["--scaling", "--format", "pprof"]):
         assert "--scaling" in run("psprocess", *flags, *folders, status=2).stderr
+
+
+@pytest.mark.parametrize("flag, value", [("--focus", "relax"), ("--only", "activity=compute")])
+def test_what_a_filter_leaves_out_is_not_called_unsampled(flag, value):
+    arguments = ["--scaling", flag, value, *strong()]
+    rows = figures("scaling-activity", *arguments)
+    assert rows["compute"]["1 rank"] == (8 if flag == "--focus" else 9)
+    assert set(rows) == {"compute", "(left out by the filters, or not sampled)"}
+    assert "filters keep" in findings(*arguments)["scaling"]["detail"]
+    assert f"those that {flag} keeps" in report(*arguments).notes

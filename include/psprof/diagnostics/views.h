@@ -136,6 +136,8 @@
         "with psrun -g."
 #define DIAG_WAITS_WITHOUT_STACKS "waits-without-stacks", "Without call stacks, waiters and " \
         "holders have no callers. Record with psrun --wall -g."
+#define DIAG_SCALING_OF_PART "scaling-of-part", "The run times and speed-ups are of the whole " \
+        "runs. The costs, and the threads that make a size, are those that %s keeps."
 #define DIAG_SCALING_LOOKS_WEAK "scaling-looks-weak", "The work grew about as much as the runs " \
         "did. If the problem grew with them, add --weak."
 #define DIAG_MAPPED_LOSES "mapped-loses", "A mapped profile has only each document's samples by " \

@@ -127,7 +127,8 @@ static void add_costs(const struct scaler *scaler, scaled_cost_table *costs, cos
  */
 static void add_rest(const struct scaler *scaler, scaled_cost_table *costs)
 {
-        double *rest = cost_named(scaler, costs, NOT_SAMPLED)->amounts;
+        double *rest =
+                cost_named(scaler, costs, scaler->cutting_flag ? LEFT_OUT : NOT_SAMPLED)->amounts;
 
         for (size_t i = 0; i < scaler->sizes.count; i++) {
                 double amount =

@@ -8,6 +8,7 @@
 /* Of the largest run's cost: less growth has no row. */
 #define GROWTH_SHARE 0.005
 #define NOT_SAMPLED "(not sampled: off the CPU, in the kernel, or not started)"
+#define LEFT_OUT "(left out by the filters, or not sampled)"
 
 struct run_size {
         uint32_t threads; /* of the whole job */
@@ -24,7 +25,8 @@ struct scaler {
         struct profile *profile;
         VEC(struct run_size) sizes; /* the smallest first */
         uint32_t *size_of_run;
-        bool *sets; /* all but the helpers' */
+        bool *sets;               /* all but the helpers' */
+        const char *cutting_flag; /* one that keeps a part of each process's samples, or NULL */
 };
 
 static inline double elapsed_of(const struct run_size *size)

@@ -182,10 +182,12 @@ static const char *explain_loss(const struct scaler *scaler, const struct figure
                                             ? ""
                                             : "; psrun --wall shows it");
         if (function)
-                return names_printf(names, "%s grows most, by %s of the larger run's cost.",
+                return names_printf(names, "%s grows most%s, by %s of the larger run's cost.",
                                     function->label,
+                                    scaler->cutting_flag ? " in what the filters keep" : "",
                                     share_text(names, function->figures[loss].number));
-        return "No function's cost grows.";
+        return scaler->cutting_flag ? "No cost that the filters keep grows."
+                                    : "No function's cost grows.";
 }
 
 static void add_finding(const struct scaler *scaler, const struct figure_row *activity,
@@ -208,12 +210,22 @@ static void add_finding(const struct scaler *scaler, const struct figure_row *ac
                 1 - efficiency, function ? function->function : NO_INDEX};
 }
 
+static const char *find_cutting_flag(const struct request *request)
+{
+        if (request->has_range)
+                return "--from or --to";
+        return request->cuts_threads || request->focus.count || request->ignore.count
+                       ? request_cutting_flag(request)
+                       : NULL;
+}
+
 static bool build(struct report *report, const char *argument, struct error *err)
 {
         struct profile *profile = report->profile;
         AUTO_FREE uint32_t *size_of_run = alloc_zeroed(profile->runs.count, sizeof(*size_of_run));
         AUTO_FREE bool *sets = sets_with(profile, LABEL_USE, ~USE_BIT(USE_HELPER));
-        struct scaler scaler = {report, profile, .size_of_run = size_of_run, .sets = sets};
+        struct scaler scaler = {report, profile, .size_of_run = size_of_run, .sets = sets,
+                                .cutting_flag = find_cutting_flag(report->request)};
 
         (void)argument;
         if (report->parallel.unit_seconds == 0 ||
@@ -224,13 +236,18 @@ static bool build(struct report *report, const char *argument, struct error *err
         group_runs(&scaler);
         if (scaler.sizes.count < 2) {
                 error_set(err,
-                          "--scaling needs runs of two or more sizes, and all of these have %s",
-                          scaler.sizes.items[0].label);
+                          "--scaling needs runs of two or more sizes, and all of these have %s%s",
+                          scaler.sizes.items[0].label,
+                          scaler.cutting_flag ? names_printf(&profile->names, " in what %s keeps",
+                                                             scaler.cutting_flag)
+                                              : "");
                 vec_deinit(&scaler.sizes);
                 return error_advise(err, "give a file or folder for each size, or compare runs of "
                                          "one size with --diff");
         }
         add_speed_ups(&scaler);
+        if (scaler.cutting_flag)
+                diagnose(profile, DIAG_SCALING_OF_PART, scaler.cutting_flag);
 
         const struct figure_table *activities = scaler_add_costs(&scaler, COSTS_BY_ACTIVITY);
         const struct figure_row *leading = activities->rows.items;
