@@ -143,7 +143,7 @@ bool pipeline_run(const struct report_options *options, const string_vec *files,
                 return false;
         if (!options->diff)
                 return analyse(options, &rules, study, NULL, err);
-        clocks_reconcile(&base->profile, &study->profile);
-        return analyse(options, &rules, base, NULL, err) &&
+        return clocks_reconcile(&base->profile, &study->profile, err) &&
+               analyse(options, &rules, base, NULL, err) &&
                analyse(options, &rules, study, &base->report, err);
 }

@@ -6,8 +6,8 @@
 #include "psprocess/transform/rules.h"
 
 /* If one profile has cycles where the other has only a CPU clock, turns those cycles into CPU time.
- */
-void clocks_reconcile(struct profile *a, struct profile *b);
+ * Only the spool's temporary file can fail. */
+bool clocks_reconcile(struct profile *a, struct profile *b, struct error *err);
 
 /* Moves samples back to the instructions that caused them. This adds locations, so the profile must
  * then be symbolized again. */

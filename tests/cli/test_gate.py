@@ -52,6 +52,20 @@ def test_cpu_time_that_the_samples_miss_trips_the_gate(event):
     assert "-2.000 s" in gate(*files[::-1]).notes
 
 
+@pytest.mark.parametrize("ranks", [1, 3, 260], ids=["one", "whole", "pooled"])
+def test_cycles_compare_with_a_clock_under_a_filter_on_activities(ranks):
+    for rank in range(ranks):
+        job = dict(rank=rank, ranks=ranks, user=1.0, wall=1.0)
+        flat(f"clock/{rank}.xml", dict(relax=700, main=300), **job)
+        flat(f"cycles/{rank}.xml", dict(relax=2100, main=900), CYCLES, **job)
+    run("psprocess", "--pack", "-o", "pack.xml", "cycles")
+    for cycles in ("cycles", "pack.xml"):
+        [compared] = json.loads(run("psprocess", "--diff", "clock", cycles, "--format", "json",
+                                    "--only", "activity=compute", "--fail-above", 5
+                                    ).stdout)["comparisons"]
+        assert compared["total"]["new"] == compared["total"]["base"] == ranks * 1e9
+
+
 def test_cpu_time_is_judged_only_where_the_samples_stand_for_all_of_it():
     def pair(event=CLOCK, **settings):
         return [flat(f"{system}.xml", dict(relax=1000, setup=10), event, user=1, system=system,
