@@ -66,16 +66,17 @@ extern const struct label_kind label_kinds[LABEL_COUNT];
 enum thread_state { THREAD_RUNNING, THREAD_RUNNABLE, THREAD_BLOCKED };
 extern const char *const thread_state_words[];
 
-/* The first four members are its key, and are 0 where they don't apply. */
+/* The first five members are its key, and are 0 where they don't apply. */
 struct label_value {
         const char *text; /* of a plain label; the program of a thread or process */
         const char *host;
         int64_t number; /* a pid, a rank or an index */
         uint64_t thread;
+        /* Of a thread or process; -1 if it has none. Ranks in PID namespaces may share a pid. */
+        int32_t rank;
+        uint32_t gone; /* of a thread, as in its task */
         const char *thread_name;
         const char *command_line;   /* of a process, or NULL */
-        int32_t rank;               /* of a thread; -1 if it has none */
-        uint32_t gone;              /* of a thread, as in its task */
         enum thread_role role;      /* of a thread, once activities are assigned */
         uint8_t traits;             /* its thread_traits, likewise */
         bool is_pooled;             /* of an owner: some of its samples are in the pool */

@@ -8,8 +8,8 @@ void profile_init(struct profile *profile)
                 table_empty(offsetof(struct location, first_frame), sizeof(struct location));
         profile->stacks.table = table_of_keys(struct stack);
         for (size_t label = 0; label < LABEL_COUNT; label++)
-                profile->labels[label].table = table_empty(
-                        offsetof(struct label_value, thread_name), sizeof(struct label_value));
+                profile->labels[label].table =
+                        table_empty(offsetof(struct label_value, gone), sizeof(struct label_value));
         profile->label_sets.table = table_of_keys(struct label_set);
         profile->samples.table =
                 table_empty(offsetof(struct sample, weight), sizeof(struct sample));

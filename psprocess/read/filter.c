@@ -60,21 +60,25 @@ static bool is_stem(const char *value, const char *name, const char *separators)
         return text_starts_with(name, value) && strchr(separators, name[strlen(value)]);
 }
 
-/* Whether value is word or word@host. */
-static bool matches_word(const char *value, const char *word, const char *host)
+/* Whether value is word, followed by any of @HOST and @rank=RANK, in that order. */
+static bool matches_word(const char *value, const char *word, const struct document *document)
 {
         if (!word || !text_starts_with(value, word))
                 return false;
         value += strlen(word);
-        return !*value || (*value == '@' && strcmp(value + 1, host) == 0);
+        if (*value == '@' && is_stem(document->host, value + 1, "@"))
+                value += 1 + strlen(document->host);
+        return !*value || (text_starts_with(value, FILTER_RANK_MARK) &&
+                           matches_rank(value + strlen(FILTER_RANK_MARK), document->rank));
 }
 
-static bool matches_process(const char *value, const struct task *task, const char *host)
+static bool matches_process(const char *value, const struct task *task,
+                            const struct document *document)
 {
         char pid[16];
 
         snprintf(pid, sizeof(pid), "%" PRIu32, task->pid);
-        return matches_word(value, pid, host) || matches_word(value, task->program, host);
+        return matches_word(value, pid, document) || matches_word(value, task->program, document);
 }
 
 /* The kernel cuts a program's name short. */
@@ -86,7 +90,8 @@ static bool matches_program(const char *value, const char *program)
                                                              : strcmp(value, program) == 0);
 }
 
-static bool matches_thread(const char *value, const struct task *task, const char *host)
+static bool matches_thread(const char *value, const struct task *task,
+                           const struct document *document)
 {
         char tid[16];
         char pid_and_number[40];
@@ -94,10 +99,10 @@ static bool matches_thread(const char *value, const struct task *task, const cha
         snprintf(tid, sizeof(tid), "%" PRIu32, task->tid);
         snprintf(pid_and_number, sizeof(pid_and_number), "%" PRIu32 ".%" PRIu64, task->pid,
                  task->number);
-        return matches_word(value, pid_and_number, host) ||
-               matches_word(value, strchr(pid_and_number, '.') + 1, host) ||
-               (task->tid && matches_word(value, tid, host)) ||
-               matches_word(value, task->name, host);
+        return matches_word(value, pid_and_number, document) ||
+               matches_word(value, strchr(pid_and_number, '.') + 1, document) ||
+               (task->tid && matches_word(value, tid, document)) ||
+               matches_word(value, task->name, document);
 }
 
 static bool matches_task(const struct filter *filter, const struct document *document,
@@ -109,11 +114,11 @@ static bool matches_task(const struct filter *filter, const struct document *doc
         case FILTER_HOST:
                 return is_stem(filter->value, document->host, ".");
         case FILTER_PROCESS:
-                return matches_process(filter->value, task, document->host);
+                return matches_process(filter->value, task, document);
         case FILTER_PROGRAM:
                 return matches_program(filter->value, task->program);
         default:
-                return matches_thread(filter->value, task, document->host);
+                return matches_thread(filter->value, task, document);
         }
 }
 

@@ -5,6 +5,9 @@
 #include "psprocess/read/read.h"
 #include "psprof/text.h"
 
+/* A rank's number follows this, at the end of a thread or process: "process=7@rank=3". */
+#define FILTER_RANK_MARK "@rank="
+
 struct selection {
         const struct read_options *options;
         bool *matched; /* for each filter, whether it has matched anything */

@@ -28,6 +28,7 @@ void merge_init(struct merge *merge, const struct read_options *options, struct 
         merge->machines = table_of_keys(char *);
         merge->fingerprints =
                 table_empty(offsetof(struct fingerprint, source), sizeof(struct fingerprint));
+        merge_labels_init(merge);
         merge_samples_init(merge);
 }
 
@@ -38,6 +39,7 @@ void merge_deinit(struct merge *merge)
         table_deinit(&merge->runs);
         table_deinit(&merge->machines);
         table_deinit(&merge->modules);
+        table_deinit(&merge->pids);
         table_deinit(&merge->fingerprints);
         free(merge->recent);
         vec_deinit(&merge->event_places);
@@ -255,6 +257,7 @@ static bool begin_report(struct merge *merge, struct parsed_report *report, stru
         if (!check_mode(merge, report->profile.is_counting, err))
                 return false;
         find_copy(merge, report);
+        merge_note_pids(merge, document);
         merge->report = report;
         merge->tasks.count = merge->report_modules.count = merge->events.count =
                 merge->callers.count = 0;
@@ -358,7 +361,7 @@ bool merge_finish(struct merge *merge, struct error *err)
         merge_describe_presets(merge);
         merge_order(merge);
         merge_align_timelines(merge);
-        merge_title_labels(profile);
+        merge_title_labels(merge);
         merge_diagnose(merge);
         merge_diagnose_parts(profile);
         return check_leader(merge, err);

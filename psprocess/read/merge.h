@@ -36,6 +36,7 @@ struct merge {
         struct table runs; /* struct run_facts */
         struct table machines;
         struct table modules;
+        struct table pids; /* of each host, and their ranks */
         struct recent_stack *recent;
         index_vec event_places; /* the earliest place that each event has in a report */
         bool is_undescribed[READ_SAMPLED_EVENTS_MAX]; /* in some report */
@@ -122,11 +123,14 @@ bool merge_wants_times(const struct merge *merge, const struct parsed_report *re
 /* Once the profile is in order: puts each run's documents on one axis. */
 void merge_align_timelines(struct merge *merge);
 
+void merge_labels_init(struct merge *merge);
+/* Notes which rank has each pid of a report, even if --only leaves it out. */
+void merge_note_pids(struct merge *merge, const struct document *document);
 /* The labels of one of the current document's tasks. Their values are in the profile from now on,
  * with or without samples. */
 struct label_set merge_task_labels(struct merge *merge, size_t index);
 /* Gives the values their titles and selectors. */
-void merge_title_labels(struct profile *profile);
+void merge_title_labels(struct merge *merge);
 
 /* Refuses a part that overlaps one of those before. */
 bool merge_part(struct merge *merge, struct packed_part part, struct error *err);

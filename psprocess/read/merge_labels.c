@@ -1,6 +1,43 @@
 /* The labels that tell whose a sample is, and how reports name their values. */
 #include "psprocess/read/merge.h"
 
+struct pid_owner {
+        struct pid_key {
+                const char *host;
+                int64_t pid;
+        } key;
+        int32_t rank;
+        bool is_shared; /* by several ranks, each in its own PID namespace */
+};
+
+void merge_labels_init(struct merge *merge)
+{
+        merge->pids = table_empty(sizeof(struct pid_key), sizeof(struct pid_owner));
+}
+
+void merge_note_pids(struct merge *merge, const struct document *document)
+{
+        const char *host = merge_intern(merge, document->host);
+
+        vec_each(task, &document->tasks) {
+                bool added;
+                struct pid_owner *owner =
+                        table_insert(&merge->pids, &(struct pid_key){host, task->pid}, &added);
+
+                if (added)
+                        owner->rank = document->rank;
+                owner->is_shared |= owner->rank != document->rank;
+        }
+}
+
+static bool shares_pid(const struct merge *merge, const struct label_value *task)
+{
+        const struct pid_owner *owner =
+                table_find(&merge->pids, &(struct pid_key){task->host, task->number});
+
+        return task->rank >= 0 && owner && owner->is_shared;
+}
+
 struct label_set merge_task_labels(struct merge *merge, size_t index)
 {
         struct merged_task *merged = &merge->tasks.items[index];
@@ -14,7 +51,8 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
         const struct label_value values[] = {
                 [LABEL_THREAD] = {task->program, document->host, task->pid, task->number,
                                   .rank = document->rank},
-                [LABEL_PROCESS] = {task->program, document->host, task->pid, .rank = -1},
+                [LABEL_PROCESS] = {task->program, document->host, task->pid,
+                                   .rank = document->rank},
                 [LABEL_RANK] = {.number = document->rank},
                 [LABEL_HOST] = {.host = document->host},
                 [LABEL_PROGRAM] = {task->program},
@@ -38,8 +76,6 @@ struct label_set merge_task_labels(struct merge *merge, size_t index)
                 transfers_add(&thread->transfers, task->transfers);
                 if (task->gone > thread->gone)
                         thread->gone = task->gone;
-                if (document->rank < thread->rank)
-                        thread->rank = document->rank;
         }
         if (merge->options->labels & LABEL_BIT(LABEL_PROCESS)) {
                 struct label_value *process =
@@ -67,13 +103,15 @@ static bool has_own_name(const struct label_value *task)
                !(task->text && text_starts_with(task->text, task->thread_name));
 }
 
-static void title_task(struct names *names, enum label label, struct label_value *task,
+static void title_task(struct merge *merge, enum label label, struct label_value *task,
                        bool is_whole_rank, bool several_hosts)
 {
+        struct names *names = &merge->profile->names;
+        bool needs_rank = shares_pid(merge, task);
         AUTO_VEC text_buffer title = {0};
         AUTO_VEC text_buffer selector = {0};
 
-        if (task->rank >= 0)
+        if (needs_rank || (label == LABEL_THREAD && task->rank >= 0))
                 text_printf(&title, "rank %" PRId32 "%s", task->rank, is_whole_rank ? "" : ", ");
         if (!is_whole_rank)
                 text_printf(&title, "%s (%" PRId64 ")", task->text ?: "process", task->number);
@@ -88,15 +126,19 @@ static void title_task(struct names *names, enum label label, struct label_value
                 text_printf(&title, " on %s", task->host);
         if (several_hosts)
                 text_printf(&selector, "@%s", task->host);
+        if (needs_rank)
+                text_printf(&selector, FILTER_RANK_MARK "%" PRId32, task->rank);
         task->title = names_intern(names, text_string(&title));
         task->selector = names_intern(names, text_string(&selector));
 }
 
-static void title_value(struct names *names, enum label label, struct label_value *value,
+static void title_value(struct merge *merge, enum label label, struct label_value *value,
                         bool several_hosts)
 {
+        struct names *names = &merge->profile->names;
+
         if (label == LABEL_PROCESS) {
-                title_task(names, label, value, false, several_hosts);
+                title_task(merge, label, value, false, several_hosts);
         } else if (label == LABEL_RANK && value->number >= 0) {
                 value->title = names_printf(names, "rank %" PRId64, value->number);
                 value->selector = names_printf(names, "rank=%" PRId64, value->number);
@@ -113,8 +155,9 @@ static void title_value(struct names *names, enum label label, struct label_valu
 }
 
 /* A rank's number stands for its process, if it has only one. */
-static void title_threads(struct profile *profile, bool several_hosts)
+static void title_threads(struct merge *merge, bool several_hosts)
 {
+        struct profile *profile = merge->profile;
         struct label_value *threads = profile->labels[LABEL_THREAD].items;
         size_t count = profile->labels[LABEL_THREAD].count;
 
@@ -125,19 +168,19 @@ static void title_threads(struct profile *profile, bool several_hosts)
                         is_whole_rank &= labels_share_process(&threads[first], &threads[end]) &&
                                          threads[first].text == threads[end].text;
                 for (size_t i = first; i < end; i++)
-                        title_task(&profile->names, LABEL_THREAD, &threads[i], is_whole_rank,
-                                   several_hosts);
+                        title_task(merge, LABEL_THREAD, &threads[i], is_whole_rank, several_hosts);
         }
 }
 
-void merge_title_labels(struct profile *profile)
+void merge_title_labels(struct merge *merge)
 {
+        struct profile *profile = merge->profile;
         bool several_hosts = false;
 
         vec_each(document, &profile->documents)
                 several_hosts |= document->host != profile->documents.items[0].host;
-        title_threads(profile, several_hosts);
+        title_threads(merge, several_hosts);
         for (enum label label = LABEL_PROCESS; label < LABEL_COUNT; label++)
                 vec_each(value, &profile->labels[label])
-                        title_value(&profile->names, label, value, several_hosts);
+                        title_value(merge, label, value, several_hosts);
 }

@@ -110,6 +110,16 @@ static int order_values(const struct merge *merge, const void *left, const void 
                ?: COMPARE(a->thread, b->thread) ?: names_compare(a->text, b->text);
 }
 
+/* A process's rank only breaks ties. */
+static int order_processes(const struct merge *merge, const void *left, const void *right)
+{
+        const struct label_value *a = left;
+        const struct label_value *b = right;
+        int by_pid = compare_hosts(a->host, b->host) ?: COMPARE(a->number, b->number);
+
+        return by_pid ?: order_values(merge, a, b);
+}
+
 static void order_labels(struct merge *merge, const uint32_t *runs, const uint32_t *documents)
 {
         struct profile *profile = merge->profile;
@@ -120,7 +130,8 @@ static void order_labels(struct merge *merge, const uint32_t *runs, const uint32
                 value->number = documents[value->number];
         for (enum label label = 0; label < LABEL_ACTIVITY; label++) {
                 AUTO_FREE uint32_t *values =
-                        REARRANGE(merge, &profile->labels[label], order_values);
+                        REARRANGE(merge, &profile->labels[label],
+                                  label == LABEL_PROCESS ? order_processes : order_values);
 
                 vec_each(set, &profile->label_sets)
                         if (set->values[label] != NO_INDEX)

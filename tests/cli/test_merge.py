@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from documents import CLOCK, CYCLES, FAULTS, Document, Event, Image, flat
+from examples import as_json
 from harness import SANITIZED, build, finish, preloading, report, run, start
 
 LIBRARY = Image.named("/lib/libm.so.6", "exp")
@@ -183,6 +184,30 @@ def test_only_keeps_what_matches_and_says_what_it_left_out(filters, samples):
 def test_a_filter_that_cannot_match_is_an_error(filters, status, cause):
     arguments = [word for value in filters for word in ("--only", value)]
     assert cause in run("psprocess", job(), *arguments, status=status).stderr
+
+
+@pytest.mark.parametrize("by, title, selector", [
+    ("thread", "rank 2 thread 0", "thread=7.0"), ("process", "rank 2, solver (7)", "process=7")])
+@pytest.mark.parametrize("hosts", [1, 2])
+def test_ranks_with_one_pid_stay_apart(by, title, selector, hosts):
+    for rank in range(4):
+        flat(f"{rank}.xml", {"f": 1 << rank}, rank=rank, ranks=4, pid=7,
+             host=f"n{rank * hosts // 4}")
+    groups = as_json("--by", by, ".")["balances"][0]["groups"]
+    assert [group["samples"] for group in groups] == [1, 2, 4, 8]
+    assert groups[2]["label"].startswith(title)
+    assert groups[2]["selector"] == selector + "@n1" * (hosts - 1) + "@rank=2"
+    assert [report(".", "--only", group["selector"]).samples for group in groups] == [1, 2, 4, 8]
+    [alone] = as_json("--by", by, "--only", "rank=2", ".")["balances"][0]["groups"]
+    assert alone["selector"] == f"{selector}@rank=2"
+
+
+def test_processes_with_pids_of_their_own_are_not_named_or_ordered_by_rank():
+    for rank in range(2):
+        flat(f"{rank}.xml", {"f": 1}, rank=rank, ranks=2, pid=9 - rank)
+    assert [(group["label"], group["selector"])
+            for group in as_json("--by", "process", ".")["balances"][0]["groups"]] == [
+        ("solver (8)", "process=8"), ("solver (9)", "process=9")]
 
 
 def random_documents(generator):
