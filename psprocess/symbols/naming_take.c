@@ -3,10 +3,11 @@
 
 #include "psprocess/symbols/naming.h"
 
-/* A function with code of its own is known by its start. One without, by its name and place. */
+/* A function with code of its own is known by its start and size, since one symbol may be the head
+ * of another. One without, by its name and place. */
 struct known_function {
         struct function_key {
-                uint64_t start;
+                uint64_t start, size;
                 const char *name;
                 const char *file;
                 uint64_t line;
@@ -48,17 +49,18 @@ static const char *offset_name(struct taker *taker, uint64_t address)
 static uint32_t add_function(struct taker *taker, struct function function)
 {
         struct profile *profile = taker->profile;
-        struct function_key by_start = {.start = function.start};
+        struct function_key by_extent = {function.start, function.size};
         struct known_function *known =
-                function.size ? table_find(&taker->functions, &by_start) : NULL;
+                function.size ? table_find(&taker->functions, &by_extent) : NULL;
         bool added;
 
         if (known)
                 return known->index;
         function.name = function.name ?: offset_name(taker, function.start);
-        known = table_insert(&taker->functions,
-                             &(struct function_key){0, function.name, function.file, function.line},
-                             &added);
+        known = table_insert(
+                &taker->functions,
+                &(struct function_key){.name = function.name, function.file, function.line},
+                &added);
         uint32_t index = known->index;
 
         if (!added && function.size == 0)
@@ -70,7 +72,7 @@ static uint32_t add_function(struct taker *taker, struct function function)
         if (added)
                 known->index = index;
         if (function.size) {
-                known = table_insert(&taker->functions, &by_start, NULL);
+                known = table_insert(&taker->functions, &by_extent, NULL);
                 known->index = index;
         }
         function.module = taker->module;

@@ -228,3 +228,14 @@ def test_the_report_is_the_same_on_one_core():
     command = ["psprocess", "--inline", "--format", "json", "a.xml"]
     one_core = run("taskset", "-c", min(os.sched_getaffinity(0)), *command)
     assert one_core.stdout == run(*command).stdout
+
+
+def test_a_symbol_that_is_the_head_of_another_has_only_its_own_samples():
+    Path("nested.s").write_text(
+        ".text\n.globl outer, head\n.type outer, %function\n.type head, %function\n"
+        "outer:\nhead: .fill 8\n.size head, 8\n.fill 56\n.size outer, 64\n")
+    run("gcc", "-shared", "-nostdlib", "-o", "nested.so", "nested.s")
+    image = Image.binary("nested.so")
+    Document().add(image.at("head", 4), 1).add(image.at("outer", 40), 99).write("a.xml")
+    run("psprocess", "--pack", "-o", "pack.xml", "a.xml")
+    assert summary("a.xml").functions == summary("pack.xml").functions == {"outer": 99, "head": 1}
