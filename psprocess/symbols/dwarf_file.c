@@ -5,6 +5,7 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "psprocess/symbols/line_programs.h"
 #include "psprof/text.h"
@@ -80,6 +81,22 @@ void dwarf_file_close(struct dwarf_file *file)
         *file = (struct dwarf_file){0};
 }
 
+static const char *join_parts(const string_vec *parts, bool absolute, text_buffer *path)
+{
+        path->count = 0;
+        vec_each(part, parts)
+                text_printf(path, "%s%s", absolute || part > parts->items ? "/" : "", *part);
+        return text_string(path);
+}
+
+/* NULL unless path is a symbolic link that leads somewhere. The caller frees the result. */
+static char *follow_link(const char *path)
+{
+        struct stat status;
+
+        return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+}
+
 const char *dwarf_source_path(struct names *names, const char *folder, const char *path)
 {
         if (!path)
@@ -93,13 +110,23 @@ const char *dwarf_source_path(struct names *names, const char *folder, const cha
         bool absolute = joined[0] == '/';
 
         for (char *rest = joined, *part; (part = strsep(&rest, "/"));) {
-                if (strcmp(part, "..") == 0 && parts.count > 0 &&
-                    strcmp(parts.items[parts.count - 1], "..") != 0)
-                        parts.count--;
-                else if (*part && strcmp(part, ".") != 0)
-                        *vec_push(&parts) = part;
+                if (strcmp(part, "..") != 0 || !parts.count ||
+                    strcmp(parts.items[parts.count - 1], "..") == 0) {
+                        if (*part && strcmp(part, ".") != 0)
+                                *vec_push(&parts) = part;
+                        continue;
+                }
+
+                /* After a symbolic link, ".." is the parent of its target. */
+                AUTO_FREE char *target =
+                        absolute ? follow_link(join_parts(&parts, true, &result)) : NULL;
+
+                if (target) {
+                        AUTO_FREE char *followed = alloc_printf("%s/../%s", target, rest ?: "");
+
+                        return dwarf_source_path(names, NULL, followed);
+                }
+                parts.count--;
         }
-        vec_each(part, &parts)
-                text_printf(&result, "%s%s", absolute || part > parts.items ? "/" : "", *part);
-        return names_intern(names, text_string(&result));
+        return names_intern(names, join_parts(&parts, absolute, &result));
 }

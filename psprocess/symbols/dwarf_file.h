@@ -17,7 +17,7 @@ bool dwarf_file_open(struct dwarf_file *file, const struct binary *binary);
 void dwarf_file_close(struct dwarf_file *file);
 
 /* One spelling for each source: from the compiler's folder, which may be NULL, without "." and
- * "..". A NULL path gives NULL. */
+ * "..". Only a ".." costs a look at the file system. A NULL path gives NULL. */
 const char *dwarf_source_path(struct names *names, const char *folder, const char *path);
 
 #endif

@@ -239,3 +239,14 @@ def test_a_symbol_that_is_the_head_of_another_has_only_its_own_samples():
     Document().add(image.at("head", 4), 1).add(image.at("outer", 40), 99).write("a.xml")
     run("psprocess", "--pack", "-o", "pack.xml", "a.xml")
     assert summary("a.xml").functions == summary("pack.xml").functions == {"outer": 99, "head": 1}
+
+
+@pytest.mark.parametrize("reader", [[], ["--lines", "bfd"]], ids=["libdw", "bfd"])
+def test_a_build_folder_that_is_reached_through_a_symbolic_link(reader):
+    home = Path.cwd().resolve()
+    (home / "scratch/build").mkdir(parents=True)
+    (home / "scratch/a.c").write_text("int main(void) { return 0; }\n")
+    (home / "link").symlink_to("scratch/build")
+    run("sh", "-c", "cd link && gcc -g -o a ../a.c")
+    Document().add(Image.binary("link/a").at("main")).write("a.xml")
+    assert summary(*reader, "a.xml").files == {f"{home}/scratch/a.c": 1}
