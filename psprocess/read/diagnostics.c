@@ -50,7 +50,7 @@ static void diagnose_runs(struct merge *merge)
 static void diagnose_undated(struct profile *profile)
 {
         vec_each(document, &profile->documents) {
-                if (!document->written_epoch) {
+                if (document->date && !document->written_epoch) {
                         diagnose(profile, DIAG_DATE_UNKNOWN, document->source, document->date);
                         return;
                 }

@@ -66,7 +66,7 @@ static bool matches_word(const char *value, const char *word, const struct docum
         if (!word || !text_starts_with(value, word))
                 return false;
         value += strlen(word);
-        if (*value == '@' && is_stem(document->host, value + 1, "@"))
+        if (*value == '@' && document->host && is_stem(document->host, value + 1, "@"))
                 value += 1 + strlen(document->host);
         return !*value || (text_starts_with(value, FILTER_RANK_MARK) &&
                            matches_rank(value + strlen(FILTER_RANK_MARK), document->rank));
@@ -112,7 +112,7 @@ static bool matches_task(const struct filter *filter, const struct document *doc
         case FILTER_RANK:
                 return matches_rank(filter->value, document->rank);
         case FILTER_HOST:
-                return is_stem(filter->value, document->host, ".");
+                return document->host && is_stem(filter->value, document->host, ".");
         case FILTER_PROCESS:
                 return matches_process(filter->value, task, document);
         case FILTER_PROGRAM:

@@ -68,6 +68,15 @@ def test_a_bad_resource_report(content, cause):
     assert cause in run("psprocess", resource_report(content), status=1).stderr
 
 
+def test_a_resource_report_may_lack_its_host_and_date():
+    document = resource_report("<maxrss>3</maxrss>")
+    other = Document(counts={"PAPI_TOT_CYC": 5}).write("counts.xml")
+    for arguments in ([], [other], ["--format", "json"], [other, "--format", "json"]):
+        assert "(null)" not in run("psprocess", document, *arguments).stdout
+    for only in ("host=node1", "process=0@node1", "thread=0@node1"):
+        assert "matches no" in run("psprocess", document, "--only", only, status=1).stderr
+
+
 def test_each_of_psinv_s_caches_and_tlbs_has_four_fields():
     text = run("psinv", "--root", machines.hybrid("root")).stdout
     caches, tlbs = (re.findall(r"^ +(.*?):", part, re.M)
