@@ -1,6 +1,7 @@
 /* Parsing --only, and matching it. */
 #include "psprocess/read/filter.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,6 +143,14 @@ bool selection_keeps_task(struct selection *selection, const struct document *do
         return satisfied == used;
 }
 
+/* Whether name is value with a version before its ".so": glibc before 2.34 has libm-2.28.so. */
+static bool is_library_version(const char *value, const char *name)
+{
+        const char *rest = text_starts_with(name, value) ? name + strlen(value) : "";
+
+        return rest[0] == '-' && isdigit((unsigned char)rest[1]) && strstr(rest, ".so");
+}
+
 static bool keeps_text(struct selection *selection, enum filter_key key, const char *text)
 {
         bool used = false;
@@ -154,7 +163,8 @@ static bool keeps_text(struct selection *selection, enum filter_key key, const c
                         continue;
                 used = true;
                 if (strcmp(filter->value, text) == 0 ||
-                    is_stem(filter->value, text_base_name(text), "."))
+                    is_stem(filter->value, text_base_name(text), ".") ||
+                    is_library_version(filter->value, text_base_name(text)))
                         satisfied = selection->matched[i] = true;
         }
         return satisfied || !used;

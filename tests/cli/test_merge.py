@@ -186,6 +186,13 @@ def test_a_filter_that_cannot_match_is_an_error(filters, status, cause):
     assert cause in run("psprocess", job(), *arguments, status=status).stderr
 
 
+def test_a_library_is_matched_without_its_version():
+    document = Document()
+    for number, name in enumerate(["libm-2.28.so", "libm-extra.so", "libmvec-2.28.so", "libm-2"]):
+        document.add(Image.named(f"/lib64/{name}", "exp").at("exp"), 1 << number)
+    assert report(document.write("a.xml"), "--only", "module=libm").samples == 1
+
+
 @pytest.mark.parametrize("by, title, selector", [
     ("thread", "rank 2 thread 0", "thread=7.0"), ("process", "rank 2, solver (7)", "process=7")])
 @pytest.mark.parametrize("hosts", [1, 2])
