@@ -95,10 +95,18 @@ static const char *after_arguments(const char *at)
         return strstr(at, "::") ?: at + strlen(at);
 }
 
+/* A result that points to an array or a function is spelt around the name, which is then in round
+ * brackets: "int (&f<int>(int)) [3]" and "void (*f<int>(int))(double)". */
+static bool is_declarator(const char *start, const char *end)
+{
+        return *start == '(' && (*end == '(' || text_starts_with(end, " [")) &&
+               memmem(start, (size_t)(end - start), ">(", 2);
+}
+
 const char *function_short_name(struct names *names, const char *name)
 {
-        /* Only a template's name states its result. */
-        bool has_result = strstr(name, ">(");
+        /* Only a template's name states its result, which ends with one of these. */
+        const char *result_ends = strstr(name, ">(") ? " " : "";
         AUTO_VEC text_buffer kept = {0};
 
         for (const char *at = name; *at;) {
@@ -107,8 +115,14 @@ const char *function_short_name(struct names *names, const char *name)
 
                 if (!is_word)
                         end = strchr("(<[{", *at) ? after_group(at) : at + 1;
+                if (is_declarator(at, end)) {
+                        at = names_intern_bytes(names, at + 1, (size_t)(end - at - 2));
+                        result_ends = " *&";
+                        kept.count = 0;
+                        continue;
+                }
                 text_append(&kept, at, (size_t)(end - at));
-                if (*at == ' ' && has_result)
+                if (strchr(result_ends, *at))
                         kept.count = 0;
                 at = is_word ? after_arguments(end) : end;
         }
