@@ -15,15 +15,43 @@ void study_deinit(struct study *study)
         profile_deinit(&study->profile);
 }
 
+/* A flag that was given and works on samples, other than a view, --skid and --diff; or NULL. */
+static const char *sample_filter_flag(const struct request *request)
+{
+        const struct {
+                bool is_given;
+                const char *flag;
+        } flags[] = {
+                {request->activities, "--only activity"},
+                {request->wait_filters.count, "--only with a file or lock"},
+                {request->focus.count, "--focus"},
+                {request->ignore.count, "--ignore"},
+                {request->hide.count, "--hide"},
+                {request->hide_interpreter, "--hide-interpreter"},
+                {request->own_code, "--own-code"},
+                {request->event, "--event"},
+                {request->has_range, "--from or --to"},
+        };
+
+        for (size_t i = 0; i < ARRAY_COUNT(flags); i++)
+                if (flags[i].is_given)
+                        return flags[i].flag;
+        return NULL;
+}
+
 static bool check_counts(const struct report_options *options, struct error *err)
 {
         const struct request *request = &options->request;
+        /* Scripts may match the first wording, which release 0.1.0 has for these three. */
+        const char *subject = request->shows || request->skid || options->diff
+                                      ? "that view"
+                                      : sample_filter_flag(request);
 
-        if (request->shows || request->skid || request->activities || request->wait_filters.count ||
-            options->diff || request_filters_code(request) || request->event ||
-            request->starts_at_main || request->has_range)
-                return error_set(err, "that view needs samples, and the documents hold counts; "
-                                      "run psrun without --count");
+        if (subject)
+                return error_set(err,
+                                 "%s needs samples, and the documents hold counts; "
+                                 "run psrun without --count",
+                                 subject);
         return options->format->takes_counts ||
                error_set(err,
                          "format %s needs samples, and the documents hold counts; "
@@ -133,11 +161,13 @@ bool pipeline_run(const struct report_options *options, const string_vec *files,
                   struct error *err)
 {
         GUARD(activity_rules_deinit) struct activity_rules rules = {0};
+        struct read_options base_reading = options->reading;
 
+        base_reading.is_base = true;
         if (!activity_rules_load(&rules, &options->request.activity_rules, err))
                 return false;
         progress_show("reading the documents");
-        if (options->diff && !read_documents(base_files, &options->reading, &base->profile, err))
+        if (options->diff && !read_documents(base_files, &base_reading, &base->profile, err))
                 return false;
         if (!read_documents(files, &options->reading, &study->profile, err))
                 return false;

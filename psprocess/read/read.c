@@ -153,6 +153,12 @@ static void read_on_every_core(struct parallel_read *reading)
         progress_clear();
 }
 
+static bool finish(struct merge *merge, struct error *err)
+{
+        return merge_finish(merge, err) ||
+               (merge->options->is_base && error_wrap(err, "the base of --diff"));
+}
+
 bool read_documents(const string_vec *files, const struct read_options *options,
                     struct profile *profile, struct error *err)
 {
@@ -171,7 +177,7 @@ bool read_documents(const string_vec *files, const struct read_options *options,
 
         bool done = !reading.failed &&
                     (!options->part.part_count || merge_part(&reading.merge, options->part, err)) &&
-                    merge_finish(&reading.merge, err);
+                    finish(&reading.merge, err);
 
         merge_deinit(&reading.merge);
         vec_deinit(&reading.files);

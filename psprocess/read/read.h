@@ -52,6 +52,7 @@ struct read_options {
         enum kept_times times;
         const char *leading_event; /* NAME or NAME:DOMAIN, or NULL */
         bool keeps_going;          /* past files that cannot be read */
+        bool is_base;              /* of a comparison, which an error that names no file says */
         bool for_pack;             /* documents keep their tasks and remarks */
         struct packed_part part;   /* that the files are, unless its part_count is 0 */
 };

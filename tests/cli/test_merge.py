@@ -186,6 +186,23 @@ def test_a_filter_that_cannot_match_is_an_error(filters, status, cause):
     assert cause in run("psprocess", job(), *arguments, status=status).stderr
 
 
+def test_an_error_says_if_it_is_the_base_that_lacks_a_match():
+    flat("plain.xml", {"f": 1})
+    Document().add(LIBRARY.at("exp")).write("libm.xml")
+    said = [run("psprocess", "--diff", *files, "--only", "module=libm", status=1).stderr
+            for files in (["plain.xml", "libm.xml"], ["libm.xml", "plain.xml"])]
+    assert said[0] == said[1].replace("psprocess: ", "psprocess: the base of --diff: ")
+
+
+@pytest.mark.parametrize("flags", ["--from 1", "--event cycles", "--focus f", "--ignore f",
+                                   "--hide f", "--hide-interpreter", "--own-code",
+                                   "--only activity=compute", "--only file=a"])
+def test_a_flag_that_needs_samples_is_named(flags):
+    counts = Document(counts={"PAPI_TOT_CYC": 5}).write("a.xml")
+    assert re.match(rf"psprocess: {flags.split()[0]} .*needs samples",
+                    run("psprocess", *flags.split(), counts, status=1).stderr)
+
+
 def test_a_library_is_matched_without_its_version():
     document = Document()
     for number, name in enumerate(["libm-2.28.so", "libm-extra.so", "libmvec-2.28.so", "libm-2"]):
