@@ -115,6 +115,22 @@ static bool has_suffix(const struct x86_instruction *parsed, const char *a, cons
         return text_ends_with(parsed->name, a) || text_ends_with(parsed->name, b);
 }
 
+/* Of an instruction that moves or computes one element of a vector register. */
+static uint16_t element_bytes(const struct x86_instruction *parsed)
+{
+        if (IS("pinsrb pextrb pbroadcastb"))
+                return 1;
+        if (IS("pinsrw pextrw pbroadcastw"))
+                return 2;
+        /* A conversion reads what the first half of its name says. */
+        if (IS("cvt*"))
+                return IS("cvtss* cvttss*") || text_ends_with(parsed->name, "l") ? 4 : 8;
+        return IS("movd pinsrd pextrd pbroadcastd insertps extractps") ||
+                               text_ends_with(parsed->name, "ss")
+                       ? 4
+                       : 8;
+}
+
 static void classify_vector(const struct x86_instruction *parsed, struct operation *operation)
 {
         bool is_integer = parsed->name[0] == 'p';
@@ -132,24 +148,46 @@ static void classify_vector(const struct x86_instruction *parsed, struct operati
                           : is_integer ? OPERATION_INTEGER
                                        : OPERATION_FLOAT;
         operation->vector_bits = is_scalar ? 0 : 8 * parsed->vector_bytes;
-        operation->bytes = !is_scalar                         ? parsed->vector_bytes
-                           : has_suffix(parsed, "ss", "movd") ? 4
-                                                              : 8;
+        operation->bytes = is_scalar ? element_bytes(parsed) : parsed->vector_bytes;
         operation->is_baseline = !parsed->is_avx;
         operation->latency = IS("mov*")                                               ? 0
                              : operation->kind == OPERATION_FLOAT || IS("cvt* pmul*") ? 4
                                                                                       : 1;
 }
 
+/* AT&T syntax has a suffix for the size where no register tells it. x87 has its own. */
+static uint16_t suffix_bytes(const struct x86_instruction *parsed)
+{
+        if (IS("fi*"))
+                return text_ends_with(parsed->name, "ll")  ? 8
+                       : text_ends_with(parsed->name, "l") ? 4
+                                                           : 2;
+        if (IS("f*"))
+                return IS("fldt fstpt") ? 10 : text_ends_with(parsed->name, "s") ? 4 : 8;
+        return IS("set*") || text_ends_with(parsed->name, "b") ? 1
+               : text_ends_with(parsed->name, "w")             ? 2
+               : text_ends_with(parsed->name, "l")             ? 4
+                                                               : 8;
+}
+
+/* Of an instruction without vector registers. */
+static uint16_t access_bytes(const struct x86_instruction *parsed)
+{
+        uint16_t bytes = suffix_bytes(parsed);
+
+        if (IS("movzb* movsb*"))
+                return 1;
+        if (IS("movzw* movsw* movslq"))
+                return IS("movslq") ? 4 : 2;
+        /* A shift's first operand is its count. */
+        for (size_t i = IS("shl* shr* sar* rol* ror*") && parsed->count > 1; i < parsed->count; i++)
+                bytes = parsed->operands[i].bytes ?: bytes;
+        return bytes;
+}
+
 static void classify(const struct x86_instruction *parsed, struct operation *operation)
 {
-        operation->bytes = text_ends_with(parsed->name, "l") ? 4 : 8;
-        for (size_t i = 0; i < parsed->count; i++)
-                operation->bytes = parsed->operands[i].bytes ?: operation->bytes;
-        if (IS("movzb* movsb*"))
-                operation->bytes = 1;
-        else if (IS("movzw* movsw* movslq"))
-                operation->bytes = IS("movslq") ? 4 : 2;
+        operation->bytes = access_bytes(parsed);
         if (parsed->vector_bytes) {
                 classify_vector(parsed, operation);
         } else if (IS("fadd* fsub* fmul* fdiv* fsqrt")) {

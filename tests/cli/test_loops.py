@@ -3,10 +3,11 @@ import csv
 import json
 import platform
 import re
+from pathlib import Path
 
 import pytest
 
-from documents import Document, flat
+from documents import Document, Image, flat
 from examples import as_json, formatted
 from harness import build, line_of, report, run
 from kernels import (ALL_LOOPS, C_KERNELS, Kernels, assert_c_limits, assert_widths_as_reported,
@@ -110,6 +111,29 @@ def test_weak_evidence_names_no_limit():
     for site, count in [(division, 20), (code[code.index(division) + 2], 1000)]:
         Document().add(kernels.image.at(site.address), count).write("a.xml")
         assert limits_of(as_json("--loops", "a.xml"), "divide") == {None}
+
+
+def loop_around(body, before=""):
+    """The report on a loop of x86-64 instructions, with samples on every byte."""
+    Path("loop.s").write_text(f".text; .globl f; .type f, @function; f: {before}\n"
+                              f"1: {body}; dec %rsi; jne 1b; ret; .size f, . - f\n")
+    run("gcc", "-shared", "-nostdlib", "-o", "loop.so", "loop.s")
+    image, document = Image.binary("loop.so"), Document()
+    for offset in range(image.symbols["f"][1]):
+        document.add(image.at("f", offset), 100)
+    [loop] = as_json("--loops", document.write("a.xml"))["hot_loops"]
+    return loop
+
+
+@on_x86
+@pytest.mark.parametrize("access, size", [
+    ("movb $0, {}", 1), ("incw {}", 2), ("movl $0, {}", 4), ("movq $0, {}", 8), ("setl {}", 1),
+    ("shlq %cl, {}", 8), ("fsts {}", 4), ("fstl {}", 8), ("fildll {}", 8),
+    ("pextrb $0, %xmm0, {}", 1), ("cvtss2sd {}, %xmm0", 4), ("cvtsd2ss {}, %xmm0", 8)])
+def test_a_stride_is_long_if_the_loop_uses_a_quarter_of_it(access, size):
+    for count, stride in [(32 // size, 128), (32 // size + 1, 0)]:
+        body = "; ".join(access.format(f"{i * size}(%rdi)") for i in range(count))
+        assert loop_around(f"{body}; add $128, %rdi")["longest_stride"] == stride
 
 
 def test_code_without_a_binary_has_no_loops():
