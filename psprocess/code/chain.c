@@ -31,7 +31,8 @@ static uint64_t registers_of(const struct linear_sum *sum)
 }
 
 /* ready has the time at which each cell gets its value. */
-static void run(const struct loop_body *body, const struct operation *operation, unsigned *ready)
+static void run(const struct loop_body *body, const struct operation *operation, bool times_floats,
+                unsigned *ready)
 {
         uint32_t cell = loop_body_cell(body, operation);
         unsigned stepped = latest(ready, registers_of(&operation->step.sum), 0) + 1;
@@ -39,7 +40,7 @@ static void run(const struct loop_body *body, const struct operation *operation,
                                  cell == NO_INDEX ? 0 : ready[cell]);
         unsigned done =
                 latest(ready, operation->reads, operation->loads ? loaded + LOAD_CYCLES : 0) +
-                operation->latency;
+                (times_floats || operation->kind != OPERATION_FLOAT ? operation->latency : 0);
 
         for (uint64_t rest = operation->writes; rest; rest &= rest - 1)
                 ready[__builtin_ctzll(rest)] = done;
@@ -49,28 +50,35 @@ static void run(const struct loop_body *body, const struct operation *operation,
                 ready[cell] = done;
 }
 
-struct dependency_chain chain_find(const struct loop_body *body)
+/* Of the slowest chain, for one iteration. */
+static unsigned chain_cycles(const struct loop_body *body, bool times_floats)
 {
-        struct dependency_chain chain = {0};
         unsigned ready[CELLS_MAX] = {0}, halfway[CELLS_MAX] = {0};
-        unsigned of_integers = 0;
+        unsigned most = 0;
 
-        if (!has_one_path(body))
-                return chain;
         for (int iteration = 0; iteration < 2 * ITERATIONS; iteration++) {
                 if (iteration == ITERATIONS)
                         memcpy(halfway, ready, sizeof(ready));
                 vec_each(index, &body->order)
                         block_each(i, &body->code->listing->blocks.items[*index])
-                                run(body, &body->code->operations[i], ready);
+                                run(body, &body->code->operations[i], times_floats, ready);
         }
         for (uint32_t cell = 0; cell < body->cell_count; cell++) {
                 unsigned cycles = (ready[cell] - halfway[cell]) / ITERATIONS;
 
-                chain.cycles = cycles > chain.cycles ? cycles : chain.cycles;
-                if (cell < REGISTER_FIRST_VECTOR && cycles > of_integers)
-                        of_integers = cycles;
+                most = cycles > most ? cycles : most;
         }
-        chain.is_float = chain.cycles > of_integers;
-        return chain;
+        return most;
+}
+
+/* A chain is of floating-point operations if the loop would be faster without their latency. */
+struct dependency_chain chain_find(const struct loop_body *body)
+{
+        if (!has_one_path(body))
+                return (struct dependency_chain){0};
+
+        unsigned cycles = chain_cycles(body, true);
+
+        return (struct dependency_chain){.cycles = cycles,
+                                         .is_float = chain_cycles(body, false) < cycles};
 }

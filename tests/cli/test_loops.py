@@ -136,6 +136,14 @@ def test_a_stride_is_long_if_the_loop_uses_a_quarter_of_it(access, size):
         assert loop_around(f"{body}; add $128, %rdi")["longest_stride"] == stride
 
 
+@on_x86
+@pytest.mark.parametrize("operation, is_float", [("pmulld", False), ("mulps", True)])
+def test_a_chain_in_vector_registers_may_be_of_integers(operation, is_float):
+    limit = loop_around(f"{operation} %xmm1, %xmm0; {operation} %xmm2, %xmm0")["limit"]
+    assert limit["kind"] == "dependency"
+    assert ("floating-point" in limit["evidence"]) == ("reduction" in limit["advice"]) == is_float
+
+
 def test_code_without_a_binary_has_no_loops():
     result = report("--loops", flat("a.xml", {"relax": 100}))
     assert "(none)" in result.section("Loop Summary") and "No loop has" not in result.notes
