@@ -192,6 +192,7 @@ static void classify(const struct x86_instruction *parsed, struct operation *ope
                 classify_vector(parsed, operation);
         } else if (IS("fadd* fsub* fmul* fdiv* fsqrt")) {
                 operation->kind = OPERATION_FLOAT;
+                operation->is_x87 = true;
         } else if (IS("mov* push* pop popq f* kmov* xchg* stos* lods*")) {
                 operation->kind = OPERATION_MOVE;
                 operation->latency = 0;

@@ -126,7 +126,7 @@ static unsigned traits_of(const struct loop_survey *survey, uint32_t index)
         const struct operation *operation = &survey->body->code->operations[index];
 
         return TRAIT_BIT(TRAIT_ANY) | TRAIT_BIT(kinds[operation->kind]) |
-               (operation->kind == OPERATION_FLOAT && !operation->vector_bits)
+               (operation->kind == OPERATION_FLOAT && !operation->vector_bits && !operation->is_x87)
                        << TRAIT_SCALAR_FLOAT |
                (operation->kind != OPERATION_MOVE && operation->vector_bits) << TRAIT_VECTOR |
                operation->is_division << TRAIT_DIVISION | operation->is_root << TRAIT_ROOT |

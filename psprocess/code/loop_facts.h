@@ -12,8 +12,8 @@ enum loop_trait {
         TRAIT_MOVE,
         TRAIT_BRANCH,
         TRAIT_CALL,
-        TRAIT_SCALAR_FLOAT,
-        TRAIT_VECTOR, /* it computes on vectors, or streams them from or to memory */
+        TRAIT_SCALAR_FLOAT, /* and it has a vector form, unlike those of x87 */
+        TRAIT_VECTOR,       /* it computes on vectors, or streams them from or to memory */
         TRAIT_DIVISION,
         TRAIT_ROOT,
         TRAIT_DIVIDER, /* either of those */

@@ -63,6 +63,7 @@ struct operation {
         uint8_t latency;      /* in cycles, of a typical CPU, and without a load's */
         bool is_division, is_root, is_atomic, is_gather;
         bool is_baseline; /* of the oldest vector unit: SSE without VEX, or Neon */
+        bool is_x87;      /* floating-point that has no vector form, as for long double */
         uint64_t reads;   /* register_bits, without those of the address */
         uint64_t writes;
         bool loads, stores;

@@ -144,6 +144,12 @@ def test_a_chain_in_vector_registers_may_be_of_integers(operation, is_float):
     assert ("floating-point" in limit["evidence"]) == ("reduction" in limit["advice"]) == is_float
 
 
+@on_x86
+def test_long_doubles_are_not_to_be_vectorised():
+    loop = loop_around("fldt (%rdi); " + "fmul %st(1), %st; " * 6 + "fstpt (%rdi); add $16, %rdi")
+    assert (loop["counts"]["floating_point"], loop["limit"]) == (6, None)
+
+
 def test_code_without_a_binary_has_no_loops():
     result = report("--loops", flat("a.xml", {"relax": 100}))
     assert "(none)" in result.section("Loop Summary") and "No loop has" not in result.notes
