@@ -46,12 +46,16 @@ uint32_t loop_body_cell(const struct loop_body *body, const struct operation *op
 bool loop_body_touches(const struct loop_body *body, const struct operation *operation,
                        uint32_t cell);
 
-static inline bool operation_uses_stack(const struct routine_code *code,
+/* A frame pointer that the loop changes is an ordinary pointer, which began at a local array. */
+static inline bool operation_uses_stack(const struct loop_body *body,
                                         const struct operation *operation)
 {
+        unsigned base = operation->address.registers[0];
+
         return (operation->loads || operation->stores) &&
                operation->address.registers[1] == REGISTER_NONE &&
-               register_bit(operation->address.registers[0]) & code->stack_registers;
+               register_bit(base) & body->code->stack_registers &&
+               (base == REGISTER_STACK || !body->is_written[base]);
 }
 
 /* Declares index for each instruction of a block. */

@@ -67,7 +67,7 @@ static enum loop_trait stride_trait(const struct loop_survey *survey, uint32_t i
 {
         struct stride stride = survey->strides[index];
 
-        if (operation_uses_stack(survey->body->code, &survey->body->code->operations[index]))
+        if (operation_uses_stack(survey->body, &survey->body->code->operations[index]))
                 return TRAIT_SPILL;
         if (stride.kind != STRIDE_CONSTANT)
                 return stride.kind == STRIDE_VARIABLE   ? TRAIT_VARIABLE_STRIDE

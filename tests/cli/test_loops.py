@@ -150,6 +150,13 @@ def test_long_doubles_are_not_to_be_vectorised():
     assert (loop["counts"]["floating_point"], loop["limit"]) == (6, None)
 
 
+@on_x86
+def test_a_walk_through_the_frame_pointers_register_is_no_spill():
+    counts = [loop_around(f"incq 8(%rbp); add $256, {stepped}", "mov %rsp, %rbp")["counts"]
+              for stepped in ("%rbp", "%rdi")]
+    assert [(each["spills"], each["long_strides"]) for each in counts] == [(0, 1), (1, 0)]
+
+
 def test_code_without_a_binary_has_no_loops():
     result = report("--loops", flat("a.xml", {"relax": 100}))
     assert "(none)" in result.section("Loop Summary") and "No loop has" not in result.notes
