@@ -181,6 +181,15 @@ def test_the_balance(page, threads):
     assert len(page.texts(".bars .label, .chart svg")) == (4 if threads == 4 else 1)
 
 
+def test_programs_are_listed_but_not_to_be_balanced(page):
+    page.open("--by", "program", flat("a.xml", {"parse": 900}, arguments=["cc1"], pid=1),
+              flat("b.xml", {"link": 100}, arguments=["ld"], pid=2))
+    page.click("Balance")
+    assert column(page.rows("Each program"), "Name") == ["cc1", "ld"]
+    [shown] = page.texts("main")
+    assert "would save" not in shown.lower() and "Uneven functions" not in shown
+
+
 def test_several_events(page):
     code, document = Image.named("[solver]", "slow", "fast"), Document(CYCLES)
     document.add(code.at("slow"), 300).add(code.at("slow"), 100, event=INSTRUCTIONS)

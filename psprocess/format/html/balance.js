@@ -180,16 +180,18 @@ export function balanceView(chosen) {
   const selection = new ReportSelection(chosen.balance.event);
   const {event, balance: {by, whole}, formatAmount} = selection;
   const {heaviest} = workers(selection.balance);
+  // Programs do different jobs, which no balance would even out.
+  const canBalance = by !== 'program';
   return [
     make('dl', 'tiles',
       tile('Least', formatAmount(whole.min), report.events[event].label),
       tile('Mean', formatAmount(whole.mean),
         `of ${formatMany(countWorkers(selection.balance), by)}`),
       tile('Most', formatAmount(whole.max), heaviest.label),
-      tile('Balance would save', formatPercent(fraction(whole.max - whole.mean, whole.max), 1),
-        `of the busiest ${by}`)),
+      canBalance && tile('Balance would save',
+        formatPercent(fraction(whole.max - whole.mean, whole.max), 1), `of the busiest ${by}`)),
     balanceCard(selection),
-    spreadsCard(selection),
+    canBalance && spreadsCard(selection),
     groupsCard(selection),
   ];
 }
