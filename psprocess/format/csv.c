@@ -229,12 +229,9 @@ static void put_profile(FILE *stream, const struct report *report)
                 put_loop(stream, report, &report->loops.found.items[i]);
 }
 
-static void put_change(FILE *stream, const struct report *report, uint32_t event, const char *table,
-                       const struct change *change)
+/* Ends the record. */
+static void add_change(FILE *stream, const struct change *change)
 {
-        put_text(stream, table);
-        add_text(stream, change->label);
-        add_event(stream, report, event);
         add_real(stream, change->base);
         add_real(stream, change->current);
         add_real(stream, change->current - change->base);
@@ -242,6 +239,28 @@ static void put_change(FILE *stream, const struct report *report, uint32_t event
         if (change->base > 0)
                 fprintf(stream, "%.4f", percent_of(change->current - change->base, change->base));
         fputs(change->real ? ",true" END_OF_RECORD : ",false" END_OF_RECORD, stream);
+}
+
+static void put_change(FILE *stream, const struct report *report, uint32_t event, const char *table,
+                       const struct change *change)
+{
+        put_text(stream, table);
+        add_text(stream, change->label);
+        add_event(stream, report, event);
+        add_change(stream, change);
+}
+
+static void put_cpu_time(FILE *stream, const struct cpu_comparison *cpu)
+{
+        const struct change *changes[] = {&cpu->total, &cpu->user, &cpu->system};
+
+        for (size_t i = 0; i < ARRAY_COUNT(changes); i++) {
+                put_text(stream, "cpu-time");
+                add_text(stream, changes[i]->label);
+                add_text(stream, "CPU time");
+                add_text(stream, unit_keyword(&(struct sampled_event){.unit = UNIT_CPU_NS}));
+                add_change(stream, changes[i]);
+        }
 }
 
 static void put_comparisons(FILE *stream, const struct report *report)
@@ -257,6 +276,8 @@ static void put_comparisons(FILE *stream, const struct report *report)
                         vec_each(change, &table->changes)
                                 put_change(stream, report, each->event, table->title, change);
         }
+        if (report->cpu_time.is_unseen || report->cpu_time.regressed)
+                put_cpu_time(stream, &report->cpu_time);
 }
 
 static void add_statistic(FILE *stream, const struct statistic *value)

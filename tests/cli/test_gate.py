@@ -49,6 +49,10 @@ def test_cpu_time_that_the_samples_miss_trips_the_gate(event):
     data = json.loads(run("psprocess", "--diff", *files, "--format", "json").stdout)
     assert (data["cpu_time"]["total"]["new"], data["cpu_time"]["regressed"]) == (3e9, False)
     assert data["findings"][0]["headline"] == "The CPU time grew by 200%."
+    records = run("psprocess", "--diff", *files, "--format", "csv").stdout.splitlines()
+    assert records[-3] == ('"cpu-time","(total)","CPU time","nanoseconds",1000000000,3000000000,'
+                           '2000000000,200.0000,true')
+    assert records[-1].startswith('"cpu-time","system"')
     assert "-2.000 s" in gate(*files[::-1]).notes
 
 

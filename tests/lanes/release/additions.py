@@ -64,7 +64,7 @@ def text(old, new):
 
 
 def csv(old, new):
-    return old, re.sub(rb'^"(load|caller-site)",.*\n', b"", new, flags=re.M)
+    return old, re.sub(rb'^"(load|caller-site|cpu-time)",.*\n', b"", new, flags=re.M)
 
 
 def only_members_of(old, new):
