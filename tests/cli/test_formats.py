@@ -292,3 +292,9 @@ def test_no_samples_and_a_full_disk(name):
     assert bool(formatted(name, Document().write("empty.xml"), text=False)) == (name != "folded")
     result = run("psprocess", "--format", name, "-o", "/dev/full", stacked("a.xml"), status=1)
     assert "No space left" in result.stderr
+
+
+def test_an_overview_without_samples_says_if_there_are_more_notes():
+    assert "full report" not in run("psprocess", "--overview", flat("a.xml", {})).stdout
+    noted = flat("a.xml", {}, remarks=["Something else went wrong."])
+    assert "The full report ends with 2 notes" in run("psprocess", "--overview", noted).stdout

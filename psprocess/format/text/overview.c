@@ -237,7 +237,9 @@ static void fill(struct screen *screen, const struct report *report, struct allo
                 add_phases(screen, &report->axis, allowance);
                 add_gap(screen);
                 add_wrapped(screen, "", 0, 1, overview->whole);
-        } else if (!report->heap.is_known) {
+        } else if (!report->heap.is_known && notes <= overview->limits.count &&
+                   notes <= allowance.limits) {
+                /* The head has shown all the notes. */
                 return;
         } else if (notes) {
                 add_gap(screen);
