@@ -280,6 +280,12 @@ def test_two_runs_of_one_build_side_by_side():
         "## 0.050 0.052 +0.002 noise dec", "jne", "ret"]
 
 
+def test_bytes_side_by_side_are_called_bytes():
+    event = Event("heap-allocated", 4096, "bytes", "none")
+    files = [document_of(flow(), "stride", {ADD: 9}, name, event) for name in ("a.xml", "b.xml")]
+    assert report("--diff", "--disasm", "stride", *files).fields["Amounts"].startswith("bytes ")
+
+
 def test_two_builds_side_by_side():
     document_of(flow(), "stride", {ADD: 900, DEC: 50}, "base.xml")
     document_of(flow("-Wa,--defsym,REBUILT=1"), "stride", {ADD: 300, 15: 50}, "new.xml")

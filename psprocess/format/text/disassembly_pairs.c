@@ -156,8 +156,7 @@ void text_write_disassembly_pairs(const struct report *report, FILE *stream)
                                        : report->function_labels[listing->function]);
                 put_side(report->base, listing->base, "Base Code", stream);
                 put_side(report, listing, "New Code", stream);
-                layout_field(stream, "Amounts", "%s a run, of %s",
-                             event_is_time(sheet.event) ? "seconds" : "events",
+                layout_field(stream, "Amounts", "%s a run, of %s", layout_unit(sheet.event),
                              report->event_labels[comparison->event]);
                 measure(&sheet);
                 if (listing->pairs.count > 0)
