@@ -363,6 +363,7 @@ bool merge_finish(struct merge *merge, struct error *err)
         merge_align_timelines(merge);
         merge_title_labels(merge);
         merge_diagnose(merge);
+        merge_leave_out_losses(profile);
         merge_diagnose_parts(profile);
         return check_leader(merge, err);
 }

@@ -38,7 +38,7 @@ struct merge {
         struct table modules;
         struct table pids; /* of each host, and their ranks */
         struct recent_stack *recent;
-        index_vec event_places; /* the earliest place that each event has in a report */
+        index_vec event_places; /* the earliest place that each event has in a kept report */
         bool is_undescribed[READ_SAMPLED_EVENTS_MAX]; /* in some report */
 
         /* The report in hand, and what has become of its parts: */
@@ -109,6 +109,9 @@ static inline void merge_add_weight(struct merge *merge, struct sample *sample, 
 
 /* Takes in the events that the report in hand has gained. */
 bool merge_events(struct merge *merge, struct error *err);
+/* Once the notes are made: what the reports that --only left out have lost is no longer among the
+ * lost samples. It joins the amount left out, which event_unit_ns sets against all the CPU time. */
+void merge_leave_out_losses(struct profile *profile);
 /* Gives PAPI's description where a report has none. Asking PAPI forks, so the reading threads must
  * have ended. */
 void merge_describe_presets(struct merge *merge);

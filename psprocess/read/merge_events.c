@@ -27,6 +27,17 @@ static const char *join_word(struct merge *merge, const char *list, const char *
         return merge_intern(merge, text_string(&joined));
 }
 
+static void forget_settings(struct merge *merge, uint32_t index, const struct sampled_event *stated)
+{
+        struct sampled_event *event = &merge->profile->events.items[index];
+
+        event->description = event->class_name = NULL;
+        event->skid = stated->skid;
+        event->min_period = UINT64_MAX;
+        event->max_period = 0;
+        merge->is_undescribed[index] = false;
+}
+
 uint32_t merge_find_event(struct merge *merge, const struct sampled_event *stated,
                           struct error *err)
 {
@@ -52,9 +63,8 @@ uint32_t merge_find_event(struct merge *merge, const struct sampled_event *state
         *event = *stated;
         event->name = name;
         event->domain = domain;
-        event->description = NULL;
         event->total = (struct weight){0};
-        event->min_period = UINT64_MAX;
+        forget_settings(merge, index, stated);
         *vec_push(&merge->event_places) = UINT32_MAX;
         return index;
 }
@@ -67,11 +77,12 @@ static void offer_description(struct merge *merge, struct sampled_event *event,
                 event->description = merge_intern(merge, description);
 }
 
-static void add_sampling(struct merge *merge, struct sampled_event *event,
-                         const struct sampled_event *stated, const struct sampling *sampling)
+static void add_settings(struct merge *merge, uint32_t index, const struct sampled_event *stated,
+                         const struct sampling *sampling)
 {
-        const struct document *document = merge->report->document;
+        struct sampled_event *event = &merge->profile->events.items[index];
 
+        merge->is_undescribed[index] |= !stated->description;
         offer_description(merge, event, stated->description);
         event->class_name = join_word(merge, event->class_name, sampling->class_name);
         event->preset |= stated->preset;
@@ -81,6 +92,11 @@ static void add_sampling(struct merge *merge, struct sampled_event *event,
                 event->min_period = sampling->period;
         if (sampling->period > event->max_period)
                 event->max_period = sampling->period;
+}
+
+static void add_sums(struct sampled_event *event, const struct document *document,
+                     const struct sampling *sampling)
+{
         event->interrupts = saturating_add(event->interrupts, sampling->interrupts);
         event->lost = saturating_add(event->lost, sampling->lost);
         event->variance += sampling->variance;
@@ -98,14 +114,22 @@ static bool merge_event(struct merge *merge, uint32_t place, struct error *err)
         if (index == NO_INDEX)
                 return false;
         *vec_push(&merge->events) = index;
-        if (place < merge->event_places.items[index])
-                merge->event_places.items[index] = place;
-        merge->is_undescribed[index] |= !stated->description;
-        add_sampling(merge, &profile->events.items[index], stated, sampling);
-        if (merge->document != NO_INDEX) {
+
+        uint32_t *first_place = &merge->event_places.items[index];
+        bool is_kept = merge->document != NO_INDEX, was_kept = *first_place != UINT32_MAX;
+
+        /* Reports that --only leaves out describe only an event that no other has. */
+        if (is_kept && !was_kept)
+                forget_settings(merge, index, stated);
+        if (is_kept || !was_kept)
+                add_settings(merge, index, stated, sampling);
+        add_sums(&profile->events.items[index], merge->report->document, sampling);
+        if (is_kept) {
                 struct sampling *kept =
                         vec_push(&profile->documents.items[merge->document].samplings);
 
+                if (place < *first_place)
+                        *first_place = place;
                 *kept = *sampling;
                 kept->event = index;
                 kept->samples = stated->total.samples;
@@ -121,6 +145,23 @@ bool merge_events(struct merge *merge, struct error *err)
                 if (!merge_event(merge, (uint32_t)merge->events.count, err))
                         return false;
         return true;
+}
+
+void merge_leave_out_losses(struct profile *profile)
+{
+        uint64_t kept[READ_SAMPLED_EVENTS_MAX] = {0};
+
+        vec_each(document, &profile->documents)
+                vec_each(sampling, &document->samplings)
+                        kept[sampling->event] =
+                                saturating_add(kept[sampling->event], sampling->lost);
+        vec_each(event, &profile->events) {
+                uint64_t lost = kept[event - profile->events.items], amount;
+
+                if (!__builtin_mul_overflow(event->lost - lost, event->max_period, &amount))
+                        event->left_out.amount = saturating_add(event->left_out.amount, amount);
+                event->lost = lost;
+        }
 }
 
 void merge_describe_presets(struct merge *merge)

@@ -186,6 +186,34 @@ def test_a_filter_that_cannot_match_is_an_error(filters, status, cause):
     assert cause in run("psprocess", job(), *arguments, status=status).stderr
 
 
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_rank_that_is_left_out_does_not_describe_the_event(kept):
+    flat(f"{kept}.xml", {"f": 1000}, rank=kept, ranks=2)
+    flat(f"{1 - kept}.xml", {"f": 1000}, CLOCK._replace(lost=900, period=7, class_name="itimer"),
+         rank=1 - kept, ranks=2)
+    result = report(".", "--only", f"rank={kept}")
+    assert [result.fields[label] for label in ("Lost Samples", "Period", "Class")] == [
+        "0", "1000000", "perf"]
+    assert "lost" not in result.notes and "periods" not in result.notes
+    assert report(".", "--only", f"rank={1 - kept}").fields["Lost Samples"] == "900"
+
+
+def test_an_event_of_ranks_that_are_left_out_does_not_lead():
+    flat("0.xml", {"f": 10}, rank=0, ranks=2)
+    flat("1.xml", {"g": 20}, FAULTS, rank=1, ranks=2)
+    assert [(event["name"], event["samples"], event["min_period"])
+            for event in as_json(".", "--only", "rank=1")["events"]] == [
+        ("page-faults", 20, 1), ("cpu-clock", 0, 1_000_000)]
+
+
+def test_the_losses_of_ranks_that_are_left_out_do_not_change_what_a_cycle_takes():
+    for rank, lost in enumerate([0, 1500]):
+        flat(f"a/{rank}.xml", {"f": 1000}, rank=rank, ranks=2)
+        flat(f"b/{rank}.xml", {"f": 2000 - lost}, CYCLES._replace(lost=lost), rank=rank, ranks=2,
+             user=1)
+    assert as_json("--diff", "a", "b", "--only", "rank=0")["comparisons"][0]["total"]["new"] == 1e9
+
+
 def test_an_error_says_if_it_is_the_base_that_lacks_a_match():
     flat("plain.xml", {"f": 1})
     Document().add(LIBRARY.at("exp")).write("libm.xml")
