@@ -105,13 +105,23 @@ void ranks_subtract(const rank_set *from, const rank_set *removed, rank_set *res
         }
 }
 
-void ranks_print(const rank_set *ranks, text_buffer *text)
+static void print_ranges(const rank_set *ranks, size_t most, text_buffer *text)
 {
-        for (size_t i = 0; i < ranks->count && i < PRINTED_RANGES_MAX; i++) {
+        for (size_t i = 0; i < ranks->count && i < most; i++) {
                 text_printf(text, "%s%" PRId64, i ? "," : "", ranks->items[i].first);
                 if (ranks->items[i].last > ranks->items[i].first)
                         text_printf(text, "-%" PRId64, ranks->items[i].last);
         }
-        if (ranks->count > PRINTED_RANGES_MAX)
+        if (ranks->count > most)
                 text_printf(text, ",...");
+}
+
+void ranks_print(const rank_set *ranks, text_buffer *text)
+{
+        print_ranges(ranks, PRINTED_RANGES_MAX, text);
+}
+
+void ranks_print_all(const rank_set *ranks, text_buffer *text)
+{
+        print_ranges(ranks, SIZE_MAX, text);
 }

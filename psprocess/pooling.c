@@ -99,12 +99,11 @@ static void diagnose_pool(struct report *report)
                 if (!document->is_pooled && document->rank >= 0)
                         ranks_add(&whole, document->rank, document->rank);
         ranks_tidy(&whole);
-        vec_each(range, &whole) {
-                text_printf(&list, "%s%" PRId64, list.count ? "," : " (ranks ", range->first);
-                if (range->last > range->first)
-                        text_printf(&list, "-%" PRId64, range->last);
+        if (whole.count) {
+                text_printf(&list, " (ranks ");
+                ranks_print_all(&whole, &list);
+                text_printf(&list, ")");
         }
-        text_printf(&list, "%s", list.count ? ")" : "");
         diagnose(profile, DIAG_POOLED, profile->documents.count - pool->document_count,
                  text_string(&list), pool->document_count);
         if (!(report->request->needs & NEEDS_TEAMS))

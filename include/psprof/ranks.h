@@ -23,5 +23,6 @@ int64_t ranks_count(const rank_set *ranks);
 void ranks_subtract(const rank_set *from, const rank_set *removed, rank_set *rest);
 /* A long list ends with ",...". */
 void ranks_print(const rank_set *ranks, text_buffer *text);
+void ranks_print_all(const rank_set *ranks, text_buffer *text);
 
 #endif

@@ -25,7 +25,6 @@ enum operation_kind {
         OPERATION_BRANCH,
         OPERATION_CALL,
         OPERATION_NOTHING,
-        OPERATION_KIND_COUNT,
 };
 
 /* The sum of the constant and of each register times its factor, modulo 2 to the 64th. */

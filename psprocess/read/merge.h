@@ -97,6 +97,13 @@ bool merge_add_to_total(struct sampled_event *event, bool kept, struct weight su
 
 /* The labels that a sample of the report in hand starts from. */
 struct label_set merge_sample_labels(struct merge *merge, size_t task);
+/* The profile's index for a module as its report or pack numbers it. */
+typedef uint32_t module_merger(void *context, uint32_t stated);
+/* The index of set with the plain labels that are wanted. modules has each one's plus one, or 0. */
+uint32_t merge_plain_labels(struct merge *merge, struct label_set set,
+                            const char *const texts[LABEL_COUNT],
+                            const uint32_t modules[LABEL_COUNT], module_merger *need_module,
+                            void *context);
 /* Gives one of the profile's samples the weight that a task of the report in hand has in it. */
 static inline void merge_add_weight(struct merge *merge, struct sample *sample, uint32_t task,
                                     struct weight weight)

@@ -96,6 +96,24 @@ struct label_set merge_sample_labels(struct merge *merge, size_t task)
         return read_spools(merge->options) ? of_run : set;
 }
 
+uint32_t merge_plain_labels(struct merge *merge, struct label_set set,
+                            const char *const texts[LABEL_COUNT],
+                            const uint32_t modules[LABEL_COUNT], module_merger *need_module,
+                            void *context)
+{
+        for (enum label label = 0; label < LABEL_COUNT; label++) {
+                if (!texts[label] || !(merge->options->labels & LABEL_BIT(label)))
+                        continue;
+
+                struct label_value value = {texts[label]};
+
+                if (modules[label])
+                        value.number = need_module(context, modules[label] - 1) + 1;
+                set.values[label] = profile_add_label(merge->profile, label, value);
+        }
+        return table_intern(&merge->profile->label_sets.table, &set);
+}
+
 /* The kernel cuts a thread's name, which starts as its program's, to 15 bytes. */
 static bool has_own_name(const struct label_value *task)
 {

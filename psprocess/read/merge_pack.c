@@ -66,25 +66,17 @@ static bool select_pool(struct pack_merge *merging, struct error *err)
         return !(merging->keeps_pool && leaves_out) || refuse_part_of_pool(merging, err);
 }
 
+static uint32_t need_label_module(void *code, uint32_t stated)
+{
+        return code_merge_module(code, stated);
+}
+
 static uint32_t merge_labels(struct pack_merge *merging, struct label_set set, uint32_t index)
 {
-        struct merge *merge = merging->merge;
         const struct pack_labels *row = &merging->pack->labels.items[index];
 
-        for (enum label label = 0; label < LABEL_COUNT; label++) {
-                uint32_t module = row->modules[label];
-
-                if (row->texts[label] && merge->options->labels & LABEL_BIT(label))
-                        set.values[label] = profile_add_label(
-                                merge->profile, label,
-                                (struct label_value){
-                                        row->texts[label],
-                                        .number = module ? code_merge_module(&merging->code,
-                                                                             module - 1) +
-                                                                   1
-                                                         : 0});
-        }
-        return table_intern(&merge->profile->label_sets.table, &set);
+        return merge_plain_labels(merging->merge, set, row->texts, row->modules, need_label_module,
+                                  &merging->code);
 }
 
 static uint32_t merge_pool_labels(struct pack_merge *merging, uint32_t index)

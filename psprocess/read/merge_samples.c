@@ -259,21 +259,9 @@ static inline struct sample *find_sample(struct merge *merge, const struct locat
         return sample;
 }
 
-static uint32_t merge_labels(struct merge *merge, const struct parsed_batch *batch)
+static uint32_t need_label_module(void *merge, uint32_t stated)
 {
-        struct label_set set = merge_sample_labels(merge, batch->task);
-
-        for (enum label label = 0; label < LABEL_COUNT; label++) {
-                uint32_t image = batch->label_images[label];
-
-                if (batch->labels[label] && merge->options->labels & LABEL_BIT(label))
-                        set.values[label] = profile_add_label(
-                                merge->profile, label,
-                                (struct label_value){
-                                        batch->labels[label],
-                                        .number = image ? need_module(merge, image - 1) + 1 : 0});
-        }
-        return table_intern(&merge->profile->label_sets.table, &set);
+        return need_module(merge, stated);
 }
 
 static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
@@ -293,7 +281,9 @@ static bool merge_batch(struct merge *merge, const struct parsed_batch *batch,
                         0, 0, NO_INDEX, key.event, batch->task, samples[i].weight};
         if (!kept)
                 return true;
-        key.labels = merge_labels(merge, batch);
+        key.labels =
+                merge_plain_labels(merge, merge_sample_labels(merge, batch->task), batch->labels,
+                                   batch->label_images, need_label_module, merge);
         for (size_t i = 0; i < batch->sample_count; i++)
                 samples[i].caller = need_caller(merge, samples[i].caller);
         for (size_t i = 0; i < batch->sample_count; i++) {

@@ -2,17 +2,13 @@
 #include <stdlib.h>
 
 #include "psprocess/code/blocks.h"
+#include "psprocess/transform/contexts.h"
 #include "psprocess/transform/transform.h"
 
 static bool may_have_skidded(const struct profile *profile, const struct sample *sample)
 {
         return profile->events.items[sample->event].skid != SKID_NONE &&
                profile_thread_state(profile, sample->labels) == THREAD_RUNNING;
-}
-
-static uint32_t function_of(const struct profile *profile, const struct sample *sample)
-{
-        return outermost_frame(profile, stack_location(profile, sample->stack))->function;
 }
 
 /* Decodes the functions in which samples may have skidded. Gives each one's place in listings. */
@@ -22,7 +18,7 @@ static uint32_t *decode_functions(struct profile *profile, const struct symbol_o
         uint32_t *places = alloc_zeroed(profile->functions.count, sizeof(*places));
 
         vec_each(sample, &profile->samples)
-                places[function_of(profile, sample)] |= may_have_skidded(profile, sample);
+                places[stack_function(profile, sample->stack)] |= may_have_skidded(profile, sample);
         for (uint32_t i = 0; i < profile->functions.count; i++) {
                 if (!places[i])
                         continue;
@@ -87,7 +83,7 @@ void skid_correct(struct profile *profile, const struct symbol_options *options)
                         continue;
                 const struct location *sampled = stack_location(profile, sample->stack);
                 const struct instruction *cause =
-                        find_cause(&listings.items[places[function_of(profile, sample)]],
+                        find_cause(&listings.items[places[stack_function(profile, sample->stack)]],
                                    sampled->address, profile->events.items[sample->event].skid);
 
                 if (!cause)

@@ -83,12 +83,6 @@ static void put_overview(const struct balance_table *table)
                 layout_field(stream, "To See the Heaviest", "--only %s", heaviest->selector);
 }
 
-static void widen(int *width, const char *text)
-{
-        if ((int)strlen(text) > *width)
-                *width = (int)strlen(text);
-}
-
 static void put_balance(const struct report *report, const struct balance *balance, FILE *stream)
 {
         const struct request *request = report->request;
@@ -97,8 +91,8 @@ static void put_balance(const struct report *report, const struct balance *balan
                 stream, MIN_AMOUNT_WIDTH, (int)strlen("Max in")};
         AUTO_VEC VEC(const struct spread *) shown = {0};
 
-        widen(&table.amount_width,
-              layout_amount(report, table.event, (double)balance->most_work).text);
+        layout_widen(&table.amount_width,
+                     strlen(layout_amount(report, table.event, (double)balance->most_work).text));
         vec_each(spread, &balance->functions) {
                 if (shown.count == (request->top ? request->top : FUNCTIONS_SHOWN))
                         break;
@@ -106,7 +100,7 @@ static void put_balance(const struct report *report, const struct balance *balan
                     request->min_percent)
                         continue;
                 *vec_push(&shown) = spread;
-                widen(&table.holder_width, holder_of(report, spread));
+                layout_widen(&table.holder_width, strlen(holder_of(report, spread)));
         }
         put_overview(&table);
         if (!report_knows_spreads(report))

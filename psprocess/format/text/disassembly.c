@@ -22,12 +22,6 @@ static char *place_of(const struct function *function, const struct instruction 
                             instruction->address - function->start);
 }
 
-static void widen(int *width, size_t needed)
-{
-        if (needed > (size_t)*width)
-                *width = (int)needed;
-}
-
 static void measure(struct sheet *sheet)
 {
         sheet->line_width = strlen("Line");
@@ -37,9 +31,9 @@ static void measure(struct sheet *sheet)
                 AUTO_FREE char *tag = text_line_tag(sheet->function, instruction);
                 AUTO_FREE char *place = place_of(sheet->function, instruction);
 
-                widen(&sheet->line_width, strlen(tag));
-                widen(&sheet->place_width, strlen(place));
-                widen(&sheet->bytes_width, 3 * instruction->size - 1);
+                layout_widen(&sheet->line_width, strlen(tag));
+                layout_widen(&sheet->place_width, strlen(place));
+                layout_widen(&sheet->bytes_width, 3 * instruction->size - 1);
         }
 }
 

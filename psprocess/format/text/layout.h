@@ -39,6 +39,12 @@ static inline const char *layout_unit(const struct sampled_event *event)
         return event_is_time(event) ? "seconds" : unit_words[event->unit];
 }
 
+static inline void layout_widen(int *width, size_t needed)
+{
+        if (needed > (size_t)*width)
+                *width = (int)needed;
+}
+
 /* The columns of weights that open a row. The first event has a value (samples, or an amount under
  * --units) and a share. Each further event has the same pair under its name, or for the heap the
  * value alone, and ratios follow. */
