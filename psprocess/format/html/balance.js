@@ -35,16 +35,47 @@ function groupBars({balance, balance: {whole}, formatAmount}) {
 }
 
 /**
- * A chart with its scale, and below it its first and last groups and what is pointed at.
- * @param {Selected} selection @param {SVGElement} chart @param {string[]} ends
- * @param {HTMLElement} reading
+ * The height of an amount in a chart.
+ * @param {Selected} selection @param {number} amount
  */
-function chartFrame({balance: {whole}, formatAmount}, chart, [first, last], reading) {
+function chartY({balance: {whole}}, amount) {
+  return (100 - 100 * fraction(amount, whole.max)).toFixed(2);
+}
+
+/** @param {Selected} selection @param {number[]} amounts */
+function chartSteps(selection, amounts) {
+  return amounts.map((amount) => `V${chartY(selection, amount)}h1`).join('');
+}
+
+/**
+ * A column for each amount, with a scale, and below them the ends and what is pointed at.
+ * @param {Selected} selection
+ * @param {{amounts: number[], outline: string, peak: number, peakText: string, ends: string[],
+ *   describe: (columnAt: (pixels: number) => number) => string}} columns
+ *   outline is a path. columnAt gives the column so many pixels to the right of the pointer.
+ */
+function columnChart(selection, {amounts, outline, peak, peakText, ends, describe}) {
+  const {balance: {by, whole}, formatAmount} = selection;
+  const count = amounts.length;
+  const chart = makeSvg('svg', {viewBox: `0 0 ${count} 100`, preserveAspectRatio: 'none',
+    role: 'img', 'aria-label': `${workTitle(selection)} of each ${by}; the figures are below`});
+  chart.append(
+    makeSvg('path', {class: 'area', d: `M0 100${chartSteps(selection, amounts)}V100z`}),
+    makeSvg('path', {class: 'outline', d: outline}),
+    makeSvg('path', {class: 'mean', d: `M0 ${chartY(selection, whole.mean)}H${count}`}),
+    makeSvg('path', {class: 'peak', d: `M${peak + 0.5} 100V0`}));
+  const reading = make('strong', '', peakText);
+  chart.addEventListener('mouseleave', () => setContents(reading, [peakText]));
+  chart.addEventListener('mousemove', ({clientX}) => {
+    const {left, width} = chart.getBoundingClientRect();
+    setContents(reading, [describe((pixels) =>
+      Math.min(Math.max(0, Math.floor(count * (clientX + pixels - left) / width)), count - 1))]);
+  });
   return make('div', 'chart',
     make('div', 'scale', [whole.max, whole.max / 2, 0].map((amount) =>
       make('span', '', formatAmount(amount)))),
     chart,
-    make('div', 'axis', make('span', '', first), reading, make('span', '', last)));
+    make('div', 'axis', make('span', '', ends[0]), reading, make('span', '', ends[1])));
 }
 
 /**
@@ -53,31 +84,20 @@ function chartFrame({balance: {whole}, formatAmount}, chart, [first, last], read
  * @param {Selected} selection
  */
 function groupChart(selection) {
-  const {balance: {by, whole}, formatAmount} = selection;
   const {groups, heaviest} = workers(selection.balance);
-  const y = (/** @type {number} */ amount) => (100 - 100 * fraction(amount, whole.max)).toFixed(2);
-  const steps = groups.map((group) => `V${y(group.work)}h1`).join('');
-  const chart = makeSvg('svg', {viewBox: `0 0 ${groups.length} 100`, preserveAspectRatio: 'none',
-    role: 'img', 'aria-label': `${workTitle(selection)} of each ${by}; the figures are below`});
-  chart.append(
-    makeSvg('path', {class: 'area', d: `M0 100${steps}V100z`}),
-    makeSvg('path', {class: 'outline', d: `M0 ${y(groups[0].work)}${steps}`}),
-    makeSvg('path', {class: 'mean', d: `M0 ${y(whole.mean)}H${groups.length}`}),
-    makeSvg('path', {class: 'peak', d: `M${groups.indexOf(heaviest) + 0.5} 100V0`}));
-  const reading = make('strong');
-  const read = (/** @type {Group} */ group) =>
-    setContents(reading, [`${group.label}: ${formatAmount(group.work)}`]);
-  chart.addEventListener('mouseleave', () => read(heaviest));
-  chart.addEventListener('mousemove', ({clientX}) => {
-    const {left, width} = chart.getBoundingClientRect();
-    const at = (/** @type {number} */ x) => Math.floor(groups.length * (x - left) / width);
+  const amounts = groups.map((group) => group.work);
+  const text = (/** @type {Group} */ group) =>
+    `${group.label}: ${selection.formatAmount(group.work)}`;
+  return columnChart(selection, {
+    amounts,
+    outline: `M0 ${chartY(selection, amounts[0])}${chartSteps(selection, amounts)}`,
+    peak: groups.indexOf(heaviest),
+    peakText: text(heaviest),
+    ends: [groups[0].label, groups[groups.length - 1].label],
     // A pixel may hold several groups; the pointer is most likely after the tallest.
-    const start = Math.min(Math.max(0, at(clientX - 1)), groups.length - 1);
-    read(groups.slice(start, Math.max(start, at(clientX + 1)) + 1)
-      .sort((a, b) => b.work - a.work)[0]);
+    describe: (columnAt) =>
+      text(groups.slice(columnAt(-1), columnAt(1) + 1).sort((a, b) => b.work - a.work)[0]),
   });
-  read(heaviest);
-  return chartFrame(selection, chart, [groups[0].label, groups[groups.length - 1].label], reading);
 }
 
 /**
@@ -85,30 +105,20 @@ function groupChart(selection) {
  * @param {Selected} selection @param {Outline} outline
  */
 function outlineChart(selection, {bins}) {
-  const {balance: {by, whole}, formatAmount} = selection;
-  const y = (/** @type {number} */ amount) => (100 - 100 * fraction(amount, whole.max)).toFixed(2);
-  const steps = bins.map((bin) => `V${y(bin.mean)}h1`).join('');
-  const peak = bins.findIndex((bin) => bin.max === whole.max);
-  const chart = makeSvg('svg', {viewBox: `0 0 ${bins.length} 100`, preserveAspectRatio: 'none',
-    role: 'img', 'aria-label': `${workTitle(selection)} of each ${by}; the figures are below`});
-  chart.append(
-    makeSvg('path', {class: 'area', d: `M0 100${steps}V100z`}),
-    makeSvg('path', {class: 'outline',
-      d: bins.map((bin, place) => `M${place + 0.5} ${y(bin.min)}V${y(bin.max)}`).join('')}),
-    makeSvg('path', {class: 'mean', d: `M0 ${y(whole.mean)}H${bins.length}`}),
-    makeSvg('path', {class: 'peak', d: `M${peak + 0.5} 100V0`}));
-  const reading = make('strong');
-  const readPeak = () => setContents(reading, [`${whole.max_in}: ${formatAmount(whole.max)}`]);
-  chart.addEventListener('mouseleave', readPeak);
-  chart.addEventListener('mousemove', ({clientX}) => {
-    const {left, width} = chart.getBoundingClientRect();
-    const bin = bins[Math.min(Math.max(0, Math.floor(bins.length * (clientX - left) / width)),
-      bins.length - 1)];
-    setContents(reading, [`${bin.first} to ${bin.last}: from ${formatAmount(bin.min)} ` +
-      `(${bin.min_in}) to ${formatAmount(bin.max)} (${bin.max_in})`]);
+  const {balance: {whole}, formatAmount} = selection;
+  return columnChart(selection, {
+    amounts: bins.map((bin) => bin.mean),
+    outline: bins.map(({min, max}, place) =>
+      `M${place + 0.5} ${chartY(selection, min)}V${chartY(selection, max)}`).join(''),
+    peak: bins.findIndex((bin) => bin.max === whole.max),
+    peakText: `${whole.max_in}: ${formatAmount(whole.max)}`,
+    ends: [bins[0].first, bins[bins.length - 1].last],
+    describe: (columnAt) => {
+      const bin = bins[columnAt(0)];
+      return `${bin.first} to ${bin.last}: from ${formatAmount(bin.min)} (${bin.min_in}) ` +
+        `to ${formatAmount(bin.max)} (${bin.max_in})`;
+    },
   });
-  readPeak();
-  return chartFrame(selection, chart, [bins[0].first, bins[bins.length - 1].last], reading);
 }
 
 /** @param {Selected} selection @param {Outline} outline */

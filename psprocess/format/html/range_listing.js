@@ -1,27 +1,14 @@
 // A function's listing within a range. It follows view/listings.c.
 import {RowSums, withLazyMembers} from './timed.js';
 
-/** A row is hot with one part in this many of the whole, or else with the most that any has. */
-const HOT_PARTS = 10;
-
 /**
- * Gives an item its weights and its heat, by the first event that has samples.
- * @param {Sums} sums @param {number} count Of the rows that are items.
+ * An item with its weights in the range, if it has any in the whole run.
+ * @template {Weights} Item
+ * @param {Item} item @param {Sums} sums @param {number} row
+ * @returns {Item}
  */
-function heater(sums, count) {
-  let [event, least] = [0, Infinity];
-  for (let each = 0; each < sums.events && least === Infinity; each++) {
-    let [total, most] = [0, 0];
-    for (let row = 0; row < count; row++) {
-      total += sums.amount(row, each);
-      most = Math.max(most, sums.amount(row, each));
-    }
-    [event, least] = [each, total > 0 ? Math.min(Math.ceil(total / HOT_PARTS), most) : Infinity];
-  }
-  /** @type {<Item extends Weights>(item: Item, row: number) => Item} */
-  const heat = (item, row) => !item.samples ? item :
-    {...item, ...sums.of(row), hot: sums.amount(row, event) >= least};
-  return heat;
+function reweigh(item, sums, row) {
+  return item.samples ? {...item, ...sums.of(row)} : item;
 }
 
 /** @param {Sums} own By instruction. @param {Listing} listing */
@@ -38,7 +25,7 @@ function blocksInRange(own, {blocks, loops}) {
     }
   });
   return {
-    blocks: blocks.map((block, row) => block.samples ? {...block, ...ofBlocks.of(row)} : block),
+    blocks: blocks.map((block, row) => reweigh(block, ofBlocks, row)),
     loops: loops.map((loop, row) => ({...loop, ...ofLoops.of(row)})),
   };
 }
@@ -60,17 +47,15 @@ function sitesInRange(sites, sums) {
 
 /** @param {Instruction[]} instructions @param {Sums} own @param {Sums} called */
 function instructionsInRange(instructions, own, called) {
-  const heat = heater(own, instructions.length);
   return instructions.map((instruction, row) =>
-    heat(instruction.called ? {...instruction, called: called.of(row)} : instruction, row));
+    reweigh(instruction.called ? {...instruction, called: called.of(row)} : instruction, own, row));
 }
 
 /** @param {Source[]} sources @param {Sums} sums The lines of all files are numbered in one run. */
 function sourcesInRange(sources, sums) {
-  const heat = heater(sums, sums.rows);
   let row = 0;
   return sources.map((source) =>
-    ({...source, lines: source.lines.map((line) => heat(line, row++))}));
+    ({...source, lines: source.lines.map((line) => reweigh(line, sums, row++))}));
 }
 
 /**
