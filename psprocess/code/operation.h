@@ -77,7 +77,8 @@ struct operation {
 /* Any text gives some operation. */
 struct operation operation_of(enum instruction_set set, const struct instruction *instruction);
 
-/* For the CPUs' own files, which get an operation that does nothing. */
+/* For the CPUs' own files, which get an operation with its kind and latency from the instruction's
+ * flow, and no operands. */
 void operation_read_x86(const struct instruction *instruction, struct operation *operation);
 void operation_read_aarch64(const struct instruction *instruction, struct operation *operation);
 

@@ -5,7 +5,7 @@
 #include "psprocess/symbols/module_files.h"
 
 /* Fills in the listing's instructions but for their lines, or else its problem. The strings are in
- * the image's pool. */
+ * files->names. */
 void disassemble(struct module_files *files, const struct function *function,
                  struct listing *listing);
 

@@ -16,8 +16,8 @@ struct symbol_options {
 };
 
 /* Gives every location its frames, and errors an item for each module. What is wrong with a module
- * also gives its locations an unknown cause; only an unusable option fails. A later call starts
- * afresh, for a profile with new locations. */
+ * also gives its locations an unknown cause. It fails only for an unusable option, or for want of
+ * BFD, memory or worker processes. A later call starts afresh, for a profile with new locations. */
 bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
                      symbol_errors_vec *errors, struct error *err);
 

@@ -1,4 +1,4 @@
-/* Leaving samples out: by their activity, or by the functions on their stacks. */
+/* Leaving samples out: by their activity, their file or lock, or the functions on their stacks. */
 #include <fnmatch.h>
 
 #include "psprocess/transform/transform.h"

@@ -108,7 +108,7 @@ type Column<T> = {title: string, key: (row: T) => number | string,
 
 /** The nodes of a flame graph that have one name, and whose parents are in one frame. */
 type Frame = {
-  name: number, // a place in the forest's labels, or -1 for the frame that holds all
+  name: number, // a place in the forest's keys and routines, or -1 for the frame that holds all
   inlined: boolean, amount: number, base: number, parent: Frame | null, depth: number,
   real: [number, number], // new less base, in the functions that really grew and really fell
   nodes: number[],
