@@ -33,7 +33,7 @@ struct sampled_event {
         uint64_t min_period;
         uint64_t max_period;
         struct weight total;
-        struct weight left_out; /* by --only, which the next three ignore */
+        struct weight left_out; /* by --only, which interrupts and cpu_seconds ignore */
         uint64_t interrupts;    /* fewer than the samples when a timer overran */
         uint64_t lost;
         double cpu_seconds;

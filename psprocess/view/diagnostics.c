@@ -97,6 +97,17 @@ static void diagnose_heap(struct profile *profile, const struct sampled_event *e
                          number_size_text((double)event->max_period).text);
 }
 
+/* By the documents that are kept, before any filter. */
+static double samples_taken(const struct profile *profile, size_t event)
+{
+        double samples = 0;
+
+        vec_each(document, &profile->documents)
+                vec_each(sampling, &document->samplings)
+                        samples += sampling->event == event ? (double)sampling->samples : 0;
+        return samples;
+}
+
 static void diagnose_event(const struct report *report, size_t index)
 {
         struct profile *profile = report->profile;
@@ -114,8 +125,8 @@ static void diagnose_event(const struct report *report, size_t index)
                 diagnose(profile, DIAG_FEW_SAMPLES, label, samples);
         if (event->lost)
                 diagnose(profile, DIAG_LOST_SAMPLES, event->lost, text_plural(event->lost), label,
-                         percent_of((double)event->lost, (double)event->lost + (double)samples +
-                                                                 (double)event->left_out.samples),
+                         percent_of((double)event->lost,
+                                    (double)event->lost + samples_taken(profile, index)),
                          event->lost == 1 ? "was" : "were");
         if (unknown_percent >= UNKNOWN_MIN_PERCENT && !report->explains_unknown)
                 diagnose(profile, DIAG_UNKNOWN_SAMPLES, unknown_percent, label);

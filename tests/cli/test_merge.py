@@ -195,7 +195,7 @@ def test_a_rank_that_is_left_out_does_not_describe_the_event(kept):
     assert [result.fields[label] for label in ("Lost Samples", "Period", "Class")] == [
         "0", "1000000", "perf"]
     assert "lost" not in result.notes and "periods" not in result.notes
-    assert report(".", "--only", f"rank={1 - kept}").fields["Lost Samples"] == "900"
+    assert "900 samples of cpu-clock (47.37%)" in report(".", "--only", f"rank={1 - kept}").notes
 
 
 def test_an_event_of_ranks_that_are_left_out_does_not_lead():

@@ -140,7 +140,7 @@ static struct loop_limit test_divisions(struct report *report, const struct hot_
         const char *what = !roots      ? "divisions"
                            : divisions ? "divisions and square roots"
                                        : "square roots";
-        bool is_scalar = !facts->vector_bits && facts->counts[TRAIT_FLOAT];
+        bool is_scalar = !facts->vector_bits && facts->counts[TRAIT_SCALAR_FLOAT];
 
         if (!stands_out(loop, TRAIT_DIVIDER))
                 return (struct loop_limit){0};
