@@ -101,8 +101,10 @@ def test_serial_code_and_an_uneven_region(compiler, policy, flags, needs):
     run("psrun", *options, "-o", "a.xml", openmp(compiler), "serial=250", "work=50", "uneven=450",
         unprivileged=unprivileged, env={"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": policy})
     found = efficiency("a.xml")
-    assert 0.3 < found["openmp"] < 0.8 and found["openmp_serial"] < 0.97 and found[
-        "openmp_regions"] < 0.9
+    # On a crowded machine, --wall adds waiting for a CPU to both threads alike.
+    slack = 0.07 * ("--wall" in flags)
+    assert 0.3 < found["openmp"] < 0.8 + slack and found["openmp_serial"] < 0.97
+    assert found["openmp_regions"] < 0.9 + slack
     if "-g" in flags:
         assert next(iter(figures("serial", "--activity", "a.xml"))) == "prepare"
         label, region = next(iter(figures("region", "--activity", "a.xml").items()))

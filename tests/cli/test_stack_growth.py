@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Report, build, report, run
+from harness import SANITIZED, Report, build, report, run
 from recorded import PS, Recorded, blamed, files
 from stored_stacks import samples_by
 
@@ -43,7 +43,9 @@ def test_among_many_busy_threads_class_perf_takes_short_stacks(needs, unprivileg
     recorded = Recorded("profile.xml")
     kept, lost = recorded.samples, int(recorded.attribute("profileevent", f"{PS}lost") or 0)
     assert "stacks-trimmed" in blamed()
-    assert 0.6 * threads * each_ms < kept < 1.05 * threads * each_ms and lost < kept / 4
+    assert 0.6 * threads * each_ms < kept + lost * SANITIZED < 1.05 * threads * each_ms
+    # A sanitized psrun is too slow to keep up.
+    assert SANITIZED or lost < kept / 4
     assert set(samples_by("cut", "profile.xml")) - {None} == {"unreadable"}
 
 

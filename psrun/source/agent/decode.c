@@ -65,10 +65,12 @@ static bool read_context(const struct message *message, const unsigned char *bod
                 .stack_address = sent.stack_address,
                 .stack_size = message->body_bytes - fixed_bytes - sent.outer_bytes,
                 .stack_room = sent.stack_room,
-                .stack_room_max = sent.stack_room,
                 .outer_stack = body + message->body_bytes - sent.outer_bytes,
                 .outer_address = sent.outer_address,
                 .outer_size = sent.outer_bytes};
+        /* A shorter copy reached the end of its stack, so no limit has cut it. */
+        if (context->stack_size >= sent.stack_room)
+                context->stack_room_max = sent.stack_room;
         memcpy(context->registers, sent.registers, sizeof(context->registers));
         return true;
 }

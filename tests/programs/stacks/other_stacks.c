@@ -65,13 +65,18 @@ HOLDS(hold_3_mb_more, 3 << 20, under_6_mb)
 HOLDS(hold_6_mb, 3 << 20, hold_3_mb_more)
 
 /* It has a page that cannot be read above it. */
-static char *new_stack_top(void)
+static char *new_stack_top_near(void *place)
 {
-        char *stack = mmap(NULL, 2 * STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        char *stack = mmap(place, 2 * STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
         if (mprotect(stack, STACK_BYTES, PROT_READ | PROT_WRITE) != 0)
                 exit(1);
         return stack + STACK_BYTES;
+}
+
+static char *new_stack_top(void)
+{
+        return new_stack_top_near(NULL);
 }
 
 FRAME static void run_context(void)
@@ -97,9 +102,10 @@ FRAME static void run_fibers(void)
                 start_by_stub(new_stack_top(), under_stub);
 }
 
+/* So near the thread's own stack that its frames could be those of one large stack. */
 FRAME static void switch_stack(void)
 {
-        call_on(new_stack_top(), on_other_stack);
+        call_on(new_stack_top_near((char *)__builtin_frame_address(0) - (1 << 30)), on_other_stack);
         KEEP_FRAME;
 }
 
