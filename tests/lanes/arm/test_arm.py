@@ -168,8 +168,12 @@ def test_skid_moves_samples_back_by_one_instruction(machine):
         return {int(offset, 16): int(samples) for samples, offset in
                 re.findall(r"^[# ]+(\d+) +[\d.]+% +\[\d+\] +heavy\+0x(\w+)", listing, re.M)}
 
-    profile(machine, "-t 100003 known_work 40")
-    before, after = samples_by_offset(""), samples_by_offset("--skid")
+    # The emulator is exact, so one period can keep in step with the loop and hit only its head.
+    for period in range(100003, 100009):
+        profile(machine, f"-t {period} known_work 40")
+        if any(before := samples_by_offset("")):
+            break
+    after = samples_by_offset("--skid")
     expected = Counter()
     for offset, samples in before.items():
         expected[max(offset - 4, 0)] += samples
