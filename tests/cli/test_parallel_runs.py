@@ -161,7 +161,9 @@ def test_wall_names_the_end_of_a_phase_of_writes_that_computing_follows(sampler)
     run("psrun", "-g", "--wall", "--class", sampler, "-o", "a.xml", build("planted.c"), "steps=3",
         "io=150", "work=300", "how=large")
     table = activities("a.xml").table("Activity")
-    assert table["I/O"] > 4 * table.get("kernel", 0)
+    # The writes last a set wall-clock time, so a crowded machine leaves few beside their ends.
+    is_crowded = table.get("waiting for a CPU", 0) > table["compute"]
+    assert table["I/O"] > (1 if is_crowded else 4) * table.get("kernel", 0)
 
 
 def test_wall_leaves_page_faults_to_the_kernel(sampler):
