@@ -133,7 +133,7 @@ def test_a_program_that_a_sample_ends_is_told_why(sampler):
 
 def test_papis_start_is_measured(needs):
     needs("--class", "papi")
-    script = "sh", "-c", "for i in $(seq 40); do /bin/true; done"
+    script = "sh", "-c", "for i in $(seq 150); do /bin/true; done"
     profile("--class", "papi", *script)
     recorded = Recorded("profile.xml")
     assert 0.03 <= recorded.remark_on("PAPI's start in each process and") < recorded.cpu_seconds

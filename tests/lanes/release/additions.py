@@ -52,6 +52,8 @@ def text(old, new):
     new = re.sub(rb"^Smallest \w+ Change +: .*\n|\nCharged Time .*\n-{80}\n.*\n\n(.+\n)*", b"", new,
                  flags=re.M)
     new = re.sub(rb"^- (%s).*\n" % ADDED_NOTES.encode(), b"", new, flags=re.M)
+    # Those may have been the only notes.
+    new = re.sub(rb"\nNotes\n={80}\n\Z", b"", new)
     new = re.sub(rb"\n(Call Sites|Inclusive Lines|Calls) of [^\n]*\n-{80}\n"
                  rb"[^\n]+\n\n([^\n]+\n)*", b"", new)
     if not re.search(rb"^(Of|Helper Threads) +: ", new, re.M):
